@@ -1,0 +1,111 @@
+// The next step of a council, as a pure function of its head and its journal.
+import { isDeepStrictEqual } from "node:util";
+import { isOpen } from "./call.ts";
+import {
+  isFull,
+  standing,
+  type Approval,
+  type Blocker,
+  type Cause,
+  type Change,
+  type Council,
+  type Exhaustion,
+  type Manifest,
+  type State,
+} from "./council.ts";
+import { suggestBudget } from "./forecast.ts";
+import { takeStock } from "./journal.ts";
+import { replay, type Step, type Wait } from "./replay.ts";
+import { nextTry, type Clock } from "./turn/next-try.ts";
+
+/** Commit this and ask again; or run these turns. No turns means that the council is at rest. */
+export type Advance = { commit: Change } | { turns: string[] };
+
+export type Outlook = { turns: string[] } | { blocker: Blocker } | { exhaustion: Exhaustion };
+
+const commit = (type: Cause["type"], council: Council): Advance => ({
+  commit: { council, cause: { type, actor: "service", note: null } },
+});
+
+/** Runs whatever can run. A council stops only when nothing can. */
+export function outlook(state: State, steps: Step[], clock: Clock): Outlook {
+  const tries = steps.map((step) => nextTry(state, step, clock));
+  const turns = tries.flatMap((next) => (next.kind === "ready" ? [next.step.key] : []));
+  if (turns.length > 0) return { turns };
+
+  const blockers = tries.flatMap((next) => (next.kind === "stuck" ? [next.blocker] : []));
+  if (blockers[0]) {
+    const message = blockers.map((blocker) => blocker.message).join("\n");
+    return { blocker: { kind: blockers[0].kind, message } };
+  }
+
+  const [nearest] = tries
+    .filter((next) => next.kind === "over_budget")
+    .toSorted((a, b) => a.meter.localeCompare(b.meter) || a.needed - b.needed);
+  if (!nearest) throw new Error("A council waits for turns, and has none");
+  const { meter, needed } = nearest;
+  const suggested = suggestBudget(state, clock.now);
+  const enough = Math.max(needed, suggested[meter] ?? 0);
+  return { exhaustion: { meter, needed, suggested: { ...suggested, [meter]: enough } } };
+}
+
+export function approvalBlocker({ id, subject, status, reason }: Approval): Blocker {
+  const message =
+    status === "denied"
+      ? `The proposed ${subject} (${id}) was denied. Resume with an answer, and the controller tries again.`
+      : `The proposed ${subject} (${id}) awaits approval. ${reason}`;
+  return { kind: "approval", message };
+}
+
+function awaitingApproval(council: Council, wait: Wait & { on: "approval" }): Council {
+  const { subject, proposal, reason } = wait.asked;
+  const approval: Approval = wait.approval ?? {
+    id: `A${council.approvals.length + 1}`,
+    gate: wait.gate,
+    epoch: council.epoch,
+    status: "pending",
+    decided: null,
+    subject,
+    proposal,
+    reason,
+  };
+  const approvals = wait.approval ? council.approvals : [...council.approvals, approval];
+  return { ...council, approvals, ...standing.blocked(approvalBlocker(approval)) };
+}
+
+export function advance(head: State<Manifest>, clock: Clock): Advance {
+  const open = head.calls.filter(isOpen);
+  if (open.length > 0) return { turns: [...new Set(open.map((call) => call.turn))] };
+
+  const stock = takeStock(head);
+  const before = head.council;
+  if (before.status !== "in_progress") {
+    const landed = stock.council.spend.model_calls > before.spend.model_calls;
+    return landed ? commit("replies_landed", stock.council) : { turns: [] };
+  }
+
+  const progress = replay(stock);
+  const council = { ...stock.council, panel: progress.panel };
+  if (council.rounds.filter(isFull).length > before.rounds.filter(isFull).length) {
+    return commit("round_finished", council);
+  }
+  switch (progress.on) {
+    case "nothing":
+      return commit("completed", { ...council, ...standing.complete(progress.verdict) });
+    case "approval":
+      return commit("blocked", awaitingApproval(council, progress));
+    case "answer":
+      return commit("blocked", { ...council, ...standing.blocked(progress.blocker) });
+    case "turns": {
+      const answered = council.controller_turns.length > before.controller_turns.length;
+      if (answered || !isDeepStrictEqual(council.panel, before.panel)) {
+        return commit("controller_answered", council);
+      }
+      const next = outlook(stock, progress.steps, clock);
+      if ("turns" in next) return next;
+      return "blocker" in next
+        ? commit("blocked", { ...council, ...standing.blocked(next.blocker) })
+        : commit("exhausted", { ...council, ...standing.exhausted(next.exhaustion) });
+    }
+  }
+}

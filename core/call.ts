@@ -1,0 +1,117 @@
+import { z } from "zod";
+import type { Submission } from "./council.ts";
+import { amountSchema, dialectSchema, usageSchema } from "./models.ts";
+
+const whole = z.int().nonnegative();
+
+export const outcomeSchema = z.enum([
+  // A reply came.
+  "answered", // It passed every check.
+  "flawed", // It passed the hard checks only.
+  "invalid", // It failed a hard check.
+  "truncated", // It ran into the output cap.
+  "refused", // The model or a content filter declined.
+  "overflow", // The model did not see the whole request.
+  // No reply came.
+  "failed", // A fault that may pass.
+  "timed_out", // The provider's deadline ended it.
+  "rejected", // A fault that will not pass, such as a bad key.
+  "unsupported_format",
+  "unsupported_cap",
+  "cut_off", // The council's time limit ended it.
+  "lost", // Its worker died.
+  "unsent", // The model could not be made ready, so nothing left.
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+export const roundHeadingSchema = z.strictObject({
+  number: whole,
+  kind: z.string(),
+  /** Whether the round counts against `max_rounds`. */
+  counted: z.boolean(),
+  /** The personas whose submissions make the round full. */
+  seats: z.array(z.string()),
+});
+export type RoundHeading = z.infer<typeof roundHeadingSchema>;
+
+/** The fields of a call that are no links. */
+export const callFactsSchema = z.strictObject({
+  council_id: z.string(),
+  /** The head when the call was reserved, which gives the budget and prices in force. */
+  revision: whole,
+  epoch: whole,
+  turn: z.string(),
+  try: whole,
+  seat: z.string(),
+  round: roundHeadingSchema.nullable(),
+  model: z.string(),
+  /** The model that the provider says answered. */
+  answered_by: z.string().nullable(),
+  settings: dialectSchema.extend({ output_cap: whole, temperature: z.number().nullable() }),
+  reserved: amountSchema,
+  /** Back-off before the call, which counts as time at work. */
+  waited_ms: whole,
+  started_at: whole,
+  ended_at: whole,
+  outcome: outcomeSchema,
+  problems: z.array(z.string()),
+  retry_after_ms: whole.nullable(),
+  usage: usageSchema.nullable(),
+  charged: amountSchema,
+  /** The charge is not simply what the provider reported. */
+  estimated: z.boolean(),
+  /** The provider billed more than was reserved. */
+  overrun: z.boolean(),
+  reply: z
+    .strictObject({ text: z.string(), accepted: z.tuple([whole, whole]).nullable() })
+    .nullable(),
+});
+
+export type CallFacts = z.infer<typeof callFactsSchema> & { evidence_pack_id: string };
+
+/** A line of the journal. An open call reads as `lost` until its worker says otherwise. */
+export interface Call extends CallFacts {
+  id: string;
+  submission: Submission | null;
+  /** Set exactly while the call is open. */
+  lease_until: number | null;
+}
+
+export type Ending = Pick<
+  CallFacts,
+  | "outcome"
+  | "problems"
+  | "answered_by"
+  | "retry_after_ms"
+  | "usage"
+  | "charged"
+  | "estimated"
+  | "overrun"
+  | "reply"
+>;
+
+export const isOpen = (call: Call): boolean => call.lease_until !== null;
+
+export const partSchema = z.strictObject({
+  role: z.enum(["system", "user", "assistant"]),
+  kind: z.enum(["instruction", "brief", "evidence", "submission", "repair"]),
+});
+
+/** A piece of a request. `source` is the CID of the block that its words came from. */
+export type Part = z.infer<typeof partSchema> & { text: string; source: string | null };
+
+export interface Message {
+  role: Part["role"];
+  content: string;
+}
+
+/** Neighbouring parts of one role make one message, with a blank line between them. */
+export function messagesOf(parts: Part[]): Message[] {
+  const messages: Message[] = [];
+  for (const { role, text } of parts) {
+    const last = messages.at(-1);
+    if (last?.role === role) last.content += `\n\n${text}`;
+    else messages.push({ role, content: text });
+  }
+  return messages;
+}

@@ -1,0 +1,40 @@
+import type { Council, Status } from "../council.ts";
+import { Refusal } from "../refusal.ts";
+
+export type CommandName = "edit" | "start" | "pause" | "resume" | "decide" | "evidence" | "archive";
+
+const ALLOWED: Record<Status, CommandName[]> = {
+  draft: ["edit", "start", "evidence", "archive"],
+  in_progress: ["pause", "evidence"],
+  blocked: ["resume", "evidence", "archive"],
+  exhausted: ["resume", "evidence", "archive"],
+  complete: [],
+};
+
+export function allowedCommands(council: Council): CommandName[] {
+  if (council.archived) return [];
+  const pending = council.approvals.some((approval) => approval.status === "pending");
+  return ALLOWED[council.status].map((name) => (pending && name === "resume" ? "decide" : name));
+}
+
+const IN_WORDS: Record<CommandName, string> = {
+  edit: "edit it",
+  start: "start it",
+  pause: "pause it",
+  resume: "resume it",
+  decide: "decide an approval",
+  evidence: "change its evidence",
+  archive: "archive it",
+};
+
+export function requireAllowed(council: Council, command: CommandName): void {
+  const allowed = allowedCommands(council);
+  if (allowed.includes(command)) return;
+  const state = council.archived ? "archived" : council.status;
+  const instead =
+    allowed.length > 0
+      ? `You can ${allowed.map((name) => IN_WORDS[name]).join(", or ")}.`
+      : `That is final: create a new council${council.archived ? "" : ' with "follows"'}.`;
+  const message = `The council is ${state}, so you cannot ${IN_WORDS[command]}. ${instead}`;
+  throw new Refusal("not_allowed", message, { council_status: council.status, allowed });
+}

@@ -1,0 +1,127 @@
+// Creating, editing and starting a draft.
+import { DEFAULT_BUDGET, NO_SPEND, withLimits } from "../budget.ts";
+import { standing, type Council, type PreviousVerdict, type State } from "../council.ts";
+import type { Pack } from "../evidence.ts";
+import { checkContext } from "../forecast.ts";
+import { takeStock } from "../journal.ts";
+import type { ResolveModels } from "../models.ts";
+import { protocolNamed } from "../protocols/index.ts";
+import { invalidField, parseOrRefuse } from "../refusal.ts";
+import { replay } from "../replay.ts";
+import type { CreateRequest, EditRequest } from "../requests.ts";
+import { requireAllowed } from "./allowed.ts";
+import { requirePrices } from "./prices.ts";
+
+/** What the caller has looked up or built for a request. */
+export interface Materials {
+  pack: Pack;
+  /** The council that the request, or else the draft, says it follows. */
+  followed: Council | null;
+  resolveModels: ResolveModels;
+}
+
+const given = <T>(value: T | undefined, otherwise: T): T =>
+  value === undefined ? otherwise : value;
+
+function previousVerdict(followed: Council | null, wanted: boolean): PreviousVerdict | null {
+  if (followed && followed.status !== "complete") {
+    const detail = `must be the manifest_id of a complete council; this one is ${followed.status}`;
+    throw invalidField("/follows", detail);
+  }
+  if (!wanted) return null;
+  if (!followed) throw invalidField("/include_previous_verdict", 'needs "follows"');
+  const { option, decision, rationale } = followed.ruling;
+  return { question: followed.brief.question, option, decision, rationale };
+}
+
+/** Lays a request over a draft. What the request leaves out stays as it is. */
+function laidOver(draft: Council, request: EditRequest, materials: Materials): Council {
+  const { brief, setup } = draft;
+  const protocol = protocolNamed(request.protocol ?? draft.protocol.name);
+  const panel = request.panel ?? (protocol.name === draft.protocol.name ? setup.panel : {});
+  const wantsVerdict =
+    request.include_previous_verdict ??
+    (draft.previous_verdict !== null && request.follows !== null);
+  const council: Council = {
+    ...draft,
+    protocol: { name: protocol.name, version: protocol.version },
+    evidence_pack_id: materials.pack.id,
+    follows: given(request.follows, draft.follows),
+    previous_verdict: previousVerdict(materials.followed, wantsVerdict),
+    brief: {
+      question: request.question ?? brief.question,
+      options: request.options ?? brief.options,
+      success_criteria: request.success_criteria ?? brief.success_criteria,
+      constraints: request.constraints ?? brief.constraints,
+      authority_boundary: given(request.authority_boundary, brief.authority_boundary),
+      required_output: given(request.required_output, brief.required_output),
+    },
+    setup: {
+      seed: setup.seed,
+      panel: parseOrRefuse(protocol.panelSchema, panel, ["panel"]),
+      require_approval: [...new Set(request.require_approval ?? setup.require_approval)],
+      reference: given(request.reference, setup.reference),
+    },
+    budget: withLimits(draft.budget, request.budget),
+  };
+  const state = takeStock({ council, pack: materials.pack, calls: [] });
+  requirePrices(state.council);
+  return { ...state.council, panel: replay(state).panel };
+}
+
+export function create(
+  request: CreateRequest,
+  materials: Materials,
+  { id, seed }: { id: string; seed: string },
+): Council {
+  const models = materials.resolveModels(request.models ?? {});
+  const priced = models.pinned.every((model) => model.price !== null);
+  const blank: Council = {
+    ...standing.draft,
+    council_id: id,
+    protocol: { name: "evidence", version: 0 },
+    evidence_pack_id: materials.pack.id,
+    epoch: 1,
+    tries_since: 0,
+    follows: null,
+    previous_verdict: null,
+    archived: false,
+    rehearsal: false,
+    brief: {
+      question: request.question,
+      options: [],
+      success_criteria: [],
+      constraints: [],
+      authority_boundary: null,
+      required_output: null,
+    },
+    setup: { seed, panel: {}, require_approval: [], reference: null },
+    models,
+    budget: priced ? DEFAULT_BUDGET : { ...DEFAULT_BUDGET, cost_micros: null },
+    spend: NO_SPEND,
+    panel: { personas: [], options: [] },
+    rounds: [],
+    controller_turns: [],
+    approvals: [],
+    answers: [],
+  };
+  return laidOver(blank, request, materials);
+}
+
+export function edit(draft: Council, request: EditRequest, materials: Materials): Council {
+  requireAllowed(draft, "edit");
+  const models = request.models
+    ? materials.resolveModels(request.models, draft.models)
+    : draft.models;
+  const edited = laidOver({ ...draft, models }, request, materials);
+  const newEpoch =
+    edited.evidence_pack_id !== draft.evidence_pack_id ||
+    edited.brief.question !== draft.brief.question;
+  return { ...edited, epoch: draft.epoch + Number(newEpoch) };
+}
+
+export function start(state: State): Council {
+  requireAllowed(state.council, "start");
+  checkContext(state);
+  return { ...state.council, ...standing.inProgress };
+}

@@ -1,0 +1,47 @@
+// A change of pack or question: the rounds so far are superseded, and the same panel starts again.
+import { outlook } from "../advance.ts";
+import { standing, type Approval, type Council, type State } from "../council.ts";
+import type { Pack } from "../evidence.ts";
+import { checkContext } from "../forecast.ts";
+import { takeStock } from "../journal.ts";
+import { replay } from "../replay.ts";
+import type { Clock } from "../turn/next-try.ts";
+import { requireAllowed } from "./allowed.ts";
+
+export function nextEpoch(state: State): State {
+  const approvals = state.council.approvals.map((approval): Approval => {
+    const live = approval.status === "pending" || approval.status === "approved";
+    return approval.subject === "ruling" && live ? { ...approval, status: "void" } : approval;
+  });
+  const council = { ...state.council, epoch: state.council.epoch + 1, approvals };
+  return takeStock({ ...state, council });
+}
+
+/** A council at rest stays at rest, since only a resume may spend. But why it rests may have changed. */
+function restated(state: State, clock: Clock): Council {
+  const { council } = state;
+  const progress = replay(state);
+  if (council.status === "exhausted" && progress.on === "turns") {
+    const next = outlook(state, progress.steps, clock);
+    if ("exhaustion" in next) return { ...council, ...standing.exhausted(next.exhaustion) };
+  }
+  const waitedForPerson = ["approval", "missing_evidence", "deadlock"].includes(
+    council.blocker?.kind ?? "",
+  );
+  if (waitedForPerson && progress.on === "turns") {
+    const message = "The evidence has changed. Resume, and the panel starts again on the new pack.";
+    return { ...council, ...standing.blocked({ kind: "paused", message }) };
+  }
+  return council;
+}
+
+/** Null when the pack is the one that the council already has. */
+export function changeEvidence(state: State, pack: Pack, clock: Clock): Council | null {
+  requireAllowed(state.council, "evidence");
+  if (pack.id === state.pack.id) return null;
+  const council = { ...state.council, evidence_pack_id: pack.id };
+  const changed = nextEpoch({ ...state, council, pack });
+  // A council at rest may be resumed on another model, so the resume makes this check for it.
+  if (council.status === "in_progress") checkContext(changed);
+  return restated(changed, clock);
+}

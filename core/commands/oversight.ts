@@ -1,0 +1,42 @@
+// Pausing, archiving, and deciding an approval.
+import { approvalBlocker } from "../advance.ts";
+import { standing, type Act, type Approval, type Council } from "../council.ts";
+import { Refusal } from "../refusal.ts";
+import type { DecisionRequest } from "../requests.ts";
+import { requireAllowed } from "./allowed.ts";
+
+export function pause(council: Council): Council {
+  requireAllowed(council, "pause");
+  const message = "A person paused the council. Replies that were in flight are kept.";
+  return { ...council, ...standing.blocked({ kind: "paused", message }) };
+}
+
+export function archive(council: Council): Council {
+  requireAllowed(council, "archive");
+  return { ...council, archived: true };
+}
+
+export function decide(
+  council: Council,
+  id: string,
+  decision: DecisionRequest["decision"],
+  act: Act,
+): Council {
+  const asked = council.approvals.find((approval) => approval.id === id);
+  if (!asked) throw new Refusal("not_found", "The council has no approval with that id.");
+  if (asked.status !== "pending") {
+    const why =
+      asked.status === "void"
+        ? "is void, because the evidence or the question changed after it was proposed"
+        : `was already ${asked.status} by ${asked.decided?.actor}`;
+    throw new Refusal("not_allowed", `Approval ${id} ${why}.`);
+  }
+  requireAllowed(council, "decide");
+  const approved = decision === "approve";
+  const decided: Approval = { ...asked, status: approved ? "approved" : "denied", decided: act };
+  return {
+    ...council,
+    ...(approved ? standing.inProgress : standing.blocked(approvalBlocker(decided))),
+    approvals: council.approvals.map((approval) => (approval === asked ? decided : approval)),
+  };
+}

@@ -1,0 +1,106 @@
+import { outlook } from "../advance.ts";
+import { committed, inApiUnits, METERS, passed, withLimits, type Meter } from "../budget.ts";
+import { isOpen } from "../call.ts";
+import { standing, type Act, type Answer, type Council, type State } from "../council.ts";
+import { checkContext, suggestBudget } from "../forecast.ts";
+import { takeStock } from "../journal.ts";
+import type { ResolveModels } from "../models.ts";
+import { invalidField, Refusal } from "../refusal.ts";
+import { replay } from "../replay.ts";
+import type { ResumeRequest } from "../requests.ts";
+import { gist } from "../text.ts";
+import type { Clock } from "../turn/next-try.ts";
+import { requireAllowed } from "./allowed.ts";
+import { nextEpoch } from "./epoch.ts";
+import { requirePrices } from "./prices.ts";
+
+export interface Resumption extends Clock {
+  act: Act;
+  /** The revision that the resume will be. */
+  revision: number;
+  resolveModels: ResolveModels;
+}
+
+function reworded(state: State, question: string | undefined): State {
+  const { council } = state;
+  if (question === undefined) return state;
+  if (gist(question) === gist(council.brief.question)) {
+    const message = "The question differs at most in white space, letter case or punctuation.";
+    throw new Refusal("not_allowed", `${message} Reword it, or leave it out.`);
+  }
+  return nextEpoch({ ...state, council: { ...council, brief: { ...council.brief, question } } });
+}
+
+/** Takes the answer that the council is waiting for, and refuses one that nothing asked for. */
+function answersAfter(state: State, request: ResumeRequest, act: Act): Answer[] {
+  const { answers, epoch, blocker } = state.council;
+  const progress = replay(state);
+  const asked = "gate" in progress && blocker?.kind !== "paused" ? progress : null;
+  const wantsRisk = asked?.on === "answer" && asked.blocker.kind !== "clarification";
+  if (request.accept_risk && !wantsRisk) {
+    throw invalidField("/accept_risk", "the council is not waiting for a risk to be accepted");
+  }
+  if (!asked) {
+    if (request.answer) throw invalidField("/answer", "the council is not waiting for an answer");
+    return answers;
+  }
+  if (wantsRisk ? !request.accept_risk : !request.answer) {
+    const needed = wantsRisk ? 'Add evidence, or resume with "accept_risk".' : 'Send an "answer".';
+    throw new Refusal("not_allowed", `The cause of the stop remains. ${needed}`, { blocker });
+  }
+  const said = { answer: request.answer ?? null, accept_risk: request.accept_risk ?? false };
+  return [...answers, { ...act, ...said, gate: asked.gate, epoch }];
+}
+
+function tooSmall(state: State, meter: Meter, stored: number, now: number): Refusal {
+  const { limit, scale } = METERS[meter];
+  const needed = stored / scale;
+  const suggested = suggestBudget(state, now);
+  const enough = { ...suggested, [meter]: Math.max(stored, suggested[meter] ?? 0) };
+  return new Refusal(
+    "budget_too_small",
+    `The next call does not fit ${limit}, which must be at least ${needed}. ` +
+      "Resume with suggested_budget to finish.",
+    { limit, needed, suggested_budget: inApiUnits(enough, "limit") },
+  );
+}
+
+function requireRoom(state: State, clock: Clock): void {
+  const { council, calls } = state;
+  const progress = replay(state);
+  // While calls are open their real cost is unknown, and so is whether the next one fits.
+  if (progress.on === "turns" && !calls.some(isOpen)) {
+    const next = outlook(state, progress.steps, clock);
+    if ("exhaustion" in next) {
+      throw tooSmall(state, next.exhaustion.meter, next.exhaustion.needed, clock.now);
+    }
+  }
+  // No limit may be set below what is already spent or reserved.
+  const used = committed(council, calls, clock.now);
+  const meter = passed(council.budget, used).find((one) => one !== "elapsed_ms");
+  if (meter) throw tooSmall(state, meter, used[meter] ?? 0, clock.now);
+}
+
+export function resume(stock: State, request: ResumeRequest, context: Resumption): Council {
+  requireAllowed(stock.council, "resume");
+  const asked = reworded(stock, request.question);
+  const { council } = asked;
+  const failed = ["provider", "invalid_reply"].includes(council.blocker?.kind ?? "");
+  // Resolved afresh after a failure too, since mended settings may have a new context or price.
+  const repin = failed || request.models !== undefined;
+  const resumed = takeStock({
+    ...asked,
+    council: {
+      ...council,
+      ...standing.inProgress,
+      answers: answersAfter(asked, request, context.act),
+      budget: withLimits(council.budget, request.budget),
+      models: repin ? context.resolveModels(request.models ?? {}, council.models) : council.models,
+      tries_since: repin ? context.revision : council.tries_since,
+    },
+  });
+  requirePrices(resumed.council);
+  checkContext(resumed);
+  requireRoom(resumed, context);
+  return resumed.council;
+}

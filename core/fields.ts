@@ -1,0 +1,33 @@
+// The building blocks of request schemas.
+import { z } from "zod";
+
+const figure = (value: number): string => value.toLocaleString("en-US");
+
+/** DAG-CBOR would silently replace a lone surrogate, so it is refused here. */
+export const anyText = z
+  .string()
+  .refine((value) => value.isWellFormed(), "holds a lone surrogate, which is not valid Unicode")
+  .regex(/\S/, "must not be empty");
+
+export const text = (most: number): z.ZodString =>
+  anyText.max(most, `is over the limit of ${figure(most)} characters`);
+
+export const listOf = <T extends z.ZodType>(item: T, most: number): z.ZodArray<T> =>
+  z.array(item).max(most, `is over the limit of ${figure(most)} items`);
+
+/** A list check that points at each item whose key an earlier item already has. */
+export function noRepeats<T>(keyOf: (item: T) => string | undefined, field?: string) {
+  return (items: T[], context: z.RefinementCtx): void => {
+    const seen = new Map<string, number>();
+    items.forEach((item, index) => {
+      const key = keyOf(item);
+      if (key === undefined) return;
+      const first = seen.get(key);
+      if (first === undefined) seen.set(key, index);
+      else {
+        const path = field ? [index, field] : [index];
+        context.addIssue({ code: "custom", path, message: `repeats that of item ${first}` });
+      }
+    });
+  };
+}

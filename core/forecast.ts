@@ -1,0 +1,162 @@
+// Looks ahead by running the protocol on made-up replies, so that no protocol has to size itself.
+import { after, committed, passed, type Meters } from "./budget.ts";
+import type { State, Submission } from "./council.ts";
+import { callsOfTurn } from "./journal.ts";
+import { chainFor, costOf, total, type Amount, type PinnedModel } from "./models.ts";
+import { protocolOf } from "./protocols/index.ts";
+import { Refusal } from "./refusal.ts";
+import { replay, type Step } from "./replay.ts";
+import { plural, stringsIn } from "./text.ts";
+import { BYTES_PER_TOKEN } from "./turn/next-try.ts";
+import {
+  buildRequest,
+  likelyInput,
+  replyTokens,
+  tokensNeeded,
+  type ModelRequest,
+} from "./turn/request.ts";
+import { givenUp, repairParts } from "./turn/tries.ts";
+import { invent } from "./turn/wire.ts";
+
+interface Foreseen {
+  step: Step;
+  request: ModelRequest & { fits: boolean };
+}
+
+/** The share of its cap that a made-up reply fills. */
+const LONGEST = 1;
+const USUAL = 0.3;
+
+const FILLER = "word ";
+
+function madeUpReply({ schema, prompt }: ModelRequest, share: number): Record<string, unknown> {
+  const withText = (text: string): unknown =>
+    invent(schema, {
+      text: () => text,
+      choice: (values) => values[0] ?? null,
+      number: () => 0.5,
+      length: ({ most }) => most,
+    });
+  const texts = stringsIn(withText("")).filter((text) => text === "").length;
+  const bytes = (replyTokens(prompt) * BYTES_PER_TOKEN * share) / Math.max(1, texts);
+  return withText(FILLER.repeat(Math.ceil(bytes / FILLER.length))) as Record<string, unknown>;
+}
+
+/** The model that last took up the turn, or the first that has not been given up on. */
+function modelFor({ council, calls }: State, step: Step): PinnedModel {
+  const tries = callsOfTurn(calls, council.epoch, step.key);
+  const recent = tries.filter((call) => call.revision >= council.tries_since);
+  const chain = chainFor(council.models, step.place);
+  return chain.find(({ name }) => !givenUp(recent.filter((c) => c.model === name))) ?? chain[0];
+}
+
+/** The requests still to come, if each is answered at its next try and every approval is given. */
+function foresee(state: State, share: number): Foreseen[] {
+  const foreseen: Foreseen[] = [];
+  const { epoch } = state.council;
+  replay(state, (step): Submission => {
+    const model = modelFor(state, step);
+    const tries = callsOfTurn(state.calls, epoch, step.key).filter((c) => c.model === model.name);
+    const truncations = tries.filter((call) => call.outcome === "truncated").length;
+    const variation = { extra: true, repair: repairParts(tries), truncations };
+    const request = buildRequest(step.turn, model, variation);
+    foreseen.push({ step, request });
+    const reply = madeUpReply(request, share);
+    const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
+    return { ...about, id: "", answered_by: null, reply, derived: {}, warnings: [] };
+  });
+  return foreseen;
+}
+
+export interface Forecast {
+  calls: number;
+  /** How many calls run one after another. */
+  depth: number;
+  /** The last counted round, which is the `max_rounds` that the council needs. */
+  rounds: number;
+  worst: Amount;
+}
+
+export function forecast(state: State): Forecast {
+  const foreseen = foresee(state, LONGEST);
+  const { council, calls } = state;
+  const headings = [
+    ...calls.filter((call) => call.epoch === council.epoch).map((call) => call.round),
+    ...foreseen.map(({ step }) => step.round),
+  ];
+  return {
+    calls: foreseen.length,
+    depth: new Set(foreseen.map(({ step }) => step.round?.number ?? step.key)).size,
+    rounds: new Set(headings.flatMap((round) => (round?.counted ? [round.number] : []))).size,
+    worst: total(foreseen.map(({ request }) => request.reserved)),
+  };
+}
+
+/** What the rest of the council will likely use, with no help from a provider's cache. */
+export function likelyAmount(state: State): Amount {
+  const amounts = foresee(state, USUAL).map(({ request: { model, parts, prompt } }) => {
+    const input = likelyInput(parts);
+    const output = Math.ceil(replyTokens(prompt) * USUAL + model.reasoning_tokens * 0.1);
+    const usage = { input, output, cached_input: 0, cache_write: 0, reasoning: 0 };
+    return { tokens: input + output, cost_micros: costOf(model, usage) };
+  });
+  return total(amounts);
+}
+
+const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
+
+/** New totals for each limit that is too low to finish under. Time is an estimate; the rest are bounds. */
+export function suggestBudget(state: State, now: number): Partial<Meters> {
+  const { council, calls } = state;
+  const ahead = forecast(state);
+  const used = committed(council, calls, now);
+  const slowest = Math.max(1000, ...calls.map((call) => call.ended_at - call.started_at));
+  const toldToWait = Math.max(
+    0,
+    ...calls.map((call) => call.ended_at + (call.retry_after_ms ?? 0) - now),
+  );
+  const enough = after(used, {
+    ...ahead.worst,
+    calls: ahead.calls,
+    rounds: ahead.rounds - used.rounds,
+    wait_ms: toldToWait + 2 * slowest * ahead.calls,
+  });
+  const rounded: Meters = {
+    ...enough,
+    tokens: roundUp(enough.tokens, 1000),
+    elapsed_ms: roundUp(enough.elapsed_ms, 10_000),
+    cost_micros: enough.cost_micros && roundUp(enough.cost_micros, 1000),
+  };
+  return Object.fromEntries(passed(council.budget, enough).map((meter) => [meter, rounded[meter]]));
+}
+
+function tooLarge(state: State): Foreseen | undefined {
+  // Fallbacks are left out: one that cannot hold a turn is passed over when the time comes.
+  if (state.council.models.pinned.every((model) => model.context_window === null)) return undefined;
+  return foresee(state, LONGEST)
+    .filter(({ request }) => !request.fits)
+    .toSorted((a, b) => tokensNeeded(b.request) - tokensNeeded(a.request))[0];
+}
+
+/** Refuses a council whose largest step cannot fit its model, before anything is paid. */
+export function checkContext(state: State): void {
+  const largest = tooLarge(state);
+  if (!largest) return;
+  const { council } = state;
+  const resizable = state.calls.length === 0 ? council.setup.panel : undefined;
+  const smaller = (resizable ? protocolOf(council).smallerPanels(resizable) : []).find(
+    ({ panel }) =>
+      !tooLarge({ ...state, council: { ...council, setup: { ...council.setup, panel } } }),
+  );
+  const { model } = largest.request;
+  const needed = tokensNeeded(largest.request);
+  const remedy = smaller
+    ? `A panel of ${smaller.size} would fit; so would less evidence, or a model with a larger context.`
+    : "Send less evidence, or choose a model with a larger context.";
+  throw new Refusal(
+    "context_too_small",
+    `The largest step needs about ${plural(needed, "token")}, and the context of ${model.name} ` +
+      `holds ${model.context_window?.toLocaleString("en-US")}. ${remedy}`,
+    { needed_tokens: needed, panel_size_that_fits: smaller?.size ?? null },
+  );
+}

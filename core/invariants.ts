@@ -1,0 +1,151 @@
+// What must hold of every revision. The ledger commits nothing that breaks one of these.
+import { isDeepStrictEqual } from "node:util";
+import { ALL_METERS, passed, spendOf } from "./budget.ts";
+import { isOpen, type Call } from "./call.ts";
+import { isFull, type Council, type Status, type Submission } from "./council.ts";
+import { acceptedCall, callsOfTurn } from "./journal.ts";
+
+export interface Transition {
+  parent: Council | null;
+  child: Council;
+  /** The council's whole journal. */
+  calls: Call[];
+}
+
+const NEXT: Record<Status, Status[]> = {
+  draft: ["draft", "in_progress"],
+  in_progress: ["in_progress", "blocked", "exhausted", "complete"],
+  blocked: ["blocked", "in_progress"],
+  exhausted: ["exhausted", "in_progress"],
+  complete: [],
+};
+
+const submissionsOf = (council: Council | null): Submission[] =>
+  council ? [...council.controller_turns, ...council.rounds.flatMap((r) => r.submissions)] : [];
+
+function isApproved(
+  { approvals, epoch, panel, ruling, dissent }: Council,
+  subject: string,
+): boolean {
+  const proposal = subject === "panel" ? panel : { ruling, dissent };
+  return approvals.some(
+    (approval) =>
+      approval.subject === subject &&
+      approval.status === "approved" &&
+      (subject === "panel" || approval.epoch === epoch) &&
+      isDeepStrictEqual(approval.proposal, proposal),
+  );
+}
+
+const whenComplete =
+  (holds: (transition: Transition) => boolean) =>
+  (transition: Transition): boolean =>
+    transition.child.status !== "complete" || holds(transition);
+
+const INVARIANTS: Record<string, (transition: Transition) => boolean> = {
+  "the status follows the lifecycle": ({ parent, child }) =>
+    parent ? NEXT[parent.status].includes(child.status) : child.status === "draft",
+
+  "a blocker is set exactly when blocked": ({ child }) =>
+    (child.blocker !== null) === (child.status === "blocked"),
+
+  "an exhaustion is set exactly when exhausted": ({ child }) =>
+    (child.exhaustion !== null) === (child.status === "exhausted"),
+
+  "a ruling is set exactly when complete, and dissent only then": ({ child }) =>
+    (child.ruling !== null) === (child.status === "complete") &&
+    (child.dissent.length === 0 || child.status === "complete"),
+
+  "a draft has spent nothing": ({ child, calls }) => child.status !== "draft" || calls.length === 0,
+
+  "an archived council stays archived, and at rest": ({ parent, child }) =>
+    child.archived ? child.status !== "in_progress" : !parent?.archived,
+
+  "the epoch rises exactly when the pack or the question changes": ({ parent, child }) => {
+    if (!parent) return child.epoch === 1;
+    const changed =
+      parent.evidence_pack_id !== child.evidence_pack_id ||
+      parent.brief.question !== child.brief.question;
+    return child.epoch === parent.epoch + Number(changed);
+  },
+
+  "a round is superseded exactly when its epoch is over": ({ child }) =>
+    child.rounds.every(
+      (round) =>
+        round.superseded === round.epoch < child.epoch &&
+        (round.superseded || round.evidence_pack_id === child.evidence_pack_id),
+    ),
+
+  "a round holds at most one submission from each of its seats": ({ child }) =>
+    child.rounds.every(({ seats, submissions, epoch }) => {
+      const own = submissions.filter(
+        (one) => seats.includes(one.persona_id) && one.epoch === epoch,
+      );
+      return new Set(own.map((one) => one.persona_id)).size === submissions.length;
+    }),
+
+  "no submission is ever dropped": ({ parent, child }) => {
+    const kept = new Set(submissionsOf(child).map(({ id }) => id));
+    return submissionsOf(parent).every(({ id }) => kept.has(id));
+  },
+
+  "the submissions are exactly the finished turns": ({ child, calls }) => {
+    const finished = calls.flatMap((call) =>
+      acceptedCall(callsOfTurn(calls, call.epoch, call.turn)) === call ? [call.submission?.id] : [],
+    );
+    return isDeepStrictEqual(new Set(finished), new Set(submissionsOf(child).map(({ id }) => id)));
+  },
+
+  "spend is the sum of the settled calls": ({ child, calls }) =>
+    isDeepStrictEqual(child.spend, spendOf(child, calls)),
+
+  "spend never falls, except for rounds in a new epoch": ({ parent, child }) =>
+    !parent ||
+    ALL_METERS.every(
+      (meter) =>
+        (meter === "rounds" && child.epoch > parent.epoch) ||
+        (child.spend[meter] ?? Infinity) >= (parent.spend[meter] ?? 0),
+    ),
+
+  "spend rises past a limit only on the clock, or through a marked overrun": (transition) => {
+    const { parent, child, calls } = transition;
+    if (!parent || calls.some((call) => call.overrun)) return true;
+    const rose = passed(parent.spend, child.spend);
+    const past = passed(child.budget, child.spend);
+    return !past.some((meter) => meter !== "elapsed_ms" && rose.includes(meter));
+  },
+
+  "only a pause stops a council while calls are open": ({ parent, child, calls }) =>
+    parent?.status !== "in_progress" ||
+    child.status === "in_progress" ||
+    child.blocker?.kind === "paused" ||
+    !calls.some(isOpen),
+
+  "a pending approval blocks the council, and a proposed ruling dies with its epoch": ({ child }) =>
+    child.approvals
+      .filter((approval) => approval.status === "pending")
+      .every(
+        ({ subject, epoch }) =>
+          child.blocker?.kind === "approval" && (subject === "panel" || epoch === child.epoch),
+      ),
+
+  "a ruling rests on full rounds of one epoch": whenComplete(({ child }) => {
+    const current = child.rounds.filter((round) => !round.superseded);
+    return current.length > 0 && current.every(isFull);
+  }),
+
+  "a ruling names one of the options, or none": whenComplete(({ child }) => {
+    const option = child.ruling?.option ?? null;
+    return option === null || child.panel.options.includes(option);
+  }),
+
+  "a ruling has every approval that it needs": whenComplete(({ child }) => {
+    const needed: string[] = child.setup.require_approval.filter((subject) => subject !== "budget");
+    if (child.ruling?.exceeds_authority === true) needed.push("ruling");
+    return needed.every((subject) => isApproved(child, subject));
+  }),
+};
+
+/** The invariants that a revision breaks, in words. */
+export const brokenInvariants = (transition: Transition): string[] =>
+  Object.entries(INVARIANTS).flatMap(([name, holds]) => (holds(transition) ? [] : [name]));

@@ -1,0 +1,74 @@
+// Folds the call journal into a council. It needs no protocol: each call names its own round.
+import { spendOf } from "./budget.ts";
+import type { Call, Outcome } from "./call.ts";
+import type { Council, Round, State, Submission } from "./council.ts";
+
+export const REHEARSAL = "rehearsal";
+
+/** The outcomes that follow from what a model wrote, as against how its provider behaved. */
+const REPLIES: Outcome[] = ["answered", "flawed", "invalid", "truncated", "refused"];
+
+export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] =>
+  calls.filter((call) => call.epoch === epoch && call.turn === turn);
+
+/** The call whose reply stands for a turn. A flawed reply stands once a repair has been tried. */
+export function acceptedCall(tries: Call[]): Call | undefined {
+  const replies = tries.filter((call) => REPLIES.includes(call.outcome));
+  const answered = replies.find((call) => call.outcome === "answered");
+  if (answered) return answered;
+  const firstFlawed = replies.findIndex((call) => call.outcome === "flawed");
+  const repairTried = firstFlawed >= 0 && firstFlawed < replies.length - 1;
+  // A third reply has no repair left to earn.
+  const noRepairLeft = replies.length >= 3;
+  return repairTried || noRepairLeft
+    ? replies.findLast((call) => call.outcome === "flawed")
+    : undefined;
+}
+
+function withSubmission(rounds: Round[], call: Call, submission: Submission): Round[] {
+  const { round: heading, epoch, evidence_pack_id } = call;
+  if (!heading) return rounds;
+  const known = rounds.find((round) => round.epoch === epoch && round.number === heading.number);
+  const place = (one: Submission): number => heading.seats.indexOf(one.persona_id);
+  const submissions = [...(known?.submissions ?? []), submission];
+  const round: Round = {
+    ...heading,
+    epoch,
+    evidence_pack_id,
+    superseded: false,
+    submissions: submissions.toSorted((a, b) => place(a) - place(b)),
+  };
+  return [...rounds.filter((other) => other !== known), round].toSorted(
+    (a, b) => a.epoch - b.epoch || a.number - b.number,
+  );
+}
+
+/** The state with every finished turn in its round, and the spend brought up to date. */
+export function takeStock<C extends Council>(state: State<C>): State<C> {
+  const { council, calls } = state;
+  let { rounds, controller_turns } = council;
+  const keyOf = (one: { epoch: number; turn: string }): string => `${one.epoch}/${one.turn}`;
+  const seen = new Set([...controller_turns, ...rounds.flatMap((r) => r.submissions)].map(keyOf));
+
+  for (const first of calls) {
+    if (seen.has(keyOf(first))) continue;
+    seen.add(keyOf(first));
+    const call = acceptedCall(callsOfTurn(calls, first.epoch, first.turn));
+    if (!call?.submission) continue;
+    if (call.round) rounds = withSubmission(rounds, call, call.submission);
+    else controller_turns = [...controller_turns, call.submission];
+  }
+
+  return {
+    ...state,
+    council: {
+      ...council,
+      rounds: rounds.map((round) => ({ ...round, superseded: round.epoch < council.epoch })),
+      controller_turns,
+      spend: spendOf(council, calls),
+      rehearsal:
+        council.models.pinned.some((model) => model.rehearsal) ||
+        calls.some((call) => call.answered_by === REHEARSAL),
+    },
+  };
+}

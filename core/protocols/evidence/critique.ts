@@ -1,0 +1,115 @@
+// Step 3: each seat faces the best case against its position.
+import { z } from "zod";
+import type { Part } from "../../call.ts";
+import type { Panel, Submission } from "../../council.ts";
+import type { Pack } from "../../evidence.ts";
+import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
+import { shuffled } from "../../seeded.ts";
+import { copiedShare, stringsIn } from "../../text.ts";
+import { fence, instruction, openingWith, seatPart, submissionPart } from "../material.ts";
+import { OTHER } from "../positions.ts";
+import { prose } from "../reply-fields.ts";
+import {
+  analysisShown,
+  holders,
+  positionFields,
+  positionShown,
+  type Analysis,
+} from "./analysis.ts";
+import { assignTargets, type Target } from "./targets.ts";
+
+const peerTask = (name: string): string =>
+  `${name} chose differently from you. Put the strongest point that ${name} has against your choice,
+then weigh it against the evidence.`;
+
+const optionTask = (option: string): string =>
+  `${fence("The option that you must argue for", option)}
+
+Every seat chose as you did, so nobody has tested that choice. Put the strongest point in favour of
+the option above, then weigh it against the evidence.`;
+
+const CLOSING = `Change your position only for a fact or an argument, never because of how many hold a view.
+Write new sentences: do not repeat your analysis.`;
+
+const schemaFor = (pack: Pack, options: string[]) =>
+  z.object({
+    strongest_opposing_point: prose("One or two sentences: the best argument against your choice."),
+    change_reason: prose("One or two sentences: why that point does or does not move you."),
+    changed: z.boolean().describe("True only if you now choose another option than before."),
+    ...positionFields(pack, options),
+  });
+
+export type Critique = z.infer<ReturnType<typeof schemaFor>>;
+
+/** Only between two positions in the seat's own words can code not tell. */
+const hasChanged = (before: Analysis, now: Critique): boolean =>
+  before.option === OTHER && now.option === OTHER ? now.changed : before.option !== now.option;
+
+function check(own: Analysis, critique: Critique): Finding[] {
+  const findings: Finding[] = [];
+  if (copiedShare(critique.strongest_opposing_point, stringsIn(own).join(" ")) > 0.8) {
+    const message =
+      "strongest_opposing_point is copied from your own analysis. " +
+      "Put the case against your choice, in new words.";
+    findings.push({ weight: "hard", message });
+  }
+  if (critique.changed !== hasChanged(own, critique)) {
+    const message = `The seat gave changed as ${critique.changed}, but its positions say otherwise.`;
+    findings.push({ weight: "note", message });
+  }
+  return findings;
+}
+
+const peerName = (index: number): string => `Peer ${String.fromCharCode(65 + index)}`;
+
+function exchange(
+  own: Submission<Analysis>,
+  peers: Submission<Analysis>[],
+  target: Target,
+  digest: boolean,
+): Part[] {
+  const examined = peers.findIndex((peer) => "peer" in target && peer.persona_id === target.peer);
+  const peerParts = peers.map((peer, index) => {
+    const shown = index === examined ? analysisShown(peer.reply) : positionShown(peer.reply);
+    return submissionPart(peerName(index), peer, shown, digest);
+  });
+  const task = "peer" in target ? peerTask(peerName(examined)) : optionTask(target.option);
+  return [
+    submissionPart("Your analysis", own, positionShown(own.reply), digest),
+    ...peerParts,
+    instruction(`${task}\n${CLOSING}`),
+  ];
+}
+
+export function critiqueTurns(
+  sitting: Sitting,
+  { personas, options }: Panel,
+  analyses: Submission<Analysis>[],
+): SeatTurn<Critique>[] {
+  const { seed } = sitting.setup;
+  const targets = assignTargets(holders(analyses), options, `${seed}:targets`);
+  const ring = shuffled(analyses, `${seed}:peers`);
+
+  return personas.map((persona) => {
+    // Each reader starts at another place in one shuffled ring, so no two see the same order.
+    const at = ring.findIndex(({ persona_id }) => persona_id === persona.id);
+    const [own, ...peers] = [...ring.slice(at), ...ring.slice(0, at)];
+    const target = targets.get(persona.id);
+    if (!own || !target) throw new Error("A seat has no analysis to critique from");
+    return {
+      persona_id: persona.id,
+      prompt: ({ digest }) => ({
+        parts: openingWith(sitting, options),
+        own: [seatPart(sitting, persona), ...exchange(own, peers, target, digest)],
+        schema: schemaFor(sitting.pack, options),
+        mostWords: 350,
+        check: (critique) => check(own.reply, critique),
+        derive: (critique) => ({
+          changed: hasChanged(own.reply, critique),
+          target_persona_id: "peer" in target ? target.peer : null,
+          argued_for: "option" in target ? target.option : null,
+        }),
+      }),
+    };
+  });
+}

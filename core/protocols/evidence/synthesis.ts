@@ -1,0 +1,199 @@
+// Step 4: the controller rules, or names the one fact that keeps it from ruling.
+import { z } from "zod";
+import type { Part } from "../../call.ts";
+import type { Panel, Persona, Submission } from "../../council.ts";
+import type { Denial, Finding, Sitting, Turn } from "../../protocol.ts";
+import { shuffled } from "../../seeded.ts";
+import { fence, instruction, labelled, openingWith, submissionPart } from "../material.ts";
+import { majorityOption, tally, tallyInWords } from "../positions.ts";
+import { citationsField, confidence, optionField, prose, proseList } from "../reply-fields.ts";
+import { analysisShown, holders, positionShown, type Analysis, type Position } from "./analysis.ts";
+import type { Critique } from "./critique.ts";
+import type { FactFinding } from "./fact.ts";
+
+/** Everything that the controller has heard so far. */
+export interface Hearing {
+  panel: Panel;
+  analyses: Submission<Analysis>[];
+  critiques: Submission<Critique>[];
+  facts: { fact: string; findings: Submission<FactFinding>[] }[];
+  risks: { fact: string; accepted_by: string; note: string | null }[];
+  denials: (Denial & { synthesis: Submission<Synthesis> })[];
+}
+
+export const finalPositions = ({ facts, critiques }: Hearing): Submission<Position>[] =>
+  facts.at(-1)?.findings ?? critiques;
+
+const TASK = `You are the controller, and you alone write the decision. Where the seats disagree, weigh four
+things: the evidence, the constraints, how reversible each path is, and how bad its worst case.
+Fine words and head counts weigh nothing. Check the seats' claims against the passages.`;
+
+const STEPS = {
+  rule: '"rule" to decide now, which is right unless one specific fact could reverse the decision',
+  another_round: '"another_round" if the seats can settle that fact from the evidence',
+  ask_for_evidence: '"ask_for_evidence" if the evidence cannot settle it, which stops the council',
+};
+type NextStep = keyof typeof STEPS;
+
+const commonFields = ({ pack }: Sitting, options: string[]) => ({
+  weighing: z.object({
+    evidence: prose("One or two sentences: what the passages establish, with their ids."),
+    constraints: prose("One sentence: which options the constraints allow."),
+    reversibility: prose("One sentence: which option is hardest to undo."),
+    worst_case: prose("One sentence: the worst that could happen, and under which option."),
+  }),
+  option: optionField(options, "The option that your weighing supports."),
+  decision: prose("One or two sentences: what is to be done."),
+  rationale: prose("Two to four sentences: why this option beats the others."),
+  citations: citationsField(pack, "The passages that the decision rests on."),
+  confidence,
+  uncertainty: prose("One sentence: what remains unknown."),
+  assumptions: proseList(0, 5, "What you take to be true without evidence."),
+  next_actions: proseList(1, 6, "Concrete steps, in order."),
+});
+
+export type Decision = z.infer<z.ZodObject<ReturnType<typeof commonFields>>> & {
+  against_majority?: string | null;
+  success_criteria?: string[];
+  required_output?: string;
+  exceeds_authority?: boolean;
+};
+
+/** A field is asked for only where the brief or the tally gives it a meaning. */
+function decisionSchema(sitting: Sitting, hearing: Hearing): z.ZodType {
+  const { success_criteria: criteria, required_output, authority_boundary } = sitting.brief;
+  const count = criteria.length;
+  return z.object({
+    ...commonFields(sitting, hearing.panel.options),
+    ...(majorityOption(holders(finalPositions(hearing))) !== null && {
+      against_majority: z
+        .string()
+        .nullable()
+        .describe("If most seats chose another option than you, why they are wrong. Else null."),
+    }),
+    ...(count > 0 && {
+      success_criteria: proseList(
+        count,
+        count,
+        "For each success criterion, in order: how the decision meets it.",
+      ),
+    }),
+    ...(required_output !== null && {
+      required_output: prose("The required output that the brief asks for, written out."),
+    }),
+    ...(authority_boundary !== null && {
+      exceeds_authority: z
+        .boolean()
+        .describe("True only if the decision itself does what the authority boundary forbids."),
+    }),
+  });
+}
+
+const openFactSchema = z.object({
+  fact: prose("One specific question of fact."),
+  could_change: prose("One sentence: how its answer could change the ruling."),
+});
+export type OpenFact = z.infer<typeof openFactSchema>;
+
+export interface Synthesis {
+  next_step?: NextStep;
+  ruling: Decision | null;
+  open_fact?: OpenFact | null;
+}
+
+function schemaFor(sitting: Sitting, hearing: Hearing, roomForRound: boolean): z.ZodType {
+  const ruling = decisionSchema(sitting, hearing);
+  // A person who has accepted the risk of a gap is owed a ruling.
+  if (hearing.risks.length > 0) return z.object({ ruling: ruling.describe("Your decision.") });
+  const steps: NextStep[] = ["rule", "ask_for_evidence"];
+  if (roomForRound && sitting.pack.items.length > 0) steps.splice(1, 0, "another_round");
+  return z.object({
+    next_step: z.enum(steps).describe(`${steps.map((step) => STEPS[step]).join("; ")}.`),
+    ruling: ruling.nullable().describe("Your decision. Null only if you do not rule."),
+    open_fact: openFactSchema.nullable().describe("Null if you rule."),
+  });
+}
+
+function check(hearing: Hearing, { next_step = "rule", ruling, open_fact }: Synthesis): Finding[] {
+  const hard = (message: string): Finding[] => [{ weight: "hard", message }];
+  if (next_step !== "rule") return open_fact ? [] : hard("open_fact must name the fact.");
+  if (!ruling) return hard('ruling must not be null when next_step is "rule".');
+  const majority = majorityOption(holders(finalPositions(hearing)));
+  const unexplained =
+    majority !== null && majority !== ruling.option && !ruling.against_majority?.trim();
+  return unexplained
+    ? hard(
+        `Most seats chose ${JSON.stringify(majority)}. Say in against_majority why they are wrong.`,
+      )
+    : [];
+}
+
+function seatParts(hearing: Hearing, persona: Persona, name: string, digest: boolean): Part[] {
+  const own = <Reply>(round: Submission<Reply>[]): Submission<Reply>[] =>
+    round.filter(({ persona_id }) => persona_id === persona.id);
+  return [
+    ...own(hearing.analyses).map((one) => {
+      const shown = { Lens: persona.lens, ...analysisShown(one.reply) };
+      return submissionPart(`${name}, alone`, one, shown, digest);
+    }),
+    ...own(hearing.critiques).map((one) => {
+      const { strongest_opposing_point: point, change_reason: answer } = one.reply;
+      const shown = { "Best opposing point": point, Answer: answer, ...positionShown(one.reply) };
+      return submissionPart(`${name}, after critique`, one, shown, digest);
+    }),
+    ...hearing.facts.flatMap(({ fact, findings }) =>
+      own(findings).map((one) => {
+        const shown = { Fact: fact, Finding: one.reply.finding, ...positionShown(one.reply) };
+        return submissionPart(`${name}, on an open fact`, one, shown, digest);
+      }),
+    ),
+  ];
+}
+
+function callerParts({ risks, denials }: Hearing, digest: boolean): Part[] {
+  const riskParts = risks.map(({ fact, note }) => {
+    const gap = fence("A gap in the evidence", labelled({ Fact: fact, "The caller's note": note }));
+    return instruction(`${gap}\n\nThe caller accepts the risk of this gap. Rule without the fact.`);
+  });
+  const denialParts = denials.flatMap(({ synthesis, note, answer }) => {
+    const { option, decision } = synthesis.reply.ruling ?? {};
+    const said = fence("The caller's answer", labelled({ Reason: note, Wanted: answer }));
+    return [
+      submissionPart(
+        "Your earlier ruling",
+        synthesis,
+        { Option: option, Decision: decision },
+        digest,
+      ),
+      instruction(
+        `${said}\n\nThe caller turned that ruling down. Write one that meets their answer.`,
+      ),
+    ];
+  });
+  return [...riskParts, ...denialParts];
+}
+
+export function synthesisTurn(sitting: Sitting, hearing: Hearing): Turn<Synthesis> {
+  const { personas, options } = hearing.panel;
+  const count = labelled({
+    Alone: tallyInWords(tally(holders(hearing.analyses))),
+    Now: tallyInWords(tally(holders(finalPositions(hearing)))),
+  });
+  const { success_criteria, required_output } = sitting.brief;
+  return {
+    extra: { rounds: 1, calls: personas.length + 1 },
+    prompt: ({ digest, extra }) => ({
+      parts: [
+        ...openingWith(sitting, options),
+        ...shuffled(personas, `${sitting.setup.seed}:controller`).flatMap((persona, index) =>
+          seatParts(hearing, persona, `Seat ${index + 1}`, digest),
+        ),
+        instruction(`${fence("The count of seats", count)}\n\n${TASK}`),
+        ...callerParts(hearing, digest),
+      ],
+      schema: schemaFor(sitting, hearing, extra),
+      mostWords: 600 + 50 * success_criteria.length + (required_output ? 300 : 0),
+      check: (reply) => check(hearing, reply),
+    }),
+  };
+}

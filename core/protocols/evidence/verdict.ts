@@ -1,0 +1,47 @@
+// The ruling is the controller's words and code's arithmetic. Dissent is arithmetic alone.
+import type { Dissent, Verdict } from "../../council.ts";
+import type { Sitting } from "../../protocol.ts";
+import { agree, majorityOption, optionOrNull, tally } from "../positions.ts";
+import { holders } from "./analysis.ts";
+import { finalPositions, type Decision, type Hearing } from "./synthesis.ts";
+
+function rulingOf({ brief }: Sitting, hearing: Hearing, decision: Decision) {
+  const final = holders(finalPositions(hearing));
+  const majority = majorityOption(final);
+  const overruled = majority !== null && majority !== decision.option;
+  return {
+    ...decision,
+    option: optionOrNull(decision.option),
+    citations: [...new Set(decision.citations)],
+    against_majority: overruled ? (decision.against_majority ?? null) : null,
+    success_criteria: brief.success_criteria.map((criterion, index) => ({
+      criterion,
+      how_met: decision.success_criteria?.[index] ?? "",
+    })),
+    required_output: decision.required_output ?? null,
+    exceeds_authority: decision.exceeds_authority ?? false,
+    accepted_risks: hearing.risks,
+    tallies: {
+      blind: tally(holders(hearing.analyses)),
+      after_critique: tally(holders(hearing.critiques)),
+      final: tally(final),
+    },
+    unanimous: tally(final).length === 1,
+  };
+}
+
+export type EvidenceRuling = ReturnType<typeof rulingOf>;
+
+export function verdictOf(sitting: Sitting, hearing: Hearing, decision: Decision): Verdict {
+  const dissent = finalPositions(hearing)
+    .filter(({ reply }) => !agree(reply.option, decision.option))
+    .map(({ persona_id, reply }): Dissent => ({
+      persona_id,
+      option: optionOrNull(reply.option),
+      recommendation: reply.recommendation,
+      rationale: reply.rationale,
+      citations: [...new Set(reply.citations)],
+      confidence: reply.confidence,
+    }));
+  return { ruling: rulingOf(sitting, hearing, decision), dissent };
+}

@@ -1,0 +1,60 @@
+import type { z } from "zod";
+
+export type RefusalKind =
+  | "malformed"
+  | "invalid"
+  | "too_large"
+  | "not_found"
+  | "not_allowed"
+  | "budget_too_small"
+  | "context_too_small"
+  | "stale"
+  | "key_reused"
+  | "unavailable";
+
+export interface FieldError {
+  pointer: string;
+  detail: string;
+}
+
+/** A request that was turned down. Whoever throws it has stored nothing. */
+export class Refusal extends Error {
+  readonly kind: RefusalKind;
+  readonly facts: Record<string, unknown>;
+
+  constructor(kind: RefusalKind, message: string, facts: Record<string, unknown> = {}) {
+    super(message);
+    this.kind = kind;
+    this.facts = facts;
+  }
+}
+
+export function invalidFields(errors: FieldError[]): Refusal {
+  const shown = errors.slice(0, 5).map(({ pointer, detail }) => `${pointer || "body"}: ${detail}`);
+  return new Refusal("invalid", shown.join("; "), { errors });
+}
+
+export const invalidField = (pointer: string, detail: string): Refusal =>
+  invalidFields([{ pointer, detail }]);
+
+const pointerTo = (path: PropertyKey[]): string =>
+  path.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
+
+export function fieldErrors(error: z.ZodError, base: PropertyKey[] = []): FieldError[] {
+  return error.issues.flatMap((issue) => {
+    const path = [...base, ...issue.path];
+    return issue.code === "unrecognized_keys"
+      ? issue.keys.map((key) => ({ pointer: pointerTo([...path, key]), detail: "unknown field" }))
+      : [{ pointer: pointerTo(path), detail: issue.message }];
+  });
+}
+
+export const parseOptions: z.core.ParseContext<z.core.$ZodIssue> = {
+  error: (issue) => (issue.input === undefined ? "is required" : undefined),
+};
+
+export function parseOrRefuse<T>(schema: z.ZodType<T>, value: unknown, base: string[] = []): T {
+  const result = schema.safeParse(value, parseOptions);
+  if (!result.success) throw invalidFields(fieldErrors(result.error, base));
+  return result.data;
+}

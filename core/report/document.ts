@@ -1,0 +1,34 @@
+// A report before it has a format. Every string in it is plain text, which a renderer must escape.
+import type { Council } from "../council.ts";
+
+export interface Entry {
+  label: string | null;
+  text: string;
+}
+
+export type Block =
+  | { type: "title" | "heading" | "warning" | "code"; text: string }
+  | ({ type: "line" } & Entry)
+  | ({ type: "quote" } & Entry)
+  | { type: "list"; entries: Entry[] }
+  | { type: "table"; head: string[]; rows: string[][] };
+
+export const heading = (text: string): Block => ({ type: "heading", text });
+
+export const line = (label: string | null, text: string): Block => ({ type: "line", label, text });
+
+export const list = (entries: (Entry | string)[]): Block => ({
+  type: "list",
+  entries: entries.map((entry) =>
+    typeof entry === "string" ? { label: null, text: entry } : entry,
+  ),
+});
+
+/** A heading over a list, or nothing if the list is empty. */
+export const section = (title: string, entries: (Entry | string)[]): Block[] =>
+  entries.length > 0 ? [heading(title), list(entries)] : [];
+
+export function seatName({ panel }: Council, id: string): string {
+  const persona = panel.personas.find((candidate) => candidate.id === id);
+  return persona ? `${id} (${persona.expertise})` : id;
+}

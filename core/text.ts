@@ -1,0 +1,48 @@
+const encoder = new TextEncoder();
+
+export const utf8 = (text: string): Uint8Array => encoder.encode(text);
+
+export const byteLength = (text: string): number => Buffer.byteLength(text);
+
+export const oneLine = (text: string): string => text.replace(/[\s\u0085]+/g, " ").trim();
+
+export const countWords = (text: string): number => text.match(/\S+/g)?.length ?? 0;
+
+export const plural = (count: number, noun: string): string =>
+  `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** Shortens to about `length` characters, marks the cut, and splits no surrogate pair. */
+export function clip(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
+}
+
+/** What is left once letter case, punctuation and spacing are set aside. */
+export function gist(text: string): string {
+  const words = text
+    .normalize("NFKC")
+    .toLowerCase()
+    .match(/[\p{L}\p{M}\p{N}]+/gu);
+  return words?.join(" ") ?? "";
+}
+
+/** Runs of characters, not of words, so that scripts written without spaces compare too. */
+function shingles(text: string): Set<string> {
+  const plain = gist(text);
+  const size = Math.min(12, plain.length);
+  const count = plain.length - size + 1;
+  return new Set(Array.from({ length: count }, (_, at) => plain.slice(at, at + size)));
+}
+
+/** The share of `text`, from 0 to 1, that also stands in `source`. */
+export function copiedShare(text: string, source: string): number {
+  const plain = gist(source);
+  const runs = [...shingles(text)];
+  return runs.filter((run) => plain.includes(run)).length / runs.length;
+}
+
+/** Every string inside a JSON value, keys aside. */
+export function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}

@@ -1,0 +1,77 @@
+// Builds the request for one try on one model, and sizes it.
+import type { Part } from "../call.ts";
+import { worstCase, type Amount, type PinnedModel } from "../models.ts";
+import type { Allowance, Prompt, Turn } from "../protocol.ts";
+import { byteLength } from "../text.ts";
+import { estimateTokens } from "../tokens.ts";
+import { schemaInWords, wireSchema, type WireSchema } from "./wire.ts";
+
+export interface ModelRequest {
+  model: PinnedModel;
+  prompt: Prompt;
+  parts: Part[];
+  schema: WireSchema;
+  /** No tokenizer makes more tokens than this of the request. */
+  mostInput: number;
+  outputCap: number;
+  reserved: Amount;
+}
+
+export interface Variation {
+  extra: boolean;
+  repair?: Part[];
+  /** Each reply that ran into the cap doubles it, twice at most. */
+  truncations?: number;
+}
+
+/** Room for what a chat template adds around the messages. */
+const TEMPLATE_TOKENS = 300;
+
+/** The tokens of a reply at its word limit, with its JSON, in a language that takes many. */
+export const replyTokens = (prompt: Prompt): number => Math.ceil(prompt.mostWords * 2.5) + 200;
+
+/** A tenth more than our tokenizer counts, since the model's is another. */
+export const likelyInput = (parts: Part[]): number =>
+  Math.ceil(estimateTokens(parts.map((part) => part.text)) * 1.1) + 50;
+
+export function draftRequest(
+  turn: Turn,
+  model: PinnedModel,
+  allowance: Allowance,
+  { repair = [], truncations = 0 }: Partial<Variation> = {},
+): ModelRequest & { fits: boolean } {
+  const prompt = turn.prompt(allowance);
+  const schema = wireSchema(prompt.schema);
+  const format = `${schemaInWords(schema)}\nUse at most ${prompt.mostWords} words in all.`;
+  const parts: Part[] = [
+    ...prompt.parts,
+    { role: "user", kind: "instruction", source: null, text: format },
+    ...(prompt.own ?? []),
+    ...repair,
+  ];
+  const texts = [...parts.map((part) => part.text), JSON.stringify(schema)];
+  const mostInput = texts.reduce((sum, text) => sum + byteLength(text) + 2, TEMPLATE_TOKENS);
+
+  const wanted = (replyTokens(prompt) + model.reasoning_tokens) * 2 ** Math.min(truncations, 2);
+  const window = model.context_window ?? Infinity;
+  const room = mostInput + wanted <= window ? wanted : window - likelyInput(parts);
+  const outputCap = Math.max(replyTokens(prompt), Math.min(wanted, room));
+  const reserved = worstCase(model, mostInput, outputCap);
+  return { model, prompt, parts, schema, mostInput, outputCap, reserved, fits: room >= outputCap };
+}
+
+/** The fullest form of the request that fits the model's context, or the smallest if none does. */
+export function buildRequest(
+  turn: Turn,
+  model: PinnedModel,
+  variation: Variation,
+): ModelRequest & { fits: boolean } {
+  const { extra, repair = [] } = variation;
+  const full = draftRequest(turn, model, { digest: false, extra }, variation);
+  if (full.fits) return full;
+  const reasonAlone = repair.filter((part) => part.role === "user");
+  return draftRequest(turn, model, { digest: true, extra }, { ...variation, repair: reasonAlone });
+}
+
+export const tokensNeeded = (request: ModelRequest): number =>
+  likelyInput(request.parts) + replyTokens(request.prompt);
