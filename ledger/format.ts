@@ -1,0 +1,108 @@
+// The shape of every block. docs/record.md describes the same in words.
+import { z } from "zod";
+import { metersSchema } from "../core/budget.ts";
+import { callFactsSchema, partSchema, roundHeadingSchema } from "../core/call.ts";
+import {
+  answerSchema,
+  approvalSchema,
+  blockerSchema,
+  briefSchema,
+  causeSchema,
+  dissentSchema,
+  exhaustionSchema,
+  FORMAT,
+  panelSchema,
+  previousVerdictSchema,
+  rulingSchema,
+  setupSchema,
+  statusSchema,
+} from "../core/council.ts";
+import { labelSchema } from "../core/evidence.ts";
+import { modelsSchema } from "../core/models.ts";
+import { link } from "./blocks.ts";
+
+const whole = z.int().nonnegative();
+
+export const itemBlock = z.strictObject({
+  id: z.string(),
+  label: labelSchema.nullable(),
+  source: z.string().nullable(),
+  as_of: z.string().nullable(),
+  original: link,
+  text: link,
+  passages: z.array(z.strictObject({ start: whole, end: whole, locator: z.string() })),
+});
+
+export const packBlock = z.strictObject({ items: z.array(link) });
+
+export const requestBlock = z.strictObject({
+  parts: z.array(partSchema.extend({ source: link.nullable(), text: link })),
+  /** The reply's JSON Schema as JSON text, which keeps its fields in order. */
+  schema: link,
+});
+
+export const callBlock = callFactsSchema.extend({
+  evidence_pack_id: link,
+  request: link,
+  submission: link.nullable(),
+});
+
+/** A manifest's fields that are blocks of their own, so that revisions share them. Null stays null. */
+export const LINKED_FIELDS = {
+  cause: causeSchema,
+  brief: briefSchema,
+  setup: setupSchema,
+  models: modelsSchema,
+  panel: panelSchema,
+  previous_verdict: previousVerdictSchema,
+  blocker: blockerSchema,
+  ruling: rulingSchema,
+};
+
+/** A manifest's lists whose entries are blocks of their own. */
+export const LINKED_LISTS = {
+  dissent: dissentSchema,
+  approvals: approvalSchema,
+  answers: answerSchema,
+};
+
+export const manifestBlock = z.strictObject({
+  format: z.literal(FORMAT),
+  council_id: z.string(),
+  revision: whole,
+  status: statusSchema,
+  created_at: whole,
+  parent_manifest_id: link.nullable(),
+  evidence_pack_id: link,
+  protocol: z.strictObject({ name: z.string(), version: whole }),
+  epoch: whole,
+  tries_since: whole,
+  follows: z.string().nullable(),
+  archived: z.boolean(),
+  rehearsal: z.boolean(),
+  budget: metersSchema,
+  spend: metersSchema,
+  exhaustion: exhaustionSchema.nullable(),
+  rounds: z.array(
+    roundHeadingSchema.extend({
+      epoch: whole,
+      evidence_pack_id: link,
+      superseded: z.boolean(),
+      submissions: z.array(link),
+    }),
+  ),
+  controller_turns: z.array(link),
+  calls: z.array(link),
+  cause: link,
+  brief: link,
+  setup: link,
+  models: link,
+  panel: link,
+  previous_verdict: link.nullable(),
+  blocker: link.nullable(),
+  ruling: link.nullable(),
+  dissent: z.array(link),
+  approvals: z.array(link),
+  answers: z.array(link),
+});
+export type ManifestBlock = z.infer<typeof manifestBlock>;

@@ -1,0 +1,129 @@
+// The call journal: a call is written down, at its worst case, before its request leaves.
+import type { Call, CallFacts, Ending, Part } from "../core/call.ts";
+import { submissionSchema, type SubmissionFacts } from "../core/council.ts";
+import { utf8 } from "../core/text.ts";
+import type { BlockStore } from "./block-store.ts";
+import { Batch } from "./blocks.ts";
+import type { Database } from "./database.ts";
+import { callBlock, requestBlock } from "./format.ts";
+import { readSubmission } from "./manifests.ts";
+
+export type CallKey = Pick<CallFacts, "council_id" | "epoch" | "turn" | "try">;
+
+export interface Settlement extends Partial<Ending> {
+  ended_at: number;
+  submission?: SubmissionFacts;
+}
+
+export class Journal {
+  readonly #db: Database;
+  readonly #store: BlockStore;
+
+  constructor(db: Database, store: BlockStore) {
+    this.#db = db;
+    this.#store = store;
+  }
+
+  #row({ council_id, epoch, turn, try: number }: CallKey) {
+    return this.#db
+      .updateTable("calls")
+      .where((where) => where.and({ council_id, epoch, turn, try: number }));
+  }
+
+  /** Every call of a council, each turn's in the order of its tries. */
+  async calls(councilId: string): Promise<Call[]> {
+    const rows = await this.#db
+      .selectFrom("calls")
+      .select(["call_id", "lease_until", "renewed_at"])
+      .where("council_id", "=", councilId)
+      .orderBy("epoch")
+      .orderBy("turn")
+      .orderBy("try")
+      .execute();
+    return Promise.all(
+      rows.map(async ({ call_id: id, lease_until, renewed_at }) => {
+        const block = await this.#store.node(callBlock, id);
+        const submission = block.submission
+          ? await readSubmission(this.#store, block.submission)
+          : null;
+        const ended_at = lease_until === null ? block.ended_at : renewed_at;
+        return { ...block, id, submission, lease_until, ended_at };
+      }),
+    );
+  }
+
+  async open(
+    facts: CallFacts,
+    sent: { parts: Part[]; schema: object },
+    leaseUntil: number,
+  ): Promise<void> {
+    const batch = new Batch();
+    const request = batch.node(requestBlock, {
+      parts: sent.parts.map((part) => ({ ...part, text: batch.bytes(utf8(part.text)) })),
+      schema: batch.bytes(utf8(JSON.stringify(sent.schema))),
+    });
+    const call_id = batch.node(callBlock, { ...facts, request, submission: null });
+    await this.#store.put(batch);
+    const { council_id, epoch, turn, try: number, started_at } = facts;
+    await this.#db
+      .insertInto("calls")
+      .values({
+        council_id,
+        epoch,
+        turn,
+        try: number,
+        call_id,
+        lease_until: leaseUntil,
+        renewed_at: started_at,
+      })
+      .execute();
+  }
+
+  async renew(key: CallKey, now: number, leaseUntil: number): Promise<void> {
+    await this.#row(key)
+      .where("lease_until", "is not", null)
+      .set({ renewed_at: now, lease_until: leaseUntil })
+      .execute();
+  }
+
+  /**
+   * Closes an open call. A call that was given up as lost may still be settled by its own worker,
+   * until a revision or a later try has relied on the loss. Returns whether it was stored.
+   */
+  async settle(key: CallKey, { submission, ...ending }: Settlement): Promise<boolean> {
+    const { council_id, epoch, turn } = key;
+    const row = await this.#db
+      .selectFrom("calls")
+      .select(["try", "call_id", "revision"])
+      .where((where) => where.and({ council_id, epoch, turn }))
+      .orderBy("try", "desc")
+      .executeTakeFirstOrThrow();
+    const earlier = await this.#store.node(callBlock, row.call_id);
+    if (row.try !== key.try || row.revision !== null || earlier.outcome !== "lost") return false;
+
+    const batch = new Batch();
+    const call_id = batch.node(callBlock, {
+      ...earlier,
+      ...ending,
+      submission: submission ? batch.node(submissionSchema, submission) : null,
+    });
+    // Nothing links the earlier record, and it is this call's alone.
+    await this.#db.deleteFrom("blocks").where("cid", "=", row.call_id).execute();
+    await this.#store.put(batch);
+    await this.#row(key).set({ call_id, lease_until: null }).execute();
+    return true;
+  }
+
+  /** Gives a revision the calls that were settled since its parent. */
+  async claimFor(councilId: string, revision: number): Promise<string[]> {
+    const rows = await this.#db
+      .updateTable("calls")
+      .set({ revision })
+      .where("council_id", "=", councilId)
+      .where("revision", "is", null)
+      .where("lease_until", "is", null)
+      .returning("call_id")
+      .execute();
+    return rows.map((row) => row.call_id).toSorted();
+  }
+}

@@ -1,0 +1,74 @@
+// A manifest as the rules see it, and as blocks.
+import type { z } from "zod";
+import { FORMAT, submissionSchema, type Manifest, type Submission } from "../core/council.ts";
+import type { BlockStore } from "./block-store.ts";
+import type { Batch } from "./blocks.ts";
+import { LINKED_FIELDS, LINKED_LISTS, manifestBlock, type ManifestBlock } from "./format.ts";
+
+type Table<T> = [name: keyof T, schema: z.ZodType<object>][];
+const fields = Object.entries(LINKED_FIELDS) as Table<typeof LINKED_FIELDS>;
+const lists = Object.entries(LINKED_LISTS) as Table<typeof LINKED_LISTS>;
+
+const sourcesOf = ({ brief, panel, previous_verdict }: ManifestBlock): Manifest["sources"] => ({
+  brief,
+  panel,
+  previous_verdict,
+});
+
+const ids = (submissions: Submission[]): string[] => submissions.map(({ id }) => id);
+
+type Unwritten = Omit<Manifest, "manifest_id" | "sources">;
+
+export function writeManifest(batch: Batch, unwritten: Unwritten): Manifest {
+  // A council that came from a manifest still carries that manifest's own id and sources.
+  const { manifest_id: _id, sources: _sources, ...manifest } = unwritten as Manifest;
+  const links = [
+    ...fields.map(([name, schema]) => [name, manifest[name] && batch.node(schema, manifest[name])]),
+    ...lists.map(([name, schema]) => [name, manifest[name].map((one) => batch.node(schema, one))]),
+  ];
+  const block: ManifestBlock = {
+    ...manifest,
+    format: FORMAT,
+    rounds: manifest.rounds.map((round) => ({ ...round, submissions: ids(round.submissions) })),
+    controller_turns: ids(manifest.controller_turns),
+    ...Object.fromEntries(links),
+  };
+  return { ...manifest, manifest_id: batch.node(manifestBlock, block), sources: sourcesOf(block) };
+}
+
+export const readSubmission = async (store: BlockStore, id: string): Promise<Submission> => ({
+  ...(await store.node(submissionSchema, id)),
+  id,
+});
+
+export const readManifest = (store: BlockStore, id: string): Promise<Manifest> =>
+  store.cached(`manifest ${id}`, async () => {
+    const block = await store.node(manifestBlock, id);
+    const submissions = (cids: string[]): Promise<Submission[]> =>
+      Promise.all(cids.map((cid) => readSubmission(store, cid)));
+    const expanded = await Promise.all([
+      ...fields.map(async ([name, schema]) => [
+        name,
+        block[name] && (await store.node(schema, block[name])),
+      ]),
+      ...lists.map(async ([name, schema]) => [
+        name,
+        await Promise.all(block[name].map((cid) => store.node(schema, cid))),
+      ]),
+    ]);
+    const rounds = await Promise.all(
+      block.rounds.map(async (round) => ({
+        ...round,
+        submissions: await submissions(round.submissions),
+      })),
+    );
+    const manifest: Manifest = {
+      ...block,
+      rounds,
+      controller_turns: await submissions(block.controller_turns),
+      manifest_id: id,
+      sources: sourcesOf(block),
+      ...Object.fromEntries(expanded),
+    };
+    return [manifest, 20_000];
+  });

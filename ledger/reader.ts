@@ -1,0 +1,137 @@
+import { sql } from "kysely";
+import type { Manifest, State, Status } from "../core/council.ts";
+import type { Pack } from "../core/evidence.ts";
+import { Refusal } from "../core/refusal.ts";
+import { BlockStore, type BlockCache } from "./block-store.ts";
+import type { Database } from "./database.ts";
+import { Journal } from "./journal.ts";
+import { readManifest } from "./manifests.ts";
+import { readPack } from "./packs.ts";
+
+export interface Listing {
+  status?: Status;
+  reference?: string;
+  text?: string;
+  archived: boolean;
+  /** The id of the last council on the page before. */
+  after?: string;
+  limit: number;
+}
+
+/** SQL text cannot hold U+0000, which is legal in a request. */
+export const forIndex = (text: string): string => text.replaceAll("\0", "\ufffd");
+
+export const forSearch = (text: string): string => forIndex(text).normalize("NFKC").toLowerCase();
+
+/** Everything that can be read from the ledger, inside a transaction or outside one. */
+export class Reader {
+  protected readonly db: Database;
+  readonly blocks: BlockStore;
+  readonly journal: Journal;
+
+  constructor(db: Database, cache: BlockCache) {
+    this.db = db;
+    this.blocks = new BlockStore(db, cache);
+    this.journal = new Journal(db, this.blocks);
+  }
+
+  #manifests(rows: { manifest_id: string }[]): Promise<Manifest[]> {
+    return Promise.all(rows.map((row) => readManifest(this.blocks, row.manifest_id)));
+  }
+
+  async head(id: string): Promise<Manifest> {
+    const query = this.db
+      .selectFrom("councils")
+      .select("manifest_id")
+      .where("id", "=", forIndex(id));
+    const [head] = await this.#manifests(await query.execute());
+    if (!head) throw new Refusal("not_found", "There is no council with that id.");
+    return head;
+  }
+
+  async manifest(manifestId: string): Promise<Manifest | null> {
+    const query = this.db.selectFrom("revisions").select("manifest_id");
+    const rows = await query.where("manifest_id", "=", forIndex(manifestId)).execute();
+    return (await this.#manifests(rows))[0] ?? null;
+  }
+
+  pack(manifest: Manifest): Promise<Pack> {
+    return readPack(this.blocks, manifest.evidence_pack_id);
+  }
+
+  async state(id: string): Promise<State<Manifest>> {
+    const council = await this.head(id);
+    return { council, pack: await this.pack(council), calls: await this.journal.calls(id) };
+  }
+
+  /** Oldest first. */
+  async revisions(
+    id: string,
+    { from, limit }: { from: number; limit: number },
+  ): Promise<Manifest[]> {
+    await this.head(id);
+    const rows = await this.db
+      .selectFrom("revisions")
+      .select("manifest_id")
+      .where("council_id", "=", id)
+      .where("revision", ">=", from)
+      .orderBy("revision")
+      .limit(limit)
+      .execute();
+    return this.#manifests(rows);
+  }
+
+  /** Newest first. */
+  async list({ status, reference, text, archived, after, limit }: Listing): Promise<Manifest[]> {
+    let query = this.db.selectFrom("councils").where("archived", "=", Number(archived));
+    if (status) query = query.where("status", "=", status);
+    if (reference) query = query.where("reference", "=", forIndex(reference));
+    for (const word of forSearch(text ?? "").match(/\S+/g) ?? []) {
+      const pattern = `%${word.replace(/[!%_]/g, "!$&")}%`;
+      query = query.where(sql<boolean>`search like ${pattern} escape '!'`);
+    }
+    if (after) {
+      const last = sql`select created_at, id from councils where id = ${forIndex(after)}`;
+      query = query.where(sql<boolean>`(created_at, id) < (${last})`);
+    }
+    const ordered = query.orderBy("created_at", "desc").orderBy("id", "desc");
+    return this.#manifests(await ordered.select("manifest_id").limit(limit).execute());
+  }
+
+  /** The councils that should have a running workflow, and whether it has missed a revision. */
+  async dueForWork(): Promise<{ id: string; revision: number; missed: boolean }[]> {
+    const rows = await this.db
+      .selectFrom("councils")
+      .select(["id", "revision", "noticed"])
+      .where((where) =>
+        where.or([
+          where("status", "=", "in_progress"),
+          where("noticed", "<", where.ref("revision")),
+        ]),
+      )
+      .execute();
+    return rows.map(({ id, revision, noticed }) => ({ id, revision, missed: noticed < revision }));
+  }
+
+  /** The result of the command that a caller sent under this key before. */
+  async recall(command: CommandKey): Promise<Manifest | null> {
+    const row = await this.db
+      .selectFrom("commands")
+      .select(["fingerprint", "manifest_id"])
+      .where((where) => where.and({ caller: command.caller, key: command.key }))
+      .executeTakeFirst();
+    if (row && row.fingerprint !== command.fingerprint) {
+      const message =
+        "This Idempotency-Key was already used for a different request. Send a new key.";
+      throw new Refusal("key_reused", message);
+    }
+    return row ? readManifest(this.blocks, row.manifest_id) : null;
+  }
+}
+
+export interface CommandKey {
+  caller: string;
+  key: string;
+  /** A hash of the request, to tell a repeat from another use of the key. */
+  fingerprint: string;
+}
