@@ -1,0 +1,40 @@
+import { ApplicationFailure, cancellationSignal, heartbeat } from "@temporalio/activity";
+import { Refusal } from "../core/refusal.ts";
+import type { Activities } from "../workflows/messages.ts";
+import { advanceCouncil } from "./advance.ts";
+import type { Dependencies } from "./dependencies.ts";
+import { takeTurn } from "./take-turn.ts";
+
+const HEARTBEAT_MS = 1000;
+
+export function createActivities(dependencies: Dependencies): Activities {
+  const { log, stopping } = dependencies;
+
+  /** An error's words could quote a user or a model, so they go to the log and not to Temporal. */
+  const withheld =
+    (council_id: string) =>
+    (error: unknown): never => {
+      log.error({ council_id, err: error }, "an activity failed");
+      const nonRetryable = error instanceof Refusal && error.kind === "not_found";
+      throw ApplicationFailure.create({ message: "See the worker's log.", nonRetryable });
+    };
+
+  return {
+    advance: (id) => advanceCouncil(dependencies, id).catch(withheld(id)),
+
+    async takeTurn(id, turn) {
+      const over = new AbortController();
+      const end = (): void => over.abort();
+      if (stopping.aborted) end();
+      stopping.addEventListener("abort", end);
+      cancellationSignal().addEventListener("abort", end);
+      const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
+      try {
+        await takeTurn(dependencies, id, turn, over.signal).catch(withheld(id));
+      } finally {
+        clearInterval(pulse);
+        stopping.removeEventListener("abort", end);
+      }
+    },
+  };
+}

@@ -1,0 +1,84 @@
+// From a model's name to all that a manifest pins about it.
+import { REHEARSAL } from "../../core/journal.ts";
+import type { PinnedModel, ResolveModels } from "../../core/models.ts";
+import { invalidField } from "../../core/refusal.ts";
+import { FROM_ENVIRONMENT, LOCAL, type ModelSettings, type ProviderSettings } from "./config.ts";
+import { lookUp, tierOf, type Listed } from "./price-list.ts";
+import { PROFILES } from "./profiles.ts";
+
+const isBuiltIn = (name: string): boolean => name === LOCAL || name === REHEARSAL;
+
+/** `provider:model`, or a bare name at the provider that lists it, or at the only one that could have it. */
+function locate({ providers }: ModelSettings, name: string): [ProviderSettings, string] | null {
+  const builtIn = isBuiltIn(name) && providers.get(name);
+  if (builtIn) return [builtIn, name];
+  const others = [...providers.values()].filter((provider) => !isBuiltIn(provider.name));
+  const prefixed = others.find((provider) => name.startsWith(`${provider.name}:`));
+  if (prefixed) {
+    const model = name.slice(prefixed.name.length + 1);
+    return model ? [prefixed, model] : null;
+  }
+  const provider =
+    others.find(({ models }) => models.has(name)) ??
+    providers.get(FROM_ENVIRONMENT) ??
+    (others.length === 1 ? others[0] : undefined);
+  return provider ? [provider, name] : null;
+}
+
+function listed({ name, profile, baseUrl }: ProviderSettings, model: string): Listed {
+  const unknown = { price: null, context_window: null };
+  if (isBuiltIn(name)) return unknown;
+  if (profile.price_list) return lookUp(model, { providerId: profile.price_list });
+  // An Azure deployment, or a model on one's own machine, may be named anything.
+  if (profile.address ?? profile.base_url) return unknown;
+  const atAddress = lookUp(model, { providerApiUrl: baseUrl ?? "" });
+  const isGateway = name === FROM_ENVIRONMENT && !atAddress.price;
+  return isGateway ? lookUp(model, { providerId: PROFILES.openai.price_list ?? "" }) : atAddress;
+}
+
+function pin(settings: ModelSettings, name: string, pointer: string): PinnedModel {
+  const located = locate(settings, name);
+  if (!located) {
+    const names = [...settings.providers.keys()].filter((one) => !isBuiltIn(one));
+    const ways = ['"local"', '"rehearsal"', ...names.map((one) => `"${one}:<model>"`)].join(", ");
+    const detail = `no provider serves this model. Use ${ways}, or set OPENAI_API_KEY, OPENAI_BASE_URL or COUNCIL_CONFIG`;
+    throw invalidField(pointer, detail);
+  }
+  const [provider, model] = located;
+  const traits = { ...provider.traits, ...provider.models.get(model) };
+  const known = listed(provider, model);
+  const stated = (name === settings.defaults.default && settings.defaultPrice) || traits.price;
+  const price = isBuiltIn(provider.name) ? { input: 0, output: 0 } : stated;
+  const { format, cap_field, reasoning_tokens } = provider.profile;
+  return {
+    name,
+    provider: provider.name,
+    model,
+    price: price ? [tierOf(price)] : known.price,
+    context_window: traits.context_window ?? known.context_window,
+    reasoning_tokens: traits.reasoning_tokens ?? reasoning_tokens,
+    temperature: traits.temperature ?? null,
+    dialect: { format, cap_field },
+    rehearsal: model === REHEARSAL,
+  };
+}
+
+export function modelResolver(settings: ModelSettings): ResolveModels {
+  return (choice, earlier) => {
+    const base = earlier ?? settings.defaults;
+    // Naming a default means it: the earlier choices for seats and controller would only hide it.
+    const kept = choice.default === undefined ? base : { fallback: base.fallback };
+    const chosen = { default: base.default, ...kept, ...choice };
+    const { default: first, seats = [], controller = null, fallback = [] } = chosen;
+    const pointers = new Map<string, string>([
+      [first, "default"],
+      ...seats.map((name, index) => [name, `seats/${index}`] as const),
+      ...(controller === null ? [] : [[controller, "controller"] as const]),
+      ...fallback.map((name, index) => [name, `fallback/${index}`] as const),
+    ]);
+    const pinned = [...pointers].map(([name, pointer]) =>
+      pin(settings, name, `/models/${pointer}`),
+    );
+    return { default: first, seats, controller, fallback, pinned };
+  };
+}

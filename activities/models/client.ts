@@ -1,0 +1,111 @@
+// One HTTP exchange with a provider. It never throws, and never retries.
+import OpenAI, { APIError } from "openai";
+import type { ChatCompletionCreateParamsNonStreaming } from "openai/resources/chat/completions";
+import { Agent, fetch } from "undici";
+import { messagesOf, type CallFacts, type Part } from "../../core/call.ts";
+import type { WireSchema } from "../../core/turn/wire.ts";
+
+export type Exchange =
+  | { kind: "response"; status: number; headers: Headers; body: unknown }
+  /** `sent` is false only when no connection was ever made. */
+  | { kind: "broken"; sent: boolean; message: string };
+
+export interface Outgoing {
+  model: string;
+  parts: Part[];
+  schema: WireSchema;
+  settings: CallFacts["settings"];
+}
+
+const MOST_BODY_BYTES = 16_000_000;
+
+const NEVER_CONNECTED =
+  /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
+
+/** The package keeps only an error body's `error` field, and some providers put the detail elsewhere. */
+class WholeErrors extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    body: object | undefined,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    return new APIError(status, { body: body ?? text }, undefined, headers);
+  }
+}
+
+function bodyOf({
+  model,
+  parts,
+  schema,
+  settings,
+}: Outgoing): ChatCompletionCreateParamsNonStreaming {
+  const { format, cap_field, output_cap, temperature } = settings;
+  const json_schema = { name: "reply", strict: true, schema: { ...schema } };
+  return {
+    model,
+    messages: messagesOf(parts),
+    [cap_field]: output_cap,
+    ...(temperature !== null && { temperature }),
+    ...(format === "json_schema" && { response_format: { type: format, json_schema } }),
+    ...(format === "json_object" && { response_format: { type: format } }),
+  };
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}
+
+function broken(error: unknown): Exchange {
+  let cause = error as NodeJS.ErrnoException;
+  while (cause.cause instanceof Error) cause = cause.cause;
+  const message = [cause.code, cause.message].filter(Boolean).join(": ");
+  return { kind: "broken", sent: !NEVER_CONNECTED.test(cause.code ?? ""), message };
+}
+
+export class ChatClient {
+  // The caller's signal is the only deadline: these would end a slow model's call after five minutes.
+  readonly #agent = new Agent({
+    headersTimeout: 0,
+    bodyTimeout: 0,
+    maxResponseSize: MOST_BODY_BYTES,
+  });
+  readonly #openai: OpenAI;
+
+  constructor(baseUrl: string, apiKey: string | null) {
+    const isOpenAi = new URL(baseUrl).hostname === "api.openai.com";
+    this.#openai = new WholeErrors({
+      baseURL: baseUrl,
+      // Left unset, these would be read from the environment and sent to whichever provider this is.
+      apiKey: apiKey ?? "none",
+      ...(!isOpenAi && { organization: null, project: null }),
+      ...(apiKey === null && { defaultHeaders: { Authorization: null } }),
+      maxRetries: 0,
+      timeout: 2 ** 31 - 1,
+      logLevel: "off",
+      fetch: fetch as unknown as typeof globalThis.fetch,
+      fetchOptions: { dispatcher: this.#agent, redirect: "manual" } as object,
+    });
+  }
+
+  async send(outgoing: Outgoing, signal: AbortSignal): Promise<Exchange> {
+    try {
+      const call = this.#openai.chat.completions.create(bodyOf(outgoing), { signal });
+      const response = await call.asResponse();
+      const { status, headers } = response;
+      return { kind: "response", status, headers, body: parsed(await response.text()) };
+    } catch (error) {
+      if (!(error instanceof APIError) || typeof error.status !== "number") return broken(error);
+      const { body } = error.error as { body: unknown };
+      return { kind: "response", status: error.status, headers: error.headers as Headers, body };
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#agent.destroy();
+  }
+}

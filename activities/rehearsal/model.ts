@@ -1,0 +1,63 @@
+// A stand-in for a model. Its reply is a function of the request alone, and means nothing.
+import { REHEARSAL } from "../../core/journal.ts";
+import { OTHER } from "../../core/protocols/positions.ts";
+import { hash } from "../../core/seeded.ts";
+import { byteLength } from "../../core/text.ts";
+import { invent, type Inventor, type WireSchema } from "../../core/turn/wire.ts";
+import type { ChatReply, ChatRequest } from "../chat-server.ts";
+
+const WORDS =
+  `amber birch cobalt delta ember fjord garnet harbour indigo juniper kestrel lantern meadow
+  nickel orchard pebble quartz river saffron timber umber velvet willow yarrow zephyr anchor basalt cedar
+  dune estuary fern granite`.split(/\s+/);
+
+/** Fields that steer a protocol. The first value of each is the one that goes straight to a ruling. */
+const STEERING = /\/next_step$/;
+
+const BYTES_PER_TOKEN = 4;
+
+/** What a field may hold, where its enum was too large for the wire and only the prompt says. */
+function fromPrompt(prompt: string, path: string): string[] {
+  if (/\/citations\/\d+$/.test(path)) {
+    return [...prompt.matchAll(/^\[([\w-]+\.\d+)\] /gm)].map((match) => match[1] ?? "");
+  }
+  if (!path.endsWith("/option")) return [];
+  const list =
+    /^Options:\n- (.*?)\n(?:<\/material>|(?:Success criteria|Constraints|Authority boundary|Required output):)/ms.exec(
+      prompt,
+    );
+  return list?.[1]?.split("\n- ") ?? [];
+}
+
+function inventorFor(prompt: string): Inventor {
+  const seed = hash(prompt);
+  const roll = (path: string, sides: number): number => hash(`${seed}${path}`) % sides;
+  const pick = <T>(values: T[], path: string): T | undefined => values[roll(path, values.length)];
+  return {
+    text(path) {
+      const words = Array.from({ length: 5 }, (_, index) => pick(WORDS, `${path}#${index}`));
+      return pick(fromPrompt(prompt, path), path) ?? `Rehearsal: ${words.join(" ")}.`;
+    },
+    choice(values, path) {
+      const usual = values.filter((value) => value !== OTHER && value !== "brief");
+      return (STEERING.test(path) ? undefined : pick(usual, path)) ?? values[0] ?? null;
+    },
+    number: (path) => (55 + roll(path, 40)) / 100,
+    length: ({ least, most }) => Math.min(Math.max(least, 2), most),
+  };
+}
+
+const PLAIN: WireSchema = { properties: { reply: { type: "string" } } };
+
+export function rehearse({ messages, schema, outputCap }: ChatRequest): ChatReply {
+  const prompt = messages.map((message) => message.content).join("\n\n");
+  const whole = JSON.stringify(invent(schema ?? PLAIN, inventorFor(prompt)));
+  const content = whole.slice(0, (outputCap ?? Infinity) * BYTES_PER_TOKEN);
+  const tokens = (text: string): number => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
+  return {
+    model: REHEARSAL,
+    content,
+    truncated: content !== whole,
+    usage: { input: tokens(prompt), cached: 0, output: tokens(content) },
+  };
+}

@@ -1,0 +1,54 @@
+import {
+  allHandlersFinished,
+  condition,
+  continueAsNew,
+  defineUpdate,
+  proxyActivities,
+  proxyLocalActivities,
+  setHandler,
+  workflowInfo,
+} from "@temporalio/workflow";
+import { REVISED, type Activities } from "./messages.ts";
+
+// These retries are for a worker or a database that is away. A provider's faults are the journal's.
+const retry = { initialInterval: "250ms", maximumInterval: "10s" } as const;
+
+const { advance } = proxyLocalActivities<Activities>({ startToCloseTimeout: "1m", retry });
+
+// The heartbeat finds a dead worker. How long a turn may take is for the council's budget to say.
+const { takeTurn } = proxyActivities<Activities>({
+  startToCloseTimeout: "7 days",
+  heartbeatTimeout: "5s",
+  retry,
+});
+
+/** One council. Its state is in the ledger, so a new run needs nothing but the id. */
+export async function council(id: string): Promise<void> {
+  let latest = 0;
+  setHandler(defineUpdate<void, [number]>(REVISED), (revision) => {
+    latest = Math.max(latest, revision);
+  });
+
+  while (!workflowInfo().continueAsNewSuggested) {
+    const { status, revision, archived, turns } = await advance(id);
+    const takeTurns = (): Promise<void[]> => Promise.all(turns.map((turn) => takeTurn(id, turn)));
+    switch (status) {
+      case "in_progress":
+        await takeTurns();
+        break;
+      case "draft":
+      case "blocked":
+      case "exhausted":
+        // A pause may have left replies in flight, which must land first.
+        if (turns.length > 0) await takeTurns();
+        else if (archived) return;
+        else await condition(() => latest > revision);
+        break;
+      case "complete":
+        return;
+    }
+  }
+
+  await condition(allHandlersFinished);
+  await continueAsNew<typeof council>(id);
+}
