@@ -1,0 +1,74 @@
+// Every error leaves as an RFC 9457 problem.
+import { STATUS_CODES } from "node:http";
+import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { Refusal, type RefusalKind } from "../core/refusal.ts";
+
+const STATUS: Record<RefusalKind, number> = {
+  malformed: 400,
+  not_found: 404,
+  not_allowed: 409,
+  stale: 412,
+  too_large: 413,
+  invalid: 422,
+  budget_too_small: 422,
+  context_too_small: 422,
+  key_reused: 422,
+  unavailable: 503,
+};
+
+export const problemSchema = z
+  .looseObject({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string().describe("A stable name for the kind of problem"),
+    detail: z.string(),
+    errors: z.array(z.object({ pointer: z.string(), detail: z.string() })).optional(),
+  })
+  .meta({ id: "Problem" });
+
+function send(
+  reply: FastifyReply,
+  status: number,
+  code: string,
+  detail: string,
+  facts: object = {},
+): void {
+  const problem = {
+    type: "about:blank",
+    title: STATUS_CODES[status],
+    status,
+    code,
+    detail,
+    ...facts,
+  };
+  void reply.code(status).type("application/problem+json").send(JSON.stringify(problem));
+}
+
+export function sendProblem(
+  error: FastifyError,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): void {
+  if (error instanceof Refusal)
+    return send(reply, STATUS[error.kind], error.kind, error.message, error.facts);
+  if (error.statusCode === 413) {
+    // Closing at once would reset the connection under a client that is still sending, and hide the answer.
+    reply.removeHeader("connection");
+    request.raw.resume();
+    return send(reply, 413, "too_large", "The body is over the limit of 10 MB.");
+  }
+  if (error.statusCode === 415) {
+    return send(
+      reply,
+      415,
+      "malformed",
+      "Send the body as JSON, with Content-Type: application/json.",
+    );
+  }
+  if (error.statusCode && error.statusCode < 500)
+    return send(reply, error.statusCode, "malformed", error.message);
+  request.log.error({ err: error }, "a request failed");
+  send(reply, 500, "internal", `The service failed. Its log has the cause, under ${request.id}.`);
+}

@@ -1,0 +1,80 @@
+// The commands that move a council between its states.
+import { z } from "zod";
+import { start } from "../../core/commands/draft.ts";
+import { archive, decide, pause } from "../../core/commands/oversight.ts";
+import { resume } from "../../core/commands/resume.ts";
+import type { Cause, Council, State } from "../../core/council.ts";
+import { decisionRequest, noteRequest, resumeRequest } from "../../core/requests.ts";
+import { command, commandHeaders } from "../commands.ts";
+import type { App, Context } from "../context.ts";
+import { withETag } from "../views.ts";
+import { answersManifest, councilParams } from "./shapes.ts";
+
+const PLAIN: [
+  path: string,
+  summary: string,
+  cause: Cause["type"],
+  apply: (state: State) => Council,
+][] = [
+  ["start", "Start a draft", "started", start],
+  ["pause", "Bar new calls. Replies in flight are kept", "paused", ({ council }) => pause(council)],
+  ["archive", "Give up a council that is at rest", "archived", ({ council }) => archive(council)],
+];
+
+export function lifecycleRoutes(app: App, context: Context): void {
+  const { resolveModels, backOffMs } = context;
+  const shared = { params: councilParams, headers: commandHeaders, response: answersManifest };
+
+  for (const [path, summary, cause, apply] of PLAIN) {
+    app.post(
+      `/v1/councils/:id/${path}`,
+      { schema: { ...shared, summary, body: noteRequest } },
+      async (request, reply) =>
+        withETag(await command(context, request, cause, ({ state }) => apply(state)), reply),
+    );
+  }
+
+  app.post(
+    "/v1/councils/:id/resume",
+    {
+      schema: {
+        ...shared,
+        summary: "Go on from a stop, at the very next call",
+        body: resumeRequest,
+      },
+    },
+    async (request, reply) => {
+      const manifest = await command(context, request, "resumed", ({ state, act }) => {
+        const revision = state.council.revision + 1;
+        return resume(state, request.body, {
+          act,
+          revision,
+          resolveModels,
+          backOffMs,
+          now: act.at,
+        });
+      });
+      return withETag(manifest, reply);
+    },
+  );
+
+  app.post(
+    "/v1/councils/:id/approvals/:approval_id",
+    {
+      schema: {
+        ...shared,
+        summary: "Approve or deny a proposal",
+        params: councilParams.extend({ approval_id: z.string() }),
+        body: decisionRequest,
+      },
+    },
+    async (request, reply) => {
+      const { decision } = request.body;
+      const cause = decision === "approve" ? "approved" : "denied";
+      const manifest = await command(context, request, cause, ({ state, act }) =>
+        decide(state.council, request.params.approval_id, decision, act),
+      );
+      return withETag(manifest, reply);
+    },
+  );
+}

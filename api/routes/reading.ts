@@ -1,0 +1,178 @@
+// Reads come from the ledger alone, so they work with no worker and no Temporal.
+import { CID } from "multiformats/cid";
+import { z } from "zod";
+import { statusSchema, type Manifest } from "../../core/council.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { toMarkdown } from "../../core/report/markdown.ts";
+import { reportOf } from "../../core/report/report.ts";
+import type { App, Context } from "../context.ts";
+import { manifestView, pageOf, viewManifest, withETag } from "../views.ts";
+import {
+  answersManifest,
+  answersWith,
+  councilParams,
+  flag,
+  paged,
+  problems,
+  wholeIn,
+} from "./shapes.ts";
+
+const LONGEST_WAIT_SECONDS = 120;
+
+/** Another process's revisions are seen only by looking. */
+const LOOK_AGAIN_MS = 250;
+
+const limit = wholeIn(1, 200).default(50);
+
+const listedView = manifestView.omit({ rounds: true, calls: true });
+
+function canonicalCid(text: string): string {
+  try {
+    return CID.parse(text).toString();
+  } catch {
+    throw new Refusal("malformed", "That is not a CID.");
+  }
+}
+
+export function readingRoutes(app: App, { ledger, closing }: Context): void {
+  async function atRest(id: string, seconds: number, gone: () => boolean): Promise<Manifest> {
+    const until = Date.now() + Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000;
+    for (;;) {
+      const left = Math.max(0, Math.ceil(until - Date.now()));
+      // Listening starts before the read, so that no revision falls between the two.
+      const revised = ledger.nextRevision(id, AbortSignal.timeout(Math.min(left, LOOK_AGAIN_MS)));
+      const head = await ledger.head(id);
+      if (head.status !== "in_progress" || left === 0 || gone() || closing.aborted) return head;
+      await revised;
+    }
+  }
+
+  app.get(
+    "/v1/councils",
+    {
+      schema: {
+        summary: "List councils, newest first",
+        querystring: z.strictObject({
+          status: statusSchema.optional(),
+          reference: z.string().optional(),
+          q: z
+            .string()
+            .max(500)
+            .optional()
+            .describe("Words in the question, the options or the reference"),
+          archived: flag,
+          cursor: z.uuid("is not a cursor of this list").optional(),
+          limit,
+        }),
+        response: { 200: pageOf(listedView), ...problems },
+      },
+    },
+    async (request) => {
+      const { q, cursor, ...query } = request.query;
+      const heads = await ledger.list({ ...query, text: q, after: cursor, limit: query.limit + 1 });
+      const views = heads.map((head) => {
+        const { rounds: _rounds, calls: _calls, ...view } = viewManifest(head, request);
+        return view;
+      });
+      return paged(views, query.limit, (last) => last.council_id);
+    },
+  );
+
+  app.get(
+    "/v1/councils/:id",
+    {
+      schema: {
+        summary: "Read a council's head, or wait until it rests",
+        params: councilParams,
+        querystring: z.strictObject({
+          wait: z.coerce
+            .number("must be a number of seconds")
+            .nonnegative()
+            .default(0)
+            .describe("Seconds. More than 120 counts as 120"),
+        }),
+        response: answersManifest,
+      },
+    },
+    async ({ params, query }, reply) =>
+      withETag(await atRest(params.id, query.wait, () => reply.raw.destroyed), reply),
+  );
+
+  app.get(
+    "/v1/councils/:id/revisions",
+    {
+      schema: {
+        summary: "List a council's revisions, oldest first",
+        params: councilParams,
+        querystring: z.strictObject({ cursor: wholeIn(0, 1e9).default(0), limit }),
+        response: { 200: pageOf(manifestView), ...problems },
+      },
+    },
+    async (request) => {
+      const { cursor, limit: size } = request.query;
+      const revisions = await ledger.revisions(request.params.id, {
+        from: cursor + 1,
+        limit: size + 1,
+      });
+      const views = revisions.map((revision) => viewManifest(revision, request));
+      return paged(views, size, (last) => String(last.revision));
+    },
+  );
+
+  app.get(
+    "/v1/councils/:id/revisions/:n",
+    {
+      schema: {
+        summary: "Read one revision",
+        params: councilParams.extend({ n: wholeIn(0, 1e9) }),
+        response: answersManifest,
+      },
+    },
+    async ({ params: { id, n } }, reply) => {
+      const [manifest] = await ledger.revisions(id, { from: n, limit: 1 });
+      if (manifest?.revision !== n)
+        throw new Refusal("not_found", `The council has no revision ${n}.`);
+      return withETag(manifest, reply);
+    },
+  );
+
+  app.get(
+    "/v1/councils/:id/report",
+    {
+      schema: {
+        summary: "Read a council's report",
+        params: councilParams,
+        querystring: z.strictObject({
+          format: z.enum(["markdown"]).default("markdown"),
+          rounds: flag,
+        }),
+        response: answersWith("text/markdown", "The report"),
+      },
+    },
+    async ({ params, query }, reply) => {
+      const head = await ledger.head(params.id);
+      void reply.type("text/markdown; charset=utf-8");
+      return toMarkdown(reportOf(head, await ledger.pack(head), query));
+    },
+  );
+
+  app.get(
+    "/v1/blocks/:cid",
+    {
+      schema: {
+        summary: "Read a block's exact bytes",
+        params: z.object({ cid: z.string() }),
+        response: answersWith("application/vnd.ipld.raw", "The bytes that the CID names"),
+      },
+    },
+    async ({ params }, reply) => {
+      const cid = canonicalCid(params.cid);
+      const bytes = await ledger.blocks.find(cid);
+      if (!bytes) throw new Refusal("not_found", "There is no block with that CID.");
+      void reply
+        .type("application/vnd.ipld.raw")
+        .headers({ etag: `"${cid}"`, "cache-control": "private, max-age=31536000, immutable" });
+      return Buffer.from(bytes);
+    },
+  );
+}

@@ -1,0 +1,37 @@
+import { z } from "zod";
+import { problemSchema } from "../problems.ts";
+import { manifestView } from "../views.ts";
+
+export const councilParams = z.object({ id: z.string() });
+
+export const problems = {
+  default: {
+    description: "A problem",
+    content: { "application/problem+json": { schema: problemSchema } },
+  },
+};
+
+export const answersManifest = { 200: manifestView, ...problems };
+
+/** A response that is not JSON. */
+export const answersWith = (type: string, description: string) => ({
+  200: { description, content: { [type]: { schema: z.unknown() } } },
+  ...problems,
+});
+
+export const wholeIn = (least: number, most: number) => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.coerce.number({ error }).int(error).min(least, error).max(most, error);
+};
+
+export const flag = z.stringbool({ error: "must be true or false" }).default(false);
+
+/** Of `limit + 1` items, the page and the cursor of the next. */
+export function paged<T>(
+  items: T[],
+  limit: number,
+  cursorOf: (last: T) => string,
+): { items: T[]; next_cursor: string | null } {
+  const last = items.length > limit ? items[limit - 1] : undefined;
+  return { items: items.slice(0, limit), next_cursor: last ? cursorOf(last) : null };
+}

@@ -1,0 +1,189 @@
+// A manifest as the API shows it: links expanded, and money and time in everyday units.
+import type { FastifyReply, FastifyRequest } from "fastify";
+import { z } from "zod";
+import { ALL_METERS, inApiUnits, METERS } from "../core/budget.ts";
+import { roundHeadingSchema } from "../core/call.ts";
+import * as council from "../core/council.ts";
+import { modelsSchema, type Models } from "../core/models.ts";
+import { nextRequests } from "../core/next.ts";
+
+const meters = (name: "limit" | "spend") =>
+  z
+    .object(
+      Object.fromEntries(ALL_METERS.map((meter) => [METERS[meter][name], z.number().nullable()])),
+    )
+    .partial();
+
+export const limitsView = meters("limit");
+
+const time = z.iso.datetime();
+const cid = z.string();
+
+const submissionView = z
+  .looseObject({
+    id: cid,
+    persona_id: z.string(),
+    model: z.string(),
+    answered_by: z.string().nullable(),
+    warnings: z.array(z.string()),
+  })
+  .describe("With the fields of the reply, which depend on the protocol and the round");
+
+export const modelsView = modelsSchema.extend({
+  pinned: z.array(
+    z.object({
+      name: z.string(),
+      provider: z.string(),
+      model: z.string(),
+      context_window: z.int().nullable(),
+      price: z
+        .array(z.record(z.string(), z.number()))
+        .nullable()
+        .describe("In USD for a million tokens"),
+    }),
+  ),
+});
+
+export const manifestView = z
+  .object({
+    manifest_id: cid,
+    parent_manifest_id: cid.nullable(),
+    evidence_pack_id: cid,
+    format: z.literal(council.FORMAT),
+    council_id: z.string(),
+    revision: z.int(),
+    created_at: time,
+    status: council.statusSchema,
+    archived: z.boolean(),
+    protocol: z.string(),
+    protocol_version: z.int(),
+    reference: z.string().nullable(),
+    follows: cid.nullable(),
+    rehearsal: z.boolean().describe("True when no model was consulted, for some turn or for all"),
+    epoch: z.int(),
+    cause: council.causeSchema,
+    brief: council.briefSchema.extend({ options_by: z.enum(["caller", "controller"]) }),
+    require_approval: z.array(council.approvableSchema),
+    models: modelsView,
+    budget: limitsView,
+    spend: meters("spend"),
+    personas: z.array(council.personaSchema),
+    rounds: z.array(
+      roundHeadingSchema.extend({
+        epoch: z.int(),
+        evidence_pack_id: cid,
+        superseded: z.boolean(),
+        submissions: z.array(submissionView),
+      }),
+    ),
+    approvals: z.array(
+      council.approvalSchema.omit({ gate: true, decided: true }).extend({
+        decided_by: z.string().nullable(),
+        decided_at: time.nullable(),
+        note: z.string().nullable(),
+      }),
+    ),
+    answers: z.array(council.answerSchema.omit({ gate: true }).extend({ at: time })),
+    blocker: council.blockerSchema.nullable(),
+    exhaustion: z
+      .object({
+        limit: z.enum(ALL_METERS.map((meter) => METERS[meter].limit)),
+        needed: z.number().describe("The least value of the limit under which the next call fits"),
+        suggested_budget: limitsView,
+      })
+      .nullable(),
+    ruling: council.rulingSchema.nullable(),
+    dissent: z.array(council.dissentSchema),
+    calls: z.array(cid).describe("The calls settled since the parent revision"),
+    next: z.array(
+      z.object({ method: z.string(), path: z.string(), body: z.looseObject({}).nullable() }),
+    ),
+    web_url: z.string(),
+  })
+  .meta({ id: "Manifest" });
+export type ManifestView = z.infer<typeof manifestView>;
+
+export const pageOf = <T extends z.ZodType>(item: T) =>
+  z.object({ items: z.array(item), next_cursor: z.string().nullable() });
+
+const iso = (milliseconds: number): string => new Date(milliseconds).toISOString();
+
+export function viewModels(models: Models): z.infer<typeof modelsView> {
+  const pinned = models.pinned.map(({ name, provider, model, context_window, price }) => {
+    const tiers = price?.map(({ above_tokens, ...rates }) => ({
+      above_tokens,
+      ...Object.fromEntries(Object.entries(rates).map(([rate, micros]) => [rate, micros / 1e6])),
+    }));
+    return { name, provider, model, context_window, price: tiers ?? null };
+  });
+  return { ...models, pinned };
+}
+
+function viewExhaustion({
+  meter,
+  needed,
+  suggested,
+}: council.Exhaustion): ManifestView["exhaustion"] {
+  const { limit, scale } = METERS[meter];
+  return { limit, needed: needed / scale, suggested_budget: inApiUnits(suggested, "limit") };
+}
+
+function viewSubmission(submission: council.Submission): z.infer<typeof submissionView> {
+  const { id, persona_id, model, answered_by, reply, derived, warnings } = submission;
+  return { id, persona_id, model, answered_by, ...reply, ...derived, warnings };
+}
+
+export function viewManifest(manifest: council.Manifest, request: FastifyRequest): ManifestView {
+  const { brief, panel, setup } = manifest;
+  return {
+    manifest_id: manifest.manifest_id,
+    parent_manifest_id: manifest.parent_manifest_id,
+    evidence_pack_id: manifest.evidence_pack_id,
+    format: council.FORMAT,
+    council_id: manifest.council_id,
+    revision: manifest.revision,
+    created_at: iso(manifest.created_at),
+    status: manifest.status,
+    archived: manifest.archived,
+    protocol: manifest.protocol.name,
+    protocol_version: manifest.protocol.version,
+    reference: setup.reference,
+    follows: manifest.follows,
+    rehearsal: manifest.rehearsal,
+    epoch: manifest.epoch,
+    cause: manifest.cause,
+    brief: {
+      ...brief,
+      options: panel.options,
+      options_by: brief.options.length > 0 ? "caller" : "controller",
+    },
+    require_approval: setup.require_approval,
+    models: viewModels(manifest.models),
+    budget: inApiUnits(manifest.budget, "limit"),
+    spend: inApiUnits(manifest.spend, "spend"),
+    personas: panel.personas,
+    rounds: manifest.rounds.map((round) => ({
+      ...round,
+      submissions: round.submissions.map(viewSubmission),
+    })),
+    approvals: manifest.approvals.map(({ gate: _gate, decided, ...approval }) => ({
+      ...approval,
+      decided_by: decided?.actor ?? null,
+      decided_at: decided && iso(decided.at),
+      note: decided?.note ?? null,
+    })),
+    answers: manifest.answers.map(({ gate: _gate, at, ...answer }) => ({ ...answer, at: iso(at) })),
+    blocker: manifest.blocker,
+    exhaustion: manifest.exhaustion && viewExhaustion(manifest.exhaustion),
+    ruling: manifest.ruling,
+    dissent: manifest.dissent,
+    calls: manifest.calls,
+    next: nextRequests(manifest),
+    web_url: `${request.protocol}://${request.host}/v1/councils/${manifest.council_id}/report`,
+  };
+}
+
+export function withETag(manifest: council.Manifest, reply: FastifyReply): ManifestView {
+  void reply.header("etag", `"${manifest.manifest_id}"`);
+  return viewManifest(manifest, reply.request);
+}

@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+// Each command loads its own code, so that help is instant.
+import { Command, InvalidArgumentError } from "commander";
+import { VERSION } from "./version.ts";
+
+const upTo =
+  (most: number) =>
+  (text: string): number => {
+    if (!/^\d+$/.test(text) || Number(text) > most) {
+      throw new InvalidArgumentError(`It must be a whole number up to ${most}.`);
+    }
+    return Number(text);
+  };
+
+const program = new Command("council")
+  .description(
+    "Put a hard decision to a panel of model personas, and keep a record that can be checked.",
+  )
+  .version(VERSION)
+  .showHelpAfterError();
+
+const ROLES = {
+  serve: "Run the API and the worker in one process",
+  api: "Run the API alone",
+  worker: "Run a worker alone",
+} as const;
+
+for (const role of ["serve", "api", "worker"] as const) {
+  program
+    .command(role)
+    .description(ROLES[role])
+    .action(async () => (await import("./serve.ts")).serve(role));
+}
+
+program
+  .command("rehearsal")
+  .description("Serve the rehearsal model, a stand-in that costs nothing and means nothing")
+  .option("--port <number>", "the port on 127.0.0.1; 0 takes a free one", upTo(65_535), 8788)
+  .option("--delay <milliseconds>", "how long each reply takes", upTo(3_600_000), 0)
+  .action(async ({ port, delay }: { port: number; delay: number }) =>
+    (await import("./rehearsal.ts")).rehearsal(port, delay),
+  );
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const { SettingsError } = await import("../activities/models/config.ts");
+  console.error(error instanceof SettingsError ? error.message : error);
+  process.exitCode = 1;
+}

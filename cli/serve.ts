@@ -1,0 +1,47 @@
+import { weightsName } from "../activities/local/start.ts";
+import { modelResolver } from "../activities/models/catalog.ts";
+import { LOCAL } from "../activities/models/config.ts";
+import { pinned } from "../core/models.ts";
+import { startService, type Role, type Service } from "./service.ts";
+import { readSettings, type Settings } from "./settings.ts";
+import { askedToStop } from "./signals.ts";
+
+export function modelInUse({ models, local }: Settings): string {
+  const { name, provider, rehearsal } = pinned(modelResolver(models)({}), models.defaults.default);
+  if (rehearsal) return "rehearsal (a stand-in: no model is consulted)";
+  if (provider === LOCAL)
+    return `local (${weightsName(local.weights)} on llama.cpp, made ready on first use)`;
+  return `${name} at ${new URL(models.providers.get(provider)?.baseUrl ?? "").origin}`;
+}
+
+function banner(settings: Settings, { url, temporalAddress }: Service): string {
+  const facts = [
+    url ? `Council is ready at ${url}` : "The Council worker is ready.",
+    `  Model     ${modelInUse(settings)}`,
+    `  Ledger    ${settings.ledgerFile}`,
+    `  Temporal  ${temporalAddress}${settings.temporal.address ? "" : " (embedded)"}`,
+  ];
+  const body = JSON.stringify({ question: "Should a team of four adopt a weekly on-call rota?" });
+  const curl = `curl -s ${url}/v1/councils -H 'content-type: application/json' -d '${body}'`;
+  return [...facts, ...(url ? ["", "Convene a council:", `  ${curl}`] : [])].join("\n");
+}
+
+export async function serve(role: Role): Promise<void> {
+  const settings = readSettings(process.env);
+  const stop = askedToStop();
+  const service = await startService(settings, role);
+  console.log(banner(settings, service));
+  try {
+    await Promise.race([stop, service.failed]);
+  } finally {
+    const explain = setTimeout(
+      () =>
+        console.error(
+          "Waiting for the replies in flight, which are paid for. Ctrl-C again gives them up.",
+        ),
+      1000,
+    );
+    await service.stop();
+    clearTimeout(explain);
+  }
+}

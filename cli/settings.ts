@@ -1,0 +1,141 @@
+// Every setting, read once and checked before anything starts.
+import { readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { parse, YAMLError } from "yaml";
+import { z } from "zod";
+import { DEFAULT_TIMINGS, type Timings } from "../activities/dependencies.ts";
+import { DEFAULT_WEIGHTS, type LocalSettings } from "../activities/local/start.ts";
+import { modelResolver } from "../activities/models/catalog.ts";
+import {
+  baseUrlSchema,
+  modelConfigSchema,
+  modelSettings,
+  SettingsError,
+  type ModelSettings,
+} from "../activities/models/config.ts";
+import { fieldErrors, Refusal } from "../core/refusal.ts";
+
+const paths = envPaths("council", { suffix: "" });
+
+const whole = (least: number, most: number) => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.coerce.number({ error }).int(error).min(least, error).max(most, error);
+};
+
+const price = z
+  .string()
+  .regex(
+    /^\s*\d*\.?\d+\s*,\s*\d*\.?\d+\s*$/,
+    "must be input,output in USD per million tokens, such as 0.15,0.60",
+  )
+  .transform((text) => {
+    const [input = 0, output = 0] = text.split(",").map(Number);
+    return { input, output };
+  });
+
+const environmentSchema = z.object({
+  COUNCIL_HOST: z.string().default("127.0.0.1"),
+  COUNCIL_PORT: whole(0, 65_535).default(8787),
+  COUNCIL_DATA_DIR: z.string().default(paths.data),
+  COUNCIL_CACHE_DIR: z.string().default(paths.cache),
+  COUNCIL_DATABASE_URL: z
+    .string()
+    .regex(/^(sqlite|file):./, "must be sqlite:PATH, since SQLite is the only store")
+    .optional(),
+  COUNCIL_CONFIG: z.string().optional(),
+  COUNCIL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("warn"),
+  COUNCIL_MODEL: z.string().optional(),
+  COUNCIL_MODEL_PRICE: price.optional(),
+  COUNCIL_LOCAL_MODEL: z.string().default(DEFAULT_WEIGHTS),
+  COUNCIL_LOCAL_CONTEXT: whole(2048, 1_048_576).default(16_384),
+  COUNCIL_TASK_QUEUE: z.string().default("council"),
+  OPENAI_API_KEY: z.string().optional(),
+  OPENAI_BASE_URL: baseUrlSchema.optional(),
+  TEMPORAL_ADDRESS: z.string().optional(),
+  TEMPORAL_NAMESPACE: z.string().default("default"),
+});
+
+export interface Settings {
+  host: string;
+  port: number;
+  dataDir: string;
+  cacheDir: string;
+  ledgerFile: string;
+  logLevel: string;
+  /** A null address means the embedded server. */
+  temporal: { address: string | null; namespace: string; taskQueue: string };
+  models: ModelSettings;
+  local: LocalSettings;
+  timings: Timings & { sweepMs: number };
+}
+
+function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
+  const { data, error } = schema.safeParse(value);
+  if (!error) return data;
+  const lines = fieldErrors(error).map(
+    ({ pointer, detail }) => `${where}${pointer.slice(1).replaceAll("/", ".")}: ${detail}`,
+  );
+  throw new SettingsError(lines.join("\n"));
+}
+
+/** Windows editors save UTF-16 as readily as UTF-8. */
+function readText(file: string): string {
+  const bytes = readFileSync(file);
+  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
+  return new TextDecoder(encoding ?? "utf-8").decode(bytes);
+}
+
+function readConfig(file: string): unknown {
+  try {
+    return parse(readText(file), { logLevel: "error", merge: true }) ?? {};
+  } catch (error) {
+    // The parser's message goes on to quote the line, which may hold a key.
+    const why =
+      error instanceof YAMLError ? error.message.split(/:?\n/)[0] : (error as Error).message;
+    throw new SettingsError(`COUNCIL_CONFIG: cannot read ${file}: ${why}`);
+  }
+}
+
+function requireDefaults(models: ModelSettings): void {
+  try {
+    modelResolver(models)({});
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    throw new SettingsError(`COUNCIL_MODEL, or models in the config file: ${error.message}.`);
+  }
+}
+
+export function readSettings(variables: Record<string, string | undefined>): Settings {
+  const given = Object.entries(variables).filter(([, value]) => value?.trim());
+  const env = checked(environmentSchema, Object.fromEntries(given), "");
+  const file = env.COUNCIL_CONFIG;
+  const config = file ? checked(modelConfigSchema, readConfig(file), `${file}: `) : {};
+  const models = modelSettings(config, {
+    model: env.COUNCIL_MODEL,
+    baseUrl: env.OPENAI_BASE_URL,
+    apiKey: env.OPENAI_API_KEY,
+    price: env.COUNCIL_MODEL_PRICE,
+    localContext: env.COUNCIL_LOCAL_CONTEXT,
+    variables,
+  });
+  requireDefaults(models);
+
+  const [dataDir, cacheDir] = [resolve(env.COUNCIL_DATA_DIR), resolve(env.COUNCIL_CACHE_DIR)];
+  return {
+    host: env.COUNCIL_HOST,
+    port: env.COUNCIL_PORT,
+    dataDir,
+    cacheDir,
+    ledgerFile: env.COUNCIL_DATABASE_URL?.replace(/^\w+:(\/\/)?/, "") ?? join(dataDir, "ledger.db"),
+    logLevel: env.COUNCIL_LOG_LEVEL,
+    temporal: {
+      address: env.TEMPORAL_ADDRESS ?? null,
+      namespace: env.TEMPORAL_NAMESPACE,
+      taskQueue: env.COUNCIL_TASK_QUEUE,
+    },
+    models,
+    local: { weights: env.COUNCIL_LOCAL_MODEL, contextTokens: env.COUNCIL_LOCAL_CONTEXT, cacheDir },
+    timings: { ...DEFAULT_TIMINGS, sweepMs: 5000 },
+  };
+}
