@@ -41,6 +41,16 @@ program
     (await import("./rehearsal.ts")).rehearsal(port, delay),
   );
 
+program
+  .command("doctor")
+  .description(
+    "Check Temporal, the store and each configured model, and say how to mend what is wrong",
+  )
+  .option("--json", "print the findings as JSON")
+  .action(async ({ json = false }: { json?: boolean }) =>
+    (await import("./doctor.ts")).doctor(json),
+  );
+
 try {
   await program.parseAsync();
 } catch (error) {

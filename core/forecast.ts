@@ -2,7 +2,7 @@
 import { after, committed, passed, type Meters } from "./budget.ts";
 import type { State, Submission } from "./council.ts";
 import { callsOfTurn } from "./journal.ts";
-import { chainFor, costOf, total, type Amount, type PinnedModel } from "./models.ts";
+import { chainFor, costOf, total, worstCase, type Amount, type PinnedModel } from "./models.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { Refusal } from "./refusal.ts";
 import { replay, type Step } from "./replay.ts";
@@ -26,6 +26,7 @@ interface Foreseen {
 /** The share of its cap that a made-up reply fills. */
 const LONGEST = 1;
 const USUAL = 0.3;
+const SHORTEST = 0.01;
 
 const FILLER = "word ";
 
@@ -63,9 +64,24 @@ function foresee(state: State, share: number): Foreseen[] {
     foreseen.push({ step, request });
     const reply = madeUpReply(request, share);
     const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
-    return { ...about, id: "", answered_by: null, reply, derived: {}, warnings: [] };
+    return { ...about, id: step.key, answered_by: null, reply, derived: {}, warnings: [] };
   });
   return foreseen;
+}
+
+/**
+ * A real reply may put all its length into the one field that a later request quotes. So each request
+ * is sized as if it quoted the whole of every reply that it draws on, and of every controller's turn.
+ */
+function worstCases(foreseen: Foreseen[]): Amount[] {
+  return foreseen.map(({ request }, index) => {
+    const sources = new Set(request.parts.map((part) => part.source));
+    const quoted = foreseen
+      .slice(0, index)
+      .filter(({ step }) => step.round === null || sources.has(step.key))
+      .reduce((bytes, earlier) => bytes + replyTokens(earlier.request.prompt) * BYTES_PER_TOKEN, 0);
+    return worstCase(request.model, request.mostInput + quoted, request.outputCap);
+  });
 }
 
 export interface Forecast {
@@ -78,7 +94,7 @@ export interface Forecast {
 }
 
 export function forecast(state: State): Forecast {
-  const foreseen = foresee(state, LONGEST);
+  const foreseen = foresee(state, SHORTEST);
   const { council, calls } = state;
   const headings = [
     ...calls.filter((call) => call.epoch === council.epoch).map((call) => call.round),
@@ -88,7 +104,7 @@ export function forecast(state: State): Forecast {
     calls: foreseen.length,
     depth: new Set(foreseen.map(({ step }) => step.round?.number ?? step.key)).size,
     rounds: new Set(headings.flatMap((round) => (round?.counted ? [round.number] : []))).size,
-    worst: total(foreseen.map(({ request }) => request.reserved)),
+    worst: total(worstCases(foreseen)),
   };
 }
 

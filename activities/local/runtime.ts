@@ -7,9 +7,13 @@ import { promisify } from "node:util";
 import { megabytes, progressBar } from "./progress.ts";
 
 const VERSION = "3.21.1";
+const FOLDER = `node-llama-cpp-${VERSION}`;
+const ENTRY = "node_modules/node-llama-cpp/dist/index.js";
 
 /** With every GPU build. A platform that has fewer needs less. */
 const MOST_BYTES = 730e6;
+
+export const hasRuntime = (cacheDir: string): boolean => existsSync(join(cacheDir, FOLDER, ENTRY));
 
 async function sizeOf(folder: string): Promise<number> {
   const names = await readdir(folder, { recursive: true }).catch(() => []);
@@ -55,8 +59,8 @@ async function install(folder: string, signal: AbortSignal): Promise<void> {
 
 /** The path of the runtime's module. It is installed aside and then moved, so a half install is never used. */
 export async function obtainRuntime(cacheDir: string, signal: AbortSignal): Promise<string> {
-  const folder = join(cacheDir, `node-llama-cpp-${VERSION}`);
-  const entry = join(folder, "node_modules/node-llama-cpp/dist/index.js");
+  const folder = join(cacheDir, FOLDER);
+  const entry = join(folder, ENTRY);
   if (existsSync(entry)) return entry;
 
   await mkdir(cacheDir, { recursive: true });

@@ -5,7 +5,7 @@ import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import type { ChatServer } from "../chat-server.ts";
 import { megabytes } from "./progress.ts";
-import { obtainRuntime } from "./runtime.ts";
+import { hasRuntime, obtainRuntime } from "./runtime.ts";
 
 /** Apache-2.0, 2.5 GB, and it answers without reasoning first, which a laptop has no time for. */
 export const DEFAULT_WEIGHTS =
@@ -36,18 +36,29 @@ const WAYS_OUT =
 export const weightsName = (weights: string): string =>
   basename(weights.replace(/\?.*/, ""), ".gguf");
 
+const isUrl = (weights: string): boolean => /^https?:\/\//.test(weights);
+
+function weightsFile({ weights, cacheDir }: LocalSettings): string {
+  if (!isUrl(weights)) return resolve(weights);
+  const tag = createHash("sha256").update(weights).digest("hex").slice(0, 8);
+  return join(cacheDir, "models", tag, `${weightsName(weights)}.gguf`);
+}
+
+/** Whether a start would download nothing. */
+export function isFetched(settings: LocalSettings): boolean {
+  const hasWeights = existsSync(weightsFile(settings));
+  return hasWeights ? hasRuntime(settings.cacheDir) : !isUrl(settings.weights);
+}
+
 /** Asks for the size first, so that the runtime is not installed for weights that cannot be had. */
 async function locateWeights(
-  { weights, cacheDir }: LocalSettings,
+  settings: LocalSettings,
   signal: AbortSignal,
 ): Promise<Pick<Job, "file" | "url">> {
-  if (!/^https?:\/\//.test(weights)) {
-    if (!existsSync(weights)) throw new Error(`there is no file at ${weights}`);
-    return { file: resolve(weights), url: null };
-  }
-  const tag = createHash("sha256").update(weights).digest("hex").slice(0, 8);
-  const file = join(cacheDir, "models", tag, `${weightsName(weights)}.gguf`);
+  const { weights } = settings;
+  const file = weightsFile(settings);
   if (existsSync(file)) return { file, url: null };
+  if (!isUrl(weights)) throw new Error(`there is no file at ${weights}`);
 
   const { host } = new URL(weights);
   const within = AbortSignal.any([signal, AbortSignal.timeout(30_000)]);

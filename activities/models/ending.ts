@@ -37,8 +37,15 @@ export interface Reading {
 const quoted = ({ mask }: Reading, words: string): string =>
   clip(oneLine(maskLookalikes(mask(words))), 600).toWellFormed();
 
+/** JSON may spell any character as an escape, which would hide a key from the mask. */
+const plainAscii = (text: string): string =>
+  text.replace(/\\(?:u00([2-7][\da-f])|.)/gi, (escape, hex?: string) => {
+    const char = hex ? String.fromCharCode(Number.parseInt(hex, 16)) : "";
+    return /^[\w+/=.~-]$/.test(char) ? char : escape;
+  });
+
 const kept = ({ mask }: Reading, text: string): string =>
-  clip(mask(text), LONGEST_REPLY).toWellFormed();
+  clip(mask(plainAscii(text)), LONGEST_REPLY).toWellFormed();
 
 function faulted(reading: Reading, fault: Fault, charge: Charge): Ended {
   const { outcome, message, written, retryAfterMs } = fault;

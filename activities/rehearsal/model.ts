@@ -18,7 +18,7 @@ const BYTES_PER_TOKEN = 4;
 
 /** What a field may hold, where its enum was too large for the wire and only the prompt says. */
 function fromPrompt(prompt: string, path: string): string[] {
-  if (/\/citations\/\d+$/.test(path)) {
+  if (path.endsWith("/citation")) {
     return [...prompt.matchAll(/^\[([\w-]+\.\d+)\] /gm)].map((match) => match[1] ?? "");
   }
   if (!path.endsWith("/option")) return [];

@@ -2,22 +2,30 @@
 import { z } from "zod";
 import type { Panel, Submission } from "../../council.ts";
 import type { Pack } from "../../evidence.ts";
-import type { SeatTurn, Sitting } from "../../protocol.ts";
+import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
+import { copiedShare } from "../../text.ts";
 import { instruction, openingWith, seatPart, type Fields } from "../material.ts";
 import type { Holder } from "../positions.ts";
-import { citationsField, confidence, optionField, prose, proseList } from "../reply-fields.ts";
+import {
+  citationsOf,
+  groundsField,
+  groundsInWords,
+  confidence,
+  optionField,
+  prose,
+  proseList,
+} from "../reply-fields.ts";
 
-const TASK = `You hold this seat. Other seats cover the other concerns, so judge by your own lens alone.
-Find the passages that matter most to your lens, and choose the option that they support.`;
+const TASK = `You hold this seat. The other seats cover every other concern, so leave those to them.
+Pick only facts that bear on your lens, and choose the option that is best by your lens alone,
+even if the others may choose another.`;
 
 /** Every round ends in a position. The reasons come first, so that the choice follows from them. */
 export const positionFields = (pack: Pack, options: string[]) => ({
-  rationale: prose(
-    "Two or three sentences: the facts that decide it for your lens, each with its passage id.",
-  ),
-  citations: citationsField(pack, "Only the passages that your rationale uses."),
-  option: optionField(options, "The option that your rationale supports."),
-  recommendation: prose("One sentence: what should be done."),
+  grounds: groundsField(pack, 3, "The facts that matter most to your lens."),
+  rationale: prose("One or two sentences: by your lens, which option those facts favour, and why."),
+  option: optionField(options, "The option that your rationale favours."),
+  recommendation: prose("One short sentence: what should be done."),
   confidence,
 });
 
@@ -30,7 +38,7 @@ export const positionShown = (position: Position): Fields => ({
   Position: position.option,
   Recommendation: position.recommendation,
   Why: position.rationale,
-  Cites: position.citations.join(", "),
+  Grounds: groundsInWords(position),
 });
 
 const schemaFor = (pack: Pack, options: string[]) =>
@@ -40,9 +48,13 @@ const schemaFor = (pack: Pack, options: string[]) =>
     failure_modes: proseList(
       1,
       3,
-      "How the option that you chose could go wrong, a sentence each.",
+      "How the option that you chose could itself go wrong. One is enough.",
     ),
-    disconfirming: proseList(1, 3, "What someone could observe that would show your choice wrong."),
+    disconfirming: proseList(
+      1,
+      3,
+      "A test that someone could run, with the result that would make you switch to another option. One is enough.",
+    ),
   });
 
 export type Analysis = z.infer<ReturnType<typeof schemaFor>>;
@@ -53,6 +65,13 @@ export const analysisShown = (analysis: Analysis): Fields => ({
   "How it could fail": analysis.failure_modes,
   "What would show it wrong": analysis.disconfirming,
 });
+
+function check({ failure_modes, disconfirming }: Analysis): Finding[] {
+  const copied = disconfirming.every((one) => copiedShare(one, failure_modes.join(" ")) > 0.9);
+  const message =
+    "disconfirming repeats failure_modes. Name a test, and the result that would change your mind.";
+  return copied ? [{ weight: "soft", message }] : [];
+}
 
 export const analysisTurns = (
   sitting: Sitting,
@@ -65,5 +84,7 @@ export const analysisTurns = (
       own: [seatPart(sitting, persona), instruction(TASK)],
       schema: schemaFor(sitting.pack, options),
       mostWords: 350,
+      check,
+      derive: (analysis) => ({ citations: citationsOf(analysis) }),
     }),
   }));

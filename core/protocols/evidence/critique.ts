@@ -8,7 +8,7 @@ import { shuffled } from "../../seeded.ts";
 import { copiedShare, stringsIn } from "../../text.ts";
 import { fence, instruction, openingWith, seatPart, submissionPart } from "../material.ts";
 import { OTHER } from "../positions.ts";
-import { prose } from "../reply-fields.ts";
+import { citationsOf, prose } from "../reply-fields.ts";
 import {
   analysisShown,
   holders,
@@ -70,7 +70,10 @@ function exchange(
 ): Part[] {
   const examined = peers.findIndex((peer) => "peer" in target && peer.persona_id === target.peer);
   const peerParts = peers.map((peer, index) => {
-    const shown = index === examined ? analysisShown(peer.reply) : positionShown(peer.reply);
+    const shown =
+      index === examined
+        ? analysisShown(peer.reply)
+        : { Position: peer.reply.option, Why: peer.reply.rationale };
     return submissionPart(peerName(index), peer, shown, digest);
   });
   const task = "peer" in target ? peerTask(peerName(examined)) : optionTask(target.option);
@@ -105,6 +108,7 @@ export function critiqueTurns(
         mostWords: 350,
         check: (critique) => check(own.reply, critique),
         derive: (critique) => ({
+          citations: citationsOf(critique),
           changed: hasChanged(own.reply, critique),
           target_persona_id: "peer" in target ? target.peer : null,
           argued_for: "option" in target ? target.option : null,

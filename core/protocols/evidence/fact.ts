@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Pack } from "../../evidence.ts";
 import type { SeatTurn, Sitting } from "../../protocol.ts";
 import { instruction, openingWith, seatPart, submissionPart } from "../material.ts";
-import { prose } from "../reply-fields.ts";
+import { citationsOf, prose } from "../reply-fields.ts";
 import { positionFields, positionShown } from "./analysis.ts";
 import { finalPositions, type Hearing, type OpenFact } from "./synthesis.ts";
 
@@ -39,6 +39,7 @@ export function factTurns(
       ],
       schema: schemaFor(sitting.pack, options),
       mostWords: 300,
+      derive: (finding) => ({ citations: citationsOf(finding) }),
     }),
   }));
 }

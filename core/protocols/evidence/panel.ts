@@ -88,7 +88,9 @@ const personasField = (size: number) =>
         expertise: prose("The adviser's profession, in a few words."),
         lens: prose("The one concern by which they judge the options, in a few words."),
         mandate: prose("One sentence: what they must check in this particular case."),
-        blind_spot: prose("One short sentence: what such an adviser tends to overlook."),
+        blind_spot: prose(
+          "A few words: what this profession, unlike the others, tends to overlook.",
+        ),
       }),
     )
     .length(size)

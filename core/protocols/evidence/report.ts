@@ -2,12 +2,13 @@ import type { Council, Submission, Verdict } from "../../council.ts";
 import type { Protocol } from "../../protocol.ts";
 import { heading, line, list, section, seatName, type Block } from "../../report/document.ts";
 import type { Camp } from "../positions.ts";
+import { citationsOf, groundsInWords } from "../reply-fields.ts";
 import type { Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";
 import type { EvidenceRuling } from "./verdict.ts";
 
-const cited = (citations: string[]): string => `(${[...new Set(citations)].join(", ")})`;
+const cited = (citations: string[]): string => `(${citations.join(", ")})`;
 
 function tallyTable({ tallies }: EvidenceRuling, council: Council): Block {
   const hadExtraRound = council.rounds.some((round) => !round.superseded && round.kind === "fact");
@@ -44,7 +45,8 @@ function verdict(given: Verdict, council: Council): Block[] {
   const { weighing } = ruling;
   return [
     line(ruling.option ?? "None of the options", ruling.decision),
-    line(null, `${ruling.rationale} ${cited(ruling.citations)}`),
+    line(null, ruling.rationale),
+    list(groundsInWords(ruling)),
     line("Confidence", `${ruling.confidence} (self-reported)`),
     line("Still uncertain", ruling.uncertainty),
     ...(ruling.exceeds_authority
@@ -82,7 +84,7 @@ function submission({ reply, derived }: Submission): string {
   return [
     `${said.option}${derived.changed ? " (changed)" : ""}, confidence ${said.confidence}.`,
     said.finding && `Found: ${said.finding}`,
-    `${said.rationale} ${cited(said.citations)}`,
+    `${said.rationale} ${cited(citationsOf(said))}`,
     said.strongest_opposing_point && `Best opposing point: ${said.strongest_opposing_point}`,
     said.change_reason && `Answer: ${said.change_reason}`,
   ]

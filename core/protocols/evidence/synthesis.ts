@@ -6,7 +6,7 @@ import type { Denial, Finding, Sitting, Turn } from "../../protocol.ts";
 import { shuffled } from "../../seeded.ts";
 import { fence, instruction, labelled, openingWith, submissionPart } from "../material.ts";
 import { majorityOption, tally, tallyInWords } from "../positions.ts";
-import { citationsField, confidence, optionField, prose, proseList } from "../reply-fields.ts";
+import { confidence, groundsField, optionField, prose, proseList } from "../reply-fields.ts";
 import { analysisShown, holders, positionShown, type Analysis, type Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";
@@ -36,8 +36,9 @@ const STEPS = {
 type NextStep = keyof typeof STEPS;
 
 const commonFields = ({ pack }: Sitting, options: string[]) => ({
+  grounds: groundsField(pack, 5, "The facts that decide the question."),
   weighing: z.object({
-    evidence: prose("One or two sentences: what the passages establish, with their ids."),
+    evidence: prose("One sentence: which option those facts favour."),
     constraints: prose("One sentence: which options the constraints allow."),
     reversibility: prose("One sentence: which option is hardest to undo."),
     worst_case: prose("One sentence: the worst that could happen, and under which option."),
@@ -45,7 +46,6 @@ const commonFields = ({ pack }: Sitting, options: string[]) => ({
   option: optionField(options, "The option that your weighing supports."),
   decision: prose("One or two sentences: what is to be done."),
   rationale: prose("Two to four sentences: why this option beats the others."),
-  citations: citationsField(pack, "The passages that the decision rests on."),
   confidence,
   uncertainty: prose("One sentence: what remains unknown."),
   assumptions: proseList(0, 5, "What you take to be true without evidence."),

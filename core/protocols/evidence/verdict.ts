@@ -2,6 +2,7 @@
 import type { Dissent, Verdict } from "../../council.ts";
 import type { Sitting } from "../../protocol.ts";
 import { agree, majorityOption, optionOrNull, tally } from "../positions.ts";
+import { citationsOf } from "../reply-fields.ts";
 import { holders } from "./analysis.ts";
 import { finalPositions, type Decision, type Hearing } from "./synthesis.ts";
 
@@ -12,7 +13,7 @@ function rulingOf({ brief }: Sitting, hearing: Hearing, decision: Decision) {
   return {
     ...decision,
     option: optionOrNull(decision.option),
-    citations: [...new Set(decision.citations)],
+    citations: citationsOf(decision),
     against_majority: overruled ? (decision.against_majority ?? null) : null,
     success_criteria: brief.success_criteria.map((criterion, index) => ({
       criterion,
@@ -40,7 +41,7 @@ export function verdictOf(sitting: Sitting, hearing: Hearing, decision: Decision
       option: optionOrNull(reply.option),
       recommendation: reply.recommendation,
       rationale: reply.rationale,
-      citations: [...new Set(reply.citations)],
+      citations: citationsOf(reply),
       confidence: reply.confidence,
     }));
   return { ruling: rulingOf(sitting, hearing, decision), dissent };

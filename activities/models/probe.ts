@@ -1,0 +1,54 @@
+// One tiny call to a model, by the same road as a council's.
+import { z } from "zod";
+import type { Outcome } from "../../core/call.ts";
+import type { Dialect, PinnedModel } from "../../core/models.ts";
+import type { Turn } from "../../core/protocol.ts";
+import { instruction } from "../../core/protocols/material.ts";
+import { buildRequest } from "../../core/turn/request.ts";
+import { stepDown } from "../../core/turn/tries.ts";
+import { endingOf } from "./ending.ts";
+import type { Providers } from "./providers.ts";
+
+const TURN: Turn = {
+  prompt: () => ({
+    parts: [instruction("This is a test of the connection.")],
+    schema: z.object({ word: z.string().describe('The word "ready".') }),
+    mostWords: 20,
+  }),
+};
+
+const DEADLINE_MS = 120_000;
+
+/** A refused format or cap field costs nothing, and each has at most two other forms to try. */
+const MOST_REQUESTS = 4;
+
+export interface Probe {
+  outcome: Outcome;
+  problem: string;
+  dialect: Dialect;
+  /** Whether the provider reported usage that could be believed. */
+  metered: boolean;
+}
+
+export async function probe({ byName, mask }: Providers, model: PinnedModel): Promise<Probe> {
+  const provider = byName.get(model.provider);
+  if (!provider) throw new Error(`There is no provider named ${model.provider}`);
+  const client = await provider.ready();
+  const request = buildRequest(TURN, model, { extra: false });
+  const reading = { request, mask, statesCost: provider.settings.profile.states_cost };
+
+  let { dialect } = model;
+  for (let sent = 1; ; sent++) {
+    const settings = { ...dialect, output_cap: request.outputCap, temperature: model.temperature };
+    const exchange = await client.send(
+      { ...request, model: model.model, settings },
+      AbortSignal.timeout(DEADLINE_MS),
+    );
+    const { outcome, problems, usage } = endingOf(reading, exchange);
+    const next = stepDown(dialect, { outcome, settings });
+    if (next === dialect || sent === MOST_REQUESTS) {
+      return { outcome, problem: problems.join(" "), dialect, metered: Boolean(usage?.input) };
+    }
+    dialect = next;
+  }
+}

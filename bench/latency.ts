@@ -1,0 +1,108 @@
+// What durability adds to one warm five-seat council, against the same requests sent bare.
+// Then the size of its Temporal history, for packs of very different sizes.
+import { mkdtempSync, rmSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Client, Connection } from "@temporalio/client";
+import { serveChat, type ChatRequest } from "../activities/chat-server.ts";
+import { rehearse } from "../activities/rehearsal/model.ts";
+import type { ManifestView } from "../api/views.ts";
+import { startService } from "../cli/service.ts";
+import { readSettings } from "../cli/settings.ts";
+
+const CALL_MS = 1000;
+const [WARM_UPS, RUNS] = [3, 7];
+
+let received: ChatRequest[] = [];
+const model = await serveChat(async (request) => {
+  received.push(request);
+  const [, reply] = await Promise.all([sleep(CALL_MS), Promise.resolve(request).then(rehearse)]);
+  return reply;
+}, 0);
+
+const dataDir = mkdtempSync(join(tmpdir(), "council-bench-"));
+const settings = readSettings({
+  COUNCIL_CACHE_DIR: process.env.COUNCIL_CACHE_DIR,
+  COUNCIL_DATA_DIR: dataDir,
+  COUNCIL_PORT: "0",
+  COUNCIL_MODEL: "rehearsal",
+  OPENAI_BASE_URL: model.url,
+});
+const service = await startService(settings, "serve");
+
+async function post(url: string, body: object): Promise<unknown> {
+  const headers = { "content-type": "application/json" };
+  return (await fetch(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
+}
+
+async function council(packBytes: number): Promise<string> {
+  received = [];
+  const paragraph = (): string =>
+    `${Math.random()} ${"The cluster held under load. ".repeat(17)}\n\n`;
+  const text = Array.from({ length: Math.ceil(packBytes / 514) }, paragraph).join("");
+  const request = {
+    question: "Move the database?",
+    evidence: [{ text }],
+    budget: { max_tokens: 1e9 },
+  };
+  const { council_id } = (await post(`${service.url}/v1/councils`, request)) as ManifestView;
+  const head = (await (
+    await fetch(`${service.url}/v1/councils/${council_id}?wait=120`)
+  ).json()) as ManifestView;
+  if (head.status !== "complete" || received.length !== 12)
+    throw new Error(`A council ended ${head.status}`);
+  return council_id;
+}
+
+/** The last council's twelve requests, four deep, with nothing stored. */
+async function bare(): Promise<void> {
+  const requests = [...received];
+  for (const width of [1, 5, 5, 1]) {
+    const stage = requests
+      .splice(0, width)
+      .map(({ messages, schema }) => ({ messages, response_format: { json_schema: { schema } } }));
+    await Promise.all(stage.map((body) => post(`${model.url}/chat/completions`, body)));
+  }
+}
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const began = performance.now();
+  await work();
+  return (performance.now() - began) / 1000;
+}
+
+const median = (values: number[]): number =>
+  values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
+
+const spread = (values: number[]): string =>
+  `median ${median(values).toFixed(2)} s (${Math.min(...values).toFixed(2)} to ${Math.max(...values).toFixed(2)})`;
+
+try {
+  console.log(
+    `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}, ${CALL_MS} ms a call\n`,
+  );
+  for (let run = 0; run < WARM_UPS; run++) await council(50_000);
+  const [ours, floor]: [number[], number[]] = [[], []];
+  for (let run = 0; run < RUNS; run++) {
+    ours.push(await timed(() => council(50_000)));
+    floor.push(await timed(bare));
+  }
+  console.log(`Council through REST  ${spread(ours)}\nBare Promise.all      ${spread(floor)}`);
+  console.log(`Ratio                 ${(median(ours) / median(floor)).toFixed(3)}\n`);
+
+  const connection = await Connection.connect({ address: service.temporalAddress });
+  for (const packBytes of [1000, 50_000, 5_000_000]) {
+    const workflow = new Client({ connection }).workflow.getHandle(await council(packBytes));
+    await workflow.result();
+    const { historySize = NaN, historyLength } = await workflow.describe();
+    console.log(
+      `Pack of ${packBytes / 1000} KB: history of ${(historySize / 1000).toFixed(1)} KB, ${historyLength} events`,
+    );
+  }
+  await connection.close();
+} finally {
+  await service.stop();
+  await model.close();
+  rmSync(dataDir, { recursive: true, force: true });
+}

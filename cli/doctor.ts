@@ -1,0 +1,166 @@
+import { execFile } from "node:child_process";
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { promisify } from "node:util";
+import { isFetched } from "../activities/local/start.ts";
+import { modelResolver } from "../activities/models/catalog.ts";
+import { FROM_ENVIRONMENT, LOCAL } from "../activities/models/config.ts";
+import { probe, type Probe } from "../activities/models/probe.ts";
+import { openProviders, type Providers } from "../activities/models/providers.ts";
+import type { PinnedModel } from "../core/models.ts";
+import { printable } from "../core/report/markdown.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import { findTemporal } from "./embedded/program.ts";
+import { logFor, reachTemporal } from "./service.ts";
+import { readSettings, type Settings } from "./settings.ts";
+
+interface Finding {
+  state: "ok" | "note" | "fault";
+  detail: string;
+  mend?: string;
+}
+
+const fault = (error: unknown, mend?: string): Finding => ({
+  state: "fault",
+  detail: (error as Error).message,
+  mend,
+});
+
+async function checkTemporal(settings: Settings): Promise<Finding> {
+  const { address, namespace } = settings.temporal;
+  if (address) {
+    await (await reachTemporal(address, namespace, logFor(settings), 0)).close();
+    return { state: "ok", detail: `${address} answers, and has the namespace ${namespace}.` };
+  }
+  const program = findTemporal(settings.cacheDir);
+  if (!program) {
+    const mend = "The first start fetches it; or install it with `brew install temporal`.";
+    return {
+      state: "note",
+      detail: "The Temporal CLI, which is the embedded server, is not here yet.",
+      mend,
+    };
+  }
+  return promisify(execFile)(program, ["--version"]).then(
+    ({ stdout }): Finding => ({
+      state: "ok",
+      detail: `Embedded: ${stdout.trim()}, at ${program}.`,
+    }),
+    (error: unknown) => fault(error, `Delete ${program}, and the next start fetches another.`),
+  );
+}
+
+async function checkStore({ ledgerFile }: Settings): Promise<Finding> {
+  try {
+    let nearest = ledgerFile;
+    while (!existsSync(nearest)) nearest = dirname(nearest);
+    accessSync(nearest, constants.W_OK);
+    if (nearest !== ledgerFile)
+      return { state: "ok", detail: `${ledgerFile} will be made at the first start.` };
+    const ledger = await Ledger.open(ledgerFile);
+    await ledger.list({ archived: false, limit: 1 }).finally(() => ledger.close());
+    return { state: "ok", detail: `${ledgerFile} opens, and can be written.` };
+  } catch (error) {
+    return fault(
+      error,
+      `Mend the permissions of ${ledgerFile} or restore it from a backup, or set COUNCIL_DATA_DIR.`,
+    );
+  }
+}
+
+function mendFor({ outcome, problem }: Probe, { provider }: PinnedModel): string {
+  const [key, address] =
+    provider === FROM_ENVIRONMENT
+      ? ["OPENAI_API_KEY", "OPENAI_BASE_URL"]
+      : [`the key of providers.${provider}`, `providers.${provider}.base_url`];
+  if (/HTTP 402|credit|quota|balance/i.test(problem))
+    return "Add credit, or raise the limit, at the provider.";
+  if (/HTTP 40[13]|api.?key/i.test(problem)) return `Check ${key}.`;
+  if (/HTTP (404|30\d)/.test(problem))
+    return `Check the model's name, and ${address}, which as a rule ends in /v1.`;
+  if (outcome === "failed") return `Check that the server is up at ${address}, and try again.`;
+  if (outcome === "truncated") return "Raise reasoning_tokens for this model in the config file.";
+  if (outcome === "unsupported_cap")
+    return "Lower reasoning_tokens for this model in the config file.";
+  return "Choose another model: a council would be blocked by this one.";
+}
+
+async function checkModel(
+  { local }: Settings,
+  providers: Providers,
+  model: PinnedModel,
+): Promise<Finding> {
+  if (model.provider === LOCAL && !isFetched(local)) {
+    const mend =
+      "Its first council fetches it, with the size stated; or set OPENAI_API_KEY for a hosted model.";
+    return {
+      state: "note",
+      detail: "The local model is not fetched yet, so it was not tried.",
+      mend,
+    };
+  }
+  const found = await probe(providers, model);
+  if (found.outcome !== "answered" && found.outcome !== "flawed") {
+    return { state: "fault", detail: found.problem, mend: mendFor(found, model) };
+  }
+  const detail = [
+    model.rehearsal
+      ? "The stand-in answers; no model is consulted."
+      : `It answers, with ${found.dialect.format}.`,
+    ...(found.metered ? [] : ["It reports no usage, so each call is charged at its worst case."]),
+  ].join(" ");
+  if (model.price) return { state: found.metered ? "ok" : "note", detail };
+  const mend = "Set COUNCIL_MODEL_PRICE=input,output, or a price in the config file.";
+  return {
+    state: "note",
+    detail: `${detail} Its price is unknown, so max_cost_usd is refused.`,
+    mend,
+  };
+}
+
+function configuredModels({ models }: Settings): PinnedModel[] {
+  const resolve = modelResolver(models);
+  const listed = [...models.providers.values()].flatMap(({ name, models: own }) =>
+    [...own.keys()].map((model) => `${name}:${model}`),
+  );
+  const all = [...resolve({}).pinned, ...resolve({ fallback: listed }).pinned];
+  return all.filter(
+    (one) => one === all.find((o) => o.provider === one.provider && o.model === one.model),
+  );
+}
+
+export async function doctor(json: boolean): Promise<void> {
+  const settings = readSettings(process.env);
+  const providers = openProviders(settings.models, settings.local);
+  const models = configuredModels(settings);
+  const unused = [...settings.models.providers.values()].filter(
+    ({ name, baseUrl }) => baseUrl && !models.some(({ provider }) => provider === name),
+  );
+  const checks: [string, Promise<Finding> | Finding][] = [
+    ["Temporal", checkTemporal(settings).catch(fault)],
+    ["Store", checkStore(settings)],
+    ...models.map((model): [string, Promise<Finding>] => [
+      `Model ${model.name}`,
+      checkModel(settings, providers, model).catch(fault),
+    ]),
+    ...unused.map(({ name }): [string, Finding] => [
+      `Provider ${name}`,
+      {
+        state: "note",
+        detail: "No model of it is named, so it was not tried.",
+        mend: "List one under its models in the config file.",
+      },
+    ]),
+  ];
+  const findings = await Promise.all(
+    checks.map(async ([check, found]) => ({ check, ...(await found) })),
+  );
+  await providers.close();
+
+  const lines = findings.map(
+    ({ state, check, detail, mend }) =>
+      `${state.padEnd(6)}${check}: ${detail}${mend ? `\n      ${mend}` : ""}`,
+  );
+  console.log(json ? JSON.stringify({ items: findings }) : printable(lines.join("\n")));
+  if (findings.some(({ state }) => state === "fault")) process.exitCode = 1;
+}

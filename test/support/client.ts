@@ -1,0 +1,68 @@
+import * as dagCbor from "@ipld/dag-cbor";
+import { expect } from "vitest";
+import { smallRequest } from "./requests.ts";
+
+/** A REST client. `url` is a function, since a restarted service has a new port. */
+export function clientOf(url, models) {
+  async function send(method, path, body, headers = {}) {
+    const raw = typeof body === "string" || body instanceof Uint8Array;
+    const response = await fetch(url() + path, {
+      method,
+      headers: { ...(body !== undefined && { "content-type": "application/json" }), ...headers },
+      ...(body !== undefined && { body: raw ? body : JSON.stringify(body) }),
+    });
+    const bytes = Buffer.from(await response.arrayBuffer());
+    const isJson = response.headers.get("content-type")?.includes("json");
+    const { status, headers: answered } = response;
+    return {
+      status,
+      headers: answered,
+      bytes,
+      body: isJson ? JSON.parse(bytes) : bytes.toString(),
+    };
+  }
+
+  const block = async (cid) => dagCbor.decode((await send("GET", `/v1/blocks/${cid}`)).bytes);
+
+  function handle(id, requests) {
+    const path = `/v1/councils/${id}`;
+    const get = async (rest = "") => (await send("GET", path + rest)).body;
+    const council = {
+      id,
+      requests,
+      get,
+      send: (method, rest, body, headers) => send(method, path + rest, body, headers),
+      post: (rest, body = {}, headers) => send("POST", path + rest, body, headers),
+      rest: () => get("?wait=110"),
+      revisions: async () => (await get("/revisions?limit=200")).items,
+      of: (kind) => requests.filter((request) => request.kind === kind),
+      /** Sends a command that must be accepted, and waits for the next rest. */
+      async command(rest, body, headers) {
+        const { status, body: answer } = await council.post(rest, body, headers);
+        expect(status, answer.detail).toBe(200);
+        return council.rest();
+      },
+      /** The call blocks that the chain links. */
+      async calls() {
+        const cids = (await council.revisions()).flatMap((revision) => revision.calls);
+        const calls = await Promise.all(cids.map(block));
+        return calls.toSorted(
+          (a, b) => a.epoch - b.epoch || a.turn.localeCompare(b.turn) || a.try - b.try,
+        );
+      },
+    };
+    return council;
+  }
+
+  /** Creates a small council, whose model requests go to `script` first. */
+  async function convene(fields = {}, script) {
+    const { tag, requests } = models.expect(script);
+    const request = smallRequest(fields);
+    const question = `${request.question} ${tag}`;
+    const { status, body } = await send("POST", "/v1/councils", { ...request, question });
+    expect(status, body.detail).toBe(201);
+    return { ...handle(body.council_id, requests), created: body, question };
+  }
+
+  return { send, block, handle, convene };
+}

@@ -1,0 +1,109 @@
+// A provider on loopback. It answers as the rehearsal model does, unless a test's script says
+// otherwise, and keeps its own count of what it was asked and what it billed.
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { chatRequestOf, completionOf } from "../../activities/chat-server.ts";
+import { rehearse } from "../../activities/rehearsal/model.ts";
+
+const KINDS = [
+  ["strongest_opposing_point", "critique"],
+  ["failure_modes", "analysis"],
+  ["finding", "fact"],
+  ["ruling", "synthesis"],
+];
+
+const kindOf = (text) => KINDS.find(([field]) => text.includes(`\n- "${field}" (`))?.[1] ?? "panel";
+
+function controls(call, response, schema) {
+  const send = (status, body, headers = {}) => {
+    call.status = status;
+    call.usage = body?.usage;
+    response.writeHead(status, { "content-type": "application/json", ...headers });
+    response.end(typeof body === "string" ? body : JSON.stringify(body));
+  };
+  const rehearsed = () => rehearse({ ...chatRequestOf(call.body), schema });
+  const valid = () => JSON.parse(rehearsed().content);
+  const completion = (content = rehearsed().content) => {
+    const { usage } = rehearsed();
+    const output = Math.ceil(Buffer.byteLength(content) / 4);
+    return completionOf({ model: `${call.model}-2026`, content, usage: { ...usage, output } });
+  };
+  return {
+    response,
+    send,
+    valid,
+    completion,
+    /** Answers with this text. */
+    say: (content) => send(200, completion(content)),
+    /** Answers with a valid reply that has these fields in it. */
+    answer: (fields) => send(200, completion(JSON.stringify({ ...valid(), ...fields }))),
+    /** Answers with a valid completion, after `edit` has been at it. */
+    edited(edit) {
+      const body = completion();
+      edit(body.choices[0], body);
+      send(200, body);
+    },
+    /** Never answers. */
+    hang: () => once(response, "close"),
+  };
+}
+
+export async function startModelServer() {
+  const councils = new Map();
+  const schemas = new Map();
+  const untagged = { requests: [], script: undefined };
+
+  async function handle(request, response) {
+    const body = await json(request);
+    const text = body.messages.map((message) => message.content).join("\n\n");
+    const tag = /\(case (\d+)\)/.exec(text)?.[1];
+    const { requests, script } = councils.get(tag) ?? untagged;
+    const kind = kindOf(text);
+    const seat = /title="Your seat">\n.*\nLens: (.*)/.exec(text)?.[1] ?? "controller";
+    const earlier = requests.filter((other) => other.kind === kind && other.seat === seat);
+    const { headers } = request;
+    const call = { body, text, headers, kind, seat, model: body.model, try: earlier.length + 1 };
+    requests.push(call);
+    Object.defineProperty(call, "all", { value: requests });
+
+    // A request that has stepped down from a schema is answered from one that was sent before.
+    const sent = body.response_format?.json_schema?.schema;
+    if (sent) schemas.set(kind, sent);
+    const reply = controls(call, response, sent ?? schemas.get(kind));
+    await script?.(call, reply);
+    if (!response.headersSent && !response.destroyed) reply.say();
+  }
+
+  const server = createServer((request, response) => void handle(request, response));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  return {
+    url: `http://127.0.0.1:${server.address().port}/v1`,
+    untagged,
+    /** A tag for a council's question, and the list in which its requests will appear. */
+    expect(script) {
+      const tag = String(councils.size + 1);
+      councils.set(tag, { requests: [], script });
+      return { tag: `(case ${tag})`, requests: councils.get(tag).requests };
+    },
+    close: () => server.close().closeAllConnections(),
+  };
+}
+
+/** What the server billed for these requests. Test models cost 1 and 2 USD a million tokens. */
+export function billed(requests) {
+  const sum = (field) => requests.reduce((all, { usage }) => all + (usage?.[field] ?? 0), 0);
+  const [input, output] = [sum("prompt_tokens"), sum("completion_tokens")];
+  return {
+    model_calls: requests.length,
+    tokens: input + output,
+    cost_usd: (input + 2 * output) / 1e6,
+  };
+}
+
+/** A promise that a test opens by hand, to hold replies in flight. */
+export function gate() {
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
+  return { opened, open };
+}

@@ -1,0 +1,73 @@
+// The whole service in the test's process, on real Temporal, SQLite and HTTP.
+import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { Client, Connection } from "@temporalio/client";
+import { pino } from "pino";
+import { afterAll, inject } from "vitest";
+import { stringify } from "yaml";
+import { startService } from "../../cli/service.ts";
+import { readSettings } from "../../cli/settings.ts";
+import { clientOf } from "./client.ts";
+import { scratchFolder } from "./files.ts";
+import { startModelServer } from "./model-server.ts";
+
+export const KEY = "sk-test-4f9a1c7e0b2d48e6a35c";
+
+export const PRICE = { input: 1, output: 2 };
+
+/** `providers` takes the model server's address, and gives providers besides the usual one. */
+export async function useService({ providers = () => ({}), env = {}, role = "serve" } = {}) {
+  const models = await startModelServer();
+  const dataDir = scratchFolder();
+  const mock = { base_url: models.url, api_key: KEY, price: PRICE, reasoning_tokens: 0 };
+  const config = { models: { default: "mock:a" }, providers: { mock, ...providers(models.url) } };
+  writeFileSync(join(dataDir, "config.yaml"), stringify(config));
+  const variables = {
+    COUNCIL_PORT: "0",
+    COUNCIL_DATA_DIR: dataDir,
+    COUNCIL_CACHE_DIR: join(dataDir, "cache"),
+    COUNCIL_CONFIG: join(dataDir, "config.yaml"),
+    COUNCIL_LOCAL_MODEL: join(dataDir, "absent.gguf"),
+    COUNCIL_TASK_QUEUE: randomUUID(),
+    TEMPORAL_ADDRESS: inject("temporalAddress"),
+    ...env,
+  };
+  const settings = readSettings(variables);
+  settings.timings = { ...settings.timings, backOffMs: 2, sweepMs: 500 };
+  const logged = [];
+  const log = pino({ level: "debug" }, { write: (line) => logged.push(line) });
+
+  const running = [];
+  async function start(what) {
+    running.push(await startService(settings, what, log));
+    return running.at(-1);
+  }
+  const service = await start(role);
+  const connection = await Connection.connect({ address: variables.TEMPORAL_ADDRESS });
+  afterAll(async () => {
+    models.close();
+    for (const one of running.toReversed()) await one.stop();
+    await connection.close();
+  });
+
+  const temporal = new Client({ connection }).workflow;
+  return {
+    ...clientOf(() => service.url, models),
+    models,
+    dataDir,
+    settings,
+    variables,
+    logged,
+    temporal,
+    start,
+  };
+}
+
+/** A history as text, with its payloads readable. */
+export async function historyText(temporal, id) {
+  const { events } = await temporal.getHandle(id).fetchHistory();
+  return events
+    .map((event) => Buffer.from(event.constructor.encode(event).finish()).toString("latin1"))
+    .join("");
+}
