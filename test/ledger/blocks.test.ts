@@ -1,0 +1,66 @@
+import * as dagCbor from "@ipld/dag-cbor";
+import Libsql from "libsql";
+import { CID } from "multiformats/cid";
+import { expect, test } from "vitest";
+import { Batch } from "../../ledger/blocks.ts";
+import { useLedger } from "../support/ledger.ts";
+
+const { ledger, file, begin } = await useLedger();
+
+const linksIn = (value) =>
+  CID.asCID(value)
+    ? [String(value)]
+    : typeof value === "object" && value
+      ? Object.values(value).flatMap(linksIn)
+      : [];
+
+test("no bytes have the well-known CID of no bytes", () => {
+  expect(new Batch().bytes(new Uint8Array())).toBe(
+    "bafkreihdwdcefgh4dqkjv67uzcmw7ojee6xedzdetojuzjevtenxquvyku",
+  );
+});
+
+test("a head reaches every stored block, each canonical and within 1 MiB, and large evidence reads back whole", async () => {
+  const text = Array.from(
+    { length: 30_000 },
+    (_, line) => `Zeile ${line} hält, was sie verspricht.`,
+  ).join("\n");
+  const { council, pack } = await (
+    await begin({ evidence: [{ text }], budget: { max_tokens: 1e8, max_cost_usd: null } })
+  ).finish();
+  expect(council.status).toBe("complete");
+  expect(pack.items[0].text === text).toBe(true);
+
+  const reached = new Set([council.manifest_id]);
+  for (const cid of reached) {
+    const bytes = await ledger.blocks.find(cid);
+    expect(bytes.length).toBeLessThanOrEqual(2 ** 20);
+    if (CID.parse(cid).code !== dagCbor.code) continue;
+    expect(Buffer.from(dagCbor.encode(dagCbor.decode(bytes))).equals(bytes)).toBe(true);
+    for (const link of linksIn(dagCbor.decode(bytes))) reached.add(link);
+  }
+  const db = new Libsql(file);
+  expect(
+    new Set(
+      db
+        .prepare("select cid from blocks")
+        .all()
+        .map(({ cid }) => cid),
+    ),
+  ).toEqual(reached);
+  // Once as it came and once as the models saw it, however many calls there were.
+  expect(db.prepare("select sum(length(bytes)) size from blocks").get().size).toBeLessThan(
+    2.2 * Buffer.byteLength(text),
+  );
+  db.close();
+});
+
+test("a block that was changed on disk is refused", async () => {
+  const batch = new Batch();
+  const cid = batch.bytes(Buffer.from("As agreed."));
+  await ledger.blocks.put(batch);
+  const db = new Libsql(file);
+  db.prepare("update blocks set bytes = ? where cid = ?").run([Buffer.from("As altered."), cid]);
+  db.close();
+  await expect(ledger.blocks.find(cid)).rejects.toThrow(/does not match its id/);
+});

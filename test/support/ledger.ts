@@ -1,0 +1,76 @@
+// A council on a real ledger, driven by hand with no Temporal.
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { pino } from "pino";
+import { afterAll } from "vitest";
+import { advanceCouncil } from "../../activities/advance.ts";
+import { modelResolver } from "../../activities/models/catalog.ts";
+import { openProviders } from "../../activities/models/providers.ts";
+import { takeTurn } from "../../activities/take-turn.ts";
+import { readSettings } from "../../cli/settings.ts";
+import { create, start } from "../../core/commands/draft.ts";
+import { replaceItems } from "../../core/evidence.ts";
+import { Batch } from "../../ledger/blocks.ts";
+import { Ledger } from "../../ledger/ledger.ts";
+import { writePack } from "../../ledger/packs.ts";
+import { scratchFolder } from "./files.ts";
+import { startModelServer } from "./model-server.ts";
+import { smallRequest } from "./requests.ts";
+
+export const CAUSE = { type: "edited", actor: "test", note: null };
+
+export async function useLedger() {
+  const models = await startModelServer();
+  const file = join(scratchFolder(), "ledger.db");
+  const ledger = await Ledger.open(file);
+  const settings = readSettings({
+    OPENAI_BASE_URL: models.url,
+    COUNCIL_MODEL: "a",
+    COUNCIL_MODEL_PRICE: "1,2",
+  });
+  const providers = openProviders(settings.models, settings.local);
+  const never = new AbortController().signal;
+  const dependencies = {
+    ledger,
+    providers,
+    timings: { ...settings.timings, backOffMs: 1 },
+    log: pino({ level: "silent" }),
+    stopping: never,
+  };
+  afterAll(async () => {
+    models.close();
+    await providers.close();
+    await ledger.close();
+  });
+
+  async function begin(fields = {}, script) {
+    const { tag, requests } = models.expect(script);
+    const request = smallRequest({ ...fields, question: `Go? ${tag}` });
+    const [id, batch] = [randomUUID(), new Batch()];
+    const pack = writePack(batch, replaceItems([], request.evidence));
+    const council = create(
+      request,
+      { pack, followed: null, resolveModels: modelResolver(settings.models) },
+      { id, seed: "seed" },
+    );
+    await ledger.transact(id, async (transaction) => {
+      await transaction.blocks.put(batch);
+      const first = await transaction.commit(null, { council, cause: CAUSE }, 1);
+      await transaction.commit(
+        first,
+        { council: start({ council, pack, calls: [] }), cause: CAUSE },
+        2,
+      );
+    });
+    const advance = () => advanceCouncil(dependencies, id);
+    const take = (turn, changed = {}) => takeTurn({ ...dependencies, ...changed }, id, turn, never);
+    async function finish() {
+      for (let next = await advance(); next.turns.length > 0; next = await advance())
+        await Promise.all(next.turns.map((turn) => take(turn)));
+      return ledger.state(id);
+    }
+    return { id, requests, advance, take, finish };
+  }
+
+  return { ledger, file, begin };
+}
