@@ -117,12 +117,7 @@ test("every snippet in the docs on models is a valid config, and together they c
     const keys = Object.fromEntries(
       [...yaml.matchAll(/api_key_env: (\w+)/g)].map(([, name]) => [name, "a-key"]),
     );
-    const { models } = readSettings({
-      ...keys,
-      OPENAI_API_KEY: "",
-      COUNCIL_CONFIG: configFile(yaml.replace("OPENAI_API_KEY", "OWN_KEY")),
-      OWN_KEY: "a-key",
-    });
+    const { models } = readSettings({ ...keys, COUNCIL_CONFIG: configFile(yaml) });
     const { pinned } = modelResolver(models)({});
     expect(pinned.filter(({ price }) => price === null)).toEqual([]);
     return pinned.map(({ provider }) => provider);

@@ -40,7 +40,9 @@ test("no text changes a report's structure, as a Markdown parser reads it", () =
     .map((all) => all.join(""))
     .filter((text) => text.trim() !== "");
   fc.assert(
-    fc.property(texts, (text) => expect(tagsOf(text)).toEqual(tagsOf("plain")) && true),
+    fc.property(texts, (text) => {
+      expect(tagsOf(text)).toEqual(tagsOf("plain"));
+    }),
     { seed: 3, numRuns: 1000 },
   );
 });

@@ -278,6 +278,18 @@ describe("a reply is sent back, with the reason", () => {
       /at least one passage/,
     ],
     ["a confidence over 1", ...seatFault({ confidence: 80 }), /confidence: must be from 0 to 1/],
+    [
+      "a claim that is plainly from another passage",
+      ...seatFault({
+        grounds: [{ claim: "The new service refused 14 of 212 stored queries.", citation: "E1.1" }],
+      }),
+      /Claim 1 cites E1\.1, but its words are those of E1\.2/,
+    ],
+    [
+      "a test that only repeats a failure mode",
+      ...seatFault({ failure_modes: ["It may stall."], disconfirming: ["It may stall!"] }),
+      /disconfirming repeats/,
+    ],
     ["no failure mode", ...seatFault({ failure_modes: [] }), /failure_modes/],
     [
       "nothing disconfirming",

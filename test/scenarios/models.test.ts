@@ -145,11 +145,8 @@ test("every wire schema is closed, requires every field, and has no bounds or re
       "anyOf",
     ];
     expect(allowed).toEqual(expect.arrayContaining(Object.keys(schema)));
-    if (schema.properties)
-      expect(schema).toMatchObject({
-        additionalProperties: false,
-        required: Object.keys(schema.properties),
-      });
+    expect(schema.additionalProperties).toBe(schema.properties && false);
+    expect(schema.required).toEqual(schema.properties && Object.keys(schema.properties));
     [...Object.values(schema.properties ?? {}), ...(schema.anyOf ?? []), schema.items]
       .filter(Boolean)
       .forEach(check);

@@ -6,19 +6,12 @@ import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
 import { copiedShare } from "../../text.ts";
 import { instruction, openingWith, seatPart, type Fields } from "../material.ts";
 import type { Holder } from "../positions.ts";
-import {
-  citationsOf,
-  groundsField,
-  groundsInWords,
-  confidence,
-  optionField,
-  prose,
-  proseList,
-} from "../reply-fields.ts";
+import { citationsOf, groundsField, groundsInWords, miscited } from "../grounds.ts";
+import { confidence, optionField, prose, proseList } from "../reply-fields.ts";
 
 const TASK = `You hold this seat. The other seats cover every other concern, so leave those to them.
-Pick only facts that bear on your lens, and choose the option that is best by your lens alone,
-even if the others may choose another.`;
+Pick the facts in the evidence that bear most on your lens. What the evidence does not say belongs
+under uncertainty. Choose the option that is best by your lens alone, even if others may not.`;
 
 /** Every round ends in a position. The reasons come first, so that the choice follows from them. */
 export const positionFields = (pack: Pack, options: string[]) => ({
@@ -45,16 +38,8 @@ const schemaFor = (pack: Pack, options: string[]) =>
   z.object({
     ...positionFields(pack, options),
     uncertainty: prose("One sentence: what you do not know that matters most."),
-    failure_modes: proseList(
-      1,
-      3,
-      "How the option that you chose could itself go wrong. One is enough.",
-    ),
-    disconfirming: proseList(
-      1,
-      3,
-      "A test that someone could run, with the result that would make you switch to another option. One is enough.",
-    ),
+    disconfirming: proseList(1, 2, 'Begin with "I would choose otherwise if a test showed that".'),
+    failure_modes: proseList(1, 2, "How the option that you chose could itself go wrong."),
   });
 
 export type Analysis = z.infer<ReturnType<typeof schemaFor>>;
@@ -84,7 +69,7 @@ export const analysisTurns = (
       own: [seatPart(sitting, persona), instruction(TASK)],
       schema: schemaFor(sitting.pack, options),
       mostWords: 350,
-      check,
+      check: (analysis) => [...check(analysis), ...miscited(sitting.pack, analysis)],
       derive: (analysis) => ({ citations: citationsOf(analysis) }),
     }),
   }));

@@ -8,7 +8,8 @@ import { shuffled } from "../../seeded.ts";
 import { copiedShare, stringsIn } from "../../text.ts";
 import { fence, instruction, openingWith, seatPart, submissionPart } from "../material.ts";
 import { OTHER } from "../positions.ts";
-import { citationsOf, prose } from "../reply-fields.ts";
+import { citationsOf, miscited } from "../grounds.ts";
+import { prose } from "../reply-fields.ts";
 import {
   analysisShown,
   holders,
@@ -106,7 +107,7 @@ export function critiqueTurns(
         own: [seatPart(sitting, persona), ...exchange(own, peers, target, digest)],
         schema: schemaFor(sitting.pack, options),
         mostWords: 350,
-        check: (critique) => check(own.reply, critique),
+        check: (critique) => [...check(own.reply, critique), ...miscited(sitting.pack, critique)],
         derive: (critique) => ({
           citations: citationsOf(critique),
           changed: hasChanged(own.reply, critique),

@@ -3,7 +3,8 @@ import { z } from "zod";
 import type { Pack } from "../../evidence.ts";
 import type { SeatTurn, Sitting } from "../../protocol.ts";
 import { instruction, openingWith, seatPart, submissionPart } from "../material.ts";
-import { citationsOf, prose } from "../reply-fields.ts";
+import { citationsOf, miscited } from "../grounds.ts";
+import { prose } from "../reply-fields.ts";
 import { positionFields, positionShown } from "./analysis.ts";
 import { finalPositions, type Hearing, type OpenFact } from "./synthesis.ts";
 
@@ -39,6 +40,7 @@ export function factTurns(
       ],
       schema: schemaFor(sitting.pack, options),
       mostWords: 300,
+      check: (finding) => miscited(sitting.pack, finding),
       derive: (finding) => ({ citations: citationsOf(finding) }),
     }),
   }));

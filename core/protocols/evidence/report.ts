@@ -2,7 +2,7 @@ import type { Council, Submission, Verdict } from "../../council.ts";
 import type { Protocol } from "../../protocol.ts";
 import { heading, line, list, section, seatName, type Block } from "../../report/document.ts";
 import type { Camp } from "../positions.ts";
-import { citationsOf, groundsInWords } from "../reply-fields.ts";
+import { citationsOf, groundsInWords } from "../grounds.ts";
 import type { Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";

@@ -6,7 +6,8 @@ import type { Denial, Finding, Sitting, Turn } from "../../protocol.ts";
 import { shuffled } from "../../seeded.ts";
 import { fence, instruction, labelled, openingWith, submissionPart } from "../material.ts";
 import { majorityOption, tally, tallyInWords } from "../positions.ts";
-import { confidence, groundsField, optionField, prose, proseList } from "../reply-fields.ts";
+import { groundsField, miscited } from "../grounds.ts";
+import { confidence, optionField, prose, proseList } from "../reply-fields.ts";
 import { analysisShown, holders, positionShown, type Analysis, type Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";
@@ -193,7 +194,10 @@ export function synthesisTurn(sitting: Sitting, hearing: Hearing): Turn<Synthesi
       ],
       schema: schemaFor(sitting, hearing, extra),
       mostWords: 600 + 50 * success_criteria.length + (required_output ? 300 : 0),
-      check: (reply) => check(hearing, reply),
+      check: (reply) => [
+        ...check(hearing, reply),
+        ...(reply.ruling ? miscited(sitting.pack, reply.ruling) : []),
+      ],
     }),
   };
 }

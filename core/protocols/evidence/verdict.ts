@@ -2,7 +2,7 @@
 import type { Dissent, Verdict } from "../../council.ts";
 import type { Sitting } from "../../protocol.ts";
 import { agree, majorityOption, optionOrNull, tally } from "../positions.ts";
-import { citationsOf } from "../reply-fields.ts";
+import { citationsOf } from "../grounds.ts";
 import { holders } from "./analysis.ts";
 import { finalPositions, type Decision, type Hearing } from "./synthesis.ts";
 

@@ -1,0 +1,80 @@
+// Claims, each with the passage that it rests on.
+import { z } from "zod";
+import { findCited, type Pack, type Passage } from "../evidence.ts";
+import type { Finding } from "../protocol.ts";
+import { gist } from "../text.ts";
+import { prose } from "./reply-fields.ts";
+
+const MOST_ENUM = 250;
+
+function citationField(pack: Pack): z.ZodString {
+  const known = z.string().refine((id) => id === "brief" || findCited(pack, id) !== null, {
+    error: (issue) => `${JSON.stringify(issue.input)} is not the id of a passage in the evidence`,
+  });
+  const count = pack.items.reduce((sum, item) => sum + item.passages.length + 1, 1);
+  const citable =
+    count > MOST_ENUM ? [] : [...pack.items.flatMap((item) => item.passages), ...pack.items];
+  const listed =
+    count > MOST_ENUM ? known : known.meta({ enum: [...citable.map(({ id }) => id), "brief"] });
+  return listed.describe(
+    pack.items.length > 0
+      ? 'The id that marks the passage that says so, without brackets; or "brief".'
+      : 'There is no evidence, so write "brief".',
+  );
+}
+
+export interface Ground {
+  claim: string;
+  citation: string;
+}
+
+/** Each citation follows its own claim. Asked for a bare list of ids, a small model lists them all. */
+export const groundsField = (pack: Pack, most: number, description: string): z.ZodType<Ground[]> =>
+  z
+    .array(
+      z.object({
+        claim: prose("One short sentence of what a passage says, with nothing added."),
+        citation: citationField(pack),
+      }),
+    )
+    .min(1, "must cite something")
+    .max(most)
+    .refine(
+      (grounds) => pack.items.length === 0 || grounds.some(({ citation }) => citation !== "brief"),
+      "must cite at least one passage of the evidence",
+    )
+    .describe(description);
+
+export const citationsOf = ({ grounds }: { grounds: Ground[] }): string[] => [
+  ...new Set(grounds.map(({ citation }) => citation)),
+];
+
+export const groundsInWords = ({ grounds }: { grounds: Ground[] }): string[] =>
+  grounds.map(({ claim, citation }) => `${claim} (${citation})`);
+
+const keywords = (text: string): Set<string> =>
+  new Set(
+    gist(text)
+      .split(" ")
+      .filter((word) => word.length > 3 || /\d/.test(word)),
+  );
+
+/** The passage whose words a claim plainly uses, if that is not the one that it cites. */
+function likelySource(pack: Pack, { claim, citation }: Ground): Passage | undefined {
+  const cited = findCited(pack, citation);
+  const words = keywords(claim);
+  if (!cited?.passage || words.size < 5) return undefined;
+  const share = (passage: Passage): number =>
+    [...keywords(passage.text)].filter((word) => words.has(word)).length / words.size;
+  // Comparing passages, and not judging one alone, leaves a paraphrase or a translation be.
+  const bar = Math.max(0.65, share(cited.passage) + 0.35);
+  return bar > 1 ? undefined : cited.item.passages.find((passage) => share(passage) >= bar);
+}
+
+export function miscited(pack: Pack, { grounds }: { grounds: Ground[] }): Finding[] {
+  return grounds.flatMap((ground, index): Finding[] => {
+    const source = likelySource(pack, ground);
+    const message = `Claim ${index + 1} cites ${ground.citation}, but its words are those of ${source?.id}.`;
+    return source ? [{ weight: "soft", message }] : [];
+  });
+}
