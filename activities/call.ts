@@ -1,29 +1,23 @@
 // One call: reserve, send, settle. A worker that dies after the reservation and before the
-// settlement leaves a call that is charged in full and tried again. No other window repeats a request.
+// settlement leaves a call that is charged in full and tried again.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { CallFacts } from "../core/call.ts";
 import type { Manifest, State } from "../core/council.ts";
 import { callsOfTurn } from "../core/journal.ts";
 import { atReservation } from "../core/turn/charge.ts";
-import { overBudget, timeLeft, type Try } from "../core/turn/next-try.ts";
+import { overBudget, usedBefore, type Try } from "../core/turn/next-try.ts";
 import { stepDown } from "../core/turn/tries.ts";
 import type { Settlement } from "../ledger/journal.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { ChatClient } from "./models/client.ts";
-import { endingOf, failure, FREE, type Ended } from "./models/ending.ts";
+import { failure, FREE } from "./models/ending.ts";
 import type { Provider } from "./models/providers.ts";
+import { LOST, send, type Reservation } from "./send.ts";
 
 /** A try, and the head that it was worked out from. */
 export interface Planned extends Try {
   head: Manifest;
 }
-
-interface Reservation {
-  facts: CallFacts;
-  timeLeftMs: number;
-}
-
-const LOST = "The worker stopped before the reply was stored.";
 
 function factsOf(
   { council, calls }: State<Manifest>,
@@ -44,13 +38,13 @@ function factsOf(
     epoch: council.epoch,
     evidence_pack_id: council.evidence_pack_id,
     turn: step.key,
-    try: next.number,
+    try: next.earlier.length + 1,
     seat: step.seat,
     round: step.round,
     model: model.name,
     settings: { ...dialect, output_cap: request.outputCap, temperature: model.temperature },
     reserved: request.reserved,
-    waited_ms: wait ? Math.max(0, now - wait.from) : 0,
+    waited_ms: wait ? wait.to - wait.from : 0,
     started_at: now,
     ended_at: now,
   };
@@ -63,18 +57,25 @@ function reserve(
   provider: Provider | undefined,
   unsent?: Settlement,
 ): Promise<Reservation | null> {
-  const { head, step, number, request } = planned;
+  const { head, step, earlier, request } = planned;
   return ledger.transact(head.council_id, async (transaction) => {
     const state = await transaction.state(head.council_id);
     const now = Date.now();
     // A pause, a new epoch and a new budget are each a new revision.
     if (state.council.revision !== head.revision) return null;
-    if (callsOfTurn(state.calls, head.epoch, step.key).length !== number - 1) return null;
+    // Another attempt may have made this try, or a reply that was given up as lost may have come.
+    if (callsOfTurn(state.calls, head.epoch, step.key).at(-1)?.id !== earlier.at(-1)?.id)
+      return null;
     if (overBudget(state, planned, now)) return null;
     const facts = factsOf(state, planned, provider, now);
     await transaction.journal.open(facts, request, now + timings.leaseMs);
     if (unsent) await transaction.journal.settle(facts, { ...unsent, ended_at: now });
-    return { facts, timeLeftMs: timeLeft(state, planned, now) };
+    return {
+      facts,
+      request,
+      usedMs: usedBefore(state, planned, now).elapsed_ms,
+      limitMs: head.budget.elapsed_ms,
+    };
   });
 }
 
@@ -86,39 +87,6 @@ export async function recordUnsent(
 ): Promise<void> {
   const { answer: _none, ...ending } = failure("unsent", why, FREE);
   await reserve(dependencies, planned, undefined, { ...ending, ended_at: 0 });
-}
-
-async function send(
-  { providers, stopping }: Dependencies,
-  { request }: Planned,
-  { facts, timeLeftMs }: Reservation,
-  [{ settings }, client]: [Provider, ChatClient],
-): Promise<Ended & { ended_at: number }> {
-  const deadlineMs = settings.profile.deadline_seconds * 1000;
-  const allowedMs = Math.ceil(Math.min(timeLeftMs, deadlineMs));
-  const abort = new AbortController();
-  const timer = setTimeout(() => abort.abort("time"), allowedMs);
-  // A shutdown waits for a reply that is paid for, but not for the service's own models.
-  const onStop = (): void => abort.abort("stop");
-  if (settings.baseUrl === null) stopping.addEventListener("abort", onStop);
-  const outgoing = { ...request, model: request.model.model, settings: facts.settings };
-  const exchange = await client.send(outgoing, abort.signal);
-  clearTimeout(timer);
-  stopping.removeEventListener("abort", onStop);
-
-  const ended_at = Math.max(Date.now(), facts.started_at);
-  if (exchange.kind === "response" || !abort.signal.aborted) {
-    const reading = { request, statesCost: settings.profile.states_cost, mask: providers.mask };
-    return { ...endingOf(reading, exchange), ended_at };
-  }
-  const charge = atReservation(request);
-  if (abort.signal.reason === "stop") return { ...failure("lost", LOST, charge), ended_at };
-  const ended =
-    timeLeftMs <= deadlineMs
-      ? failure("cut_off", "The council's time ran out.", charge)
-      : failure("timed_out", `No whole reply came within ${deadlineMs / 1000} s.`, charge);
-  // A timer may fire a moment early, which must not read as time left.
-  return { ...ended, ended_at: Math.max(ended_at, facts.started_at + allowedMs) };
 }
 
 /** The reply is paid for and exists nowhere else, so this does not give up. */
@@ -161,10 +129,7 @@ export async function makeCall(
   };
   const lease = setInterval(renew, timings.leaseMs / 4);
   try {
-    const { answer, ...ending } = await send(dependencies, planned, reservation, [
-      provider,
-      client,
-    ]);
+    const { answer, ...ending } = await send(dependencies, reservation, [provider, client]);
     const { epoch, turn, seat, model, settings } = facts;
     const about = {
       epoch,

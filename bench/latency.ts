@@ -1,5 +1,6 @@
 // What durability adds to one warm five-seat council, against the same requests sent bare.
-// Then the size of its Temporal history, for packs of very different sizes.
+// Then how promptly the time limit stops one, and its Temporal history for very different packs.
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
@@ -14,9 +15,13 @@ import { readSettings } from "../cli/settings.ts";
 const CALL_MS = 1000;
 const [WARM_UPS, RUNS] = [3, 7];
 
+const UNANSWERED = "Is anyone there?";
+const LIMIT_SECONDS = 3;
+
 let received: ChatRequest[] = [];
-const model = await serveChat(async (request) => {
+const model = await serveChat(async (request, hungUp) => {
   received.push(request);
+  if (request.messages[1]?.content.includes(UNANSWERED)) await once(hungUp, "abort");
   const [, reply] = await Promise.all([sleep(CALL_MS), Promise.resolve(request).then(rehearse)]);
   return reply;
 }, 0);
@@ -36,23 +41,31 @@ async function post(url: string, body: object): Promise<unknown> {
   return (await fetch(url, { method: "POST", headers, body: JSON.stringify(body) })).json();
 }
 
-async function council(packBytes: number): Promise<string> {
+async function untilRest(request: object): Promise<ManifestView> {
   received = [];
+  const { council_id } = (await post(`${service.url}/v1/councils`, request)) as ManifestView;
+  return (
+    await fetch(`${service.url}/v1/councils/${council_id}?wait=120`)
+  ).json() as Promise<ManifestView>;
+}
+
+async function council(packBytes: number): Promise<string> {
   const paragraph = (): string =>
     `${Math.random()} ${"The cluster held under load. ".repeat(17)}\n\n`;
   const text = Array.from({ length: Math.ceil(packBytes / 514) }, paragraph).join("");
-  const request = {
+  const head = await untilRest({
     question: "Move the database?",
     evidence: [{ text }],
     budget: { max_tokens: 1e9 },
-  };
-  const { council_id } = (await post(`${service.url}/v1/councils`, request)) as ManifestView;
-  const head = (await (
-    await fetch(`${service.url}/v1/councils/${council_id}?wait=120`)
-  ).json()) as ManifestView;
+  });
   if (head.status !== "complete" || received.length !== 12)
     throw new Error(`A council ended ${head.status}`);
-  return council_id;
+  return head.council_id;
+}
+
+async function unanswered(): Promise<void> {
+  const head = await untilRest({ question: UNANSWERED, budget: { max_seconds: LIMIT_SECONDS } });
+  if (head.exhaustion?.limit !== "max_seconds") throw new Error(`A council ended ${head.status}`);
 }
 
 /** The last council's twelve requests, four deep, with nothing stored. */
@@ -90,6 +103,9 @@ try {
   }
   console.log(`Council through REST  ${spread(ours)}\nBare Promise.all      ${spread(floor)}`);
   console.log(`Ratio                 ${(median(ours) / median(floor)).toFixed(3)}\n`);
+
+  const stops = [await timed(unanswered), await timed(unanswered), await timed(unanswered)];
+  console.log(`Stop at max_seconds ${LIMIT_SECONDS}, with no answer  ${spread(stops)}\n`);
 
   const connection = await Connection.connect({ address: service.temporalAddress });
   for (const packBytes of [1000, 50_000, 5_000_000]) {

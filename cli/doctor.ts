@@ -73,14 +73,14 @@ function mendFor({ outcome, problem }: Probe, { provider }: PinnedModel): string
     provider === FROM_ENVIRONMENT
       ? ["OPENAI_API_KEY", "OPENAI_BASE_URL"]
       : [`the key of providers.${provider}`, `providers.${provider}.base_url`];
-  if (/HTTP 402|credit|quota|balance/i.test(problem))
+  if (outcome === "rejected" && /HTTP 402|credit|quota|balance/i.test(problem))
     return "Add credit, or raise the limit, at the provider.";
   if (/HTTP 40[13]|api.?key/i.test(problem)) return `Check ${key}.`;
   if (/HTTP (404|30\d)/.test(problem))
     return `Check the model's name, and ${address}, which as a rule ends in /v1.`;
   if (outcome === "failed") return `Check that the server is up at ${address}, and try again.`;
   if (outcome === "truncated") return "Raise reasoning_tokens for this model in the config file.";
-  if (outcome === "unsupported_cap")
+  if (outcome === "cap_too_high")
     return "Lower reasoning_tokens for this model in the config file.";
   return "Choose another model: a council would be blocked by this one.";
 }

@@ -56,5 +56,6 @@ try {
 } catch (error) {
   const { SettingsError } = await import("../activities/models/config.ts");
   console.error(error instanceof SettingsError ? error.message : error);
-  process.exitCode = 1;
+  // Temporal's runtime, once it is installed, keeps a process alive until a connection has closed.
+  process.exit(1);
 }

@@ -14,6 +14,7 @@ import {
   SettingsError,
   type ModelSettings,
 } from "../activities/models/config.ts";
+import { maskLookalikes } from "../activities/models/mask.ts";
 import { fieldErrors, Refusal } from "../core/refusal.ts";
 
 const paths = envPaths("council", { suffix: "" });
@@ -73,9 +74,11 @@ export interface Settings {
 function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;
-  const lines = fieldErrors(error).map(
-    ({ pointer, detail }) => `${where}${pointer.slice(1).replaceAll("/", ".")}: ${detail}`,
-  );
+  const lines = fieldErrors(error).map(({ pointer, detail }) => {
+    // With no space after its colon, `api_key:…` is all one unknown field's name.
+    const shown = detail === "unknown field" ? pointer.replace(/[:=\s][^/]+$/, ":…") : pointer;
+    return maskLookalikes(`${where}${shown.slice(1).replaceAll("/", ".")}: ${detail}`);
+  });
   throw new SettingsError(lines.join("\n"));
 }
 

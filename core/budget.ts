@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isOpen, type Call } from "./call.ts";
 import type { Council } from "./council.ts";
-import { total, type Amount } from "./models.ts";
+import { isPriced, total, type Amount } from "./models.ts";
 
 const whole = z.int().nonnegative();
 
@@ -112,12 +112,11 @@ export function committed(
     epoch === council.epoch && round?.counted ? [round.number] : [],
   );
   const { tokens, cost_micros } = total(sent.map((call) => call.charged));
-  const unpriced = council.models.pinned.some((model) => model.price === null);
   return {
     ...NO_SPEND,
     rounds: new Set(rounds).size,
     elapsed_ms: timeAtWork(sent, now, waits),
-    cost_micros: unpriced ? null : cost_micros,
+    cost_micros: isPriced(council.models) ? cost_micros : null,
     tokens,
     model_calls: sent.length,
   };
@@ -133,7 +132,7 @@ export interface Need extends Amount {
   calls: number;
   /** The rounds that it would open. */
   rounds: number;
-  wait_ms: number;
+  time_ms: number;
 }
 
 export function after(used: Meters, need: Need): Meters {
@@ -142,7 +141,7 @@ export function after(used: Meters, need: Need): Meters {
     ...total([used, need]),
     rounds: used.rounds + need.rounds,
     // A call needs some time, however little.
-    elapsed_ms: used.elapsed_ms + need.wait_ms + 1,
+    elapsed_ms: used.elapsed_ms + need.time_ms + 1,
     model_calls: used.model_calls + need.calls,
   };
 }

@@ -18,6 +18,7 @@ export const outcomeSchema = z.enum([
   "rejected", // A fault that will not pass, such as a bad key.
   "unsupported_format",
   "unsupported_cap",
+  "cap_too_high",
   "cut_off", // The council's time limit ended it.
   "lost", // Its worker died.
   "unsent", // The model could not be made ready, so nothing left.

@@ -222,7 +222,9 @@ export type Manifest = Council & {
 };
 
 /** All that the next step depends on. */
-export interface State<C extends Council = Council & { sources?: Sources }> {
+export interface State<
+  C extends Council = Council & Partial<Pick<Manifest, "sources" | "created_at">>,
+> {
   council: C;
   pack: Pack;
   calls: Call[];

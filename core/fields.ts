@@ -7,7 +7,7 @@ const figure = (value: number): string => value.toLocaleString("en-US");
 export const anyText = z
   .string()
   .refine((value) => value.isWellFormed(), "holds a lone surrogate, which is not valid Unicode")
-  .regex(/\S/, "must not be empty");
+  .refine((value) => /[^\s\p{Cf}\p{Cc}]/u.test(value), "must not be empty");
 
 export const text = (most: number): z.ZodString =>
   anyText.max(most, `is over the limit of ${figure(most)} characters`);

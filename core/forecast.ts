@@ -7,15 +7,15 @@ import { protocolOf } from "./protocols/index.ts";
 import { Refusal } from "./refusal.ts";
 import { replay, type Step } from "./replay.ts";
 import { plural, stringsIn } from "./text.ts";
-import { BYTES_PER_TOKEN } from "./turn/next-try.ts";
 import {
   buildRequest,
+  BYTES_PER_TOKEN,
   likelyInput,
   replyTokens,
   tokensNeeded,
   type ModelRequest,
 } from "./turn/request.ts";
-import { givenUp, repairParts } from "./turn/tries.ts";
+import { givenUp, variationAfter } from "./turn/tries.ts";
 import { invent } from "./turn/wire.ts";
 
 interface Foreseen {
@@ -23,14 +23,21 @@ interface Foreseen {
   request: ModelRequest & { fits: boolean };
 }
 
-/** The share of its cap that a made-up reply fills. */
-const LONGEST = 1;
-const USUAL = 0.3;
-const SHORTEST = 0.01;
+/** How much of its cap a made-up reply fills, and with what. */
+interface Filling {
+  share: number;
+  word: string;
+}
 
-const FILLER = "word ";
+// Three bytes to a token, as in a language that takes more tokens than English does.
+const LONGEST: Filling = { share: 1, word: "of " };
+const USUAL: Filling = { share: 0.3, word: "word " };
+const SHORTEST: Filling = { share: 0.01, word: "word " };
 
-function madeUpReply({ schema, prompt }: ModelRequest, share: number): Record<string, unknown> {
+function madeUpReply(
+  { schema, prompt }: ModelRequest,
+  { share, word }: Filling,
+): Record<string, unknown> {
   const withText = (text: string): unknown =>
     invent(schema, {
       text: () => text,
@@ -40,7 +47,7 @@ function madeUpReply({ schema, prompt }: ModelRequest, share: number): Record<st
     });
   const texts = stringsIn(withText("")).filter((text) => text === "").length;
   const bytes = (replyTokens(prompt) * BYTES_PER_TOKEN * share) / Math.max(1, texts);
-  return withText(FILLER.repeat(Math.ceil(bytes / FILLER.length))) as Record<string, unknown>;
+  return withText(word.repeat(Math.ceil(bytes / word.length))) as Record<string, unknown>;
 }
 
 /** The model that last took up the turn, or the first that has not been given up on. */
@@ -52,17 +59,15 @@ function modelFor({ council, calls }: State, step: Step): PinnedModel {
 }
 
 /** The requests still to come, if each is answered at its next try and every approval is given. */
-function foresee(state: State, share: number): Foreseen[] {
+function foresee(state: State, filling: Filling): Foreseen[] {
   const foreseen: Foreseen[] = [];
   const { epoch } = state.council;
   replay(state, (step): Submission => {
     const model = modelFor(state, step);
-    const tries = callsOfTurn(state.calls, epoch, step.key).filter((c) => c.model === model.name);
-    const truncations = tries.filter((call) => call.outcome === "truncated").length;
-    const variation = { extra: true, repair: repairParts(tries), truncations };
+    const variation = { ...variationAfter(state, step.key, model), extra: true };
     const request = buildRequest(step.turn, model, variation);
     foreseen.push({ step, request });
-    const reply = madeUpReply(request, share);
+    const reply = madeUpReply(request, filling);
     const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
     return { ...about, id: step.key, answered_by: null, reply, derived: {}, warnings: [] };
   });
@@ -112,7 +117,7 @@ export function forecast(state: State): Forecast {
 export function likelyAmount(state: State): Amount {
   const amounts = foresee(state, USUAL).map(({ request: { model, parts, prompt } }) => {
     const input = likelyInput(parts);
-    const output = Math.ceil(replyTokens(prompt) * USUAL + model.reasoning_tokens * 0.1);
+    const output = Math.ceil(replyTokens(prompt) * USUAL.share + model.reasoning_tokens * 0.1);
     const usage = { input, output, cached_input: 0, cache_write: 0, reasoning: 0 };
     return { tokens: input + output, cost_micros: costOf(model, usage) };
   });
@@ -135,7 +140,7 @@ export function suggestBudget(state: State, now: number): Partial<Meters> {
     ...ahead.worst,
     calls: ahead.calls,
     rounds: ahead.rounds - used.rounds,
-    wait_ms: toldToWait + 2 * slowest * ahead.calls,
+    time_ms: toldToWait + 2 * slowest * ahead.calls,
   });
   const rounded: Meters = {
     ...enough,

@@ -141,7 +141,8 @@ const INVARIANTS: Record<string, (transition: Transition) => boolean> = {
 
   "a ruling has every approval that it needs": whenComplete(({ child }) => {
     const needed: string[] = child.setup.require_approval.filter((subject) => subject !== "budget");
-    if (child.ruling?.exceeds_authority === true) needed.push("ruling");
+    const wasAsked = child.approvals.some((a) => a.subject === "ruling" && a.epoch === child.epoch);
+    if (wasAsked || child.ruling?.exceeds_authority === true) needed.push("ruling");
     return needed.every((subject) => isApproved(child, subject));
   }),
 };

@@ -5,8 +5,8 @@ import type { Council, Round, State, Submission } from "./council.ts";
 
 export const REHEARSAL = "rehearsal";
 
-/** The outcomes that follow from what a model wrote, as against how its provider behaved. */
-const REPLIES: Outcome[] = ["answered", "flawed", "invalid", "truncated", "refused"];
+/** The outcomes that follow from what was asked or written, as against how the provider behaved. */
+const REPLIES: Outcome[] = ["answered", "flawed", "invalid", "truncated", "refused", "overflow"];
 
 export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] =>
   calls.filter((call) => call.epoch === epoch && call.turn === turn);

@@ -75,6 +75,9 @@ export function total(amounts: Amount[]): Amount {
   };
 }
 
+export const isPriced = (models: Models): boolean =>
+  models.pinned.every(({ price }) => price !== null);
+
 export function pinned(models: Models, name: string): PinnedModel {
   const model = models.pinned.find((candidate) => candidate.name === name);
   if (!model) throw new Error(`The model ${name} is not pinned`);

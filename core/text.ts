@@ -17,12 +17,17 @@ export function clip(text: string, length: number): string {
   return `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
-/** What is left once letter case, punctuation and spacing are set aside. */
+/** The same by UTF-8 bytes, which go with tokens far better than characters do. */
+export function clipBytes(text: string, bytes: number): string {
+  return clip(text, encoder.encodeInto(text, new Uint8Array(bytes)).read);
+}
+
+/** What is left once letter case, punctuation and spacing are set aside. C++, C# and -5% survive it. */
 export function gist(text: string): string {
   const words = text
     .normalize("NFKC")
     .toLowerCase()
-    .match(/[\p{L}\p{M}\p{N}]+/gu);
+    .match(/(?:(?<![\p{L}\p{N}])-(?=\d))?[\p{L}\p{M}\p{N}\p{S}#%]+/gu);
   return words?.join(" ") ?? "";
 }
 

@@ -1,10 +1,11 @@
 // Runs examples/evidence.json through the REST API of a throwaway service: a budget stop in
 // mid-round, a resume, and the ruling.
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SettingsError } from "../activities/models/config.ts";
 import type { ManifestView } from "../api/views.ts";
+import { clearAbandoned } from "../cli/embedded/temporal.ts";
 import { modelInUse } from "../cli/serve.ts";
 import { startService } from "../cli/service.ts";
 import { readSettings } from "../cli/settings.ts";
@@ -92,7 +93,12 @@ async function run(url: string): Promise<boolean> {
   return head.status === "complete";
 }
 
-const dataDir = mkdtempSync(join(tmpdir(), "council-demo-"));
+const [parent, PREFIX] = [realpathSync(tmpdir()), "council-demo-"];
+const earlier = readdirSync(parent).filter((name) => name.startsWith(PREFIX));
+await Promise.allSettled(earlier.map((name) => clearAbandoned(join(parent, name))));
+
+const dataDir = mkdtempSync(join(parent, PREFIX));
+process.on("exit", () => rmSync(dataDir, { recursive: true, force: true }));
 try {
   // The user's models, but none of the user's data, ports or servers.
   const apart = {
@@ -110,7 +116,5 @@ try {
   process.exitCode = completed ? 0 : 1;
 } catch (error) {
   console.error(error instanceof SettingsError ? error.message : error);
-  process.exitCode = 1;
-} finally {
-  rmSync(dataDir, { recursive: true, force: true });
+  process.exit(1);
 }

@@ -13,7 +13,10 @@ import type { Database } from "./database.ts";
 /** What was made of a block, by its CID. Blocks never change, so nothing here goes stale. */
 export type BlockCache = LRUCache<string, object>;
 
-export const newBlockCache = (): BlockCache => new LRUCache({ maxSize: 64_000_000 });
+/** An entry counts for at most half of this, so that even the largest pack is read only once. */
+const CACHE_BYTES = 256_000_000;
+
+export const newBlockCache = (): BlockCache => new LRUCache({ maxSize: CACHE_BYTES });
 
 const ROWS_AN_INSERT = 50;
 
@@ -62,7 +65,7 @@ export class BlockStore {
     const known = this.#cache.get(key);
     if (known) return known as T;
     const [value, size] = await make();
-    this.#cache.set(key, value, { size: size + 500 });
+    this.#cache.set(key, value, { size: Math.min(size + 500, CACHE_BYTES / 2) });
     return value;
   }
 

@@ -40,9 +40,12 @@ async function readItem(store: BlockStore, cid: string): Promise<PackItem> {
   return packItem(cid, block, await store.bytes(block.text), block.passages);
 }
 
+/** Prompts, keywords and reply schemas are remembered for as long as their pack is, so they count too. */
+const SCHEMA_BYTES = 500_000;
+
 export const readPack = (store: BlockStore, id: string): Promise<Pack> =>
   store.cached(`pack ${id}`, async () => {
     const block = await store.node(packBlock, id);
     const items = await Promise.all(block.items.map((cid) => readItem(store, cid)));
-    return [{ id, items }, items.reduce((sum, item) => sum + item.text.length * 3, 0)];
+    return [{ id, items }, items.reduce((sum, item) => sum + item.text.length * 10, SCHEMA_BYTES)];
   });

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import type { Manifest, State, Status } from "../core/council.ts";
 import type { Pack } from "../core/evidence.ts";
-import { Refusal } from "../core/refusal.ts";
+import { invalidField, Refusal } from "../core/refusal.ts";
 import { BlockStore, type BlockCache } from "./block-store.ts";
 import type { Database } from "./database.ts";
 import { Journal } from "./journal.ts";
@@ -91,6 +91,9 @@ export class Reader {
       query = query.where(sql<boolean>`search like ${pattern} escape '!'`);
     }
     if (after) {
+      const known = this.db.selectFrom("councils").select("id").where("id", "=", forIndex(after));
+      if (!(await known.executeTakeFirst()))
+        throw invalidField("/cursor", "is not a cursor of this list");
       const last = sql`select created_at, id from councils where id = ${forIndex(after)}`;
       query = query.where(sql<boolean>`(created_at, id) < (${last})`);
     }

@@ -19,6 +19,8 @@ export interface Outgoing {
 
 const MOST_BODY_BYTES = 16_000_000;
 
+const PLAIN_HEADERS = /^(accept|content-type|user-agent)$/;
+
 const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
 
@@ -77,18 +79,29 @@ export class ChatClient {
   readonly #openai: OpenAI;
 
   constructor(baseUrl: string, apiKey: string | null) {
-    const isOpenAi = new URL(baseUrl).hostname === "api.openai.com";
+    // The package adds headers from the environment, which may hold another provider's credentials.
+    const own =
+      new URL(baseUrl).hostname === "api.openai.com" ? /^openai-(organization|project)$/ : null;
+    const headersFor = (given: RequestInit["headers"]): [string, string][] => [
+      ...[...new Headers(given)].filter(([name]) => PLAIN_HEADERS.test(name) || own?.test(name)),
+      ...(apiKey ? [["authorization", `Bearer ${apiKey}`] as [string, string]] : []),
+    ];
+    const send = (url: string, { method, body, signal, headers }: RequestInit): Promise<unknown> =>
+      fetch(url, {
+        method,
+        signal,
+        body: body as string,
+        headers: headersFor(headers),
+        redirect: "manual",
+        dispatcher: this.#agent,
+      });
     this.#openai = new WholeErrors({
       baseURL: baseUrl,
-      // Left unset, these would be read from the environment and sent to whichever provider this is.
-      apiKey: apiKey ?? "none",
-      ...(!isOpenAi && { organization: null, project: null }),
-      ...(apiKey === null && { defaultHeaders: { Authorization: null } }),
+      apiKey: "set in headersFor",
       maxRetries: 0,
       timeout: 2 ** 31 - 1,
       logLevel: "off",
-      fetch: fetch as unknown as typeof globalThis.fetch,
-      fetchOptions: { dispatcher: this.#agent, redirect: "manual" } as object,
+      fetch: send as typeof globalThis.fetch,
     });
   }
 

@@ -139,8 +139,8 @@ function standard(env: ModelEnvironment): ProviderSettings[] {
   const apiKey = checkedKey(env.apiKey, "OPENAI_API_KEY");
   const plain = { baseUrl: null, apiKey: null, traits: {}, models: new Map<string, Traits>() };
   const baseUrl = env.baseUrl ?? (apiKey && PROFILES.openai.base_url);
-  // `council rehearsal` serves the stand-in at an address of its own.
-  const served = env.model === REHEARSAL && env.baseUrl ? { baseUrl, apiKey } : {};
+  // `council rehearsal` serves the stand-in over plain HTTP. An https address is some real provider's.
+  const served = env.model === REHEARSAL && env.baseUrl?.startsWith("http:") ? { baseUrl } : {};
   return [
     {
       ...plain,

@@ -52,8 +52,9 @@ const OVERFLOW =
   /context[_ ](length|window|size)|maximum context|prompt is too long|(input|prompt) token count|too many (input )?tokens|max_model_len/i;
 const CAP_FIELD = /max_(completion_)?tokens/i;
 const FORMAT =
-  /response[_ .]?(format|schema|mime)|json[_ ](schema|object|mode)|structured[_ ]output|grammar/i;
-const UNSUPPORTED = /not support|unsupported|not implemented/i;
+  /response[_ .]?(format|schema|mime)|json[_ ](schema|object|mode)|structured[_ ]output|grammar|\bschema\b/i;
+const UNSUPPORTED =
+  /not support|unsupported|not implemented|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed)|extra (inputs|fields)|invalid JSON schema/i;
 const NO_CREDIT =
   /insufficient[_ ](quota|balance|credit|funds)|exceeded your current quota|credit balance|out of credit|billing_(hard_limit|not_active)|spend(ing)? (limit|cap)|credits are depleted/i;
 const WILL_NOT_PASS =
@@ -63,17 +64,23 @@ function outcomeOf(status: number | null, words: string, wait: number | null): O
   // Some providers word a per-minute limit like spent credit, but then they also say how long to wait.
   if (/insufficient_quota/.test(words) || (NO_CREDIT.test(words) && wait === null))
     return "rejected";
-  if (status !== null && (status >= 500 || [408, 409, 425, 429].includes(status))) {
-    return status >= 500 && FORMAT.test(words) && UNSUPPORTED.test(words)
-      ? "unsupported_format"
-      : "failed";
+  if (status !== null && [408, 409, 425, 429, 498].includes(status)) return "failed";
+  if (status !== null && status >= 500) {
+    // Some servers answer 500 to a request that they will never take.
+    if (OVERFLOW.test(words)) return "overflow";
+    return FORMAT.test(words) && UNSUPPORTED.test(words) ? "unsupported_format" : "failed";
   }
   if (status === 401 || status === 402) return "rejected";
   if (/json_validate_failed/.test(words)) return "invalid";
   if (FILTERED.test(words)) return "refused";
   if (status === 413 || OVERFLOW.test(words)) return "overflow";
   if (FORMAT.test(words)) return "unsupported_format";
-  if (CAP_FIELD.test(words)) return "unsupported_cap";
+  // The other field may be ignored in silence, so it is tried only when this one is unknown.
+  if (CAP_FIELD.test(words)) {
+    return UNSUPPORTED.test(words) && !/too (large|high|big)|range/i.test(words)
+      ? "unsupported_cap"
+      : "cap_too_high";
+  }
   return status === null && !WILL_NOT_PASS.test(words) ? "failed" : "rejected";
 }
 

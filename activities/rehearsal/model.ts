@@ -58,6 +58,7 @@ export function rehearse({ messages, schema, outputCap }: ChatRequest): ChatRepl
     model: REHEARSAL,
     content,
     truncated: content !== whole,
-    usage: { input: tokens(prompt), cached: 0, output: tokens(content) },
+    // Odd, since a count that is just a power of two reads as a prompt cut to a window.
+    usage: { input: tokens(prompt) | 1, cached: 0, output: tokens(content) },
   };
 }

@@ -61,7 +61,7 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
             .optional()
             .describe("Words in the question, the options or the reference"),
           archived: flag,
-          cursor: z.uuid("is not a cursor of this list").optional(),
+          cursor: z.string().optional(),
           limit,
         }),
         response: { 200: pageOf(listedView), ...problems },

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { SettingsError } from "../../activities/models/config.ts";
+import { lockFolder } from "./lock.ts";
 import { isListening, tryPort } from "./ports.ts";
 
 const noteSchema = z.object({ owner: z.int(), pid: z.int().positive(), port: z.int() });
@@ -111,4 +112,13 @@ export async function startTemporal(
   }
   phase = "running";
   return { address: `127.0.0.1:${port}`, stop };
+}
+
+/** Removes a throwaway data folder whose process was killed, and the server that it left running. */
+export async function clearAbandoned(dataDir: string): Promise<void> {
+  const last = readNote(dataDir);
+  const unlock = last && lockFolder(dataDir);
+  if (!last || !unlock) return;
+  await endLeftover(dataDir, last.pid).finally(unlock);
+  rmSync(dataDir, { recursive: true, force: true });
 }

@@ -4,7 +4,7 @@ import { standing, type Council, type PreviousVerdict, type State } from "../cou
 import type { Pack } from "../evidence.ts";
 import { checkContext } from "../forecast.ts";
 import { takeStock } from "../journal.ts";
-import type { ResolveModels } from "../models.ts";
+import { isPriced, type ResolveModels } from "../models.ts";
 import { protocolNamed } from "../protocols/index.ts";
 import { invalidField, parseOrRefuse } from "../refusal.ts";
 import { replay } from "../replay.ts";
@@ -75,7 +75,6 @@ export function create(
   { id, seed }: { id: string; seed: string },
 ): Council {
   const models = materials.resolveModels(request.models ?? {});
-  const priced = models.pinned.every((model) => model.price !== null);
   const blank: Council = {
     ...standing.draft,
     council_id: id,
@@ -97,7 +96,7 @@ export function create(
     },
     setup: { seed, panel: {}, require_approval: [], reference: null },
     models,
-    budget: priced ? DEFAULT_BUDGET : { ...DEFAULT_BUDGET, cost_micros: null },
+    budget: isPriced(models) ? DEFAULT_BUDGET : { ...DEFAULT_BUDGET, cost_micros: null },
     spend: NO_SPEND,
     panel: { personas: [], options: [] },
     rounds: [],
@@ -113,7 +112,12 @@ export function edit(draft: Council, request: EditRequest, materials: Materials)
   const models = request.models
     ? materials.resolveModels(request.models, draft.models)
     : draft.models;
-  const edited = laidOver({ ...draft, models }, request, materials);
+  // A draft that had no limit on cost only for want of a price gets the default once it has one.
+  const gainsPrice = !isPriced(draft.models) && isPriced(models);
+  const budget = gainsPrice
+    ? { ...draft.budget, cost_micros: DEFAULT_BUDGET.cost_micros }
+    : draft.budget;
+  const edited = laidOver({ ...draft, models, budget }, request, materials);
   const newEpoch =
     edited.evidence_pack_id !== draft.evidence_pack_id ||
     edited.brief.question !== draft.brief.question;

@@ -2,7 +2,7 @@
 import { outlook } from "../advance.ts";
 import { standing, type Approval, type Council, type State } from "../council.ts";
 import type { Pack } from "../evidence.ts";
-import { checkContext } from "../forecast.ts";
+import { checkContext, suggestBudget } from "../forecast.ts";
 import { takeStock } from "../journal.ts";
 import { replay } from "../replay.ts";
 import type { Clock } from "../turn/next-try.ts";
@@ -23,7 +23,10 @@ function restated(state: State, clock: Clock): Council {
   const progress = replay(state);
   if (council.status === "exhausted" && progress.on === "turns") {
     const next = outlook(state, progress.steps, clock);
-    if ("exhaustion" in next) return { ...council, ...standing.exhausted(next.exhaustion) };
+    const suggested = suggestBudget(state, clock.now);
+    const exhaustion =
+      "exhaustion" in next ? next.exhaustion : { ...council.exhaustion, suggested };
+    return { ...council, ...standing.exhausted(exhaustion) };
   }
   const waitedForPerson = ["approval", "missing_evidence", "deadlock"].includes(
     council.blocker?.kind ?? "",

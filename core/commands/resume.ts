@@ -93,6 +93,7 @@ export function resume(stock: State, request: ResumeRequest, context: Resumption
     council: {
       ...council,
       ...standing.inProgress,
+      created_at: context.now,
       answers: answersAfter(asked, request, context.act),
       budget: withLimits(council.budget, request.budget),
       models: repin ? context.resolveModels(request.models ?? {}, council.models) : council.models,

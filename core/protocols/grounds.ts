@@ -1,6 +1,7 @@
 // Claims, each with the passage that it rests on.
 import { z } from "zod";
 import { findCited, type Pack, type Passage } from "../evidence.ts";
+import { memo } from "../memo.ts";
 import type { Finding } from "../protocol.ts";
 import { gist } from "../text.ts";
 import { prose } from "./reply-fields.ts";
@@ -59,13 +60,15 @@ const keywords = (text: string): Set<string> =>
       .filter((word) => word.length > 3 || /\d/.test(word)),
   );
 
+const passageKeywords = memo((passage: Passage) => keywords(passage.text));
+
 /** The passage whose words a claim plainly uses, if that is not the one that it cites. */
 function likelySource(pack: Pack, { claim, citation }: Ground): Passage | undefined {
   const cited = findCited(pack, citation);
   const words = keywords(claim);
   if (!cited?.passage || words.size < 5) return undefined;
   const share = (passage: Passage): number =>
-    [...keywords(passage.text)].filter((word) => words.has(word)).length / words.size;
+    [...words].filter((word) => passageKeywords(passage).has(word)).length / words.size;
   // Comparing passages, and not judging one alone, leaves a paraphrase or a translation be.
   const bar = Math.max(0.65, share(cited.passage) + 0.35);
   return bar > 1 ? undefined : cited.item.passages.find((passage) => share(passage) >= bar);

@@ -1,5 +1,8 @@
 // The fields that replies share. A description is what the model is told about its field.
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import type { Pack } from "../evidence.ts";
+import { memo } from "../memo.ts";
 import { OTHER } from "./positions.ts";
 
 const written = z.string().regex(/\S/, "must not be empty");
@@ -29,4 +32,17 @@ export function optionField(options: string[], description: string): z.ZodString
     .describe(
       `${description} Copy one of the options exactly, or write "${OTHER}" if none will do.`,
     );
+}
+
+type SchemaFor<Schema> = (pack: Pack, options: string[]) => Schema;
+
+/** Builds a round's schema once, and not for each seat at each look. A pack's councils may differ in options. */
+export function sharedSchema<Schema extends object>(build: SchemaFor<Schema>): SchemaFor<Schema> {
+  const ofPack = memo((_: Pack) => new LRUCache<string, Schema>({ max: 4 }));
+  return (pack, options) => {
+    const key = JSON.stringify(options);
+    const schema = ofPack(pack).get(key) ?? build(pack, options);
+    ofPack(pack).set(key, schema);
+    return schema;
+  };
 }

@@ -56,12 +56,18 @@ export function chargeFor(
   return { usage, charged, estimated: !credible || !consistent, overrun };
 }
 
+/** Tokenizers agree on ASCII and differ severalfold on other scripts, so those count for little here. */
+function fewestTokens(text: string): number {
+  const ascii = text.replace(/\P{ASCII}+/gu, "");
+  return estimateTokens([ascii]) + (text.length - ascii.length) / 6;
+}
+
 /** Whether the server read so few tokens that it must have cut the request short. */
 export function wasCut({ parts }: ModelRequest, input: number): boolean {
-  if (input === 0) return false;
-  const texts = parts.map((part) => part.text);
   // A server that cuts reports its window, which is as a rule a power of two.
-  const atWindow = input >= 1000 && Math.abs(2 ** Math.round(Math.log2(input)) - input) <= 8;
-  const sparse = input * 6 < texts.reduce((sum, text) => sum + byteLength(text), 0);
-  return (atWindow || sparse) && input < estimateTokens(texts) * (atWindow ? 0.75 : 0.6);
+  const atWindow = input >= 2048 && Number.isInteger(Math.log2(input));
+  const sparse = input * 6 < parts.reduce((sum, { text }) => sum + byteLength(text), 0);
+  if (input === 0 || !(atWindow || sparse)) return false;
+  const sent = parts.reduce((sum, { text }) => sum + fewestTokens(text), 0);
+  return input < sent * (atWindow ? 0.97 : 0.6);
 }

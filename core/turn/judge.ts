@@ -20,12 +20,21 @@ interface Candidate {
   value: unknown;
 }
 
-/** Drops reasoning that a server left at the start of the content. An unclosed block is all reasoning. */
+/** How models mark reasoning that a server has left at the start of the content. */
+const REASONING: [opens: RegExp, closes: RegExp][] = [
+  [/^\s*<(think|thinking|thought|reasoning)>/i, /<\/(think|thinking|thought|reasoning)>/i],
+  [/^\s*\[THINK\]/i, /\[\/THINK\]/i],
+  [/^\s*◁think▷/, /◁\/think▷/],
+  [/^\s*<\|channel>thought/, /<channel\|>/],
+  [/^\s*(<\|start\|>assistant)?<\|channel\|>analysis/, /<\|channel\|>final/],
+];
+
+/** Drops leading reasoning. An unclosed block is all reasoning. */
 export function withoutReasoning(content: string): string {
   if (parse(content) !== undefined) return content;
-  const opened = /^\s*<(think|thinking|reasoning)>/i.exec(content);
-  // Some chat templates put the opening tag in the prompt, so that only the closing one comes back.
-  const closed = new RegExp(`</${opened?.[1] ?? "think"}>`, "i").exec(content);
+  const opened = REASONING.find(([opens]) => opens.test(content));
+  // Some chat templates put the opening mark in the prompt, so that only the closing one comes back.
+  const closed = (opened?.[1] ?? /<\/think>/i).exec(content);
   if (closed) return content.slice(closed.index + closed[0].length);
   return opened ? "" : content;
 }

@@ -22,7 +22,12 @@ export interface Variation {
   repair?: Part[];
   /** Each reply that ran into the cap doubles it, twice at most. */
   truncations?: number;
+  /** The provider has refused a cap as too high, so ask for the reply alone. */
+  leastCap?: boolean;
 }
+
+/** A reply's bytes for each token of its cap, at the most. English has about four. */
+export const BYTES_PER_TOKEN = 5;
 
 /** Room for what a chat template adds around the messages. */
 const TEMPLATE_TOKENS = 300;
@@ -38,7 +43,7 @@ export function draftRequest(
   turn: Turn,
   model: PinnedModel,
   allowance: Allowance,
-  { repair = [], truncations = 0 }: Partial<Variation> = {},
+  { repair = [], truncations = 0, leastCap = false }: Partial<Variation> = {},
 ): ModelRequest & { fits: boolean } {
   const prompt = turn.prompt(allowance);
   const schema = wireSchema(prompt.schema);
@@ -52,10 +57,13 @@ export function draftRequest(
   const texts = [...parts.map((part) => part.text), JSON.stringify(schema)];
   const mostInput = texts.reduce((sum, text) => sum + byteLength(text) + 2, TEMPLATE_TOKENS);
 
-  const wanted = (replyTokens(prompt) + model.reasoning_tokens) * 2 ** Math.min(truncations, 2);
+  const roomy = (replyTokens(prompt) + model.reasoning_tokens) * 2 ** Math.min(truncations, 2);
+  const wanted = leastCap ? replyTokens(prompt) : roomy;
   const window = model.context_window ?? Infinity;
   const room = mostInput + wanted <= window ? wanted : window - likelyInput(parts);
-  const outputCap = Math.max(replyTokens(prompt), Math.min(wanted, room));
+  // The reason for a repair may eat into the cap, so that a turn which fitted can also be repaired.
+  const least = Math.ceil(replyTokens(prompt) * (repair.length > 0 ? 0.6 : 1));
+  const outputCap = Math.max(least, Math.min(wanted, room));
   const reserved = worstCase(model, mostInput, outputCap);
   return { model, prompt, parts, schema, mostInput, outputCap, reserved, fits: room >= outputCap };
 }

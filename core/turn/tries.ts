@@ -1,9 +1,11 @@
 // What a turn's earlier tries mean for its next one: when to wait, step down, fall back or give up.
 import type { Call, Outcome, Part } from "../call.ts";
-import type { Blocker } from "../council.ts";
-import type { Dialect } from "../models.ts";
+import type { Blocker, State } from "../council.ts";
+import { callsOfTurn } from "../journal.ts";
+import type { Dialect, PinnedModel } from "../models.ts";
 import { hash } from "../seeded.ts";
 import { clip } from "../text.ts";
+import type { Variation } from "./request.ts";
 
 interface Patience {
   outcomes: Outcome[];
@@ -19,6 +21,7 @@ const PATIENCE: Patience[] = [
   { outcomes: ["timed_out"], most: 4, kind: "provider" },
   { outcomes: ["failed", "timed_out"], most: 10, kind: "provider" },
   { outcomes: ["unsupported_cap"], most: 2, kind: "provider" },
+  { outcomes: ["cap_too_high"], most: 2, kind: "provider" },
 ];
 
 /** Why this model gets no further try, or null if it does. `tries` are its own, in this turn. */
@@ -56,12 +59,12 @@ export function backOff(tries: Call[], baseMs: number): number {
   if (!last || last !== failures.at(-1)) return 0;
   const spread = 0.75 + (hash(last.id) % 1000) / 2000;
   return (
-    last.retry_after_ms ?? Math.round(baseMs * Math.min(2 ** (failures.length - 1), 60) * spread)
+    last.retry_after_ms || Math.round(baseMs * Math.min(2 ** (failures.length - 1), 60) * spread)
   );
 }
 
 /** Sends the last reply that failed its checks back, with the reason. */
-export function repairParts(tries: Call[]): Part[] {
+function repairParts(tries: Call[]): Part[] {
   const failed = tries.filter(({ outcome }) =>
     ["flawed", "invalid", "truncated"].includes(outcome),
   );
@@ -81,4 +84,21 @@ export function repairParts(tries: Call[]): Part[] {
     ...(written ? [{ ...part, role: "assistant", text: written } as const] : []),
     { ...part, role: "user", text: reason },
   ];
+}
+
+/** How a turn's next request to this model differs from its first. */
+export function variationAfter(
+  { council, calls }: State,
+  turn: string,
+  model: PinnedModel,
+): Omit<Variation, "extra"> {
+  const toModel = calls.filter((call) => call.model === model.name);
+  const tries = callsOfTurn(toModel, council.epoch, turn);
+  return {
+    repair: repairParts(tries),
+    truncations: tries.filter((call) => call.outcome === "truncated").length,
+    leastCap: tries.some(
+      (call) => call.outcome === "cap_too_high" && call.revision >= council.tries_since,
+    ),
+  };
 }

@@ -1,5 +1,6 @@
 // One reply schema, in the two forms that a model meets: a portable JSON Schema, and words.
 import { z } from "zod";
+import { memo } from "../memo.ts";
 
 export interface WireSchema {
   type?: string | string[];
@@ -50,8 +51,9 @@ function portable(full: FullSchema): WireSchema {
   };
 }
 
-export const wireSchema = (schema: z.ZodType): WireSchema =>
-  portable(z.toJSONSchema(schema, { reused: "inline" }) as FullSchema);
+export const wireSchema = memo((schema: z.ZodType): WireSchema =>
+  portable(z.toJSONSchema(schema, { reused: "inline" }) as FullSchema),
+);
 
 /** A field's schema without its null, and whether it had one. */
 export function withoutNull(field: WireSchema): { schema: WireSchema; nullable: boolean } {

@@ -8,6 +8,7 @@ const TURN = "round-1-seat-1";
 
 /** The same ledger, with some of its methods replaced. */
 const ledgerWith = (methods) => ({
+  head: (id) => ledger.head(id),
   state: (id) => ledger.state(id),
   transact: (id, work) => ledger.transact(id, work),
   journal: ledger.journal,
@@ -66,4 +67,25 @@ test("a call whose lease runs out is charged in full and tried again, and its la
   held.open();
   await stalled;
   expect((await ledger.state(council.id)).calls).toEqual(calls);
+});
+
+test("a reply that comes after its loss, but before the next try leaves, is used", async () => {
+  const held = gate();
+  const council = await begin({}, () => held.opened);
+  const stalled = council.take(TURN, {
+    ledger: ledgerWith({ journal: { renew: async () => undefined } }),
+    timings: { backOffMs: 1, leaseMs: 40 },
+  });
+  await expect.poll(() => council.requests.length).toBe(1);
+
+  // The second attempt's first transaction gives the call up, and its second is the reservation.
+  let transactions = 0;
+  async function transact(id, work) {
+    if (++transactions === 2) await Promise.all([held.open(), stalled]);
+    return ledger.transact(id, work);
+  }
+  await council.take(TURN, { ledger: ledgerWith({ transact }) });
+  expect(transactions).toBe(2);
+  expect((await ledger.state(council.id)).calls).toMatchObject([{ outcome: "answered" }]);
+  expect(council.requests).toHaveLength(1);
 });

@@ -27,6 +27,7 @@ describe("bad input names its cause and stores nothing", () => {
 
   test.each([
     ["/question", { question: " \n" }, /must not be empty/],
+    ["/question", { question: "\u200b" }, /must not be empty/],
     ["/question", { question: undefined }, /is required/],
     ["/question", { question: "q".repeat(20_001) }, /limit of 20,000 characters/],
     ["/question", { question: "half \ud83d" }, /lone surrogate/],

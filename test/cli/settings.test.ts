@@ -54,6 +54,17 @@ describe("which model answers", () => {
     expect(defaultModel(env)).toMatchObject(expected);
   });
 
+  test("a rehearsal never goes to a hosted provider, nor takes a key along", () => {
+    const at = (OPENAI_BASE_URL) =>
+      readSettings({
+        OPENAI_BASE_URL,
+        OPENAI_API_KEY: "k",
+        COUNCIL_MODEL: "rehearsal",
+      }).models.providers.get("rehearsal");
+    expect(at("https://openrouter.ai/api/v1")).toMatchObject({ baseUrl: null });
+    expect(at(GATEWAY)).toMatchObject({ baseUrl: GATEWAY, apiKey: null });
+  });
+
   test("COUNCIL_MODEL_PRICE prices that model and no other", () => {
     const env = { OPENAI_BASE_URL: GATEWAY, COUNCIL_MODEL: "x", COUNCIL_MODEL_PRICE: "1,2" };
     expect(defaultModel(env, { default: "y" }).price).toBeNull();
@@ -92,6 +103,7 @@ describe("a bad setting is named", () => {
       /api_key_env names a variable that is not set/,
     ],
     ["providers: { groq: { apikey: SECRET } }", /providers.groq.apikey: unknown field/],
+    ["providers: { groq: { api_key:SECRET } }", /providers.groq.api_key:…: unknown field/],
     ["providers: { local: {} }", /other than local/],
     ["providers:\n  groq:\n    api_key: SECRET: x", /line 3/],
   ])("%s", (yaml, message) => {

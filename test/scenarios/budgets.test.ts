@@ -170,6 +170,13 @@ describe("time", () => {
     for (const call of cut)
       expect(call).toMatchObject({ outcome: "cut_off", estimated: true, charged: call.reserved });
 
+    expect(
+      (
+        await council.post("/resume", {
+          budget: { max_seconds: stopped.spend.elapsed_seconds + 0.01 },
+        })
+      ).status,
+    ).toBe(422);
     await sleep(600);
     answering = true;
     const resumed = await council.post("/resume", { budget: { max_seconds: 100 } });
@@ -180,6 +187,26 @@ describe("time", () => {
     expect(
       Math.round((head.spend.elapsed_seconds - stopped.spend.elapsed_seconds) * 1000),
     ).toBeLessThanOrEqual(sinceResume);
+  });
+
+  test("a limit that a resume lowers reaches the calls in flight", async () => {
+    const council = await convene({}, (_, reply) => reply.hang());
+    await expect.poll(() => council.requests.length).toBe(3);
+    await council.post("/pause");
+    const head = await council.command("/resume", { budget: { max_seconds: 0.1 } });
+    expect(head).toMatchObject({ exhaustion: { limit: "max_seconds" }, spend: { model_calls: 3 } });
+  });
+
+  test("the part of a back-off that passes at rest is free", async () => {
+    const council = await convene(
+      { panel: undefined, budget: { max_seconds: 30, max_model_calls: 2 } },
+      (_, reply) => reply.send(429, { error: { message: "Slow down" } }, { "retry-after": "50" }),
+    );
+    const { exhaustion } = await council.rest();
+    await sleep(300);
+    expect((await council.post("/resume")).body.needed).toBeLessThanOrEqual(
+      exhaustion.needed - 0.25,
+    );
   });
 
   test("a wait that would pass the limit stops the council at once", async () => {
@@ -218,6 +245,12 @@ describe("a model with no known price", () => {
     ]);
   });
 
+  test("is left behind by a draft, which then has the default limit", async () => {
+    const draft = await convene({ models, start: false });
+    const { body } = await draft.send("PATCH", "", { models: { default: "mock:a" } });
+    expect(body.budget.max_cost_usd).toBe(5);
+  });
+
   test("can be resumed on only by lifting that limit", async () => {
     const council = await convene({ budget: { max_model_calls: 1 } });
     await council.rest();
@@ -248,6 +281,22 @@ describe("a small context", () => {
       (await send("POST", "/v1/estimates", { ...request, panel: { size: size + 1 } })).status,
     ).toBe(422);
     expect((await send("POST", "/v1/estimates", { ...request, panel: { size } })).status).toBe(200);
+  });
+
+  test("is offered no extra round whose replies it could not read", async () => {
+    const long = "qz7 ".repeat(50);
+    const offers = async (words) => {
+      const request = {
+        models: { controller: "small:8k" },
+        evidence: [{ text: "word ".repeat(words) }],
+      };
+      const council = await convene(request, (call, reply) => {
+        if (call.seat !== "controller") reply.answer({ rationale: long, recommendation: long });
+      });
+      expect((await council.rest()).status).toBe("complete");
+      return council.of("synthesis")[0].text.includes("another_round");
+    };
+    expect([await offers(100), await offers(2500)]).toEqual([true, false]);
   });
 
   test("gets digests of long replies", async () => {

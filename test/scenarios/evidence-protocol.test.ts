@@ -86,6 +86,21 @@ describe("a default council", () => {
     );
   });
 
+  test("tells options and lenses apart by their symbols", async () => {
+    const options = ["Use C++", "Use C#", "Price +5%", "Price -5%"];
+    const seats = personas(3).map((persona, index) => ({
+      ...persona,
+      lens: ["C", "C++", "C#"][index],
+    }));
+    const council = await convene(
+      { options: undefined, panel: { personas: seats } },
+      (call, reply) => {
+        if (call.kind === "panel") reply.answer({ options });
+      },
+    );
+    expect(await council.rest()).toMatchObject({ brief: { options }, spend: { model_calls: 8 } });
+  });
+
   test("finishes with no evidence, citing the brief", async () => {
     const head = await (await convene({ evidence: [] })).rest();
     expect(head.ruling.citations).toEqual(["brief"]);
@@ -354,6 +369,15 @@ describe("a reply is sent back, with the reason", () => {
     expect(council.of("synthesis")).toHaveLength(2);
     expect(ruling.against_majority).toBe("They misread E1.2.");
     expect(dissent).toHaveLength(2);
+  });
+
+  test("for a required output that only repeats the brief", async () => {
+    const council = await convene({ required_output: "A rollback plan" }, (call, reply) => {
+      if (call.kind !== "synthesis" || call.try > 1) return;
+      reply.answer({ ruling: { ...reply.valid().ruling, required_output: "A rollback plan." } });
+    });
+    expect((await council.rest()).ruling.required_output).toMatch(/^Rehearsal/);
+    expect(council.requests[7].text).toContain("required_output only repeats the brief");
   });
 
   test("twice at most, and then the council is blocked until it is resumed", async () => {

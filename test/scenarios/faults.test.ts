@@ -1,5 +1,6 @@
 // Each fault that providers are known for, over real HTTP. The controller's synthesis meets it,
 // after six paid calls, because that is where a fault hurts most.
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
 import { hash } from "../../core/seeded.ts";
 import { billed } from "../support/model-server.ts";
@@ -9,6 +10,7 @@ import { PRICE, useService } from "../support/service.ts";
 const closedPort = await unusedPort();
 const { convene } = await useService({
   providers: (base_url) => ({
+    thinking: { base_url, price: PRICE, reasoning_tokens: 6000 },
     hasty: { base_url, price: PRICE, deadline_seconds: 1 },
     router: { base_url, price: PRICE, profile: "openrouter" },
     down: { base_url: `http://127.0.0.1:${closedPort}/v1`, price: PRICE },
@@ -64,6 +66,14 @@ describe.concurrent("a valid answer is accepted with no second call", () => {
       "after a think block that the template opened",
       (reply) => reply.say(`SECRET</think>${json(reply)}`),
     ],
+    ["after a [THINK] block", (reply) => reply.say(`[THINK]SECRET[/THINK]${json(reply)}`)],
+    [
+      "after an analysis channel",
+      (reply) =>
+        reply.say(
+          `<|channel|>analysis<|message|>SECRET<|end|><|channel|>final<|message|>${json(reply)}`,
+        ),
+    ],
     ["under a wrapping key", (reply) => reply.say(`{"reply": ${json(reply)}}`)],
     ["in an array of one", (reply) => reply.say(`[${json(reply)}]`)],
     ["encoded twice", (reply) => reply.say(JSON.stringify(json(reply)))],
@@ -110,6 +120,11 @@ describe.concurrent("what is no answer is booked, and sent back", () => {
 
   test.each([
     ["empty content", (reply) => reply.say(""), /was empty/],
+    [
+      "a draft inside a thought",
+      (reply) => reply.say(`<thought>SECRET ${json(reply)}</thought>I cannot.`),
+      /no whole JSON/,
+    ],
     ["prose", (reply) => reply.say("I would stay."), /no whole JSON object/],
     [
       "a missing key",
@@ -184,6 +199,7 @@ describe.concurrent("a passing fault is tried again", () => {
 
   test.each([
     ["429", (reply) => reply.send(429, error("Rate limit reached")), []],
+    ["498", (reply) => reply.send(498, error("No capacity")), []],
     ["500", (reply) => reply.send(500, error("Server error")), []],
     ["502 from a proxy", (reply) => reply.send(502, "<html>Bad gateway</html>"), []],
     ["529", (reply) => reply.send(529, { type: "error", ...error("Overloaded") }), []],
@@ -240,6 +256,13 @@ describe.concurrent("a passing fault is tried again", () => {
 
     expect((await met.council.command("/resume")).status).toBe("complete");
     expect(met.council.requests.slice(16).map(({ kind }) => kind)).toEqual(["synthesis"]);
+  });
+
+  test("by the fallback, when the wait asked for is long", async () => {
+    const quota = (reply) => reply.send(429, error("Daily limit"), { "retry-after": "30000" });
+    const met = await meet(quota, { models: { fallback: ["mock:b"] } });
+    expectMet(met, "complete", ["failed", "answered"]);
+    expect(met.sent[1].model).toBe("b");
   });
 
   test("a server that is not there costs calls and no tokens", async () => {
@@ -348,6 +371,12 @@ describe.concurrent("a lasting fault is never repeated", () => {
       /4096/,
     ],
     ["a prompt cut in silence", cutShort, "overflow", /read only 200 tokens/],
+    [
+      "context overflow as a 500",
+      (reply) => reply.send(500, error("Context size has been exceeded")),
+      "overflow",
+      /Context size/,
+    ],
   ];
 
   test.each(cases)("%s blocks, in the provider's words", async (_, fault, outcome, words) => {
@@ -364,6 +393,34 @@ describe.concurrent("a lasting fault is never repeated", () => {
       expect(met.calls[1]).toMatchObject({ model: "mock:b", answered_by: "b-2026" });
     },
   );
+
+  const reading = (evidence, tokens) =>
+    convene({ evidence: [{ text: evidence }] }, (call, reply) =>
+      reply.edited((_, { usage }) =>
+        Object.assign(usage, { prompt_tokens: tokens(call.text), total_tokens: 0 }),
+      ),
+    );
+
+  test("a prompt that loses a tenth to the server's window is no answer", async () => {
+    const head = await (await reading("word ".repeat(3900), () => 4096)).rest();
+    expect(head).toMatchObject({ rounds: [], spend: { model_calls: 3 } });
+    expect(head.blocker.message).toMatch(/read only 4096/);
+  });
+
+  test("but a tokenizer that packs another script tightly is no sign of a cut", async () => {
+    const hindi = "डेटाबेस इस तिमाही में स्थानांतरित किया जाएगा। ".repeat(300);
+    expect((await (await reading(hindi, (text) => countTokens(text) | 1)).rest()).status).toBe(
+      "complete",
+    );
+  });
+
+  test("a repair that overflows leaves the flawed reply standing", async () => {
+    const fault = (reply, call) =>
+      call.try === 1
+        ? reply.answer({ ruling: { ...reply.valid().ruling, rationale: "word ".repeat(700) } })
+        : reply.send(400, error("The prompt is too long"));
+    expectMet(await meet(fault, { times: 2 }), "complete", ["flawed", "overflow"]);
+  });
 
   test("a model that fails its checks three times hands over to the fallback", async () => {
     const met = await meet((reply) => reply.say("No."), {
@@ -401,6 +458,14 @@ describe("a refused dialect is stepped down from, recorded and remembered", () =
     expectMet(met, "complete", ["unsupported_cap", "answered"]);
     expect(met.sent[1].body).toMatchObject({ max_completion_tokens: met.sent[0].body.max_tokens });
     expect(met.sent[1].body).not.toHaveProperty("max_tokens");
+  });
+
+  test("from a cap that is too high to a lower one, in the same field", async () => {
+    const tooHigh = (reply) =>
+      reply.send(400, error("Invalid max_tokens value, the valid range is [1, 2048]"));
+    const met = await meet(tooHigh, { models: { controller: "thinking:x" } });
+    expectMet(met, "complete", ["cap_too_high", "answered"]);
+    expect(met.sent.map(({ body }) => body.max_tokens)).toEqual([7700, 1700]);
   });
 
   test("but never to no cap at all", async () => {

@@ -1,11 +1,15 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { PROFILES } from "../../activities/models/profiles.ts";
 import { historyText, KEY, PRICE, useService } from "../support/service.ts";
 
 const OTHER_KEY = "b7e1/Other+Provider=Key";
+
+// The openai package reads these by itself, for whichever provider it calls.
+vi.stubEnv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Auth: stray\nAuthorization: Bearer stray");
+vi.stubEnv("OPENAI_ORG_ID", "stray");
 
 const { convene, temporal, logged, dataDir } = await useService({
   env: { OTHER_KEY },
@@ -41,6 +45,7 @@ describe("who answers", () => {
     expect(new Set(sent)).toEqual(
       new Set([`a,Bearer ${KEY},`, `warm,Bearer ${OTHER_KEY},0.9`, "c,,"]),
     );
+    expect(JSON.stringify(council.requests.map(({ headers }) => headers))).not.toContain("stray");
     expect(head.rehearsal).toBe(false);
   });
 

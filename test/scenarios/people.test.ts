@@ -52,6 +52,17 @@ describe("approvals", () => {
     expect((await council.command("/approvals/A1", APPROVE)).status).toBe("complete");
   });
 
+  test("a controller cannot get past a denial by calling its next ruling within its authority", async () => {
+    const council = await convene({ authority_boundary: "Spend nothing." }, (call, reply) => {
+      if (call.kind === "synthesis")
+        reply.answer({ ruling: { ...reply.valid().ruling, exceeds_authority: call.try === 1 } });
+    });
+    await council.rest();
+    await council.command("/approvals/A1", { decision: "deny" });
+    const { approvals } = await council.command("/resume", { answer: "Too dear." });
+    expect(approvals.map(({ status }) => status)).toEqual(["denied", "pending"]);
+  });
+
   test("a denial stays blocked, and an answer has the controller alone try again", async () => {
     const council = await convene({ require_approval: ["ruling"] });
     await council.rest();
@@ -247,6 +258,13 @@ describe("changing the evidence", () => {
       status: "complete",
       personas,
     });
+  });
+
+  test("suggests enough for the new epoch, also when its first call fits", async () => {
+    const council = await convene({ budget: { max_rounds: 1, max_model_calls: 8 } });
+    await council.rest();
+    const { next } = await council.command("/evidence", LATE);
+    expect((await council.command("/resume", next[0].body)).status).toBe("complete");
   });
 
   test("the same evidence has the same id in any council and any order, and writes no revision", async () => {

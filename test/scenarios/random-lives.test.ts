@@ -19,7 +19,11 @@ const FAULTS = {
   prose: (reply) => reply.say("I would rather not."),
   wordy: (reply) => reply.answer({ rationale: "word ".repeat(360) }),
   cut: (reply) => reply.edited((choice) => (choice.finish_reason = "length")),
-  unmetered: (reply) => reply.edited((_, body) => delete body.usage),
+  unmetered(reply, call) {
+    const { usage, ...unreported } = reply.completion();
+    reply.send(200, unreported);
+    call.usage = usage;
+  },
 };
 
 const budgets = fc.record(
@@ -42,9 +46,9 @@ const commands = fc.oneof(
     ["POST", "/approvals/A1", { decision: "deny" }],
   ),
   budgets.map((budget) => ["POST", "/resume", { budget }]),
-  fc
-    .tuple(fc.constantFrom("POST", "PUT"), fc.nat(2))
-    .map(([method, n]) => [method, "/evidence", { evidence: [{ text: `Fact ${n}.` }] }]),
+  fc.nat(2).map((n) => ["POST", "/evidence", { evidence: [{ text: `Fact ${n}.` }] }]),
+  // No pack comes back, so no request has a reason to be made twice.
+  fc.uuid().map((text) => ["PUT", "/evidence", { evidence: [{ text }] }]),
 );
 
 const lives = fc.record({
@@ -87,12 +91,12 @@ async function seeThrough(council) {
 test.concurrent.each(fc.sample(lives, { seed: SEED, numRuns: 30 }))(
   `life %# of seed ${SEED}`,
   async ({ request, faults, steps }) => {
-    // The highest that each limit has been. It is raised before the command is sent, and put back if that fails.
+    // The limits in force. While a command is on its way, the higher of the old and the new.
     let ceiling = { max_model_calls: 150, max_tokens: 5e6, max_cost_usd: 5, ...request.budget };
     const passedLimits = [];
     const pending = [...faults];
     const council = await convene(request, async (call, reply) => {
-      await FAULTS[pending.shift() ?? "none"](reply);
+      await FAULTS[pending.shift() ?? "none"](reply, call);
       if (!reply.response.headersSent && !reply.response.destroyed) reply.say();
       const books = billed(call.all);
       passedLimits.push(
@@ -109,7 +113,7 @@ test.concurrent.each(fc.sample(lives, { seed: SEED, numRuns: 30 }))(
         ]),
       );
       const answer = await post(path, body);
-      if (answer.status !== 200) ceiling = before;
+      ceiling = answer.status === 200 ? { ...before, ...body.budget } : before;
       return answer;
     };
 
@@ -130,13 +134,9 @@ test.concurrent.each(fc.sample(lives, { seed: SEED, numRuns: 30 }))(
     expect(head.spend.tokens).toBeGreaterThanOrEqual(books.tokens);
     expect(head.spend.cost_usd).toBeGreaterThanOrEqual(books.cost_usd);
 
-    // Evidence that is put back makes a new epoch with the old requests, so repeats are counted by epoch.
-    const replied = (await council.calls()).filter(({ reply }) => reply !== null);
-    expect(replied).toHaveLength(council.requests.filter(({ status }) => status === 200).length);
-    expect(
-      new Set(replied.map(({ epoch, model, request: sent }) => [epoch, model, sent].join())).size,
-    ).toBe(replied.length);
-    const answered = replied.filter(({ outcome }) => outcome === "answered");
+    const replied = council.requests.filter(({ status }) => status === 200);
+    expect(new Set(replied.map(({ model, text }) => model + text)).size).toBe(replied.length);
+    const answered = (await council.calls()).filter(({ outcome }) => outcome === "answered");
     expect(new Set(answered.map(({ epoch, turn }) => [epoch, turn].join())).size).toBe(
       answered.length,
     );

@@ -7,7 +7,7 @@ import { copiedShare } from "../../text.ts";
 import { instruction, openingWith, seatPart, type Fields } from "../material.ts";
 import type { Holder } from "../positions.ts";
 import { citationsOf, groundsField, groundsInWords, miscited } from "../grounds.ts";
-import { confidence, optionField, prose, proseList } from "../reply-fields.ts";
+import { confidence, optionField, prose, proseList, sharedSchema } from "../reply-fields.ts";
 
 const TASK = `You hold this seat. The other seats cover every other concern, so leave those to them.
 Pick the facts in the evidence that bear most on your lens. What the evidence does not say belongs
@@ -16,7 +16,9 @@ under uncertainty. Choose the option that is best by your lens alone, even if ot
 /** Every round ends in a position. The reasons come first, so that the choice follows from them. */
 export const positionFields = (pack: Pack, options: string[]) => ({
   grounds: groundsField(pack, 3, "The facts that matter most to your lens."),
-  rationale: prose("One or two sentences: by your lens, which option those facts favour, and why."),
+  rationale: prose(
+    "One or two sentences that name the option that those facts favour, by your lens, and say why.",
+  ),
   option: optionField(options, "The option that your rationale favours."),
   recommendation: prose("One short sentence: what should be done."),
   confidence,
@@ -34,13 +36,14 @@ export const positionShown = (position: Position): Fields => ({
   Grounds: groundsInWords(position),
 });
 
-const schemaFor = (pack: Pack, options: string[]) =>
+const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
   z.object({
     ...positionFields(pack, options),
     uncertainty: prose("One sentence: what you do not know that matters most."),
     disconfirming: proseList(1, 2, 'Begin with "I would choose otherwise if a test showed that".'),
     failure_modes: proseList(1, 2, "How the option that you chose could itself go wrong."),
-  });
+  }),
+);
 
 export type Analysis = z.infer<ReturnType<typeof schemaFor>>;
 

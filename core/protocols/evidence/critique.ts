@@ -9,7 +9,7 @@ import { copiedShare, stringsIn } from "../../text.ts";
 import { fence, instruction, openingWith, seatPart, submissionPart } from "../material.ts";
 import { OTHER } from "../positions.ts";
 import { citationsOf, miscited } from "../grounds.ts";
-import { prose } from "../reply-fields.ts";
+import { prose, sharedSchema } from "../reply-fields.ts";
 import {
   analysisShown,
   holders,
@@ -19,9 +19,7 @@ import {
 } from "./analysis.ts";
 import { assignTargets, type Target } from "./targets.ts";
 
-const peerTask = (name: string): string =>
-  `${name} chose differently from you. Put the strongest point that ${name} has against your choice,
-then weigh it against the evidence.`;
+const PEER_TASK = `Put your opponent's strongest point, then check it against the evidence.`;
 
 const optionTask = (option: string): string =>
   `${fence("The option that you must argue for", option)}
@@ -29,16 +27,20 @@ const optionTask = (option: string): string =>
 Every seat chose as you did, so nobody has tested that choice. Put the strongest point in favour of
 the option above, then weigh it against the evidence.`;
 
-const CLOSING = `Change your position only for a fact or an argument, never because of how many hold a view.
+const CLOSING = `Keep your choice unless that point shows you a fact that you missed. How many hold a view is no reason.
 Write new sentences: do not repeat your analysis.`;
 
-const schemaFor = (pack: Pack, options: string[]) =>
+const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
   z.object({
     strongest_opposing_point: prose("One or two sentences: the best argument against your choice."),
-    change_reason: prose("One or two sentences: why that point does or does not move you."),
-    changed: z.boolean().describe("True only if you now choose another option than before."),
+    change_reason: prose("One or two sentences: whether the evidence bears that point out."),
     ...positionFields(pack, options),
-  });
+    // Last, so that it reports the choice. Asked first, a small model says true and then changes to fit.
+    changed: z
+      .boolean()
+      .describe("True only if the option above is not the one that you chose before."),
+  }),
+);
 
 export type Critique = z.infer<ReturnType<typeof schemaFor>>;
 
@@ -69,19 +71,28 @@ function exchange(
   target: Target,
   digest: boolean,
 ): Part[] {
-  const examined = peers.findIndex((peer) => "peer" in target && peer.persona_id === target.peer);
-  const peerParts = peers.map((peer, index) => {
-    const shown =
-      index === examined
-        ? analysisShown(peer.reply)
-        : { Position: peer.reply.option, Why: peer.reply.rationale };
+  const brief = peers.map((peer, index) => {
+    const shown = { Position: peer.reply.option, Why: peer.reply.rationale };
     return submissionPart(peerName(index), peer, shown, digest);
   });
-  const task = "peer" in target ? peerTask(peerName(examined)) : optionTask(target.option);
+  // The opponent comes last and in full, or a small model answers whichever peer it read first.
+  const opponent = peers.flatMap((peer, index) =>
+    "peer" in target && peer.persona_id === target.peer
+      ? [
+          submissionPart(
+            `Your opponent, ${peerName(index)}`,
+            peer,
+            analysisShown(peer.reply),
+            digest,
+          ),
+        ]
+      : [],
+  );
   return [
+    ...brief,
     submissionPart("Your analysis", own, positionShown(own.reply), digest),
-    ...peerParts,
-    instruction(`${task}\n${CLOSING}`),
+    ...opponent,
+    instruction(`${"peer" in target ? PEER_TASK : optionTask(target.option)}\n${CLOSING}`),
   ];
 }
 

@@ -4,18 +4,19 @@ import type { Pack } from "../../evidence.ts";
 import type { SeatTurn, Sitting } from "../../protocol.ts";
 import { instruction, openingWith, seatPart, submissionPart } from "../material.ts";
 import { citationsOf, miscited } from "../grounds.ts";
-import { prose } from "../reply-fields.ts";
+import { prose, sharedSchema } from "../reply-fields.ts";
 import { positionFields, positionShown } from "./analysis.ts";
 import { finalPositions, type Hearing, type OpenFact } from "./synthesis.ts";
 
 const TASK = `The controller cannot rule until this fact is settled. Search the evidence for it.
 Say what the evidence shows, or that it shows nothing, and then give your position.`;
 
-const schemaFor = (pack: Pack, options: string[]) =>
+const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
   z.object({
     finding: prose("One to three sentences: what the evidence shows about the open fact."),
     ...positionFields(pack, options),
-  });
+  }),
+);
 
 export type FactFinding = z.infer<ReturnType<typeof schemaFor>>;
 

@@ -29,8 +29,14 @@ function* convene(sitting: Sitting): Script<Panel> {
   }
 }
 
-function approvalReason({ setup }: Sitting, { ruling }: Verdict): string | null {
+function approvalReason(
+  { setup }: Sitting,
+  { denials }: Hearing,
+  { ruling }: Verdict,
+): string | null {
   if (ruling.exceeds_authority) return "It goes past the authority boundary.";
+  // Else a controller could get past a denial by calling the same decision within its authority.
+  if (denials.length > 0) return "It follows a ruling that was denied.";
   return setup.require_approval.includes("ruling") ? "The request asked for it." : null;
 }
 
@@ -55,7 +61,7 @@ function* deliberate(sitting: Sitting): Script<Verdict> {
       hearing = { ...hearing, risks: [...hearing.risks, risk] };
     } else if (ruling) {
       const proposal = verdictOf(sitting, hearing, ruling);
-      const reason = approvalReason(sitting, proposal);
+      const reason = approvalReason(sitting, hearing, proposal);
       const denial = reason && (yield* approval({ subject: "ruling", proposal, reason }));
       if (!denial) return proposal;
       hearing = { ...hearing, denials: [...hearing.denials, { ...denial, synthesis }] };

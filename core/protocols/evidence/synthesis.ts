@@ -4,6 +4,7 @@ import type { Part } from "../../call.ts";
 import type { Panel, Persona, Submission } from "../../council.ts";
 import type { Denial, Finding, Sitting, Turn } from "../../protocol.ts";
 import { shuffled } from "../../seeded.ts";
+import { gist } from "../../text.ts";
 import { fence, instruction, labelled, openingWith, submissionPart } from "../material.ts";
 import { majorityOption, tally, tallyInWords } from "../positions.ts";
 import { groundsField, miscited } from "../grounds.ts";
@@ -39,14 +40,18 @@ type NextStep = keyof typeof STEPS;
 const commonFields = ({ pack }: Sitting, options: string[]) => ({
   grounds: groundsField(pack, 5, "The facts that decide the question."),
   weighing: z.object({
-    evidence: prose("One sentence: which option those facts favour."),
+    evidence: prose(
+      "One or two sentences: where the seats disagree on a fact, and which side the passage bears out.",
+    ),
     constraints: prose("One sentence: which options the constraints allow."),
     reversibility: prose("One sentence: which option is hardest to undo."),
     worst_case: prose("One sentence: the worst that could happen, and under which option."),
   }),
-  option: optionField(options, "The option that your weighing supports."),
+  rationale: prose(
+    "Two or three sentences that name the option that this weighing favours, and say why.",
+  ),
+  option: optionField(options, "The option that your rationale favours."),
   decision: prose("One or two sentences: what is to be done."),
-  rationale: prose("Two to four sentences: why this option beats the others."),
   confidence,
   uncertainty: prose("One sentence: what remains unknown."),
   assumptions: proseList(0, 5, "What you take to be true without evidence."),
@@ -76,11 +81,13 @@ function decisionSchema(sitting: Sitting, hearing: Hearing): z.ZodType {
       success_criteria: proseList(
         count,
         count,
-        "For each success criterion, in order: how the decision meets it.",
+        'One sentence for each success criterion, in order, that begins "This is met by".',
       ),
     }),
     ...(required_output !== null && {
-      required_output: prose("The required output that the brief asks for, written out."),
+      required_output: prose(
+        "Deliver what the brief requires, for your decision, in full sentences. Do not repeat the request.",
+      ),
     }),
     ...(authority_boundary !== null && {
       exceeds_authority: z
@@ -127,6 +134,19 @@ function check(hearing: Hearing, { next_step = "rule", ruling, open_fact }: Synt
         `Most seats chose ${JSON.stringify(majority)}. Say in against_majority why they are wrong.`,
       )
     : [];
+}
+
+/** A small model fills these fields by copying what they were meant to answer. */
+function echoes({ brief }: Sitting, decision: Decision): Finding[] {
+  const pairs: [field: string, asked: string | null | undefined, given: string | undefined][] = [
+    ["required_output", brief.required_output, decision.required_output],
+    ["success_criteria", brief.success_criteria.join(" "), decision.success_criteria?.join(" ")],
+  ];
+  return pairs.flatMap(([field, asked, given]): Finding[] =>
+    asked && given && gist(asked) === gist(given)
+      ? [{ weight: "soft", message: `${field} only repeats the brief. Answer it.` }]
+      : [],
+  );
 }
 
 function seatParts(hearing: Hearing, persona: Persona, name: string, digest: boolean): Part[] {
@@ -196,7 +216,9 @@ export function synthesisTurn(sitting: Sitting, hearing: Hearing): Turn<Synthesi
       mostWords: 600 + 50 * success_criteria.length + (required_output ? 300 : 0),
       check: (reply) => [
         ...check(hearing, reply),
-        ...(reply.ruling ? miscited(sitting.pack, reply.ruling) : []),
+        ...(reply.ruling
+          ? [...miscited(sitting.pack, reply.ruling), ...echoes(sitting, reply.ruling)]
+          : []),
       ],
     }),
   };

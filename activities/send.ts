@@ -1,0 +1,65 @@
+// The wait for one reply, and the three things that may end it first.
+import type { CallFacts, Outcome } from "../core/call.ts";
+import { atReservation } from "../core/turn/charge.ts";
+import type { ModelRequest } from "../core/turn/request.ts";
+import type { Dependencies } from "./dependencies.ts";
+import type { ChatClient } from "./models/client.ts";
+import { endingOf, failure, type Ended } from "./models/ending.ts";
+import type { Provider } from "./models/providers.ts";
+
+export const LOST = "The worker stopped before the reply was stored.";
+
+const LOOK_AGAIN_MS = 1000;
+
+export interface Reservation {
+  facts: CallFacts;
+  request: ModelRequest;
+  /** The council's time at work when the call began, and its limit then. */
+  usedMs: number;
+  limitMs: number;
+}
+
+export async function send(
+  { providers, stopping, ledger }: Dependencies,
+  { facts, request, usedMs, limitMs }: Reservation,
+  [{ settings }, client]: [Provider, ChatClient],
+): Promise<Ended & { ended_at: number }> {
+  const { deadline_seconds, states_cost } = settings.profile;
+  const over = new AbortController();
+  const end = (outcome: Outcome, problem: string): void =>
+    over.abort(failure(outcome, problem, atReservation(request)));
+
+  let timer: NodeJS.Timeout | undefined;
+  function watchClock(limit: number): void {
+    if (over.signal.aborted) return;
+    const taken = Date.now() - facts.started_at;
+    const [ofLimit, ofDeadline] = [limit - usedMs - taken, deadline_seconds * 1000 - taken];
+    if (ofLimit <= 0) return end("cut_off", "The council's time ran out.");
+    if (ofDeadline <= 0)
+      return end("timed_out", `No whole reply came within ${deadline_seconds} s.`);
+    // A pause and a resume may have moved the limit meanwhile.
+    const lookAgain = (): void =>
+      void ledger.head(facts.council_id).then(
+        ({ budget }) => watchClock(budget.elapsed_ms),
+        () => watchClock(limit),
+      );
+    timer = setTimeout(lookAgain, Math.min(ofLimit, ofDeadline, LOOK_AGAIN_MS));
+  }
+  watchClock(limitMs);
+
+  // A shutdown waits for a reply that is paid for, but not for the service's own models.
+  const onStop = (): void => end("lost", LOST);
+  if (settings.baseUrl === null) stopping.addEventListener("abort", onStop);
+
+  const outgoing = { ...request, model: request.model.model, settings: facts.settings };
+  const exchange = await client.send(outgoing, over.signal);
+  const endedEarly = exchange.kind === "broken" && over.signal.aborted;
+  stopping.removeEventListener("abort", onStop);
+  clearTimeout(timer);
+  over.abort();
+
+  const ended = endedEarly
+    ? (over.signal.reason as Ended)
+    : endingOf({ request, statesCost: states_cost, mask: providers.mask }, exchange);
+  return { ...ended, ended_at: Math.max(Date.now(), facts.started_at) };
+}

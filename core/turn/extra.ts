@@ -1,0 +1,55 @@
+// Whether a turn may offer its extra work: only if the council could then also finish.
+import { after, committed, passed } from "../budget.ts";
+import type { State } from "../council.ts";
+import { total, worstCase } from "../models.ts";
+import type { Turn } from "../protocol.ts";
+import {
+  BYTES_PER_TOKEN,
+  draftRequest,
+  replyTokens,
+  tokensNeeded,
+  type ModelRequest,
+} from "./request.ts";
+
+/** The most that the digest of one further reply adds to a request. */
+const DIGEST_TOKENS = 400;
+
+/** This call and each extra one are taken at their largest, on the dearest model. */
+function inBudget(
+  { council, calls: made }: State,
+  turn: Turn,
+  request: ModelRequest,
+  now: number,
+): boolean {
+  const { rounds = 0, calls = 0 } = turn.extra ?? {};
+  const reply = replyTokens(request.prompt);
+  const input = request.mostInput + calls * reply * BYTES_PER_TOKEN;
+  const cases = council.models.pinned.map((model) =>
+    worstCase(model, input, reply + model.reasoning_tokens),
+  );
+  const dearest = {
+    tokens: Math.max(...cases.map((one) => one.tokens)),
+    cost_micros: Math.max(...cases.map((one) => one.cost_micros ?? 0)),
+  };
+  const amount = total([request.reserved, ...Array.from({ length: calls }, () => dearest)]);
+  const used = committed(council, made, now);
+  const time_ms = (used.elapsed_ms / Math.max(1, used.model_calls)) * (calls + 1);
+  return (
+    passed(council.budget, after(used, { ...amount, calls: calls + 1, rounds, time_ms })).length ===
+    0
+  );
+}
+
+/** The turn will be taken again, with the extra replies to read as well. */
+function inContext(turn: Turn, { model, mostInput, outputCap }: ModelRequest): boolean {
+  const room = (model.context_window ?? Infinity) - (turn.extra?.calls ?? 0) * DIGEST_TOKENS;
+  if (mostInput + outputCap <= room) return true;
+  return tokensNeeded(draftRequest(turn, model, { digest: true, extra: true })) <= room;
+}
+
+export const roomForExtra = (
+  state: State,
+  turn: Turn,
+  request: ModelRequest,
+  now: number,
+): boolean => inBudget(state, turn, request, now) && inContext(turn, request);
