@@ -1,13 +1,12 @@
 // What durability adds to one warm five-seat council, against the same requests sent bare.
 // Then how promptly the time limit stops one, and its Temporal history for very different packs.
+import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { Client, Connection } from "@temporalio/client";
-import { serveChat, type ChatRequest } from "../activities/chat-server.ts";
-import { rehearse } from "../activities/rehearsal/model.ts";
+import type { ChatRequest } from "../activities/chat-server.ts";
 import type { ManifestView } from "../api/views.ts";
 import { startService } from "../cli/service.ts";
 import { readSettings } from "../cli/settings.ts";
@@ -18,13 +17,13 @@ const [WARM_UPS, RUNS] = [3, 7];
 const UNANSWERED = "Is anyone there?";
 const LIMIT_SECONDS = 3;
 
-let received: ChatRequest[] = [];
-const model = await serveChat(async (request, hungUp) => {
-  received.push(request);
-  if (request.messages[1]?.content.includes(UNANSWERED)) await once(hungUp, "abort");
-  const [, reply] = await Promise.all([sleep(CALL_MS), Promise.resolve(request).then(rehearse)]);
-  return reply;
-}, 0);
+const model = fork(new URL("./model.js", import.meta.url), [String(CALL_MS), UNANSWERED]);
+const [modelUrl] = (await once(model, "message")) as [string];
+
+async function received(): Promise<ChatRequest[]> {
+  model.send("requests");
+  return ((await once(model, "message")) as [ChatRequest[]])[0];
+}
 
 const dataDir = mkdtempSync(join(tmpdir(), "council-bench-"));
 const settings = readSettings({
@@ -32,7 +31,7 @@ const settings = readSettings({
   COUNCIL_DATA_DIR: dataDir,
   COUNCIL_PORT: "0",
   COUNCIL_MODEL: "rehearsal",
-  OPENAI_BASE_URL: model.url,
+  OPENAI_BASE_URL: modelUrl,
 });
 const service = await startService(settings, "serve");
 
@@ -42,7 +41,6 @@ async function post(url: string, body: object): Promise<unknown> {
 }
 
 async function untilRest(request: object): Promise<ManifestView> {
-  received = [];
   const { council_id } = (await post(`${service.url}/v1/councils`, request)) as ManifestView;
   return (
     await fetch(`${service.url}/v1/councils/${council_id}?wait=120`)
@@ -58,7 +56,7 @@ async function council(packBytes: number): Promise<string> {
     evidence: [{ text }],
     budget: { max_tokens: 1e9 },
   });
-  if (head.status !== "complete" || received.length !== 12)
+  if (head.status !== "complete" || head.spend.model_calls !== 12)
     throw new Error(`A council ended ${head.status}`);
   return head.council_id;
 }
@@ -68,14 +66,13 @@ async function unanswered(): Promise<void> {
   if (head.exhaustion?.limit !== "max_seconds") throw new Error(`A council ended ${head.status}`);
 }
 
-/** The last council's twelve requests, four deep, with nothing stored. */
-async function bare(): Promise<void> {
-  const requests = [...received];
+/** A council's twelve requests, four deep, with nothing stored. */
+async function bare(requests: ChatRequest[]): Promise<void> {
   for (const width of [1, 5, 5, 1]) {
     const stage = requests
       .splice(0, width)
       .map(({ messages, schema }) => ({ messages, response_format: { json_schema: { schema } } }));
-    await Promise.all(stage.map((body) => post(`${model.url}/chat/completions`, body)));
+    await Promise.all(stage.map((body) => post(`${modelUrl}/chat/completions`, body)));
   }
 }
 
@@ -99,7 +96,8 @@ try {
   const [ours, floor]: [number[], number[]] = [[], []];
   for (let run = 0; run < RUNS; run++) {
     ours.push(await timed(() => council(50_000)));
-    floor.push(await timed(bare));
+    const requests = (await received()).slice(-12);
+    floor.push(await timed(() => bare(requests)));
   }
   console.log(`Council through REST  ${spread(ours)}\nBare Promise.all      ${spread(floor)}`);
   console.log(`Ratio                 ${(median(ours) / median(floor)).toFixed(3)}\n`);
@@ -119,6 +117,6 @@ try {
   await connection.close();
 } finally {
   await service.stop();
-  await model.close();
+  model.disconnect();
   rmSync(dataDir, { recursive: true, force: true });
 }

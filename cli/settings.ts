@@ -91,7 +91,9 @@ function readText(file: string): string {
 
 function readConfig(file: string): unknown {
   try {
-    return parse(readText(file), { logLevel: "error", merge: true }) ?? {};
+    const config: unknown = parse(readText(file), { logLevel: "error", merge: true });
+    if (config === null) throw new Error("it is empty");
+    return config;
   } catch (error) {
     // The parser's message goes on to quote the line, which may hold a key.
     const why =

@@ -30,7 +30,7 @@ export class BlockStore {
     this.#cache = cache;
   }
 
-  async put({ blocks }: Batch): Promise<void> {
+  async put({ blocks, values }: Batch): Promise<void> {
     const rows = [...blocks].map(([cid, bytes]) => ({
       cid,
       bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
@@ -42,6 +42,8 @@ export class BlockStore {
         .onConflict((conflict) => conflict.doNothing())
         .execute();
     }
+    for (const [cid, value] of values)
+      this.#remember(cid, value, (blocks.get(cid)?.length ?? 0) * 4);
   }
 
   /** The exact bytes, checked against their id. */
@@ -60,12 +62,16 @@ export class BlockStore {
     return bytes;
   }
 
+  #remember(key: string, value: object, size: number): void {
+    this.#cache.set(key, value, { size: Math.min(size + 500, CACHE_BYTES / 2) });
+  }
+
   /** `make` also gives about how many bytes of memory its value holds on to. */
   async cached<T extends object>(key: string, make: () => Promise<[T, number]>): Promise<T> {
     const known = this.#cache.get(key);
     if (known) return known as T;
     const [value, size] = await make();
-    this.#cache.set(key, value, { size: Math.min(size + 500, CACHE_BYTES / 2) });
+    this.#remember(key, value, size);
     return value;
   }
 

@@ -41,6 +41,8 @@ export const decodeBlock = <T>(schema: z.ZodType<T>, bytes: Uint8Array): T =>
 /** Blocks that are yet to be stored. */
 export class Batch {
   readonly blocks = new Map<string, Uint8Array>();
+  /** What the structured blocks were made from, which saves decoding them straight back. */
+  readonly values = new Map<string, object>();
 
   #add(codec: number, bytes: Uint8Array): string {
     const cid = cidOf(codec, bytes);
@@ -49,8 +51,10 @@ export class Batch {
   }
 
   /** The schema checks the value on its way in, so that nothing unreadable is ever stored. */
-  node<T>(schema: z.ZodType<T>, value: T): string {
-    return this.#add(dagCbor.code, dagCbor.encode(z.encode(schema, value)));
+  node<T extends object>(schema: z.ZodType<T>, value: T): string {
+    const cid = this.#add(dagCbor.code, dagCbor.encode(z.encode(schema, value)));
+    this.values.set(cid, value);
+    return cid;
   }
 
   /** One raw block, or for more than 1 MiB a list of them. */

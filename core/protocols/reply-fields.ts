@@ -38,7 +38,7 @@ type SchemaFor<Schema> = (pack: Pack, options: string[]) => Schema;
 
 /** Builds a round's schema once, and not for each seat at each look. A pack's councils may differ in options. */
 export function sharedSchema<Schema extends object>(build: SchemaFor<Schema>): SchemaFor<Schema> {
-  const ofPack = memo((_: Pack) => new LRUCache<string, Schema>({ max: 4 }));
+  const ofPack = memo<Pack, LRUCache<string, Schema>>(() => new LRUCache({ max: 4 }));
   return (pack, options) => {
     const key = JSON.stringify(options);
     const schema = ofPack(pack).get(key) ?? build(pack, options);

@@ -104,6 +104,7 @@ describe("a bad setting is named", () => {
     ],
     ["providers: { groq: { apikey: SECRET } }", /providers.groq.apikey: unknown field/],
     ["providers: { groq: { api_key:SECRET } }", /providers.groq.api_key:…: unknown field/],
+    ["", /it is empty/],
     ["providers: { local: {} }", /other than local/],
     ["providers:\n  groq:\n    api_key: SECRET: x", /line 3/],
   ])("%s", (yaml, message) => {

@@ -3,6 +3,7 @@ import Libsql from "libsql";
 import { CID } from "multiformats/cid";
 import { expect, test } from "vitest";
 import { Batch } from "../../ledger/blocks.ts";
+import { Ledger } from "../../ledger/ledger.ts";
 import { useLedger } from "../support/ledger.ts";
 
 const { ledger, file, begin } = await useLedger();
@@ -53,6 +54,14 @@ test("a head reaches every stored block, each canonical and within 1 MiB, and la
     2.2 * Buffer.byteLength(text),
   );
   db.close();
+});
+
+test("another process reads the same state as the one that wrote it", async () => {
+  const council = await begin({ panel: { size: 3 }, require_approval: ["ruling"] });
+  const written = await council.finish();
+  const other = await Ledger.open(file);
+  expect(await other.state(written.council.council_id)).toStrictEqual(written);
+  await other.close();
 });
 
 test("a block that was changed on disk is refused", async () => {
