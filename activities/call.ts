@@ -1,9 +1,8 @@
 // One call: reserve, send, settle. A worker that dies after the reservation and before the
 // settlement leaves a call that is charged in full and tried again.
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CallFacts } from "../core/call.ts";
+import { callsOfTurn, type CallFacts } from "../core/call.ts";
 import type { Manifest, State } from "../core/council.ts";
-import { callsOfTurn } from "../core/journal.ts";
 import { atReservation } from "../core/turn/charge.ts";
 import { overBudget, usedBefore, type Try } from "../core/turn/next-try.ts";
 import { stepDown } from "../core/turn/tries.ts";

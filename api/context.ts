@@ -7,6 +7,7 @@ import type {
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { ResolveModels } from "../core/models.ts";
+import type { Roster } from "../core/protocols/panel/roster.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Workflows } from "./workflows.ts";
 
@@ -22,6 +23,7 @@ export interface Context {
   ledger: Ledger;
   workflows: Workflows;
   resolveModels: ResolveModels;
+  roster: Roster;
   backOffMs: number;
   version: string;
   /** Fires when the server begins to close. */

@@ -8,6 +8,7 @@ import { sendProblem } from "./problems.ts";
 import { draftRoutes } from "./routes/drafts.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
 import { lifecycleRoutes } from "./routes/lifecycle.ts";
+import { protocolRoutes } from "./routes/protocols.ts";
 import { readingRoutes } from "./routes/reading.ts";
 import { serviceRoutes } from "./routes/service.ts";
 
@@ -77,6 +78,7 @@ export async function buildServer(
     readingRoutes,
     lifecycleRoutes,
     evidenceRoutes,
+    protocolRoutes,
     serviceRoutes,
   ]) {
     routes(app, context);

@@ -5,7 +5,8 @@ import { ALL_METERS, inApiUnits, METERS } from "../core/budget.ts";
 import { roundHeadingSchema } from "../core/call.ts";
 import * as council from "../core/council.ts";
 import { modelsSchema, type Models } from "../core/models.ts";
-import { nextRequests } from "../core/next.ts";
+import { attemptStamp, nextRequests, whyStopped } from "../core/next.ts";
+import { noticesOf } from "../core/protocols/index.ts";
 
 const meters = (name: "limit" | "spend") =>
   z
@@ -62,14 +63,17 @@ export const manifestView = z
     rehearsal: z.boolean().describe("True when no model was consulted, for some turn or for all"),
     epoch: z.int(),
     cause: council.causeSchema,
-    brief: council.briefSchema.extend({ options_by: z.enum(["caller", "controller"]) }),
+    brief: council.briefSchema.extend({ options_by: z.enum(["caller", "controller"]).nullable() }),
+    panel: z.looseObject({}).describe("The request's settings, and what the protocol made of them"),
+    notices: z.array(z.string()),
+    attempt: z.string().nullable().describe("In a vote, such as: attempt 2 of 3 (1 remaining)"),
     require_approval: z.array(council.approvableSchema),
     models: modelsView,
     budget: limitsView,
     spend: meters("spend"),
     personas: z.array(council.personaSchema),
     rounds: z.array(
-      roundHeadingSchema.extend({
+      roundHeadingSchema.omit({ attempt: true }).extend({
         epoch: z.int(),
         evidence_pack_id: cid,
         superseded: z.boolean(),
@@ -88,6 +92,7 @@ export const manifestView = z
     exhaustion: z
       .object({
         limit: z.enum(ALL_METERS.map((meter) => METERS[meter].limit)),
+        message: z.string(),
         needed: z.number().describe("The least value of the limit under which the next call fits"),
         suggested_budget: limitsView,
       })
@@ -119,13 +124,26 @@ export function viewModels(models: Models): z.infer<typeof modelsView> {
   return { ...models, pinned };
 }
 
-function viewExhaustion({
-  meter,
-  needed,
-  suggested,
-}: council.Exhaustion): ManifestView["exhaustion"] {
+function viewStop(manifest: council.Manifest): Pick<ManifestView, "blocker" | "exhaustion"> {
+  if (manifest.status === "blocked") {
+    return { blocker: { ...manifest.blocker, message: whyStopped(manifest) }, exhaustion: null };
+  }
+  if (manifest.status !== "exhausted") return { blocker: null, exhaustion: null };
+  const { meter, needed, suggested } = manifest.exhaustion;
   const { limit, scale } = METERS[meter];
-  return { limit, needed: needed / scale, suggested_budget: inApiUnits(suggested, "limit") };
+  const exhaustion = {
+    limit,
+    message: whyStopped(manifest),
+    needed: needed / scale,
+    suggested_budget: inApiUnits(suggested, "limit"),
+  };
+  return { blocker: null, exhaustion };
+}
+
+function viewBrief({ brief, panel }: council.Manifest): ManifestView["brief"] {
+  if (brief.options.length > 0) return { ...brief, options_by: "caller" };
+  const { options } = panel;
+  return { ...brief, options, options_by: options.length > 0 ? "controller" : null };
 }
 
 function viewSubmission(submission: council.Submission): z.infer<typeof submissionView> {
@@ -134,7 +152,7 @@ function viewSubmission(submission: council.Submission): z.infer<typeof submissi
 }
 
 export function viewManifest(manifest: council.Manifest, request: FastifyRequest): ManifestView {
-  const { brief, panel, setup } = manifest;
+  const { panel, setup } = manifest;
   return {
     manifest_id: manifest.manifest_id,
     parent_manifest_id: manifest.parent_manifest_id,
@@ -152,17 +170,16 @@ export function viewManifest(manifest: council.Manifest, request: FastifyRequest
     rehearsal: manifest.rehearsal,
     epoch: manifest.epoch,
     cause: manifest.cause,
-    brief: {
-      ...brief,
-      options: panel.options,
-      options_by: brief.options.length > 0 ? "caller" : "controller",
-    },
+    brief: viewBrief(manifest),
+    panel: { ...setup.panel, ...panel.details },
+    notices: noticesOf(manifest),
+    attempt: attemptStamp(manifest),
     require_approval: setup.require_approval,
     models: viewModels(manifest.models),
     budget: inApiUnits(manifest.budget, "limit"),
     spend: inApiUnits(manifest.spend, "spend"),
     personas: panel.personas,
-    rounds: manifest.rounds.map((round) => ({
+    rounds: manifest.rounds.map(({ attempt: _digest, ...round }) => ({
       ...round,
       submissions: round.submissions.map(viewSubmission),
     })),
@@ -173,8 +190,7 @@ export function viewManifest(manifest: council.Manifest, request: FastifyRequest
       note: decided?.note ?? null,
     })),
     answers: manifest.answers.map(({ gate: _gate, at, ...answer }) => ({ ...answer, at: iso(at) })),
-    blocker: manifest.blocker,
-    exhaustion: manifest.exhaustion && viewExhaustion(manifest.exhaustion),
+    ...viewStop(manifest),
     ruling: manifest.ruling,
     dissent: manifest.dissent,
     calls: manifest.calls,

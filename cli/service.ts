@@ -161,7 +161,14 @@ async function assemble(
 
   const resolveModels = modelResolver(settings.models);
   const app = await buildServer(
-    { ledger, workflows, resolveModels, backOffMs: timings.backOffMs, version: VERSION },
+    {
+      ledger,
+      workflows,
+      resolveModels,
+      roster: settings.roster,
+      backOffMs: timings.backOffMs,
+      version: VERSION,
+    },
     log,
   );
   undo.push(() => app.close());

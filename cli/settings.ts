@@ -15,6 +15,8 @@ import {
   type ModelSettings,
 } from "../activities/models/config.ts";
 import { maskLookalikes } from "../activities/models/mask.ts";
+import { rosterSchema } from "../core/protocols/panel/additions.ts";
+import { STOCK_ROSTER, type Roster } from "../core/protocols/panel/roster.ts";
 import { fieldErrors, Refusal } from "../core/refusal.ts";
 
 const paths = envPaths("council", { suffix: "" });
@@ -57,6 +59,8 @@ const environmentSchema = z.object({
   TEMPORAL_NAMESPACE: z.string().default("default"),
 });
 
+const configSchema = modelConfigSchema.extend({ panel: rosterSchema.optional() });
+
 export interface Settings {
   host: string;
   port: number;
@@ -67,6 +71,7 @@ export interface Settings {
   /** A null address means the embedded server. */
   temporal: { address: string | null; namespace: string; taskQueue: string };
   models: ModelSettings;
+  roster: Roster;
   local: LocalSettings;
   timings: Timings & { sweepMs: number };
 }
@@ -115,7 +120,7 @@ export function readSettings(variables: Record<string, string | undefined>): Set
   const given = Object.entries(variables).filter(([, value]) => value?.trim());
   const env = checked(environmentSchema, Object.fromEntries(given), "");
   const file = env.COUNCIL_CONFIG;
-  const config = file ? checked(modelConfigSchema, readConfig(file), `${file}: `) : {};
+  const config = file ? checked(configSchema, readConfig(file), `${file}: `) : {};
   const models = modelSettings(config, {
     model: env.COUNCIL_MODEL,
     baseUrl: env.OPENAI_BASE_URL,
@@ -140,6 +145,7 @@ export function readSettings(variables: Record<string, string | undefined>): Set
       taskQueue: env.COUNCIL_TASK_QUEUE,
     },
     models,
+    roster: config.panel ?? STOCK_ROSTER,
     local: { weights: env.COUNCIL_LOCAL_MODEL, contextTokens: env.COUNCIL_LOCAL_CONTEXT, cacheDir },
     timings: { ...DEFAULT_TIMINGS, sweepMs: 5000 },
   };

@@ -11,6 +11,7 @@ import {
   type Council,
   type Exhaustion,
   type Manifest,
+  type Standing,
   type State,
 } from "./council.ts";
 import { suggestBudget } from "./forecast.ts";
@@ -73,6 +74,17 @@ function awaitingApproval(council: Council, wait: Wait & { on: "approval" }): Co
   return { ...council, approvals, ...standing.blocked(approvalBlocker(approval)) };
 }
 
+/** A deadlock with no attempt left is a matter of budget. The suggestion covers one more. */
+function halted(state: State, blocker: Blocker, now: number): Standing {
+  const { council } = state;
+  const needed = council.spend.attempts + 1;
+  if (blocker.kind !== "deadlock" || needed <= council.budget.attempts) {
+    return standing.blocked(blocker);
+  }
+  const afresh = { ...state, council: { ...council, epoch: council.epoch + 1 } };
+  return standing.exhausted({ meter: "attempts", needed, suggested: suggestBudget(afresh, now) });
+}
+
 export function advance(head: State<Manifest>, clock: Clock): Advance {
   const open = head.calls.filter(isOpen);
   if (open.length > 0) return { turns: [...new Set(open.map((call) => call.turn))] };
@@ -94,8 +106,10 @@ export function advance(head: State<Manifest>, clock: Clock): Advance {
       return commit("completed", { ...council, ...standing.complete(progress.verdict) });
     case "approval":
       return commit("blocked", awaitingApproval(council, progress));
-    case "answer":
-      return commit("blocked", { ...council, ...standing.blocked(progress.blocker) });
+    case "answer": {
+      const stop = halted(stock, progress.blocker, clock.now);
+      return commit(stop.blocker ? "blocked" : "exhausted", { ...council, ...stop });
+    }
     case "turns": {
       const answered = council.controller_turns.length > before.controller_turns.length;
       if (answered || !isDeepStrictEqual(council.panel, before.panel)) {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isOpen, type Call } from "./call.ts";
+import { isAccepted, isOpen, type Call } from "./call.ts";
 import type { Council } from "./council.ts";
 import { isPriced, total, type Amount } from "./models.ts";
 
@@ -100,6 +100,14 @@ function timeAtWork(calls: Call[], now: number, waits: Span[]): number {
   return sum;
 }
 
+/** The epochs that use an attempt: a vote of theirs is stored, or may be about to be. */
+export const attemptedEpochs = (calls: Call[]): Set<number> =>
+  new Set(
+    calls
+      .filter((call) => call.round?.attempt && (isOpen(call) || isAccepted(call, calls)))
+      .map((call) => call.epoch),
+  );
+
 /** What the calls come to, with each open one at its reservation, and with any back-off still owed. */
 export function committed(
   council: Council,
@@ -119,6 +127,7 @@ export function committed(
     cost_micros: isPriced(council.models) ? cost_micros : null,
     tokens,
     model_calls: sent.length,
+    attempts: council.setup.earlier_attempts.length + attemptedEpochs(sent).size,
   };
 }
 
@@ -130,8 +139,9 @@ export function spendOf(council: Council, calls: Call[]): Meters {
 /** What one more step needs. */
 export interface Need extends Amount {
   calls: number;
-  /** The rounds that it would open. */
+  /** The rounds and the attempts that it would open. */
   rounds: number;
+  attempts: number;
   time_ms: number;
 }
 
@@ -140,6 +150,7 @@ export function after(used: Meters, need: Need): Meters {
     ...used,
     ...total([used, need]),
     rounds: used.rounds + need.rounds,
+    attempts: used.attempts + need.attempts,
     // A call needs some time, however little.
     elapsed_ms: used.elapsed_ms + need.time_ms + 1,
     model_calls: used.model_calls + need.calls,

@@ -30,6 +30,10 @@ export const roundHeadingSchema = z.strictObject({
   kind: z.string(),
   /** Whether the round counts against `max_rounds`. */
   counted: z.boolean(),
+  /** No request of the round holds any seat's answer. */
+  blind: z.boolean(),
+  /** Set if the round counts against `max_attempts`: a digest of the question and pack that it is held on. */
+  attempt: z.string().nullable(),
   /** The personas whose submissions make the round full. */
   seats: z.array(z.string()),
 });
@@ -92,6 +96,29 @@ export type Ending = Pick<
 >;
 
 export const isOpen = (call: Call): boolean => call.lease_until !== null;
+
+/** The outcomes that follow from what was asked or written, as against how the provider behaved. */
+const REPLIES: Outcome[] = ["answered", "flawed", "invalid", "truncated", "refused", "overflow"];
+
+export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] =>
+  calls.filter((call) => call.epoch === epoch && call.turn === turn);
+
+/** The call whose reply stands for a turn. A flawed reply stands once a repair has been tried. */
+export function acceptedCall(tries: Call[]): Call | undefined {
+  const replies = tries.filter((call) => REPLIES.includes(call.outcome));
+  const answered = replies.find((call) => call.outcome === "answered");
+  if (answered) return answered;
+  const firstFlawed = replies.findIndex((call) => call.outcome === "flawed");
+  const repairTried = firstFlawed >= 0 && firstFlawed < replies.length - 1;
+  // A third reply has no repair left to earn.
+  const noRepairLeft = replies.length >= 3;
+  return repairTried || noRepairLeft
+    ? replies.findLast((call) => call.outcome === "flawed")
+    : undefined;
+}
+
+export const isAccepted = (call: Call, calls: Call[]): boolean =>
+  acceptedCall(callsOfTurn(calls, call.epoch, call.turn)) === call;
 
 export const partSchema = z.strictObject({
   role: z.enum(["system", "user", "assistant"]),

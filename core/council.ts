@@ -52,7 +52,12 @@ export const approvableSchema = z.enum(["panel", "ruling", "budget"]);
 
 /** The rest of the request: how to deliberate, and the caller's own bookkeeping. */
 export const setupSchema = z.strictObject({
+  /** The request's `panel`, as it was given. */
   panel: protocolFields,
+  /** What the protocol made of that and of the roster, which later settings cannot change. */
+  seating: protocolFields,
+  /** The attempts that were made by the councils that this one follows. */
+  earlier_attempts: strings,
   require_approval: z.array(approvableSchema),
   reference: z.string().nullable(),
   /** Decides every shuffle. */
@@ -78,7 +83,12 @@ export const personaSchema = z.strictObject({
 export type Persona = z.infer<typeof personaSchema>;
 
 /** Who sits, and what they choose between. */
-export const panelSchema = z.strictObject({ personas: z.array(personaSchema), options: strings });
+export const panelSchema = z.strictObject({
+  personas: z.array(personaSchema),
+  options: strings,
+  /** What else a protocol settles before its first round, such as the rule that chose the seats. */
+  details: protocolFields.optional(),
+});
 export type Panel = z.infer<typeof panelSchema>;
 
 export const rulingSchema = z.looseObject({
@@ -188,6 +198,8 @@ export type Council = Standing & {
   evidence_pack_id: string;
   /** Rises with each change of pack or question. */
   epoch: number;
+  /** The epoch that the last rewording of the question began, or 0. */
+  reworded_in: number;
   /** Failures from before this revision no longer count against a turn's tries. */
   tries_since: number;
   follows: string | null;
@@ -245,5 +257,8 @@ export const standing = {
   exhausted: (exhaustion: Exhaustion): Standing => ({ ...open, status: "exhausted", exhaustion }),
   complete: (verdict: Verdict): Standing => ({ ...open, status: "complete", ...verdict }),
 };
+
+export const currentRounds = ({ rounds }: Council): Round[] =>
+  rounds.filter((round) => !round.superseded);
 
 export const isFull = (round: Round): boolean => round.submissions.length === round.seats.length;

@@ -2,6 +2,7 @@ import type { Meters } from "./budget.ts";
 import type { State } from "./council.ts";
 import { checkContext, forecast, likelyAmount, suggestBudget, type Forecast } from "./forecast.ts";
 import type { Amount } from "./models.ts";
+import { protocolOf } from "./protocols/index.ts";
 import { plural } from "./text.ts";
 
 export interface Estimate extends Forecast {
@@ -11,11 +12,13 @@ export interface Estimate extends Forecast {
 }
 
 /** What a council can run without, and would decide better with. */
-function gapsIn({ council: { brief }, pack: { items } }: State): Estimate["gaps"] {
+function gapsIn({ council, pack: { items } }: State): Estimate["gaps"] {
+  const { brief } = council;
+  const unframed = brief.options.length === 0 && !protocolOf(council).outcomes;
   const some = (count: number, what: string): string | false =>
     count > 0 && `${plural(count, "item")} ${what}.`;
   const gaps: [string, string | false][] = [
-    ["/options", brief.options.length === 0 && "None are given, so the controller frames them."],
+    ["/options", unframed && "None are given, so the controller frames them."],
     ["/success_criteria", brief.success_criteria.length === 0 && "Not stated."],
     ["/constraints", brief.constraints.length === 0 && "Not stated."],
     ["/authority_boundary", brief.authority_boundary === null && "Not stated."],

@@ -12,6 +12,12 @@ export const anyText = z
 export const text = (most: number): z.ZodString =>
   anyText.max(most, `is over the limit of ${figure(most)} characters`);
 
+/** The id of a seat, or the name of a group of them. */
+export const seatId = z
+  .string()
+  .regex(/^[A-Za-z][\w-]{0,39}$/, "must be an ASCII word of up to 40 characters")
+  .refine((id) => id.toLowerCase() !== "controller", 'must not be "controller"');
+
 export const listOf = <T extends z.ZodType>(item: T, most: number): z.ZodArray<T> =>
   z.array(item).max(most, `is over the limit of ${figure(most)} items`);
 

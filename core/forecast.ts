@@ -1,7 +1,7 @@
 // Looks ahead by running the protocol on made-up replies, so that no protocol has to size itself.
-import { after, committed, passed, type Meters } from "./budget.ts";
+import { after, attemptedEpochs, committed, passed, type Meters } from "./budget.ts";
+import { callsOfTurn } from "./call.ts";
 import type { State, Submission } from "./council.ts";
-import { callsOfTurn } from "./journal.ts";
 import { chainFor, costOf, total, worstCase, type Amount, type PinnedModel } from "./models.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { Refusal } from "./refusal.ts";
@@ -69,7 +69,8 @@ function foresee(state: State, filling: Filling): Foreseen[] {
     foreseen.push({ step, request });
     const reply = madeUpReply(request, filling);
     const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
-    return { ...about, id: step.key, answered_by: null, reply, derived: {}, warnings: [] };
+    const derived = request.prompt.derive?.(reply as never, request.parts) ?? {};
+    return { ...about, id: step.key, answered_by: null, reply, derived, warnings: [] };
   });
   return foreseen;
 }
@@ -95,6 +96,8 @@ export interface Forecast {
   depth: number;
   /** The last counted round, which is the `max_rounds` that the council needs. */
   rounds: number;
+  /** The attempts that it has yet to open. */
+  attempts: number;
   worst: Amount;
 }
 
@@ -107,8 +110,12 @@ export function forecast(state: State): Forecast {
   ];
   return {
     calls: foreseen.length,
-    depth: new Set(foreseen.map(({ step }) => step.round?.number ?? step.key)).size,
+    depth: new Set(foreseen.map(({ step }) => step.stage)).size,
     rounds: new Set(headings.flatMap((round) => (round?.counted ? [round.number] : []))).size,
+    attempts: Number(
+      foreseen.some(({ step }) => step.round?.attempt) &&
+        !attemptedEpochs(calls).has(council.epoch),
+    ),
     worst: total(worstCases(foreseen)),
   };
 }
@@ -140,6 +147,7 @@ export function suggestBudget(state: State, now: number): Partial<Meters> {
     ...ahead.worst,
     calls: ahead.calls,
     rounds: ahead.rounds - used.rounds,
+    attempts: ahead.attempts,
     time_ms: toldToWait + 2 * slowest * ahead.calls,
   });
   const rounded: Meters = {
@@ -164,10 +172,9 @@ export function checkContext(state: State): void {
   const largest = tooLarge(state);
   if (!largest) return;
   const { council } = state;
-  const resizable = state.calls.length === 0 ? council.setup.panel : undefined;
-  const smaller = (resizable ? protocolOf(council).smallerPanels(resizable) : []).find(
-    ({ panel }) =>
-      !tooLarge({ ...state, council: { ...council, setup: { ...council.setup, panel } } }),
+  const panels = state.calls.length === 0 && protocolOf(council).smallerPanels?.(council.setup);
+  const smaller = (panels || []).find(
+    ({ setup }) => !tooLarge({ ...state, council: { ...council, setup } }),
   );
   const { model } = largest.request;
   const needed = tokensNeeded(largest.request);

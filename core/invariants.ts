@@ -1,9 +1,10 @@
 // What must hold of every revision. The ledger commits nothing that breaks one of these.
 import { isDeepStrictEqual } from "node:util";
+import { attemptsMade } from "./attempts.ts";
 import { ALL_METERS, passed, spendOf } from "./budget.ts";
-import { isOpen, type Call } from "./call.ts";
-import { isFull, type Council, type Status, type Submission } from "./council.ts";
-import { acceptedCall, callsOfTurn } from "./journal.ts";
+import { isAccepted, isOpen, type Call } from "./call.ts";
+import { currentRounds, isFull, type Council, type Status, type Submission } from "./council.ts";
+import { protocolOf } from "./protocols/index.ts";
 
 export interface Transition {
   parent: Council | null;
@@ -84,6 +85,9 @@ const INVARIANTS: Record<string, (transition: Transition) => boolean> = {
       return new Set(own.map((one) => one.persona_id)).size === submissions.length;
     }),
 
+  "no two attempts are held on the same question and pack": ({ child }) =>
+    new Set(attemptsMade(child)).size === attemptsMade(child).length,
+
   "no submission is ever dropped": ({ parent, child }) => {
     const kept = new Set(submissionsOf(child).map(({ id }) => id));
     return submissionsOf(parent).every(({ id }) => kept.has(id));
@@ -91,7 +95,7 @@ const INVARIANTS: Record<string, (transition: Transition) => boolean> = {
 
   "the submissions are exactly the finished turns": ({ child, calls }) => {
     const finished = calls.flatMap((call) =>
-      acceptedCall(callsOfTurn(calls, call.epoch, call.turn)) === call ? [call.submission?.id] : [],
+      isAccepted(call, calls) ? [call.submission?.id] : [],
     );
     return isDeepStrictEqual(new Set(finished), new Set(submissionsOf(child).map(({ id }) => id)));
   },
@@ -104,6 +108,8 @@ const INVARIANTS: Record<string, (transition: Transition) => boolean> = {
     ALL_METERS.every(
       (meter) =>
         (meter === "rounds" && child.epoch > parent.epoch) ||
+        // A draft's attempts are those of the council that it follows, which an edit may change.
+        (meter === "attempts" && child.status === "draft") ||
         (child.spend[meter] ?? Infinity) >= (parent.spend[meter] ?? 0),
     ),
 
@@ -130,13 +136,13 @@ const INVARIANTS: Record<string, (transition: Transition) => boolean> = {
       ),
 
   "a ruling rests on full rounds of one epoch": whenComplete(({ child }) => {
-    const current = child.rounds.filter((round) => !round.superseded);
+    const current = currentRounds(child);
     return current.length > 0 && current.every(isFull);
   }),
 
   "a ruling names one of the options, or none": whenComplete(({ child }) => {
     const option = child.ruling?.option ?? null;
-    return option === null || child.panel.options.includes(option);
+    return option === null || (protocolOf(child).outcomes ?? child.panel.options).includes(option);
   }),
 
   "a ruling has every approval that it needs": whenComplete(({ child }) => {

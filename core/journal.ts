@@ -1,29 +1,9 @@
 // Folds the call journal into a council. It needs no protocol: each call names its own round.
 import { spendOf } from "./budget.ts";
-import type { Call, Outcome } from "./call.ts";
+import { acceptedCall, callsOfTurn, type Call } from "./call.ts";
 import type { Council, Round, State, Submission } from "./council.ts";
 
 export const REHEARSAL = "rehearsal";
-
-/** The outcomes that follow from what was asked or written, as against how the provider behaved. */
-const REPLIES: Outcome[] = ["answered", "flawed", "invalid", "truncated", "refused", "overflow"];
-
-export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] =>
-  calls.filter((call) => call.epoch === epoch && call.turn === turn);
-
-/** The call whose reply stands for a turn. A flawed reply stands once a repair has been tried. */
-export function acceptedCall(tries: Call[]): Call | undefined {
-  const replies = tries.filter((call) => REPLIES.includes(call.outcome));
-  const answered = replies.find((call) => call.outcome === "answered");
-  if (answered) return answered;
-  const firstFlawed = replies.findIndex((call) => call.outcome === "flawed");
-  const repairTried = firstFlawed >= 0 && firstFlawed < replies.length - 1;
-  // A third reply has no repair left to earn.
-  const noRepairLeft = replies.length >= 3;
-  return repairTried || noRepairLeft
-    ? replies.findLast((call) => call.outcome === "flawed")
-    : undefined;
-}
 
 function withSubmission(rounds: Round[], call: Call, submission: Submission): Round[] {
   const { round: heading, epoch, evidence_pack_id } = call;

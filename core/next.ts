@@ -1,5 +1,25 @@
-import { inApiUnits } from "./budget.ts";
+// What a council at rest says about itself: why it stopped, and the requests that go on from there.
+import { attemptIsOver, stampOf } from "./attempts.ts";
+import { inApiUnits, METERS } from "./budget.ts";
 import type { Council } from "./council.ts";
+import { protocolOf } from "./protocols/index.ts";
+
+export const attemptStamp = (council: Council): string | null =>
+  protocolOf(council).attempts ? stampOf(council) : null;
+
+function cause(council: Council & { status: "blocked" | "exhausted" }): string {
+  if (council.status === "blocked") return council.blocker.message;
+  const { meter } = council.exhaustion;
+  return meter === "attempts" && attemptIsOver(council)
+    ? "The last attempt ended with no consensus. Accept that, with a note; or convene a new " +
+        "council on a different question; or raise max_attempts, with a note."
+    : `The next call does not fit ${METERS[meter].limit}.`;
+}
+
+export function whyStopped(council: Council & { status: "blocked" | "exhausted" }): string {
+  const stamp = attemptStamp(council);
+  return stamp ? `${cause(council)} This is ${stamp}.` : cause(council);
+}
 
 export interface NextRequest {
   method: "GET" | "POST";
@@ -16,6 +36,8 @@ export function nextRequests(council: Council): NextRequest[] {
     path: base + path,
     body,
   });
+  const acceptRisk = post("/resume", { accept_risk: true, note: "<why>" });
+  const reworded = { question: "<the question, reworded>" };
   if (council.archived) return [];
 
   switch (council.status) {
@@ -25,8 +47,17 @@ export function nextRequests(council: Council): NextRequest[] {
       return [get("?wait=60")];
     case "complete":
       return [get("/report")];
-    case "exhausted":
-      return [post("/resume", { budget: inApiUnits(council.exhaustion.suggested, "limit") })];
+    case "exhausted": {
+      const budget = inApiUnits(council.exhaustion.suggested, "limit");
+      if (budget.max_attempts === undefined) return [post("/resume", { budget })];
+      const over = attemptIsOver(council);
+      const afresh = { protocol: council.protocol.name, question: "<a different question>" };
+      return [
+        ...(over ? [acceptRisk] : []),
+        post("/resume", { budget, ...(over && reworded), note: "<why>" }),
+        { method: "POST", path: "/v1/councils", body: afresh },
+      ];
+    }
     case "blocked":
   }
 
@@ -40,10 +71,12 @@ export function nextRequests(council: Council): NextRequest[] {
     case "clarification":
       return [post("/resume", { answer: "<your answer>" })];
     case "missing_evidence":
+      return [post("/evidence", { evidence: [{ text: "<the missing evidence>" }] }), acceptRisk];
     case "deadlock":
       return [
-        post("/evidence", { evidence: [{ text: "<the missing evidence>" }] }),
-        post("/resume", { accept_risk: true, note: "<why>" }),
+        post("/resume", reworded),
+        post("/evidence", { evidence: [{ text: "<new evidence>" }] }),
+        acceptRisk,
       ];
     case "provider":
     case "invalid_reply":

@@ -1,7 +1,7 @@
 // What a protocol is. It is written as a script that runs from the top each time: a move whose
 // result is in the record returns it at once, and the first move that has none is the next step.
 import type { z } from "zod";
-import type { Part } from "./call.ts";
+import type { Part, RoundHeading } from "./call.ts";
 import type {
   Answer,
   Approval,
@@ -9,6 +9,7 @@ import type {
   Brief,
   Council,
   Panel,
+  Persona,
   PreviousVerdict,
   Setup,
   Sources,
@@ -16,6 +17,7 @@ import type {
   Verdict,
 } from "./council.ts";
 import type { Pack } from "./evidence.ts";
+import type { Roster } from "./protocols/panel/roster.ts";
 import type { Block } from "./report/document.ts";
 
 /** What a script may read. Replies and people's answers reach it only as the results of moves. */
@@ -25,6 +27,8 @@ export interface Sitting {
   setup: Setup;
   previous_verdict: PreviousVerdict | null;
   sources: Sources;
+  /** The question was reworded after the council began. */
+  reworded: boolean;
 }
 
 export interface Finding {
@@ -34,7 +38,7 @@ export interface Finding {
 }
 
 export interface Prompt<Reply = never> {
-  /** The engine describes the reply after these. Keep them the same for a whole round, for the cache. */
+  /** The engine describes the reply after these, in the last one's role. Shared parts hit a cache. */
   parts: Part[];
   /** What only this seat is sent, which goes last. */
   own?: Part[];
@@ -42,7 +46,8 @@ export interface Prompt<Reply = never> {
   /** Going over it is a soft finding. The output cap follows from it. */
   mostWords: number;
   check?: (reply: Reply) => Finding[];
-  derive?: (reply: Reply) => Record<string, unknown>;
+  /** `sent` is the request that the reply answered, as the journal has it. */
+  derive?: (reply: Reply, sent: Part[]) => Record<string, unknown>;
 }
 
 export interface Allowance {
@@ -62,17 +67,28 @@ export interface SeatTurn<Reply = never> extends Turn<Reply> {
   persona_id: string;
 }
 
-/** A lasting move's result holds in later epochs too. */
-interface Lasting {
-  lasting?: boolean;
+/** A move's result lapses with its epoch, unless it lasts as long as the question or the council. */
+export interface Lasting {
+  lasts?: "question" | "council";
+}
+
+export interface RoundRules {
+  /** The engine refuses to send a request of this round that holds a seat's answer. */
+  blind?: boolean;
+  /** It does not count against `max_rounds`. */
+  free?: boolean;
+  /** It counts against `max_attempts`. */
+  attempt?: boolean;
 }
 
 export type Proposal = Pick<Approval, "subject" | "proposal" | "reason">;
 
 export type Move =
-  | ({ type: "ask"; kind: string; turn: Turn } & Lasting)
-  | { type: "round"; kind: string; turns: SeatTurn[] }
+  | ({ type: "ask"; kind: string; turn: Turn; as?: string } & Lasting)
+  | ({ type: "open"; kind: string; seats: string[] } & RoundRules)
+  | { type: "turns"; round: RoundHeading; turns: SeatTurn[] }
   | { type: "seat"; panel: Panel }
+  | { type: "detour"; due: boolean }
   | ({ type: "approval" } & Proposal & Lasting)
   | ({ type: "halt"; blocker: Blocker } & Lasting);
 
@@ -84,18 +100,45 @@ export interface Denial {
   answer: string | null;
 }
 
-/** One turn of the controller. */
+/** One turn of the controller, which may speak `as` one of the seats. */
 export function* ask<Reply>(
   kind: string,
   turn: Turn<Reply>,
-  options: Lasting = {},
+  options: Lasting & { as?: string } = {},
 ): Script<Submission<Reply>> {
   return (yield { type: "ask", kind, turn, ...options }) as Submission<Reply>;
 }
 
 /** One turn for each seat, in parallel. It returns only when all have answered, in their order. */
-export function* round<Reply>(kind: string, turns: SeatTurn<Reply>[]): Script<Submission<Reply>[]> {
-  return (yield { type: "round", kind, turns }) as Submission<Reply>[];
+export function* round<Reply>(
+  kind: string,
+  turns: SeatTurn<Reply>[],
+  rules: RoundRules = {},
+): Script<Submission<Reply>[]> {
+  const seats = turns.map((turn) => turn.persona_id);
+  const heading = (yield { type: "open", kind, seats, ...rules }) as RoundHeading;
+  return (yield { type: "turns", round: heading, turns }) as Submission<Reply>[];
+}
+
+/** A round in which the seats answer one after another, each knowing what the earlier ones said. */
+export function* roundInTurn<Reply>(
+  kind: string,
+  personas: Persona[],
+  turnOf: (persona: Persona, earlier: Submission<Reply>[]) => SeatTurn<Reply>,
+): Script<Submission<Reply>[]> {
+  const seats = personas.map(({ id }) => id);
+  const heading = (yield { type: "open", kind, seats }) as RoundHeading;
+  let said: Submission<Reply>[] = [];
+  for (const persona of personas) {
+    const turns = [turnOf(persona, said)];
+    said = [...said, ...((yield { type: "turns", round: heading, turns }) as Submission<Reply>[])];
+  }
+  return said;
+}
+
+/** Whether to do further work that replies call for. A forecast says yes until those replies are in. */
+export function* detour(due: boolean): Script<boolean> {
+  return (yield { type: "detour", due }) as boolean;
 }
 
 /** Pins the personas and the options in the record. */
@@ -117,14 +160,27 @@ export interface Protocol {
   name: string;
   /** Raise it with any change that would make a stored council replay differently. */
   version: number;
-  summary: string;
+  /** For choosing between protocols. The counts are for the usual panel, with options given or not. */
+  about: { summary: string; use_for: string; calls: string; depth: string };
   /** The `panel` field of a request. */
   panelSchema: z.ZodObject;
+  /** The seats, if they are always the same. */
+  seats?: Persona[];
+  /** What a ruling may name, if not the panel's options. */
+  outcomes?: string[];
+  /** It has a round that counts against `max_attempts`. */
+  attempts?: boolean;
+  /** Settles on the draft whatever depends on the service's settings. It is kept as `setup.seating`. */
+  pin?: (draft: Pick<Council, "brief" | "setup">, roster: Roster) => Setup["seating"];
   deliberate: (sitting: Sitting) => Script<Verdict>;
-  /** The same `panel` with fewer seats, largest first, for when a context is too small. */
-  smallerPanels: (panel: Setup["panel"]) => { size: number; panel: Setup["panel"] }[];
+  /** The same set-up with fewer seats, largest first, for when a context is too small. */
+  smallerPanels?: (setup: Setup) => { size: number; setup: Setup }[];
+  /** What a caller should know from the draft on, such as a leading question. */
+  notices?: (council: Council) => string[];
   report: {
     verdict: (verdict: Verdict, council: Council) => Block[];
-    submission: (submission: Submission) => string;
+    /** What opens the report of a council that has no verdict to show. */
+    progress?: (council: Council) => Block[];
+    submission: (submission: Submission, round: RoundHeading) => string;
   };
 }

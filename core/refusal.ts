@@ -40,12 +40,21 @@ export const invalidField = (pointer: string, detail: string): Refusal =>
 const pointerTo = (path: PropertyKey[]): string =>
   path.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
 
+const UNKNOWN = "unknown field";
+
+/** For a strict object whose error should go on to say which fields it does take. */
+export const unknownField = (hint: string): z.core.$ZodObjectParams => ({
+  error: (issue) => (issue.code === "unrecognized_keys" ? `${UNKNOWN}. ${hint}` : undefined),
+});
+
 export function fieldErrors(error: z.ZodError, base: PropertyKey[] = []): FieldError[] {
   return error.issues.flatMap((issue) => {
     const path = [...base, ...issue.path];
-    return issue.code === "unrecognized_keys"
-      ? issue.keys.map((key) => ({ pointer: pointerTo([...path, key]), detail: "unknown field" }))
-      : [{ pointer: pointerTo(path), detail: issue.message }];
+    if (issue.code !== "unrecognized_keys") {
+      return [{ pointer: pointerTo(path), detail: issue.message }];
+    }
+    const detail = issue.message.startsWith(UNKNOWN) ? issue.message : UNKNOWN;
+    return issue.keys.map((key) => ({ pointer: pointerTo([...path, key]), detail }));
   });
 }
 

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from "node:util";
+import { attemptOn } from "./attempts.ts";
 import type { RoundHeading } from "./call.ts";
 import type { Approval, Blocker, Panel, State, Submission, Verdict } from "./council.ts";
 import { CONTROLLER } from "./models.ts";
-import type { Denial, Move, Proposal, Turn } from "./protocol.ts";
+import type { Denial, Lasting, Move, Proposal, Turn } from "./protocol.ts";
 import { protocolOf } from "./protocols/index.ts";
 
 /** A turn that has no submission yet. Its key is made of a protocol's words and counters alone. */
@@ -12,6 +13,8 @@ export interface Step {
   /** The seat's place in the panel, from 0. Null for the controller. */
   place: number | null;
   round: RoundHeading | null;
+  /** The steps of one stage run side by side. */
+  stage: number;
   turn: Turn;
 }
 
@@ -30,8 +33,10 @@ export type Imagine = (step: Step) => Submission;
 /** Runs the council's protocol against its record, up to the first move that must wait. */
 export function replay(state: State, imagine?: Imagine): Progress {
   const { council, pack } = state;
-  const { brief, setup, previous_verdict, sources = {} } = council;
-  const script = protocolOf(council).deliberate({ brief, pack, setup, previous_verdict, sources });
+  const { brief, setup, previous_verdict, sources = {}, reworded_in } = council;
+  const sitting = { brief, pack, setup, previous_verdict, sources, reworded: reworded_in > 0 };
+  const script = protocolOf(council).deliberate(sitting);
+  const firstEpoch = { epoch: council.epoch, question: reworded_in, council: 0 };
 
   const counts = new Map<string, number>();
   const count = (name: string): number => {
@@ -43,31 +48,52 @@ export function replay(state: State, imagine?: Imagine): Progress {
     ...council.rounds.flatMap((r) => r.submissions),
   ];
   let panel: Panel = { personas: [], options: [] };
+  let imagined = false;
 
   function resultOf(move: Move): Result {
-    const lasting = "lasting" in move && move.lasting === true;
-    const holds = (entry: { epoch: number }): boolean => lasting || entry.epoch === council.epoch;
-    const submitted = (step: Step): Submission | undefined =>
-      submissions.find((one) => one.turn === step.key && holds(one)) ?? imagine?.(step);
+    const since = firstEpoch[(move as Lasting).lasts ?? "epoch"];
+    const holds = (entry: { epoch: number }): boolean => entry.epoch >= since;
+    const submitted = (step: Step): Submission | undefined => {
+      const stored = submissions.find((one) => one.turn === step.key && holds(one));
+      imagined ||= !stored;
+      return stored ?? imagine?.(step);
+    };
     const answerAt = (gate: string) => council.answers.find((a) => a.gate === gate && holds(a));
 
     switch (move.type) {
       case "seat":
         panel = move.panel;
         return { value: undefined };
+      case "detour":
+        return { value: move.due || imagined };
       case "ask": {
         const key = `${move.kind}-${count(move.kind)}`;
-        const step: Step = { key, seat: CONTROLLER, place: null, round: null, turn: move.turn };
+        const { turn, as: seat = CONTROLLER } = move;
+        const step: Step = { key, seat, place: null, round: null, stage: count("stage"), turn };
         const value = submitted(step);
         return value ? { value } : { on: "turns", steps: [step] };
       }
-      case "round": {
-        const seats = move.turns.map((turn) => turn.persona_id);
-        const round = { number: count("round"), kind: move.kind, counted: true, seats };
+      case "open": {
+        const { kind, seats, blind = false } = move;
+        const attempt = move.attempt ? attemptOn(brief, pack) : null;
+        const heading = {
+          number: count("round"),
+          kind,
+          counted: !move.free,
+          blind,
+          attempt,
+          seats,
+        };
+        return { value: heading satisfies RoundHeading };
+      }
+      case "turns": {
+        const [{ round }, stage] = [move, count("stage")];
         const steps = move.turns.map((turn): Step => {
-          const place = panel.personas.findIndex(({ id }) => id === turn.persona_id);
-          const key = `round-${round.number}-seat-${place + 1}`;
-          return { key, seat: turn.persona_id, place, round, turn };
+          const seat = turn.persona_id;
+          const key = `round-${round.number}-seat-${round.seats.indexOf(seat) + 1}`;
+          const place =
+            seat === CONTROLLER ? null : panel.personas.findIndex(({ id }) => id === seat);
+          return { key, seat, place, round, stage, turn };
         });
         const value = steps.map(submitted);
         const missing = steps.filter((_, index) => !value[index]);

@@ -5,6 +5,8 @@ import { offeredEvidence } from "./evidence.ts";
 import { listOf, noRepeats, text } from "./fields.ts";
 import { PROTOCOLS } from "./protocols/index.ts";
 import { OTHER } from "./protocols/positions.ts";
+import { takes } from "./protocols/settings.ts";
+import { unknownField } from "./refusal.ts";
 import { oneLine } from "./text.ts";
 
 const count = z.int("must be a whole number").nonnegative("must not be negative").max(1e12);
@@ -55,7 +57,12 @@ export const editRequest = z
     required_output: text(5000).nullable(),
     evidence: offeredEvidence,
     protocol: z.enum(PROTOCOLS.map(({ name }) => name)),
-    panel: z.strictObject(panelFields as Record<string, z.ZodType>),
+    panel: z.strictObject(
+      panelFields as Record<string, z.ZodType>,
+      unknownField(
+        PROTOCOLS.map(({ name, panelSchema }) => takes(name, panelSchema.shape)).join(". "),
+      ),
+    ),
     models: modelsRequest,
     budget: budgetRequest,
     require_approval: listOf(approvableSchema, 10),

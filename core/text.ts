@@ -1,8 +1,16 @@
+import { base32 } from "multiformats/bases/base32";
+import { sha256 } from "multiformats/hashes/sha2";
+import type { MultihashDigest } from "multiformats/interface";
+
 const encoder = new TextEncoder();
 
 export const utf8 = (text: string): Uint8Array => encoder.encode(text);
 
 export const byteLength = (text: string): number => Buffer.byteLength(text);
+
+/** SHA-256, in base32. On Node the hasher answers at once. */
+export const digestOf = (text: string): string =>
+  base32.baseEncode((sha256.digest(utf8(text)) as MultihashDigest).digest);
 
 export const oneLine = (text: string): string => text.replace(/[\s\u0085]+/g, " ").trim();
 
@@ -10,6 +18,8 @@ export const countWords = (text: string): number => text.match(/\S+/g)?.length ?
 
 export const plural = (count: number, noun: string): string =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** Shortens to about `length` characters, marks the cut, and splits no surrogate pair. */
 export function clip(text: string, length: number): string {
@@ -30,6 +40,14 @@ export function gist(text: string): string {
     .match(/(?:(?<![\p{L}\p{N}])-(?=\d))?[\p{L}\p{M}\p{N}\p{S}#%]+/gu);
   return words?.join(" ") ?? "";
 }
+
+/** The words that carry a text's meaning, near enough. */
+export const keywords = (text: string): Set<string> =>
+  new Set(
+    gist(text)
+      .split(" ")
+      .filter((word) => word.length > 3 || /\d/.test(word)),
+  );
 
 /** Runs of characters, not of words, so that scripts written without spaces compare too. */
 function shingles(text: string): Set<string> {

@@ -76,6 +76,7 @@ export const manifestBlock = z.strictObject({
   evidence_pack_id: link,
   protocol: z.strictObject({ name: z.string(), version: whole }),
   epoch: whole,
+  reworded_in: whole,
   tries_since: whole,
   follows: z.string().nullable(),
   archived: z.boolean(),

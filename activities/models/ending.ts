@@ -99,7 +99,7 @@ function completed(
     );
   }
 
-  const judged = judge(request.prompt, text);
+  const judged = judge(request, text);
   const problems = judged.problems.map((problem) => reading.mask(problem).toWellFormed());
   if (judged.outcome === "invalid") return { ...unanswered("invalid", ""), problems };
   const { outcome, accepted, reply, derived } = judged;

@@ -2,7 +2,7 @@
 import { REHEARSAL } from "../../core/journal.ts";
 import { OTHER } from "../../core/protocols/positions.ts";
 import { hash } from "../../core/seeded.ts";
-import { byteLength } from "../../core/text.ts";
+import { byteLength, clipBytes } from "../../core/text.ts";
 import { invent, type Inventor, type WireSchema } from "../../core/turn/wire.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
 
@@ -14,19 +14,35 @@ const WORDS =
 /** Fields that steer a protocol. The first value of each is the one that goes straight to a ruling. */
 const STEERING = /\/next_step$/;
 
+/** Values that would stop a council, or cite nothing. */
+const UNUSUAL: (string | null)[] = [OTHER, "brief", "ABSTAIN"];
+
+/** A framing may hold nothing that the caller did not say. */
+const FRAMING = /^\/framing\/(constraints|success_criteria)$/;
+
 const BYTES_PER_TOKEN = 4;
 
-/** What a field may hold, where its enum was too large for the wire and only the prompt says. */
+const OPTIONS =
+  /<material title="(?:Brief|The options[^"]*)">\n(?:(?!<\/material>).)*?^Options:\n- (.*?)\n(?:<\/material>|(?:Success criteria|Constraints|Authority boundary|Required output):)/gms;
+
+/** What a field may hold, where only the prompt says: it is a quotation, or its enum was too large for the wire. */
 function fromPrompt(prompt: string, path: string): string[] {
-  if (path.endsWith("/citation")) {
-    return [...prompt.matchAll(/^\[([\w-]+\.\d+)\] /gm)].map((match) => match[1] ?? "");
-  }
-  if (!path.endsWith("/option")) return [];
-  const list =
-    /^Options:\n- (.*?)\n(?:<\/material>|(?:Success criteria|Constraints|Authority boundary|Required output):)/ms.exec(
-      prompt,
+  const matches = (pattern: RegExp): string[] =>
+    [...prompt.matchAll(pattern)].map((match) => match[1] ?? "");
+  if (path.endsWith("/citation")) return matches(/^\[([\w-]+\.\d+)\] /gm);
+  if (path.endsWith("/choice")) {
+    return matches(/<material title="Brief">\nQuestion:\s*(.*)/g).map((question) =>
+      clipBytes(question, 400),
     );
-  return list?.[1]?.split("\n- ") ?? [];
+  }
+  return /\/(option|alternative)$/.test(path) ? (matches(OPTIONS).at(-1)?.split("\n- ") ?? []) : [];
+}
+
+/** Each entry of a list speaks for another member, and answers the two after it. */
+function memberAt(path: string): number | undefined {
+  if (!/\/member(s\/\d+)?$/.test(path)) return undefined;
+  const answered = ["disagrees_with", "strengthened_by"].findIndex((field) => path.includes(field));
+  return Number(/\d+/.exec(path)?.[0] ?? 0) + answered + 1;
 }
 
 function inventorFor(prompt: string): Inventor {
@@ -39,11 +55,20 @@ function inventorFor(prompt: string): Inventor {
       return pick(fromPrompt(prompt, path), path) ?? `Rehearsal: ${words.join(" ")}.`;
     },
     choice(values, path) {
-      const usual = values.filter((value) => value !== OTHER && value !== "brief");
-      return (STEERING.test(path) ? undefined : pick(usual, path)) ?? values[0] ?? null;
+      const place = STEERING.test(path) ? 0 : memberAt(path);
+      if (place !== undefined) return values[place % values.length] ?? null;
+      return (
+        pick(
+          values.filter((value) => !UNUSUAL.includes(value)),
+          path,
+        ) ??
+        values[0] ??
+        null
+      );
     },
     number: (path) => (55 + roll(path, 40)) / 100,
-    length: ({ least, most }) => Math.min(Math.max(least, 2), most),
+    length: ({ least, most }, path) =>
+      FRAMING.test(path) ? least : Math.min(Math.max(least, 2), most),
   };
 }
 

@@ -8,6 +8,7 @@ import type { Manifest, State } from "../../core/council.ts";
 import { estimate } from "../../core/estimate.ts";
 import { replaceItems } from "../../core/evidence.ts";
 import type { Amount } from "../../core/models.ts";
+import { noticesOf } from "../../core/protocols/index.ts";
 import { invalidField } from "../../core/refusal.ts";
 import {
   createRequest,
@@ -27,7 +28,7 @@ const amountView = z.object({ tokens: z.int(), cost_usd: z.number().nullable() }
 
 const estimateView = z.object({
   protocol: z.string(),
-  calls: z.int().describe("With no retry, repair or extra round"),
+  calls: z.int().describe("With no retry, repair or round that the controller adds"),
   depth: z.int().describe("How many of them run one after another"),
   rounds: z.int(),
   likely: amountView,
@@ -36,6 +37,7 @@ const estimateView = z.object({
   budget: limitsView,
   suggested_budget: limitsView.describe("Each limit that is below the worst case"),
   gaps: z.array(z.object({ pointer: z.string(), detail: z.string() })),
+  notices: z.array(z.string()),
 });
 
 const viewAmount = ({ tokens, cost_micros }: Amount): z.infer<typeof amountView> => ({
@@ -54,7 +56,7 @@ async function followedBy(
 }
 
 export function draftRoutes(app: App, context: Context): void {
-  const { ledger, workflows, resolveModels } = context;
+  const { ledger, workflows, resolveModels, roster } = context;
 
   async function materials(
     reader: Reader,
@@ -69,6 +71,7 @@ export function draftRoutes(app: App, context: Context): void {
       pack: writePack(batch, items, current),
       followed: await followedBy(reader, follows),
       resolveModels,
+      roster,
     };
   }
 
@@ -129,15 +132,19 @@ export function draftRoutes(app: App, context: Context): void {
     },
     async ({ body }) => {
       const draft = await newDraft(ledger, new Batch(), body, "");
-      const { likely, worst, suggested, ...counts } = estimate(draft, Date.now());
+      const { calls, depth, rounds, likely, worst, suggested, gaps } = estimate(draft, Date.now());
       return {
         protocol: draft.council.protocol.name,
-        ...counts,
+        calls,
+        depth,
+        rounds,
         likely: viewAmount(likely),
         worst_case: viewAmount(worst),
         models: viewModels(draft.council.models),
         budget: inApiUnits(draft.council.budget, "limit"),
         suggested_budget: inApiUnits(suggested, "limit"),
+        gaps,
+        notices: noticesOf(draft.council),
       };
     },
   );

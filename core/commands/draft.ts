@@ -1,11 +1,13 @@
 // Creating, editing and starting a draft.
+import { attemptsMade, requireMaterialChange } from "../attempts.ts";
 import { DEFAULT_BUDGET, NO_SPEND, withLimits } from "../budget.ts";
 import { standing, type Council, type PreviousVerdict, type State } from "../council.ts";
 import type { Pack } from "../evidence.ts";
 import { checkContext } from "../forecast.ts";
 import { takeStock } from "../journal.ts";
 import { isPriced, type ResolveModels } from "../models.ts";
-import { protocolNamed } from "../protocols/index.ts";
+import { protocolNamed, protocolOf } from "../protocols/index.ts";
+import type { Roster } from "../protocols/panel/roster.ts";
 import { invalidField, parseOrRefuse } from "../refusal.ts";
 import { replay } from "../replay.ts";
 import type { CreateRequest, EditRequest } from "../requests.ts";
@@ -18,6 +20,7 @@ export interface Materials {
   /** The council that the request, or else the draft, says it follows. */
   followed: Council | null;
   resolveModels: ResolveModels;
+  roster: Roster;
 }
 
 const given = <T>(value: T | undefined, otherwise: T): T =>
@@ -32,6 +35,21 @@ function previousVerdict(followed: Council | null, wanted: boolean): PreviousVer
   if (!followed) throw invalidField("/include_previous_verdict", 'needs "follows"');
   const { option, decision, rationale } = followed.ruling;
   return { question: followed.brief.question, option, decision, rationale };
+}
+
+/** A vote that follows a vote goes on with its count of attempts, under its cap. */
+function carryingOn(council: Council, request: EditRequest, followed: Council | null): Council {
+  if (!followed || !protocolOf(council).attempts || followed.spend.attempts === 0) return council;
+  const { attempts } = followed.budget;
+  if ((request.budget?.max_attempts ?? attempts) !== attempts) {
+    const detail = `is ${attempts}, as in the council that this one follows. Only a resume with a note can raise it`;
+    throw invalidField("/budget/max_attempts", detail);
+  }
+  return {
+    ...council,
+    setup: { ...council.setup, earlier_attempts: attemptsMade(followed) },
+    budget: { ...council.budget, attempts },
+  };
 }
 
 /** Lays a request over a draft. What the request leaves out stays as it is. */
@@ -59,12 +77,20 @@ function laidOver(draft: Council, request: EditRequest, materials: Materials): C
     setup: {
       seed: setup.seed,
       panel: parseOrRefuse(protocol.panelSchema, panel, ["panel"]),
+      seating: {},
+      earlier_attempts: [],
       require_approval: [...new Set(request.require_approval ?? setup.require_approval)],
       reference: given(request.reference, setup.reference),
     },
     budget: withLimits(draft.budget, request.budget),
   };
-  const state = takeStock({ council, pack: materials.pack, calls: [] });
+  const seating = protocol.pin?.(council, materials.roster) ?? {};
+  const seated = { ...council, setup: { ...council.setup, seating } };
+  const state = takeStock({
+    council: carryingOn(seated, request, materials.followed),
+    pack: materials.pack,
+    calls: [],
+  });
   requirePrices(state.council);
   return { ...state.council, panel: replay(state).panel };
 }
@@ -81,6 +107,7 @@ export function create(
     protocol: { name: "evidence", version: 0 },
     evidence_pack_id: materials.pack.id,
     epoch: 1,
+    reworded_in: 0,
     tries_since: 0,
     follows: null,
     previous_verdict: null,
@@ -94,7 +121,14 @@ export function create(
       authority_boundary: null,
       required_output: null,
     },
-    setup: { seed, panel: {}, require_approval: [], reference: null },
+    setup: {
+      seed,
+      panel: {},
+      seating: {},
+      earlier_attempts: [],
+      require_approval: [],
+      reference: null,
+    },
     models,
     budget: isPriced(models) ? DEFAULT_BUDGET : { ...DEFAULT_BUDGET, cost_micros: null },
     spend: NO_SPEND,
@@ -126,6 +160,7 @@ export function edit(draft: Council, request: EditRequest, materials: Materials)
 
 export function start(state: State): Council {
   requireAllowed(state.council, "start");
+  requireMaterialChange(state);
   checkContext(state);
   return { ...state.council, ...standing.inProgress };
 }

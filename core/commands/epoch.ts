@@ -1,5 +1,6 @@
 // A change of pack or question: the rounds so far are superseded, and the same panel starts again.
 import { outlook } from "../advance.ts";
+import { requireMaterialChange } from "../attempts.ts";
 import { standing, type Approval, type Council, type State } from "../council.ts";
 import type { Pack } from "../evidence.ts";
 import { checkContext, suggestBudget } from "../forecast.ts";
@@ -14,7 +15,9 @@ export function nextEpoch(state: State): State {
     return approval.subject === "ruling" && live ? { ...approval, status: "void" } : approval;
   });
   const council = { ...state.council, epoch: state.council.epoch + 1, approvals };
-  return takeStock({ ...state, council });
+  const next = takeStock({ ...state, council });
+  if (council.status !== "draft") requireMaterialChange(next);
+  return { ...next, council: { ...next.council, panel: replay(next).panel } };
 }
 
 /** A council at rest stays at rest, since only a resume may spend. But why it rests may have changed. */

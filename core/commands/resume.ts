@@ -1,10 +1,18 @@
 import { outlook } from "../advance.ts";
 import { committed, inApiUnits, METERS, passed, withLimits, type Meter } from "../budget.ts";
 import { isOpen } from "../call.ts";
-import { standing, type Act, type Answer, type Council, type State } from "../council.ts";
+import {
+  standing,
+  type Act,
+  type Answer,
+  type Blocker,
+  type Council,
+  type State,
+} from "../council.ts";
 import { checkContext, suggestBudget } from "../forecast.ts";
 import { takeStock } from "../journal.ts";
 import type { ResolveModels } from "../models.ts";
+import { protocolOf } from "../protocols/index.ts";
 import { invalidField, Refusal } from "../refusal.ts";
 import { replay } from "../replay.ts";
 import type { ResumeRequest } from "../requests.ts";
@@ -28,25 +36,44 @@ function reworded(state: State, question: string | undefined): State {
     const message = "The question differs at most in white space, letter case or punctuation.";
     throw new Refusal("not_allowed", `${message} Reword it, or leave it out.`);
   }
-  return nextEpoch({ ...state, council: { ...council, brief: { ...council.brief, question } } });
+  const brief = { ...council.brief, question };
+  return nextEpoch({ ...state, council: { ...council, brief, reworded_in: council.epoch + 1 } });
 }
+
+const raisesAttempts = (council: Council, { budget }: ResumeRequest): boolean =>
+  protocolOf(council).attempts === true && (budget?.max_attempts ?? 0) > council.budget.attempts;
+
+const WAYS_ON: Partial<Record<Blocker["kind"], string>> = {
+  missing_evidence: 'Add evidence, or resume with "accept_risk".',
+  deadlock:
+    'Another attempt needs a reworded "question" or changed evidence. ' +
+    'Or resume with "accept_risk" and a "note", to finish with no consensus.',
+};
 
 /** Takes the answer that the council is waiting for, and refuses one that nothing asked for. */
 function answersAfter(state: State, request: ResumeRequest, act: Act): Answer[] {
   const { answers, epoch, blocker } = state.council;
   const progress = replay(state);
   const asked = "gate" in progress && blocker?.kind !== "paused" ? progress : null;
-  const wantsRisk = asked?.on === "answer" && asked.blocker.kind !== "clarification";
+  const kind = asked?.on === "answer" ? asked.blocker.kind : "approval";
+  const wantsRisk = kind in WAYS_ON;
+  const unless = request.question ? ", since the reworded question starts it again" : "";
   if (request.accept_risk && !wantsRisk) {
-    throw invalidField("/accept_risk", "the council is not waiting for a risk to be accepted");
+    const detail = `the council is not waiting for a risk to be accepted${unless}`;
+    throw invalidField("/accept_risk", detail);
   }
   if (!asked) {
-    if (request.answer) throw invalidField("/answer", "the council is not waiting for an answer");
-    return answers;
+    if (!request.answer) return answers;
+    throw invalidField("/answer", `the council is not waiting for an answer${unless}`);
   }
   if (wantsRisk ? !request.accept_risk : !request.answer) {
-    const needed = wantsRisk ? 'Add evidence, or resume with "accept_risk".' : 'Send an "answer".';
-    throw new Refusal("not_allowed", `The cause of the stop remains. ${needed}`, { blocker });
+    // The cap may be raised first, and the question or the evidence changed later.
+    if (kind === "deadlock" && raisesAttempts(state.council, request)) return answers;
+    const way = WAYS_ON[kind] ?? 'Send an "answer".';
+    throw new Refusal("not_allowed", `The cause of the stop remains. ${way}`, { blocker });
+  }
+  if (kind === "deadlock" && !request.note) {
+    throw invalidField("/note", "must say why the council may finish with no consensus");
   }
   const said = { answer: request.answer ?? null, accept_risk: request.accept_risk ?? false };
   return [...answers, { ...act, ...said, gate: asked.gate, epoch }];
@@ -83,6 +110,9 @@ function requireRoom(state: State, clock: Clock): void {
 
 export function resume(stock: State, request: ResumeRequest, context: Resumption): Council {
   requireAllowed(stock.council, "resume");
+  if (raisesAttempts(stock.council, request) && !request.note) {
+    throw invalidField("/note", "must say why the council is granted more attempts");
+  }
   const asked = reworded(stock, request.question);
   const { council } = asked;
   const failed = ["provider", "invalid_reply"].includes(council.blocker?.kind ?? "");

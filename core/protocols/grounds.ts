@@ -3,7 +3,7 @@ import { z } from "zod";
 import { findCited, type Pack, type Passage } from "../evidence.ts";
 import { memo } from "../memo.ts";
 import type { Finding } from "../protocol.ts";
-import { gist } from "../text.ts";
+import { keywords } from "../text.ts";
 import { prose } from "./reply-fields.ts";
 
 const MOST_ENUM = 250;
@@ -29,16 +29,23 @@ export interface Ground {
   citation: string;
 }
 
+const CLAIM = "One short sentence of what a passage says, with nothing added.";
+
 /** Each citation follows its own claim. Asked for a bare list of ids, a small model lists them all. */
-export const groundsField = (pack: Pack, most: number, description: string): z.ZodType<Ground[]> =>
+export const groundsField = (
+  pack: Pack,
+  most: number,
+  description: string,
+  { least = 1, claim = CLAIM } = {},
+): z.ZodType<Ground[]> =>
   z
     .array(
       z.object({
-        claim: prose("One short sentence of what a passage says, with nothing added."),
+        claim: prose(claim),
         citation: citationField(pack),
       }),
     )
-    .min(1, "must cite something")
+    .min(least, least === 1 ? "must cite something" : `must have ${least} entries`)
     .max(most)
     .refine(
       (grounds) => pack.items.length === 0 || grounds.some(({ citation }) => citation !== "brief"),
@@ -52,13 +59,6 @@ export const citationsOf = ({ grounds }: { grounds: Ground[] }): string[] => [
 
 export const groundsInWords = ({ grounds }: { grounds: Ground[] }): string[] =>
   grounds.map(({ claim, citation }) => `${claim} (${citation})`);
-
-const keywords = (text: string): Set<string> =>
-  new Set(
-    gist(text)
-      .split(" ")
-      .filter((word) => word.length > 3 || /\d/.test(word)),
-  );
 
 const passageKeywords = memo((passage: Passage) => keywords(passage.text));
 

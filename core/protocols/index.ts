@@ -1,8 +1,11 @@
 import type { Council } from "../council.ts";
 import type { Protocol } from "../protocol.ts";
 import { evidence } from "./evidence/index.ts";
+import { fourVoice } from "./four-voice/index.ts";
+import { panel } from "./panel/index.ts";
+import { vote } from "./vote/index.ts";
 
-export const PROTOCOLS: Protocol[] = [evidence];
+export const PROTOCOLS: Protocol[] = [evidence, panel, vote, fourVoice];
 
 export function protocolNamed(name: string): Protocol {
   const protocol = PROTOCOLS.find((candidate) => candidate.name === name);
@@ -17,3 +20,6 @@ export function protocolOf({ protocol: { name, version } }: Council): Protocol {
   }
   return protocol;
 }
+
+export const noticesOf = (council: Council): string[] =>
+  protocolOf(council).notices?.(council) ?? [];

@@ -38,15 +38,23 @@ export function labelled(fields: Fields): string {
   return lines.join("\n");
 }
 
-const briefText = (brief: Brief): string =>
-  labelled({
-    Question: brief.question,
-    Options: brief.options,
-    "Success criteria": brief.success_criteria,
-    Constraints: brief.constraints,
-    "Authority boundary": brief.authority_boundary,
-    "Required output": brief.required_output,
-  });
+/** What is to be decided, without what is wanted of the ruling. */
+export const decisionShown = (brief: Brief): Fields => ({
+  Question: brief.question,
+  Options: brief.options,
+  "Success criteria": brief.success_criteria,
+  Constraints: brief.constraints,
+});
+
+export const demandsShown = (brief: Brief): Fields => ({
+  "Authority boundary": brief.authority_boundary,
+  "Required output": brief.required_output,
+});
+
+export const briefShown = (brief: Brief): Fields => ({
+  ...decisionShown(brief),
+  ...demandsShown(brief),
+});
 
 const LABELS = {
   fact: "fact",
@@ -68,26 +76,35 @@ const itemPart = memo((item: PackItem): Part => {
   return { role: "user", kind: "evidence", source: item.cid, text };
 });
 
-/** The start of every request of a council, byte for byte, so that a provider's prefix cache hits. */
-export function opening({ brief, pack, previous_verdict: earlier, sources }: Sitting): Part[] {
-  const briefPart = (source: string | null | undefined, text: string): Part => ({
-    role: "user",
-    kind: "brief",
-    source: source ?? null,
-    text,
-  });
-  const verdict =
-    earlier &&
-    labelled({ Question: earlier.question, Decision: earlier.decision, Why: earlier.rationale });
-  return [
-    { role: "system", kind: "instruction", source: null, text: GROUND_RULES },
-    briefPart(sources.brief, fence("Brief", briefText(brief))),
-    ...(verdict
-      ? [briefPart(sources.previous_verdict, fence("The verdict of an earlier council", verdict))]
-      : []),
-    ...pack.items.map(itemPart),
-  ];
+export const groundRules: Part = {
+  role: "system",
+  kind: "instruction",
+  source: null,
+  text: GROUND_RULES,
+};
+
+export const briefPart = (title: string, fields: Fields, source: string | null = null): Part => ({
+  role: "user",
+  kind: "brief",
+  source,
+  text: fence(title, labelled(fields)),
+});
+
+export const packParts = ({ pack }: Sitting): Part[] => pack.items.map(itemPart);
+
+export function previousVerdictParts({ previous_verdict: earlier, sources }: Sitting): Part[] {
+  if (!earlier) return [];
+  const shown = { Question: earlier.question, Decision: earlier.decision, Why: earlier.rationale };
+  return [briefPart("The verdict of an earlier council", shown, sources.previous_verdict)];
 }
+
+/** The start of every request of a council, byte for byte, so that a provider's prefix cache hits. */
+export const opening = (sitting: Sitting): Part[] => [
+  groundRules,
+  briefPart("Brief", briefShown(sitting.brief), sitting.sources.brief),
+  ...previousVerdictParts(sitting),
+  ...packParts(sitting),
+];
 
 /** The opening, and the options as they were fixed before the blind round. */
 export function openingWith(sitting: Sitting, options: string[]): Part[] {

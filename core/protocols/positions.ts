@@ -1,4 +1,5 @@
 // Who holds what. Code counts positions; no model is asked to.
+import type { Submission } from "../council.ts";
 
 /** The position of a seat that takes none of the options. Two of them never agree. */
 export const OTHER = "other";
@@ -7,6 +8,9 @@ export interface Holder {
   persona_id: string;
   option: string;
 }
+
+export const holders = (submissions: Submission<{ option: string }>[]): Holder[] =>
+  submissions.map(({ persona_id, reply }) => ({ persona_id, option: reply.option }));
 
 export interface Camp {
   /** Null for a position in a seat's own words. */
@@ -35,5 +39,8 @@ export function majorityOption(holders: Holder[]): string | null {
   return largest && largest.seats.length * 2 > holders.length ? largest.option : null;
 }
 
+export const optionInWords = (option: string | null): string =>
+  option === null || option === OTHER ? "another course" : option;
+
 export const tallyInWords = (camps: Camp[]): string =>
-  camps.map(({ option, seats }) => `${seats.length} for ${option ?? "another course"}`).join("; ");
+  camps.map(({ option, seats }) => `${seats.length} for ${optionInWords(option)}`).join("; ");

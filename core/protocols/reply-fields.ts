@@ -34,6 +34,10 @@ export function optionField(options: string[], description: string): z.ZodString
     );
 }
 
+/** One of a few names that are ours, or the caller's ASCII words. */
+export const nameField = (names: string[], description: string): z.ZodType<string> =>
+  z.enum(names).describe(description);
+
 type SchemaFor<Schema> = (pack: Pack, options: string[]) => Schema;
 
 /** Builds a round's schema once, and not for each seat at each look. A pack's councils may differ in options. */

@@ -32,3 +32,11 @@ export function seatName({ panel }: Council, id: string): string {
   const persona = panel.personas.find((candidate) => candidate.id === id);
   return persona ? `${id} (${persona.expertise})` : id;
 }
+
+export const panelSection = (council: Council): Block[] =>
+  section(
+    "Panel",
+    council.panel.personas.map(({ id, lens }) => ({ label: seatName(council, id), text: lens })),
+  );
+
+export const cited = (citations: string[]): string => `(${citations.join(", ")})`;

@@ -1,27 +1,24 @@
 // The frame of every report. A protocol supplies the verdict and each submission's summary.
-import { METERS } from "../budget.ts";
-import { isFull, type Manifest, type Round, type Verdict } from "../council.ts";
+import { currentRounds, isFull, type Manifest, type Round, type Verdict } from "../council.ts";
 import { findCited, type Pack } from "../evidence.ts";
-import { nextRequests } from "../next.ts";
-import { protocolOf } from "../protocols/index.ts";
-import { clip, plural } from "../text.ts";
-import { heading, line, list, seatName, section, type Block } from "./document.ts";
+import { attemptStamp, nextRequests, whyStopped } from "../next.ts";
+import { noticesOf, protocolOf } from "../protocols/index.ts";
+import { capitalised, clip, plural } from "../text.ts";
+import { heading, line, list, panelSection, seatName, section, type Block } from "./document.ts";
 
 const NOT_STATED = "not stated";
 
-const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
-
 function roundName(round: Round): string {
   const full = isFull(round) ? "" : `, ${round.submissions.length} of ${round.seats.length} seats`;
-  return `Round ${round.number}: ${round.kind}${full}${round.superseded ? " (superseded)" : ""}`;
+  return `Round ${round.number}: ${round.kind.replaceAll("_", " ")}${full}${round.superseded ? " (superseded)" : ""}`;
 }
 
-function whyStopped(manifest: Manifest): string {
+function whyNoRuling(manifest: Manifest): string {
   switch (manifest.status) {
     case "blocked":
-      return `The council is blocked (${manifest.blocker.kind}). ${manifest.blocker.message}`;
+      return `The council is blocked (${manifest.blocker.kind}). ${whyStopped(manifest)}`;
     case "exhausted":
-      return `The council is exhausted: its next call does not fit ${METERS[manifest.exhaustion.meter].limit}.`;
+      return `The council is exhausted. ${whyStopped(manifest)}`;
     case "draft":
       return "The council is a draft. Nothing has been spent.";
     default:
@@ -42,7 +39,8 @@ function progress(manifest: Manifest): Block[] {
     [method, path, body && JSON.stringify(body)].filter(Boolean).join(" "),
   );
   return [
-    line("No ruling", `${whyStopped(manifest)}${manifest.archived ? " It is archived." : ""}`),
+    line("No ruling", `${whyNoRuling(manifest)}${manifest.archived ? " It is archived." : ""}`),
+    ...noticesOf(manifest).map((notice) => line("Note", notice)),
     ...section("Done so far", rounds),
     ...(requests.length > 0
       ? [heading("To go on"), { type: "code", text: requests.join("\n") } as const]
@@ -68,12 +66,19 @@ function quotations({ ruling, dissent }: Verdict, pack: Pack): Block[] {
 
 /** Only a complete council's report has a ruling. An approver still has to read the proposal. */
 function outcome(manifest: Manifest, pack: Pack): Block[] {
-  const { verdict } = protocolOf(manifest).report;
+  const { report } = protocolOf(manifest);
+  const { verdict } = report;
   if (manifest.status === "complete") {
     return [...verdict(manifest, manifest), ...quotations(manifest, pack)];
   }
   const pending = manifest.approvals.find((approval) => approval.status === "pending");
-  if (!pending || !("ruling" in pending.proposal)) return progress(manifest);
+  if (!pending || !("ruling" in pending.proposal)) {
+    return [
+      ...(report.progress?.(manifest) ?? []),
+      ...progress(manifest),
+      ...panelSection(manifest),
+    ];
+  }
   return [
     ...progress(manifest),
     heading(`Proposal ${pending.id}, not yet approved`),
@@ -112,7 +117,7 @@ function roundSections(manifest: Manifest): Block[] {
       roundName(round),
       round.submissions.map((one) => ({
         label: seatName(manifest, one.persona_id),
-        text: submission(one),
+        text: submission(one, round),
       })),
     ),
   );
@@ -120,8 +125,9 @@ function roundSections(manifest: Manifest): Block[] {
 
 function record(manifest: Manifest): Block[] {
   const { spend, setup } = manifest;
-  const current = manifest.rounds.filter((round) => !round.superseded);
-  const turns = [...current.flatMap((round) => round.submissions), ...manifest.controller_turns];
+  const seats = currentRounds(manifest).flatMap((round) => round.submissions);
+  const turns = [...seats, ...manifest.controller_turns];
+  const protocol = [manifest.protocol.name, attemptStamp(manifest)].filter(Boolean).join(", ");
   const models = new Set(turns.map((turn) => turn.answered_by ?? turn.model));
   const cost = spend.cost_micros === null ? "cost unknown" : `${spend.cost_micros / 1e6} USD`;
   const used = [plural(spend.model_calls, "call"), plural(spend.tokens, "token"), cost];
@@ -133,7 +139,7 @@ function record(manifest: Manifest): Block[] {
     heading("Record"),
     list([
       ...(setup.reference ? [{ label: "Reference", text: setup.reference }] : []),
-      { label: "Protocol", text: manifest.protocol.name },
+      { label: "Protocol", text: protocol },
       { label: "Answered by", text: [...models].join(", ") || "no model yet" },
       { label: "Spend", text: [...used, `${(spend.elapsed_ms / 1000).toFixed(1)} s`].join(", ") },
       { label: "Council", text: `${manifest.council_id}, revision ${manifest.revision}` },
@@ -145,17 +151,12 @@ function record(manifest: Manifest): Block[] {
 export function reportOf(manifest: Manifest, pack: Pack, options: { rounds: boolean }): Block[] {
   const warning =
     "Rehearsal: no model was consulted. These words come from a stand-in, and mean nothing.";
-  const personas = manifest.panel.personas.map(({ id, lens }) => ({
-    label: seatName(manifest, id),
-    text: lens,
-  }));
   return [
     { type: "title", text: clip(manifest.brief.question, 300) },
     ...(manifest.rehearsal ? [{ type: "warning", text: warning } as const] : []),
     ...outcome(manifest, pack),
     ...decisions(manifest),
     ...briefSection(manifest),
-    ...section("Panel", personas),
     ...(options.rounds ? roundSections(manifest) : []),
     ...record(manifest),
   ];

@@ -34,10 +34,8 @@ function inBudget(
   const amount = total([request.reserved, ...Array.from({ length: calls }, () => dearest)]);
   const used = committed(council, made, now);
   const time_ms = (used.elapsed_ms / Math.max(1, used.model_calls)) * (calls + 1);
-  return (
-    passed(council.budget, after(used, { ...amount, calls: calls + 1, rounds, time_ms })).length ===
-    0
-  );
+  const need = { ...amount, calls: calls + 1, rounds, attempts: 0, time_ms };
+  return passed(council.budget, after(used, need)).length === 0;
 }
 
 /** The turn will be taken again, with the extra replies to read as well. */

@@ -1,7 +1,8 @@
 // Decides whether what a model wrote is an answer.
-import type { Finding, Prompt } from "../protocol.ts";
+import type { Finding } from "../protocol.ts";
 import { fieldErrors, parseOptions } from "../refusal.ts";
 import { byteLength, clip, countWords, stringsIn } from "../text.ts";
+import type { ModelRequest } from "./request.ts";
 
 export type Judgement =
   | { outcome: "invalid"; problems: string[] }
@@ -92,7 +93,7 @@ function wordLimit(reply: unknown, most: number): Finding[] {
 }
 
 /** Accepts the one object in `text` that fits the schema, whatever is wrapped around it. */
-export function judge(prompt: Prompt, text: string): Judgement {
+export function judge({ prompt, parts }: ModelRequest, text: string): Judgement {
   if (text.trim() === "") return invalid("The reply was empty.");
   const parsed = candidatesIn(text)
     .map((one) => ({ ...one, result: prompt.schema.safeParse(one.value, parseOptions) }))
@@ -121,7 +122,7 @@ export function judge(prompt: Prompt, text: string): Judgement {
     outcome: findings.some(({ weight }) => weight === "soft") ? "flawed" : "answered",
     problems: findings.map(({ message }) => message),
     reply,
-    derived: prompt.derive?.(reply as never) ?? {},
+    derived: prompt.derive?.(reply as never, parts) ?? {},
     accepted: [byteLength(text.slice(0, best.start)), byteLength(text.slice(0, best.end))],
   };
 }

@@ -1,5 +1,6 @@
 import {
   after,
+  attemptedEpochs,
   committed,
   passed,
   type Meter,
@@ -7,9 +8,8 @@ import {
   type Need,
   type Span,
 } from "../budget.ts";
-import type { Call } from "../call.ts";
+import { callsOfTurn, type Call } from "../call.ts";
 import type { Blocker, State } from "../council.ts";
-import { callsOfTurn } from "../journal.ts";
 import { chainFor, CONTROLLER, type PinnedModel } from "../models.ts";
 import type { Step } from "../replay.ts";
 import { roomForExtra } from "./extra.ts";
@@ -53,7 +53,9 @@ function needOf({ council, calls }: State, { step, request }: Try): Need {
     call.round?.number === step.round?.number &&
     call.outcome !== "unsent";
   const rounds = step.round?.counted && !calls.some(begun) ? 1 : 0;
-  return { ...request.reserved, calls: 1, rounds, time_ms: leastTime(calls, request.model) };
+  const attempts = step.round?.attempt && !attemptedEpochs(calls).has(council.epoch) ? 1 : 0;
+  const time_ms = leastTime(calls, request.model);
+  return { ...request.reserved, calls: 1, rounds, attempts, time_ms };
 }
 
 export const usedBefore = ({ council, calls }: State, { wait }: Try, now: number): Meters =>
@@ -89,7 +91,7 @@ function waitAfter({ council }: State, own: Call[], { now, backOffMs }: Clock): 
 
 function stuck(step: Step, reasons: Blocker[]): NextTry {
   const who = step.seat === CONTROLLER ? "The controller" : `Seat ${step.seat}`;
-  const what = step.round?.kind ?? step.key.replace(/-\d+$/, "");
+  const what = (step.round?.kind ?? step.key.replace(/-\d+$/, "")).replaceAll("_", " ");
   const message = `${who} has no ${what}. ${reasons.map((one) => one.message).join(" ")}`;
   return { kind: "stuck", blocker: { kind: reasons.at(-1)?.kind ?? "provider", message } };
 }
@@ -109,6 +111,9 @@ export function nextTry(state: State, step: Step, clock: Clock): NextTry {
       continue;
     }
     const request = requestFor(state, step, model, clock.now);
+    if (step.round?.blind && request.parts.some(({ kind }) => kind === "submission")) {
+      throw new Error(`The blind turn ${step.key} would be shown a seat's answer`);
+    }
     if (!request.fits) {
       const sizes = `about ${tokensNeeded(request)} tokens, and its context holds ${model.context_window}`;
       reasons.push({ kind: "provider", message: `${model.name}: The turn needs ${sizes}.` });

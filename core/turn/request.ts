@@ -39,6 +39,15 @@ export const replyTokens = (prompt: Prompt): number => Math.ceil(prompt.mostWord
 export const likelyInput = (parts: Part[]): number =>
   Math.ceil(estimateTokens(parts.map((part) => part.text)) * 1.1) + 50;
 
+/** Our own words go in the role that the prompt keeps for them, so a user message of material alone stays so. */
+function assembled({ parts, own = [] }: Prompt, format: string, repair: Part[]): Part[] {
+  const role = parts.at(-1)?.role ?? "user";
+  const shared: Part[] = [...parts, { role, kind: "instruction", source: null, text: format }];
+  return role === "system" && repair[0]?.role === "user"
+    ? [...shared, ...repair.map((part) => ({ ...part, role })), ...own]
+    : [...shared, ...own, ...repair];
+}
+
 export function draftRequest(
   turn: Turn,
   model: PinnedModel,
@@ -48,12 +57,7 @@ export function draftRequest(
   const prompt = turn.prompt(allowance);
   const schema = wireSchema(prompt.schema);
   const format = `${schemaInWords(schema)}\nUse at most ${prompt.mostWords} words in all.`;
-  const parts: Part[] = [
-    ...prompt.parts,
-    { role: "user", kind: "instruction", source: null, text: format },
-    ...(prompt.own ?? []),
-    ...repair,
-  ];
+  const parts = assembled(prompt, format, repair);
   const texts = [...parts.map((part) => part.text), JSON.stringify(schema)];
   const mostInput = texts.reduce((sum, text) => sum + byteLength(text) + 2, TEMPLATE_TOKENS);
 

@@ -1,7 +1,6 @@
 // What a turn's earlier tries mean for its next one: when to wait, step down, fall back or give up.
-import type { Call, Outcome, Part } from "../call.ts";
+import { callsOfTurn, type Call, type Outcome, type Part } from "../call.ts";
 import type { Blocker, State } from "../council.ts";
-import { callsOfTurn } from "../journal.ts";
 import type { Dialect, PinnedModel } from "../models.ts";
 import { hash } from "../seeded.ts";
 import { clip } from "../text.ts";
@@ -79,7 +78,9 @@ function repairParts(tries: Call[]): Part[] {
       : "Write the whole JSON object again, with that put right.",
   ].join("\n");
   const part = { kind: "repair", source: last.id } as const;
-  const written = last.outcome === "truncated" ? "" : clip(last.reply?.text.trim() ?? "", 8000);
+  // A small model copies a reply that it is shown, fault and all. So a second repair starts afresh.
+  const shown = failed.length === 1 && last.outcome !== "truncated";
+  const written = shown ? clip(last.reply?.text.trim() ?? "", 8000) : "";
   return [
     ...(written ? [{ ...part, role: "assistant", text: written } as const] : []),
     { ...part, role: "user", text: reason },

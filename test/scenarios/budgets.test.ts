@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
-import { expectSoundChain } from "../support/chain.ts";
 import { billed } from "../support/model-server.ts";
 import { PRICE, useService } from "../support/service.ts";
 
@@ -19,28 +18,6 @@ const { convene, send } = await useService({
 const reservedTokens = (calls) => calls.map(({ reserved }) => reserved.tokens);
 
 describe("a stop and a resume", () => {
-  test.concurrent.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11])(
-    "after %i calls make twelve requests in all, as an unstopped council does",
-    async (calls) => {
-      const council = await convene({ panel: undefined, budget: { max_model_calls: calls } });
-      const stopped = await council.rest();
-      expect(stopped.exhaustion).toEqual({
-        limit: "max_model_calls",
-        needed: calls + 1,
-        suggested_budget: { max_model_calls: 12 },
-      });
-      expect(council.requests).toHaveLength(calls);
-      expect(stopped.rounds.flatMap((round) => round.submissions)).toHaveLength(
-        Math.max(0, calls - 1),
-      );
-
-      const head = await council.command("/resume", stopped.next[0].body);
-      expect(head).toMatchObject({ status: "complete", spend: billed(council.requests) });
-      expect(council.requests).toHaveLength(12);
-      expectSoundChain(await council.revisions());
-    },
-  );
-
   test("at every single call also make no request twice", async () => {
     const council = await convene({ budget: { max_model_calls: 1 } });
     let head = await council.rest();

@@ -18,6 +18,7 @@ const FAULTS = {
   unpaid: (reply) => reply.send(402, { error: { message: "No credit" } }),
   prose: (reply) => reply.say("I would rather not."),
   wordy: (reply) => reply.answer({ rationale: "word ".repeat(360) }),
+  abstains: (reply) => reply.answer({ vote: "ABSTAIN" }),
   cut: (reply) => reply.edited((choice) => (choice.finish_reason = "length")),
   unmetered(reply, call) {
     const { usage, ...unreported } = reply.completion();
@@ -42,6 +43,7 @@ const commands = fc.oneof(
     ["POST", "/pause", {}],
     ["POST", "/resume", {}],
     ["POST", "/resume", { answer: "Try again." }],
+    ["POST", "/resume", { accept_risk: true, note: "Time is short." }],
     ["POST", "/approvals/A1", { decision: "approve" }],
     ["POST", "/approvals/A1", { decision: "deny" }],
   ),
@@ -53,6 +55,7 @@ const commands = fc.oneof(
 
 const lives = fc.record({
   request: fc.record({
+    protocol: fc.constantFrom("evidence", "panel", "vote", "four-voice"),
     budget: budgets,
     start: fc.boolean(),
     require_approval: fc.subarray(["panel", "ruling"]),
@@ -80,15 +83,16 @@ async function seeThrough(council) {
   for (let stops = 0; stops < 40; stops++) {
     const head = await council.rest();
     if (head.status === "complete") return head;
-    const path = head.next[0].path.replace(`/v1/councils/${council.id}`, "");
-    const { status, body } = await council.post(path, head.next[0].body);
-    if (status !== 200)
-      await council.post(path, { ...head.next[0].body, budget: body.suggested_budget });
+    // A reworded question would lose the tag by which the model server knows this council.
+    const next = head.next.find(({ body }) => !body?.question && !body?.evidence);
+    const path = next.path.replace(`/v1/councils/${council.id}`, "");
+    const { status, body } = await council.post(path, next.body);
+    if (status !== 200) await council.post(path, { ...next.body, budget: body.suggested_budget });
   }
   return council.get();
 }
 
-test.concurrent.each(fc.sample(lives, { seed: SEED, numRuns: 30 }))(
+test.concurrent.each(fc.sample(lives, { seed: SEED, numRuns: 40 }))(
   `life %# of seed ${SEED}`,
   async ({ request, faults, steps }) => {
     // The limits in force. While a command is on its way, the higher of the old and the new.

@@ -21,7 +21,7 @@ export function expectSoundChain(revisions) {
     if (now.status !== "complete") expect(now.dissent).toEqual([]);
     for (const round of now.rounds.filter(({ superseded }) => !superseded)) {
       expect(round.evidence_pack_id).toBe(now.evidence_pack_id);
-      if (now.status === "complete") expect(round.submissions).toHaveLength(now.personas.length);
+      if (now.status === "complete") expect(round.submissions).toHaveLength(round.seats.length);
     }
 
     const parent = revisions[index - 1];
@@ -36,7 +36,7 @@ export function expectSoundChain(revisions) {
     for (const meter of ["model_calls", "tokens", "cost_usd", "elapsed_seconds"]) {
       expect(now.spend[meter]).toBeGreaterThanOrEqual(parent.spend[meter]);
     }
-    for (const meter of ["model_calls", "tokens", "cost_usd", "rounds"]) {
+    for (const meter of ["model_calls", "tokens", "cost_usd", "rounds", "attempts"]) {
       expect(now.spend[meter]).toBeLessThanOrEqual(now.budget[`max_${meter}`]);
     }
   });

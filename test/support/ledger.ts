@@ -50,7 +50,12 @@ export async function useLedger() {
     const pack = writePack(batch, replaceItems([], request.evidence));
     const council = create(
       request,
-      { pack, followed: null, resolveModels: modelResolver(settings.models) },
+      {
+        pack,
+        followed: null,
+        roster: settings.roster,
+        resolveModels: modelResolver(settings.models),
+      },
       { id, seed: "seed" },
     );
     await ledger.transact(id, async (transaction) => {

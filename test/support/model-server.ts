@@ -5,20 +5,52 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { chatRequestOf, completionOf } from "../../activities/chat-server.ts";
 import { rehearse } from "../../activities/rehearsal/model.ts";
+import { PROTOCOLS } from "../../core/protocols/index.ts";
+import { STOCK_MEMBERS } from "../../core/protocols/panel/members.ts";
 
-const KINDS = [
-  ["strongest_opposing_point", "critique"],
-  ["failure_modes", "analysis"],
-  ["finding", "fact"],
-  ["ruling", "synthesis"],
-];
+/** A field that only one kind of turn asks for. */
+const KINDS = Object.entries({
+  strongest_opposing_point: "critique",
+  failure_modes: "analysis",
+  finding: "fact",
+  ruling: "synthesis",
+  likeliest_error: "analysis",
+  disagrees_with: "cross_exam",
+  if_wrong: "counterfactual",
+  citations: "final",
+  key_insights: "verdict",
+  final_positions: "played",
+  vote: "vote",
+  seats: "recommendation",
+  framing: "framing",
+  main_risk: "opening",
+  surprise: "voices",
+  keep_in: "synthesis",
+});
+
+const STOCK = [...STOCK_MEMBERS, ...PROTOCOLS.flatMap(({ seats = [] }) => seats)];
+
+/** A stock seat goes by its id, and any other by its lens. */
+function seatOf(text) {
+  const lens = /title="Your seat">\n.*\nLens: (.*)/.exec(text)?.[1];
+  return STOCK.find((seat) => seat.lens === lens)?.id ?? lens ?? "controller";
+}
 
 const kindOf = (text) => KINDS.find(([field]) => text.includes(`\n- "${field}" (`))?.[1] ?? "panel";
+
+/** A synthesis asks for this field only if there is a majority, which another council may have. */
+function withEveryField(schema) {
+  const whole = structuredClone(schema);
+  const ruling = whole.properties.ruling?.anyOf?.[0];
+  if (ruling) ruling.properties.against_majority = { type: "string" };
+  return whole;
+}
 
 function controls(call, response, schema) {
   const send = (status, body, headers = {}) => {
     call.status = status;
     call.usage = body?.usage;
+    call.said = body?.choices?.[0]?.message?.content;
     response.writeHead(status, { "content-type": "application/json", ...headers });
     response.end(typeof body === "string" ? body : JSON.stringify(body));
   };
@@ -60,7 +92,7 @@ export async function startModelServer() {
     const tag = /\(case (\d+)\)/.exec(text)?.[1];
     const { requests, script } = councils.get(tag) ?? untagged;
     const kind = kindOf(text);
-    const seat = /title="Your seat">\n.*\nLens: (.*)/.exec(text)?.[1] ?? "controller";
+    const seat = seatOf(text);
     const earlier = requests.filter((other) => other.kind === kind && other.seat === seat);
     const { headers } = request;
     const call = { body, text, headers, kind, seat, model: body.model, try: earlier.length + 1 };
@@ -69,7 +101,7 @@ export async function startModelServer() {
 
     // A request that has stepped down from a schema is answered from one that was sent before.
     const sent = body.response_format?.json_schema?.schema;
-    if (sent) schemas.set(kind, sent);
+    if (sent) schemas.set(kind, withEveryField(sent));
     const reply = controls(call, response, sent ?? schemas.get(kind));
     await script?.(call, reply);
     if (!response.headersSent && !response.destroyed) reply.say();

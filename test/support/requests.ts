@@ -27,6 +27,6 @@ export const smallRequest = (fields = {}) => ({
   question: "Should we move the database this quarter?",
   options: OPTIONS,
   evidence: EVIDENCE,
-  panel: { personas: personas(3) },
+  panel: (fields.protocol ?? "evidence") === "evidence" ? { personas: personas(3) } : undefined,
   ...fields,
 });

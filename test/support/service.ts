@@ -17,11 +17,15 @@ export const KEY = "sk-test-4f9a1c7e0b2d48e6a35c";
 export const PRICE = { input: 1, output: 2 };
 
 /** `providers` takes the model server's address, and gives providers besides the usual one. */
-export async function useService({ providers = () => ({}), env = {}, role = "serve" } = {}) {
+export async function useService({ providers = () => ({}), env = {}, panel, role = "serve" } = {}) {
   const models = await startModelServer();
   const dataDir = scratchFolder();
   const mock = { base_url: models.url, api_key: KEY, price: PRICE, reasoning_tokens: 0 };
-  const config = { models: { default: "mock:a" }, providers: { mock, ...providers(models.url) } };
+  const config = {
+    panel,
+    models: { default: "mock:a" },
+    providers: { mock, ...providers(models.url) },
+  };
   writeFileSync(join(dataDir, "config.yaml"), stringify(config));
   const variables = {
     COUNCIL_PORT: "0",

@@ -1,11 +1,11 @@
 // Step 2: each seat answers alone.
 import { z } from "zod";
-import type { Panel, Submission } from "../../council.ts";
+import type { Panel } from "../../council.ts";
 import type { Pack } from "../../evidence.ts";
 import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
 import { copiedShare } from "../../text.ts";
 import { instruction, openingWith, seatPart, type Fields } from "../material.ts";
-import type { Holder } from "../positions.ts";
+import { softIf } from "../findings.ts";
 import { citationsOf, groundsField, groundsInWords, miscited } from "../grounds.ts";
 import { confidence, optionField, prose, proseList, sharedSchema } from "../reply-fields.ts";
 
@@ -25,9 +25,6 @@ export const positionFields = (pack: Pack, options: string[]) => ({
 });
 
 export type Position = z.infer<z.ZodObject<ReturnType<typeof positionFields>>>;
-
-export const holders = (submissions: Submission<Position>[]): Holder[] =>
-  submissions.map(({ persona_id, reply }) => ({ persona_id, option: reply.option }));
 
 export const positionShown = (position: Position): Fields => ({
   Position: position.option,
@@ -58,7 +55,7 @@ function check({ failure_modes, disconfirming }: Analysis): Finding[] {
   const copied = disconfirming.every((one) => copiedShare(one, failure_modes.join(" ")) > 0.9);
   const message =
     "disconfirming repeats failure_modes. Name a test, and the result that would change your mind.";
-  return copied ? [{ weight: "soft", message }] : [];
+  return softIf(copied, message);
 }
 
 export const analysisTurns = (

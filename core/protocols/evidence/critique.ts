@@ -7,16 +7,11 @@ import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
 import { shuffled } from "../../seeded.ts";
 import { copiedShare, stringsIn } from "../../text.ts";
 import { fence, instruction, openingWith, seatPart, submissionPart } from "../material.ts";
-import { OTHER } from "../positions.ts";
+import { hardIf, noteIf } from "../findings.ts";
+import { holders, OTHER } from "../positions.ts";
 import { citationsOf, miscited } from "../grounds.ts";
 import { prose, sharedSchema } from "../reply-fields.ts";
-import {
-  analysisShown,
-  holders,
-  positionFields,
-  positionShown,
-  type Analysis,
-} from "./analysis.ts";
+import { analysisShown, positionFields, positionShown, type Analysis } from "./analysis.ts";
 import { assignTargets, type Target } from "./targets.ts";
 
 const PEER_TASK = `Put your opponent's strongest point, then check it against the evidence.`;
@@ -32,8 +27,12 @@ Write new sentences: do not repeat your analysis.`;
 
 const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
   z.object({
-    strongest_opposing_point: prose("One or two sentences: the best argument against your choice."),
-    change_reason: prose("One or two sentences: whether the evidence bears that point out."),
+    strongest_opposing_point: prose(
+      'The best argument against your choice, in one or two sentences that begin "The other side would say".',
+    ),
+    change_reason: prose(
+      'Look that point up in the evidence. Begin with "That is right" or "That is wrong", and say why.',
+    ),
     ...positionFields(pack, options),
     // Last, so that it reports the choice. Asked first, a small model says true and then changes to fit.
     changed: z
@@ -48,20 +47,16 @@ export type Critique = z.infer<ReturnType<typeof schemaFor>>;
 const hasChanged = (before: Analysis, now: Critique): boolean =>
   before.option === OTHER && now.option === OTHER ? now.changed : before.option !== now.option;
 
-function check(own: Analysis, critique: Critique): Finding[] {
-  const findings: Finding[] = [];
-  if (copiedShare(critique.strongest_opposing_point, stringsIn(own).join(" ")) > 0.8) {
-    const message =
-      "strongest_opposing_point is copied from your own analysis. " +
-      "Put the case against your choice, in new words.";
-    findings.push({ weight: "hard", message });
-  }
-  if (critique.changed !== hasChanged(own, critique)) {
-    const message = `The seat gave changed as ${critique.changed}, but its positions say otherwise.`;
-    findings.push({ weight: "note", message });
-  }
-  return findings;
-}
+const check = (own: Analysis, critique: Critique): Finding[] => [
+  ...hardIf(
+    copiedShare(critique.strongest_opposing_point, stringsIn(own).join(" ")) > 0.8,
+    "strongest_opposing_point is copied from your own analysis. Put the case against your choice, in new words.",
+  ),
+  ...noteIf(
+    critique.changed !== hasChanged(own, critique),
+    `The seat gave changed as ${critique.changed}, but its positions say otherwise.`,
+  ),
+];
 
 const peerName = (index: number): string => `Peer ${String.fromCharCode(65 + index)}`;
 
@@ -89,8 +84,8 @@ function exchange(
       : [],
   );
   return [
-    ...brief,
     submissionPart("Your analysis", own, positionShown(own.reply), digest),
+    ...brief,
     ...opponent,
     instruction(`${"peer" in target ? PEER_TASK : optionTask(target.option)}\n${CLOSING}`),
   ];

@@ -1,37 +1,38 @@
-import type { Council, Submission, Verdict } from "../../council.ts";
+import { currentRounds, type Council, type Submission, type Verdict } from "../../council.ts";
 import type { Protocol } from "../../protocol.ts";
-import { heading, line, list, section, seatName, type Block } from "../../report/document.ts";
-import type { Camp } from "../positions.ts";
+import {
+  cited,
+  heading,
+  line,
+  list,
+  panelSection,
+  section,
+  seatName,
+  type Block,
+} from "../../report/document.ts";
+import { authorityBlocks, outputBlocks } from "../demands.ts";
+import { optionInWords, type Camp } from "../positions.ts";
+import { tallyTable } from "../tally-table.ts";
 import { citationsOf, groundsInWords } from "../grounds.ts";
 import type { Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";
 import type { EvidenceRuling } from "./verdict.ts";
 
-const cited = (citations: string[]): string => `(${citations.join(", ")})`;
-
-function tallyTable({ tallies }: EvidenceRuling, council: Council): Block {
-  const hadExtraRound = council.rounds.some((round) => !round.superseded && round.kind === "fact");
+function tallies({ tallies: counted }: EvidenceRuling, council: Council): Block {
   const columns: [string, Camp[]][] = [
-    ["Blind", tallies.blind],
-    ["After critique", tallies.after_critique],
+    ["Blind", counted.blind],
+    ["After critique", counted.after_critique],
   ];
-  if (hadExtraRound) columns.push(["Final", tallies.final]);
-  const rows = [...council.panel.options, null].flatMap((option) => {
-    const counts = columns.map(
-      ([, camps]) =>
-        camps.filter((camp) => camp.option === option).flatMap((camp) => camp.seats).length,
-    );
-    const shown = option !== null || counts.some((count) => count > 0);
-    return shown ? [[option ?? "Another course", ...counts.map(String)]] : [];
-  });
-  return { type: "table", head: ["Seats for", ...columns.map(([name]) => name)], rows };
+  const hadExtraRound = currentRounds(council).some((round) => round.kind === "fact");
+  if (hadExtraRound) columns.push(["Final", counted.final]);
+  return tallyTable(council.panel.options, columns);
 }
 
 function dissentBlocks({ dissent }: Verdict, ruling: EvidenceRuling, council: Council): Block[] {
   if (dissent.length === 0) return [line(null, "None. The panel was unanimous.")];
   const entries = dissent.map((one) => ({
-    label: `${seatName(council, one.persona_id)}, for ${one.option ?? "another course"}`,
+    label: `${seatName(council, one.persona_id)}, for ${optionInWords(one.option)}`,
     text: `${one.rationale} ${cited(one.citations)}`,
   }));
   const against = ruling.unanimous
@@ -49,14 +50,12 @@ function verdict(given: Verdict, council: Council): Block[] {
     list(groundsInWords(ruling)),
     line("Confidence", `${ruling.confidence} (self-reported)`),
     line("Still uncertain", ruling.uncertainty),
-    ...(ruling.exceeds_authority
-      ? [line("Authority", "This goes past the boundary in the brief.")]
-      : []),
-    tallyTable(ruling, council),
+    ...authorityBlocks(ruling),
+    tallies(ruling, council),
     ...(ruling.against_majority ? [line("Why against the majority", ruling.against_majority)] : []),
     heading("Dissent"),
     ...dissentBlocks(given, ruling, council),
-    ...section("Required output", ruling.required_output ? [ruling.required_output] : []),
+    ...outputBlocks(ruling),
     ...section("Next actions", ruling.next_actions),
     ...section("How it was weighed", [
       { label: "Evidence", text: weighing.evidence },
@@ -76,6 +75,7 @@ function verdict(given: Verdict, council: Council): Block[] {
       "Risks accepted",
       ruling.accepted_risks.map(({ fact, accepted_by }) => `${fact} Accepted by ${accepted_by}.`),
     ),
+    ...panelSection(council),
   ];
 }
 

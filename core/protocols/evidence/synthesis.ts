@@ -2,14 +2,16 @@
 import { z } from "zod";
 import type { Part } from "../../call.ts";
 import type { Panel, Persona, Submission } from "../../council.ts";
-import type { Denial, Finding, Sitting, Turn } from "../../protocol.ts";
+import type { Finding, Sitting, Turn } from "../../protocol.ts";
 import { shuffled } from "../../seeded.ts";
-import { gist } from "../../text.ts";
+import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
+import { checkDemands, demandFields, demandWords, echoes, type Demanded } from "../demands.ts";
+import { hardIf } from "../findings.ts";
 import { fence, instruction, labelled, openingWith, submissionPart } from "../material.ts";
-import { majorityOption, tally, tallyInWords } from "../positions.ts";
+import { holders, majorityOption, tally, tallyInWords } from "../positions.ts";
 import { groundsField, miscited } from "../grounds.ts";
 import { confidence, optionField, prose, proseList } from "../reply-fields.ts";
-import { analysisShown, holders, positionShown, type Analysis, type Position } from "./analysis.ts";
+import { analysisShown, positionShown, type Analysis, type Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";
 
@@ -20,7 +22,6 @@ export interface Hearing {
   critiques: Submission<Critique>[];
   facts: { fact: string; findings: Submission<FactFinding>[] }[];
   risks: { fact: string; accepted_by: string; note: string | null }[];
-  denials: (Denial & { synthesis: Submission<Synthesis> })[];
 }
 
 export const finalPositions = ({ facts, critiques }: Hearing): Submission<Position>[] =>
@@ -58,17 +59,12 @@ const commonFields = ({ pack }: Sitting, options: string[]) => ({
   next_actions: proseList(1, 6, "Concrete steps, in order."),
 });
 
-export type Decision = z.infer<z.ZodObject<ReturnType<typeof commonFields>>> & {
-  against_majority?: string | null;
-  success_criteria?: string[];
-  required_output?: string;
-  exceeds_authority?: boolean;
-};
+export type Decision = z.infer<z.ZodObject<ReturnType<typeof commonFields>>> &
+  Demanded & { against_majority?: string | null; success_criteria?: string[] };
 
 /** A field is asked for only where the brief or the tally gives it a meaning. */
 function decisionSchema(sitting: Sitting, hearing: Hearing): z.ZodType {
-  const { success_criteria: criteria, required_output, authority_boundary } = sitting.brief;
-  const count = criteria.length;
+  const count = sitting.brief.success_criteria.length;
   return z.object({
     ...commonFields(sitting, hearing.panel.options),
     ...(majorityOption(holders(finalPositions(hearing))) !== null && {
@@ -84,16 +80,7 @@ function decisionSchema(sitting: Sitting, hearing: Hearing): z.ZodType {
         'One sentence for each success criterion, in order, that begins "This is met by".',
       ),
     }),
-    ...(required_output !== null && {
-      required_output: prose(
-        "Deliver what the brief requires, for your decision, in full sentences. Do not repeat the request.",
-      ),
-    }),
-    ...(authority_boundary !== null && {
-      exceeds_authority: z
-        .boolean()
-        .describe("True only if the decision itself does what the authority boundary forbids."),
-    }),
+    ...demandFields(sitting.brief),
   });
 }
 
@@ -123,31 +110,24 @@ function schemaFor(sitting: Sitting, hearing: Hearing, roomForRound: boolean): z
 }
 
 function check(hearing: Hearing, { next_step = "rule", ruling, open_fact }: Synthesis): Finding[] {
-  const hard = (message: string): Finding[] => [{ weight: "hard", message }];
-  if (next_step !== "rule") return open_fact ? [] : hard("open_fact must name the fact.");
-  if (!ruling) return hard('ruling must not be null when next_step is "rule".');
+  if (next_step !== "rule") return hardIf(!open_fact, "open_fact must name the fact.");
+  if (!ruling) return hardIf(true, 'ruling must not be null when next_step is "rule".');
   const majority = majorityOption(holders(finalPositions(hearing)));
-  const unexplained =
-    majority !== null && majority !== ruling.option && !ruling.against_majority?.trim();
-  return unexplained
-    ? hard(
-        `Most seats chose ${JSON.stringify(majority)}. Say in against_majority why they are wrong.`,
-      )
-    : [];
-}
-
-/** A small model fills these fields by copying what they were meant to answer. */
-function echoes({ brief }: Sitting, decision: Decision): Finding[] {
-  const pairs: [field: string, asked: string | null | undefined, given: string | undefined][] = [
-    ["required_output", brief.required_output, decision.required_output],
-    ["success_criteria", brief.success_criteria.join(" "), decision.success_criteria?.join(" ")],
-  ];
-  return pairs.flatMap(([field, asked, given]): Finding[] =>
-    asked && given && gist(asked) === gist(given)
-      ? [{ weight: "soft", message: `${field} only repeats the brief. Answer it.` }]
-      : [],
+  return hardIf(
+    majority !== null && majority !== ruling.option && !ruling.against_majority?.trim(),
+    `Most seats chose ${JSON.stringify(majority)}. Say in against_majority why they are wrong.`,
   );
 }
+
+const checkWording = ({ brief, pack }: Sitting, decision: Decision): Finding[] => [
+  ...miscited(pack, decision),
+  ...checkDemands(brief, decision),
+  ...echoes(
+    "success_criteria",
+    brief.success_criteria.join(" "),
+    decision.success_criteria?.join(" "),
+  ),
+];
 
 function seatParts(hearing: Hearing, persona: Persona, name: string, digest: boolean): Part[] {
   const own = <Reply>(round: Submission<Reply>[]): Submission<Reply>[] =>
@@ -171,36 +151,22 @@ function seatParts(hearing: Hearing, persona: Persona, name: string, digest: boo
   ];
 }
 
-function callerParts({ risks, denials }: Hearing, digest: boolean): Part[] {
-  const riskParts = risks.map(({ fact, note }) => {
+const riskParts = ({ risks }: Hearing): Part[] =>
+  risks.map(({ fact, note }) => {
     const gap = fence("A gap in the evidence", labelled({ Fact: fact, "The caller's note": note }));
     return instruction(`${gap}\n\nThe caller accepts the risk of this gap. Rule without the fact.`);
   });
-  const denialParts = denials.flatMap(({ synthesis, note, answer }) => {
-    const { option, decision } = synthesis.reply.ruling ?? {};
-    const said = fence("The caller's answer", labelled({ Reason: note, Wanted: answer }));
-    return [
-      submissionPart(
-        "Your earlier ruling",
-        synthesis,
-        { Option: option, Decision: decision },
-        digest,
-      ),
-      instruction(
-        `${said}\n\nThe caller turned that ruling down. Write one that meets their answer.`,
-      ),
-    ];
-  });
-  return [...riskParts, ...denialParts];
-}
 
-export function synthesisTurn(sitting: Sitting, hearing: Hearing): Turn<Synthesis> {
+export function synthesisTurn(
+  sitting: Sitting,
+  hearing: Hearing,
+  denials: DeniedRuling[],
+): Turn<Synthesis> {
   const { personas, options } = hearing.panel;
   const count = labelled({
     Alone: tallyInWords(tally(holders(hearing.analyses))),
     Now: tallyInWords(tally(holders(finalPositions(hearing)))),
   });
-  const { success_criteria, required_output } = sitting.brief;
   return {
     extra: { rounds: 1, calls: personas.length + 1 },
     prompt: ({ digest, extra }) => ({
@@ -210,15 +176,14 @@ export function synthesisTurn(sitting: Sitting, hearing: Hearing): Turn<Synthesi
           seatParts(hearing, persona, `Seat ${index + 1}`, digest),
         ),
         instruction(`${fence("The count of seats", count)}\n\n${TASK}`),
-        ...callerParts(hearing, digest),
+        ...riskParts(hearing),
+        ...deniedRulingParts(denials, digest),
       ],
       schema: schemaFor(sitting, hearing, extra),
-      mostWords: 600 + 50 * success_criteria.length + (required_output ? 300 : 0),
+      mostWords: 600 + 50 * sitting.brief.success_criteria.length + demandWords(sitting.brief),
       check: (reply) => [
         ...check(hearing, reply),
-        ...(reply.ruling
-          ? [...miscited(sitting.pack, reply.ruling), ...echoes(sitting, reply.ruling)]
-          : []),
+        ...(reply.ruling ? checkWording(sitting, reply.ruling) : []),
       ],
     }),
   };

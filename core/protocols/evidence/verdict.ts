@@ -1,9 +1,9 @@
 // The ruling is the controller's words and code's arithmetic. Dissent is arithmetic alone.
 import type { Dissent, Verdict } from "../../council.ts";
 import type { Sitting } from "../../protocol.ts";
-import { agree, majorityOption, optionOrNull, tally } from "../positions.ts";
+import { agree, holders, majorityOption, optionOrNull, tally } from "../positions.ts";
 import { citationsOf } from "../grounds.ts";
-import { holders } from "./analysis.ts";
+import { demandsMet } from "../demands.ts";
 import { finalPositions, type Decision, type Hearing } from "./synthesis.ts";
 
 function rulingOf({ brief }: Sitting, hearing: Hearing, decision: Decision) {
@@ -19,8 +19,7 @@ function rulingOf({ brief }: Sitting, hearing: Hearing, decision: Decision) {
       criterion,
       how_met: decision.success_criteria?.[index] ?? "",
     })),
-    required_output: decision.required_output ?? null,
-    exceeds_authority: decision.exceeds_authority ?? false,
+    ...demandsMet(decision),
     accepted_risks: hearing.risks,
     tallies: {
       blind: tally(holders(hearing.analyses)),

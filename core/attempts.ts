@@ -1,0 +1,47 @@
+// Attempts keep a caller from asking again and again until the answer suits.
+import { isOpen } from "./call.ts";
+import { currentRounds, isFull, type Brief, type Council, type State } from "./council.ts";
+import type { Pack, PackItem } from "./evidence.ts";
+import { memo } from "./memo.ts";
+import { Refusal } from "./refusal.ts";
+import { digestOf, gist } from "./text.ts";
+
+const itemDigest = memo(({ label, as_of, source, text }: PackItem) =>
+  digestOf(JSON.stringify([label, as_of, gist(source ?? ""), gist(text)])),
+);
+
+/** The same for a question and pack that differ only in white space, case, punctuation or ids. */
+export function attemptOn({ question }: Brief, { items }: Pack): string {
+  const evidence = [...new Set(items.map(itemDigest))].toSorted();
+  return digestOf(JSON.stringify([gist(question), evidence]));
+}
+
+/** Each attempt with a stored vote, oldest first, from the first council of the line on. */
+export const attemptsMade = ({ setup, rounds }: Council): string[] => [
+  ...setup.earlier_attempts,
+  ...rounds.flatMap((round) => round.attempt ?? []),
+];
+
+/** Every vote of this epoch is in. */
+export const attemptIsOver = (council: Council): boolean =>
+  currentRounds(council).some((round) => round.attempt !== null && isFull(round));
+
+export function stampOf(council: Council): string {
+  const begun = currentRounds(council).some((round) => round.attempt !== null);
+  const most = council.budget.attempts;
+  const number = Math.min(council.spend.attempts + Number(!begun), most);
+  return `attempt ${number} of ${most} (${most - number} remaining)`;
+}
+
+/** For a council at the start of an epoch. A vote that is still in flight counts as made. */
+export function requireMaterialChange({ council, pack, calls }: State): void {
+  const inFlight = calls.filter(isOpen).flatMap((call) => call.round?.attempt ?? []);
+  const made = [...new Set([...attemptsMade(council), ...inFlight])];
+  const same = made.length > 0 ? made.indexOf(attemptOn(council.brief, pack)) : -1;
+  if (same < 0) return;
+  throw new Refusal(
+    "not_allowed",
+    `Attempt ${same + 1} was held on this question and this evidence, apart from white space, letter ` +
+      "case and punctuation. Another needs a reworded question or changed evidence.",
+  );
+}

@@ -1,0 +1,179 @@
+// Step 1: the request, boiled down. The voices see this and the pack, and not the request itself.
+import { z } from "zod";
+import type { Brief, Panel } from "../../council.ts";
+import { ask, halt, type Finding, type Script, type Sitting, type Turn } from "../../protocol.ts";
+import { copiedShare, keywords, stringsIn } from "../../text.ts";
+import { deniedPanelText, type DeniedPanel } from "../approvals.ts";
+import { hardIf, oneQuestion, softIf } from "../findings.ts";
+import {
+  briefPart,
+  decisionShown,
+  fence,
+  groundRules,
+  instruction,
+  labelled,
+  packParts,
+} from "../material.ts";
+import { checkOptions, optionsField, OPTIONS_TASK } from "../options.ts";
+import { prose, proseList } from "../reply-fields.ts";
+import { framedPanel, type Framing } from "./voices.ts";
+
+const TASK = `You are the controller. Boil the brief down for advisers who will not see it: the choice, its constraints
+and its test of success. Use the caller's own words. Add nothing, take no facts from the evidence, and lean no way.`;
+
+const MAY_ASK = `A council is for a choice between courses that reasonable people could dispute. If the brief holds
+such a choice, frame it. If it does not, ask the caller one question that would turn it into one.`;
+
+const UNFIT = {
+  too_vague: "is too vague",
+  plain_fact: "asks for a plain fact",
+  correctness_check: "asks for a check of correctness",
+  code_review: "asks for a code review",
+  work_plan: "asks for a work plan",
+  system_design: "asks for a whole system's design",
+  obvious_task: "is an obvious task",
+};
+
+const clarificationSchema = z.object({
+  why: z
+    .enum(Object.keys(UNFIT) as (keyof typeof UNFIT)[])
+    .describe(`One of ${Object.keys(UNFIT).join(", ")}.`),
+  question: prose("One question for the caller."),
+});
+
+interface Reply {
+  next_step?: "frame" | "ask";
+  framing: (Framing & { options?: string[] }) | null;
+  clarification?: z.infer<typeof clarificationSchema> | null;
+}
+
+/** What the caller has said since the request. */
+export interface Context {
+  clarified?: { question: string; answer: string | null };
+  denied?: DeniedPanel;
+}
+
+function schemaFor({ brief }: Sitting, mayAsk: boolean): z.ZodType {
+  const framing = z.object({
+    choice: prose(
+      "The situation as the question states it, with none of its facts left out, and then the choice to be made.",
+    ),
+    constraints: proseList(0, 5, "The limits that the caller states. Empty if it states none."),
+    success_criteria: proseList(0, 3, "What the caller says success is. Empty if it does not say."),
+    ...(brief.options.length === 0 && { options: optionsField }),
+  });
+  if (!mayAsk) return z.object({ framing });
+  return z.object({
+    next_step: z
+      .enum(["frame", "ask"])
+      .describe(
+        '"frame" if the brief holds a real choice. "ask" if it is too vague, or wants a plain fact, a check of ' +
+          "correctness, a code review, a work plan, a whole system's design or an obvious task.",
+      ),
+    framing: framing.nullable().describe("Null only if you ask."),
+    clarification: clarificationSchema.nullable().describe("Null if you frame."),
+  });
+}
+
+function additions(brief: Brief, { clarified, denied }: Context, framing: Framing): Finding[] {
+  const supplied = keywords(
+    stringsIn([brief, clarified?.answer, denied?.note, denied?.answer]).join(" "),
+  );
+  // By their first letters, so that another form of a word is not taken for a new one.
+  const stems = new Set([...supplied].map((word) => word.slice(0, 5)));
+  const isNew = (word: string): boolean =>
+    /\d/.test(word) ? !supplied.has(word) : !stems.has(word.slice(0, 5));
+  const adds = (text: string, mostNew: number): boolean => {
+    const words = [...keywords(text)];
+    const added = words.filter(isNew);
+    return added.some((word) => /\d/.test(word)) || added.length > words.length * mostNew;
+  };
+  const tooMuch = (field: string): string =>
+    `${field} adds what the caller did not supply. Keep to the brief's own words, or leave it out.`;
+  return [
+    ...softIf(adds(framing.choice, 0.75), tooMuch("choice")),
+    ...softIf(
+      framing.constraints.some((one) => adds(one, 0.5)),
+      tooMuch("constraints"),
+    ),
+    ...softIf(
+      framing.success_criteria.some((one) => adds(one, 0.5)),
+      tooMuch("success_criteria"),
+    ),
+  ];
+}
+
+function check(
+  { brief }: Sitting,
+  context: Context,
+  { next_step, framing, clarification }: Reply,
+): Finding[] {
+  if (next_step === "ask") {
+    return [
+      ...hardIf(!clarification, 'clarification must not be null when next_step is "ask".'),
+      ...oneQuestion("clarification", clarification?.question),
+    ];
+  }
+  if (!framing) return hardIf(true, 'framing must not be null when next_step is "frame".');
+  return [...checkOptions(framing.options), ...additions(brief, context, framing)];
+}
+
+/** It is not shown an earlier council's verdict, which could reach the Skeptic through it. */
+function framingTurn(sitting: Sitting, context: Context): Turn<Reply> {
+  const { brief, sources, reworded } = sitting;
+  const { clarified, denied } = context;
+  const mayAsk = !clarified && !denied && !reworded;
+  const said =
+    clarified &&
+    labelled({ "You asked": clarified.question, "The caller answered": clarified.answer });
+  const tasks = [
+    ...(said ? [fence("An addition to the brief", said)] : []),
+    TASK,
+    ...(brief.options.length === 0 ? [OPTIONS_TASK] : []),
+    ...(mayAsk ? [MAY_ASK] : []),
+    ...(denied ? [deniedPanelText(denied)] : []),
+  ];
+  return {
+    prompt: () => ({
+      parts: [
+        groundRules,
+        ...packParts(sitting),
+        briefPart("Brief", decisionShown(brief), sources.brief),
+      ],
+      own: [instruction(tasks.join("\n\n"))],
+      schema: schemaFor(sitting, mayAsk),
+      mostWords: 300,
+      check: (reply) => check(sitting, context, reply),
+    }),
+  };
+}
+
+/** What the caller listed goes on word for word, so that no constraint is lost in the boiling down. */
+const withListed = (listed: string[], found: string[]): string[] => [
+  ...listed,
+  ...found.filter(
+    (one) =>
+      copiedShare(one, listed.join(" ")) < 0.5 &&
+      listed.every((own) => copiedShare(own, one) < 0.5),
+  ),
+];
+
+/** Frames the question, after asking the caller one question at most. */
+export function* frame(sitting: Sitting, context: Context = {}): Script<[Panel, Context]> {
+  const { brief } = sitting;
+  const { reply } = yield* ask("framing", framingTurn(sitting, context), { lasts: "question" });
+  if (reply.next_step === "ask" && reply.clarification) {
+    const { why, question } = reply.clarification;
+    const message = `The request ${UNFIT[why]}, so the council cannot take it as it stands. ${question}`;
+    const { answer } = yield* halt({ kind: "clarification", message }, { lasts: "question" });
+    return yield* frame(sitting, { ...context, clarified: { question, answer } });
+  }
+  if (!reply.framing) throw new Error("A framing that passed its checks is empty");
+  const { choice, constraints, success_criteria, options = brief.options } = reply.framing;
+  const framing = {
+    choice,
+    constraints: withListed(brief.constraints, constraints),
+    success_criteria: withListed(brief.success_criteria, success_criteria),
+  };
+  return [framedPanel(options, framing), context];
+}

@@ -1,0 +1,49 @@
+// An Architect commits to a position, hears three blind voices, and decides.
+import type { Panel, Verdict } from "../../council.ts";
+import { ask, round, seat, type Protocol, type Script, type Sitting } from "../../protocol.ts";
+import { convene, rule, type DeniedPanel } from "../approvals.ts";
+import { settingsSchema } from "../settings.ts";
+import { frame } from "./framing.ts";
+import { report } from "./report.ts";
+import { synthesisTurn } from "./synthesis.ts";
+import { verdictOf } from "./verdict.ts";
+import { ARCHITECT, architectTurn, framedPanel, VOICES, voiceTurns } from "./voices.ts";
+
+function* deliberate(sitting: Sitting): Script<Verdict> {
+  yield* seat(framedPanel(sitting.brief.options));
+  const [first, context] = yield* frame(sitting);
+  function* again(denied: DeniedPanel): Script<Panel> {
+    return (yield* frame(sitting, { ...context, denied }))[0];
+  }
+  const panel = yield* convene(sitting, first, again, { lasts: "question" });
+
+  // Two rounds, so that a revision holds the opening before any voice is called. They count as one.
+  const [opening] = yield* round("opening", [architectTurn(sitting, panel)], { blind: true });
+  if (!opening) throw new Error("A round of one seat has no submission");
+  const voices = yield* round("voices", voiceTurns(sitting, panel), { blind: true, free: true });
+  const hearing = { panel, opening, voices };
+
+  return yield* rule(sitting, function* (denials) {
+    const source = yield* ask("synthesis", synthesisTurn(sitting, hearing, denials), {
+      as: ARCHITECT.id,
+    });
+    return { verdict: verdictOf(hearing, source.reply), source };
+  });
+}
+
+export const fourVoice: Protocol = {
+  name: "four-voice",
+  version: 1,
+  about: {
+    summary:
+      "The question is framed, an Architect commits to a position, three voices answer blind, " +
+      "and the Architect decides under checks.",
+    use_for: "A quick second opinion on a trade-off, against one's own first instinct",
+    calls: "6",
+    depth: "4",
+  },
+  panelSchema: settingsSchema("four-voice", {}),
+  seats: [ARCHITECT, ...VOICES],
+  deliberate,
+  report,
+};

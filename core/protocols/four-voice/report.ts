@@ -1,0 +1,69 @@
+import type { Submission, Verdict } from "../../council.ts";
+import type { Protocol } from "../../protocol.ts";
+import { cited, heading, line, list, section, type Block } from "../../report/document.ts";
+import { capitalised } from "../../text.ts";
+import { authorityBlocks, outputBlocks } from "../demands.ts";
+import { groundsInWords } from "../grounds.ts";
+import { optionInWords } from "../positions.ts";
+import { KEEP_IN } from "./synthesis.ts";
+import type { FourVoiceRuling } from "./verdict.ts";
+import { groundsOf, type View } from "./voices.ts";
+
+function verdict({ ruling: given, dissent }: Verdict): Block[] {
+  const ruling = given as FourVoiceRuling;
+  const { shared_view: shared, changed_mind: changed } = ruling;
+  const positions = ruling.positions.map((one) => ({
+    label: `${capitalised(one.persona_id)}: ${optionInWords(one.option)}`,
+    text: `${one.position} Why: ${one.why} ${cited(one.citations)}`,
+  }));
+  const rejected = dissent.map((one) => ({
+    label: `${capitalised(one.persona_id)}, for ${optionInWords(one.option)}`,
+    text: one.rejected_because as string,
+  }));
+  return [
+    list(positions),
+    heading("Verdict"),
+    line(
+      "Consensus",
+      `${ruling.consensus}${ruling.unanimous ? " The recommendation is unanimous." : ""}`,
+    ),
+    line("Strongest dissent", ruling.strongest_dissent),
+    line("Premise check", ruling.premise_check),
+    ...(shared
+      ? [
+          line(
+            `Flag: the ${shared.seats.join(" and the ")} chose ${shared.option}, against the opening`,
+            shared.answer,
+          ),
+        ]
+      : []),
+    line(`Recommendation: ${optionInWords(ruling.option)}`, ruling.decision),
+    line(null, ruling.rationale),
+    list(groundsInWords(ruling)),
+    line("Confidence", `${ruling.confidence} (self-reported)`),
+    ...authorityBlocks(ruling),
+    line(
+      "Did the council change the recommendation?",
+      changed
+        ? `Yes, the ${changed.by} did. ${changed.how}`
+        : "No. The Architect's opening position stands.",
+    ),
+    line("Where to keep it", `${capitalised(KEEP_IN[ruling.keep_in])}.`),
+    ...section("Views rejected", rejected),
+    ...outputBlocks(ruling),
+    ...section("Next actions", ruling.next_actions),
+    ...section("Assumptions", ruling.assumptions),
+  ];
+}
+
+function submission({ reply }: Submission<object>): string {
+  const view = reply as View;
+  return [
+    `${view.option}, confidence ${view.confidence}. ${view.position}`,
+    `Reasons: ${groundsInWords(groundsOf(view)).join("; ")}`,
+    `Risk: ${view.main_risk ?? view.risk}`,
+    ...(view.surprise ? [`Surprise: ${view.surprise}`] : []),
+  ].join(" ");
+}
+
+export const report: Protocol["report"] = { verdict, submission };

@@ -1,0 +1,152 @@
+// Steps 2 and 3: the Architect commits to a position, and then three voices answer blind.
+import { z } from "zod";
+import type { Part } from "../../call.ts";
+import type { Panel, Persona } from "../../council.ts";
+import type { SeatTurn, Sitting } from "../../protocol.ts";
+import { softIf } from "../findings.ts";
+import { citationsOf, groundsField, groundsInWords, miscited, type Ground } from "../grounds.ts";
+import {
+  briefPart,
+  groundRules,
+  instruction,
+  packParts,
+  previousVerdictParts,
+  seatPart,
+  type Fields,
+} from "../material.ts";
+import { confidence, optionField, prose } from "../reply-fields.ts";
+
+export const ARCHITECT: Persona = {
+  id: "architect",
+  expertise: "correctness, upkeep and the long term",
+  lens: "Which course is sound, and will still be easy to live with in years?",
+  mandate:
+    "Judge each course by whether it is correct, what it takes to maintain, and what it commits us to.",
+  blind_spot: "The cost of being late",
+};
+
+const SKEPTIC: Persona = {
+  id: "skeptic",
+  expertise: "doubting the question",
+  lens: "Is this the right question, and is there a simpler way?",
+  mandate:
+    "Challenge what the question takes for granted, and look for the simplest course that would do.",
+  blind_spot: "A problem that is as hard as it looks",
+};
+
+export const VOICES: Persona[] = [
+  SKEPTIC,
+  {
+    id: "pragmatist",
+    expertise: "delivery, users and operations",
+    lens: "What can we deliver and run, and what will users notice?",
+    mandate:
+      "Judge each course by how soon it helps users, with the people and the time that there are.",
+    blind_spot: "Debt that comes due later",
+  },
+  {
+    id: "critic",
+    expertise: "the ways that it goes wrong",
+    lens: "How does each course fail, and how badly?",
+    mandate:
+      "Hunt for the edge cases and failures of each course, and prefer the one whose failure we can survive.",
+    blind_spot: "The gain that is worth a risk",
+  },
+];
+
+const TASK = `You hold this seat, and you answer alone. Choose by your lens, even if others may not.
+Put it plainly, and do not hedge.`;
+
+export interface Framing {
+  choice: string;
+  constraints: string[];
+  success_criteria: string[];
+}
+
+export const framedPanel = (options: string[], framing?: Framing): Panel => ({
+  personas: [ARCHITECT, ...VOICES],
+  options,
+  ...(framing && { details: { framing } }),
+});
+
+/** The pack comes first, since it is all that these requests share with the one that framed them. */
+export function framedOpening(sitting: Sitting, { options, details }: Panel): Part[] {
+  const { choice, success_criteria, constraints } = (details as { framing: Framing }).framing;
+  const shown = {
+    Question: choice,
+    Options: options,
+    "Success criteria": success_criteria,
+    Constraints: constraints,
+  };
+  return [groundRules, ...packParts(sitting), briefPart("Brief", shown, sitting.sources.panel)];
+}
+
+export interface View {
+  reasons: Ground[];
+  position: string;
+  option: string;
+  confidence: number;
+  /** The Architect's. */
+  main_risk?: string;
+  risk?: string;
+  surprise?: string;
+}
+
+export const groundsOf = ({ reasons }: View): { grounds: Ground[] } => ({ grounds: reasons });
+
+export const viewShown = (view: View): Fields => ({
+  Option: view.option,
+  Position: view.position,
+  Reasons: groundsInWords(groundsOf(view)),
+  Risk: view.main_risk ?? view.risk,
+  "Easily overlooked": view.surprise,
+});
+
+const sentences = new Intl.Segmenter("en", { granularity: "sentence" });
+
+function viewTurn(
+  sitting: Sitting,
+  panel: Panel,
+  persona: Persona,
+  adds: z.ZodRawShape,
+): SeatTurn<View> {
+  const claim =
+    "One short sentence: a fact from the brief or a passage, and why it matters to your lens.";
+  return {
+    persona_id: persona.id,
+    prompt: () => ({
+      parts: framedOpening(sitting, panel),
+      own: [
+        // The Skeptic is there to doubt the question, and an earlier answer would anchor it.
+        ...(persona === SKEPTIC ? [] : previousVerdictParts(sitting)),
+        seatPart(sitting, persona),
+        instruction(TASK),
+      ],
+      schema: z.object({
+        reasons: groundsField(sitting.pack, 3, "Your three reasons.", { least: 3, claim }),
+        position: prose("One sentence of at most 25 words: what should be done, by your lens."),
+        option: optionField(panel.options, "The option that your position favours."),
+        confidence,
+        ...adds,
+      }),
+      mostWords: 300,
+      check: (view) => [
+        ...softIf(
+          [...sentences.segment(view.position.trim())].length > 2,
+          "position must be one or two sentences.",
+        ),
+        ...miscited(sitting.pack, groundsOf(view)),
+      ],
+      derive: (view) => ({ citations: citationsOf(groundsOf(view)) }),
+    }),
+  };
+}
+
+const risk = prose("One sentence: the greatest risk of the option that you chose.");
+const surprise = prose("One sentence: something that the other advisers will likely overlook.");
+
+export const architectTurn = (sitting: Sitting, panel: Panel): SeatTurn<View> =>
+  viewTurn(sitting, panel, ARCHITECT, { main_risk: risk });
+
+export const voiceTurns = (sitting: Sitting, panel: Panel): SeatTurn<View>[] =>
+  VOICES.map((persona) => viewTurn(sitting, panel, persona, { risk, surprise }));

@@ -1,0 +1,18 @@
+// The options, where the caller gave none.
+import type { z } from "zod";
+import type { Finding } from "../protocol.ts";
+import { gist } from "../text.ts";
+import { hardIf } from "./findings.ts";
+import { OTHER } from "./positions.ts";
+import { proseList } from "./reply-fields.ts";
+
+export const OPTIONS_TASK = `List the distinct courses of action that answer the question, each in a few neutral words.
+Favour none of them. Include leaving things as they are, if that is a real choice.`;
+
+export const optionsField: z.ZodType<string[]> = proseList(2, 5, "The courses of action.");
+
+export const checkOptions = (options: string[] = []): Finding[] =>
+  hardIf(
+    new Set([...options, OTHER].map(gist)).size <= options.length,
+    `The options must differ from each other, and none may be "${OTHER}".`,
+  );

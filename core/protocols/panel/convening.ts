@@ -1,0 +1,68 @@
+// The controller's part in making the panel: the options, and other members after a denial.
+import { z } from "zod";
+import type { Panel } from "../../council.ts";
+import { ask, type Script, type Sitting, type Turn } from "../../protocol.ts";
+import { deniedPanelText, type DeniedPanel } from "../approvals.ts";
+import { hardIf } from "../findings.ts";
+import { fence, instruction, labelled, opening } from "../material.ts";
+import { checkOptions, optionsField, OPTIONS_TASK } from "../options.ts";
+import { seatingOf, settingsOf, type Composition } from "./choosing.ts";
+import { FEWEST, MOST } from "./roster.ts";
+
+interface Reply {
+  options?: string[];
+  members?: string[];
+}
+
+const BY_CONTROLLER: Composition = {
+  chosen_by: "controller",
+  profile: null,
+  triad: null,
+  keyword: null,
+  full: false,
+};
+
+export function panelOf({ brief, setup }: Sitting, { options, members }: Reply = {}): Panel {
+  const { composition, personas, bench } = seatingOf(setup);
+  return {
+    personas: members?.flatMap((name) => bench.filter(({ id }) => id === name)) ?? personas,
+    options: options ?? brief.options,
+    details: { ...(members ? BY_CONTROLLER : composition), mode: settingsOf(setup).mode },
+  };
+}
+
+function panelTurn(sitting: Sitting, denied?: DeniedPanel): Turn<Reply> {
+  const { bench } = seatingOf(sitting.setup);
+  const wantsOptions = sitting.brief.options.length === 0;
+  const roster = labelled(Object.fromEntries(bench.map(({ id, expertise }) => [id, expertise])));
+  const tasks = [
+    "You are the controller of the council.",
+    ...(wantsOptions ? [OPTIONS_TASK] : []),
+    ...(denied ? [fence("The members whom you may seat", roster), deniedPanelText(denied)] : []),
+  ];
+  const members = z
+    .array(z.enum(bench.map(({ id }) => id)))
+    .min(FEWEST)
+    .max(Math.min(bench.length, MOST))
+    .describe("The members to seat, by name. Three, unless the caller wants more.");
+  return {
+    prompt: () => ({
+      parts: [...opening(sitting), instruction(tasks.join("\n\n"))],
+      schema: z.object({
+        ...(wantsOptions && { options: optionsField }),
+        ...(denied && { members }),
+      }),
+      mostWords: 120,
+      check: ({ options, members: named = [] }) => [
+        ...checkOptions(options),
+        ...hardIf(new Set(named).size < named.length, "No member may be seated twice."),
+      ],
+    }),
+  };
+}
+
+export function* writePanel(sitting: Sitting, denied?: DeniedPanel): Script<Panel> {
+  if (!denied && sitting.brief.options.length > 0) return panelOf(sitting);
+  const { reply } = yield* ask("panel", panelTurn(sitting, denied), { lasts: "council" });
+  return panelOf(sitting, reply);
+}

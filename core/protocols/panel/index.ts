@@ -1,0 +1,105 @@
+// Stock members, each a method of reasoning, in three rounds.
+import type { Verdict } from "../../council.ts";
+import {
+  ask,
+  detour,
+  round,
+  roundInTurn,
+  seat,
+  type Protocol,
+  type Script,
+  type Sitting,
+} from "../../protocol.ts";
+import { convene, rule, type Drafted } from "../approvals.ts";
+import { holders } from "../positions.ts";
+import { analysisTurns } from "./analysis.ts";
+import { panelSchema, pin, settingsOf, smallerPanels } from "./choosing.ts";
+import { panelOf, writePanel } from "./convening.ts";
+import { commonView, counterfactualTurns } from "./counterfactual.ts";
+import { crossExamTurn } from "./cross-exam.ts";
+import { finalTurns } from "./final.ts";
+import { transcript, type Exchange, type Hearing } from "./hearing.ts";
+import { playedOutcome, playedTurn } from "./played.ts";
+import { notices, report } from "./report.ts";
+import { verdictOf, verdictTurn, type Outcome } from "./verdict.ts";
+
+function* debate(sitting: Sitting, opened: Hearing): Script<Outcome> {
+  const { panel } = opened;
+  const blind = holders(opened.analyses);
+  const view = commonView(blind);
+  const counterfactual = yield* detour(view !== null);
+
+  const exchanges =
+    settingsOf(sitting.setup).cross_exam === "parallel"
+      ? yield* round(
+          "cross_exam",
+          panel.personas.map((one) => crossExamTurn(sitting, opened, one)),
+        )
+      : yield* roundInTurn<Exchange>("cross_exam", panel.personas, (one, earlier) =>
+          crossExamTurn(sitting, { ...opened, exchanges: earlier }, one),
+        );
+  const examined = { ...opened, exchanges };
+  const counterfactuals = counterfactual
+    ? yield* round("counterfactual", counterfactualTurns(sitting, examined, view), { free: true })
+    : [];
+  const tested = { ...examined, counterfactuals };
+  const finals = yield* round("final", finalTurns(sitting, tested));
+
+  return {
+    panel,
+    blind,
+    examined: holders(exchanges),
+    finals: finals.map(({ persona_id, reply }) => ({ ...reply, persona_id })),
+    counterfactual,
+    said: [...opened.analyses, ...exchanges, ...counterfactuals, ...finals],
+    parts: (digest) => transcript(sitting, { ...tested, finals }, "controller", digest),
+  };
+}
+
+/** The one call writes the verdict too, so the controller is asked again only after a denial. */
+function* play(sitting: Sitting, opened: Hearing): Script<[Outcome, Drafted]> {
+  const [source] = yield* round("played", [playedTurn(sitting, opened)]);
+  if (!source) throw new Error("A round of one seat has no submission");
+  const outcome = playedOutcome(sitting, opened, source);
+  return [outcome, { verdict: verdictOf(outcome, source.reply.verdict), source }];
+}
+
+function* deliberate(sitting: Sitting): Script<Verdict> {
+  const { mode } = settingsOf(sitting.setup);
+  yield* seat(panelOf(sitting));
+  const first = yield* writePanel(sitting);
+  const panel = yield* convene(sitting, first, (denied) => writePanel(sitting, denied));
+  const analyses =
+    mode === "single"
+      ? []
+      : yield* round("analysis", analysisTurns(sitting, panel), { blind: true });
+  const opened: Hearing = { panel, analyses, exchanges: [], counterfactuals: [], finals: [] };
+  const [outcome, played] =
+    mode === "independent" ? [yield* debate(sitting, opened), null] : yield* play(sitting, opened);
+
+  return yield* rule(sitting, function* (denials) {
+    if (played && denials.length === 0) return played;
+    const source = yield* ask("verdict", verdictTurn(sitting, outcome, denials));
+    return { verdict: verdictOf(outcome, source.reply), source };
+  });
+}
+
+export const panel: Protocol = {
+  name: "panel",
+  version: 1,
+  about: {
+    summary:
+      "Stock members, each a method of reasoning, analyse blind, cross-examine one another and " +
+      "give final positions. Code counts the consensus.",
+    use_for:
+      "An open question of strategy or design, where ways of thinking matter more than documents",
+    calls: "10 for a triad; 13 with the counterfactual pass",
+    depth: "6; 7 with the counterfactual pass",
+  },
+  panelSchema,
+  pin,
+  deliberate,
+  smallerPanels,
+  notices,
+  report,
+};

@@ -1,0 +1,183 @@
+// The two cheap modes, in which one call plays the members. It is recorded as what it is: a round with
+// one seat, the controller's.
+import { z } from "zod";
+import type { Submission } from "../../council.ts";
+import { CONTROLLER } from "../../models.ts";
+import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
+import { hardIf } from "../findings.ts";
+import { citationsOf, miscited } from "../grounds.ts";
+import { fence, instruction, labelled, submissionPart, type Fields } from "../material.ts";
+import type { Holder } from "../positions.ts";
+import { prose } from "../reply-fields.ts";
+import { analysisSchema, analysisShown, NO_PERSON, type Analysis } from "./analysis.ts";
+import { commonView } from "./counterfactual.ts";
+import { checkExchange, exchangeFields } from "./cross-exam.ts";
+import { finalFields } from "./final.ts";
+import {
+  exchangeShown,
+  finalShown,
+  transcript,
+  type Exchange,
+  type Final,
+  type Hearing,
+} from "./hearing.ts";
+import {
+  checkFindings,
+  coversAll,
+  findingsSchema,
+  findingsWords,
+  isSplit,
+  perMember,
+  type Findings,
+  type Outcome,
+} from "./verdict.ts";
+
+const TASK = `Play every one of these members, one section at a time, and then report what they found. ${NO_PERSON}
+Keep each to its own method, and let them differ where the methods do. In the cross-examination each
+member names two other members. Final positions bring no new argument.`;
+
+const COUNTERFACTUAL =
+  "Suppose that the common view of the analyses is wrong. Two sentences: the strongest alternative, and why.";
+
+type Spoken<Reply> = (Reply & { member: string })[];
+
+export interface Played {
+  /** Only when the analyses were not made apart. */
+  analyses?: Spoken<Analysis>;
+  cross_examination: Spoken<Exchange>;
+  counterfactual?: string | null;
+  final_positions: Spoken<Omit<Final, "citations">>;
+  verdict: Findings;
+}
+
+const analysesOf = (hearing: Hearing, played?: Played): Spoken<Analysis> =>
+  played?.analyses ??
+  hearing.analyses.map(({ persona_id, reply }) => ({ ...reply, member: persona_id }));
+
+const held = (spoken: Spoken<{ option: string }>): Holder[] =>
+  spoken.map(({ member, option }) => ({ persona_id: member, option }));
+
+function schemaFor(sitting: Sitting, hearing: Hearing): z.ZodType {
+  const { personas, options } = hearing.panel;
+  const names = personas.map(({ id }) => id);
+  const playsAll = hearing.analyses.length === 0;
+  return z.object({
+    ...(playsAll && {
+      analyses: perMember(
+        personas,
+        analysisSchema(sitting.pack, options).shape,
+        "Round 1: each member's own view.",
+      ),
+    }),
+    cross_examination: perMember(
+      personas,
+      exchangeFields(sitting.pack, options, names),
+      "Round 2: each member answers the others.",
+    ),
+    ...(playsAll && {
+      counterfactual: z
+        .string()
+        .nullable()
+        .describe(`${COUNTERFACTUAL} Null unless more than 70% of the analyses chose one option.`),
+    }),
+    ...(commonView(held(analysesOf(hearing))) !== null && {
+      counterfactual: prose(COUNTERFACTUAL),
+    }),
+    final_positions: perMember(
+      personas,
+      finalFields(options),
+      "Round 3: where each member ends up.",
+    ),
+    verdict: findingsSchema(sitting, hearing.panel, null),
+  });
+}
+
+function check(sitting: Sitting, hearing: Hearing, played: Played): Finding[] {
+  const { personas } = hearing.panel;
+  const analyses = analysesOf(hearing, played);
+  return [
+    ...coversAll("analyses", analyses, personas),
+    ...coversAll("cross_examination", played.cross_examination, personas),
+    ...coversAll("final_positions", played.final_positions, personas),
+    ...played.cross_examination.flatMap((one) =>
+      checkExchange(
+        one,
+        one.member,
+        personas,
+        analyses.find(({ member }) => member === one.member),
+      ),
+    ),
+    ...hardIf(
+      commonView(held(analyses)) !== null && !played.counterfactual?.trim(),
+      "More than 70% of the analyses chose one option, so counterfactual must not be null.",
+    ),
+    ...hardIf(
+      isSplit(held(played.final_positions)) && !played.verdict.minority_report?.trim(),
+      "The final positions differ, so minority_report must not be null.",
+    ),
+    ...[...(played.analyses ?? []), ...played.cross_examination].flatMap((one) =>
+      miscited(sitting.pack, one),
+    ),
+    ...checkFindings(sitting, hearing.panel, played.verdict),
+  ];
+}
+
+export function playedTurn(sitting: Sitting, hearing: Hearing): SeatTurn<Played> {
+  const { panel } = hearing;
+  const members = panel.personas.map(({ id, expertise, lens, mandate }) => [
+    id,
+    `${expertise}. Lens: ${lens} ${mandate}`,
+  ]);
+  const cast = fence("The members", labelled(Object.fromEntries(members)));
+  const wordsEach = hearing.analyses.length === 0 ? 400 : 250;
+  return {
+    persona_id: CONTROLLER,
+    prompt: ({ digest }) => ({
+      parts: transcript(sitting, hearing, "controller", digest),
+      own: [instruction(`${cast}\n\n${TASK}`, sitting.sources.panel)],
+      schema: schemaFor(sitting, hearing),
+      mostWords: wordsEach * panel.personas.length + findingsWords(sitting, panel),
+      check: (played) => check(sitting, hearing, played),
+    }),
+  };
+}
+
+export function playedOutcome(
+  sitting: Sitting,
+  hearing: Hearing,
+  source: Submission<Played>,
+): Outcome {
+  const { reply: played } = source;
+  const blind = held(analysesOf(hearing, played));
+  const finals = played.final_positions.map(({ member, ...final }) => ({
+    ...final,
+    persona_id: member,
+    citations: played.cross_examination.filter((one) => one.member === member).flatMap(citationsOf),
+  }));
+  const shown: [string, Fields][] = [
+    ...(played.analyses ?? []).map((one): [string, Fields] => [
+      `Analysis by ${one.member}`,
+      analysisShown(one),
+    ]),
+    ...played.cross_examination.map((one): [string, Fields] => [
+      `Cross-examination by ${one.member}`,
+      exchangeShown(one),
+    ]),
+    ...finals.map((one): [string, Fields] => [
+      `Final position of ${one.persona_id}`,
+      finalShown(one),
+    ]),
+  ];
+  return {
+    panel: hearing.panel,
+    blind,
+    examined: held(played.cross_examination),
+    finals,
+    counterfactual: commonView(blind) !== null,
+    said: hearing.analyses,
+    parts: (digest) => [
+      ...transcript(sitting, hearing, "controller", digest),
+      ...shown.map(([title, fields]) => submissionPart(title, source, fields, digest)),
+    ],
+  };
+}

@@ -1,0 +1,145 @@
+import type { RoundHeading } from "../../call.ts";
+import type { Council, Submission, Verdict } from "../../council.ts";
+import type { Protocol } from "../../protocol.ts";
+import {
+  cited,
+  heading,
+  line,
+  list,
+  seatName,
+  section,
+  type Block,
+} from "../../report/document.ts";
+import { authorityBlocks, outputBlocks } from "../demands.ts";
+import { citationsOf, groundsInWords } from "../grounds.ts";
+import { optionInWords } from "../positions.ts";
+import { tallyTable } from "../tally-table.ts";
+import type { Analysis } from "./analysis.ts";
+import { settingsOf, type Composition, type Mode } from "./choosing.ts";
+import type { Counterfactual, Exchange, Final } from "./hearing.ts";
+import type { Played } from "./played.ts";
+import type { PanelRuling } from "./verdict.ts";
+
+const MODES: Record<Mode, string> = {
+  independent: "Each turn of each member was a call of its own, and the first round was blind.",
+  single:
+    "One call played every member in all three rounds, so these are one model's views in several voices.",
+  local_cross_exam:
+    "Only the analyses were separate calls. One call played every member after that.",
+};
+
+export function notices({ setup }: Council): string[] {
+  const { mode } = settingsOf(setup);
+  return mode === "independent" ? [] : [`Mode ${mode}. ${MODES[mode]}`];
+}
+
+function why({ chosen_by, profile, triad, keyword, full }: Composition): string {
+  const group = full
+    ? `The whole ${profile} profile`
+    : `The ${triad} triad of the ${profile} profile`;
+  return {
+    members: "The request named them.",
+    triad: `${group}, by the triad that the request named.`,
+    profile: `${group}, by the profile that the request named.`,
+    keyword: `${group}, because the question says "${keyword}".`,
+    default: `${group}, which is the default.`,
+    controller: "The controller chose them, after a person turned down the first panel.",
+  }[chosen_by];
+}
+
+function minority({ dissent }: Verdict, ruling: PanelRuling): Block[] {
+  if (ruling.unanimous)
+    return [heading("Minority report"), line(null, "None. The panel was unanimous.")];
+  return [
+    heading(ruling.option === null ? "Where the members ended" : "Minority report"),
+    ...(ruling.minority_report ? [line(null, ruling.minority_report)] : []),
+    list(
+      dissent.map((one) => ({
+        label: `${one.persona_id}, for ${optionInWords(one.option)}`,
+        text: `${one.rationale} ${cited(one.citations)}`,
+      })),
+    ),
+  ];
+}
+
+function verdict(given: Verdict, council: Council): Block[] {
+  const ruling = given.ruling as PanelRuling;
+  const { tallies, mode } = ruling;
+  const members = council.panel.personas.map(({ id }) => id).join(", ");
+  const pass = ruling.counterfactual_pass
+    ? " More than 70% agreed at first, so there was a counterfactual pass."
+    : "";
+  return [
+    ...notices(council).map((text): Block => ({ type: "warning", text })),
+    line("Problem", ruling.problem),
+    line("Panel", `${members}. ${why(ruling.composition)}`),
+    line("Mode", `${mode === "independent" ? MODES[mode] : `${mode}.`}${pass}`),
+    line(ruling.option === null ? "No consensus" : `Consensus: ${ruling.option}`, ruling.decision),
+    line(null, ruling.rationale),
+    list(groundsInWords(ruling)),
+    line("Confidence", `${ruling.confidence} (self-reported)`),
+    ...authorityBlocks(ruling),
+    tallyTable(council.panel.options, [
+      [mode === "single" ? "At first" : "Blind", tallies.blind],
+      ["Examined", tallies.after_cross_exam],
+      ["Final", tallies.final],
+    ]),
+    ...(ruling.suggests_full
+      ? [
+          line(
+            "Still open",
+            "The question has proved unusually open. Try a whole profile, with panel.full.",
+          ),
+        ]
+      : []),
+    ...section(
+      "Key insights",
+      ruling.key_insights.map((one) => ({
+        label: seatName(council, one.persona_id),
+        text: one.insight,
+      })),
+    ),
+    ...section("Agreement", ruling.agreement),
+    ...section("Disagreement", ruling.disagreement),
+    ...minority(given, ruling),
+    ...section("Open questions", ruling.open_questions),
+    ...outputBlocks(ruling),
+    ...section("Next steps", ruling.next_actions),
+    ...section("Assumptions", ruling.assumptions),
+  ];
+}
+
+const stance = (said: Omit<Final, "citations">): string =>
+  `${said.option}, confidence ${said.confidence}. ${said.rationale}`;
+
+const analysis = (said: Analysis): string =>
+  `${stance(said)} ${cited(citationsOf(said))} Likeliest error: ${said.likeliest_error}`;
+
+const exchange = (said: Exchange): string =>
+  [
+    `Disagrees with ${said.disagrees_with.member}: ${said.disagrees_with.reason}`,
+    `Strengthened by ${said.strengthened_by.member}: ${said.strengthened_by.reason}`,
+    `What changed: ${said.what_changed}`,
+    `Now ${stance(said)} ${cited(citationsOf(said))}`,
+  ].join(" ");
+
+const SUMMARIES: Record<string, (reply: never) => string> = {
+  analysis,
+  cross_exam: exchange,
+  counterfactual: (said: Counterfactual) =>
+    `${said.if_wrong} Then ${optionInWords(said.alternative)}: ${said.case_for_it} ${cited(citationsOf(said))}`,
+  final: (said: Final) =>
+    `${said.question ? `Asks: ${said.question} ` : ""}${stance(said)} ${cited(said.citations)}`,
+  played: (said: Played) =>
+    [
+      ...(said.analyses ?? []).map((one) => `As ${one.member}, at first: ${analysis(one)}`),
+      ...said.cross_examination.map((one) => `As ${one.member}: ${exchange(one)}`),
+      ...(said.counterfactual ? [`Counterfactual: ${said.counterfactual}`] : []),
+      ...said.final_positions.map((one) => `As ${one.member}, in the end: ${stance(one)}`),
+    ].join(" "),
+};
+
+const submission = ({ reply }: Submission, { kind }: RoundHeading): string =>
+  SUMMARIES[kind]?.(reply as never) ?? "";
+
+export const report: Protocol["report"] = { verdict, submission };

@@ -1,0 +1,183 @@
+// The controller reports what the panel found. Whether there is a consensus is for code to count.
+import { z } from "zod";
+import type { Part } from "../../call.ts";
+import type { Dissent, Panel, Persona, Submission, Verdict } from "../../council.ts";
+import type { Finding, Sitting, Turn } from "../../protocol.ts";
+import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
+import { checkDemands, demandFields, demandsMet, demandWords, type Demanded } from "../demands.ts";
+import { hardIf, misattributed } from "../findings.ts";
+import { citationsOf, groundsField, miscited } from "../grounds.ts";
+import { fence, instruction, labelled } from "../material.ts";
+import { majorityOption, optionOrNull, tally, tallyInWords, type Holder } from "../positions.ts";
+import { confidence, nameField, prose, proseList } from "../reply-fields.ts";
+import type { Composition, Mode } from "./choosing.ts";
+import type { Final } from "./hearing.ts";
+
+const TASK = `You are the controller. Report what the panel found, and add no argument of your own.
+If there is a consensus, the decision is to follow it. If there is none, say so, and force none.`;
+
+/** Where the members stood, however their rounds were held. */
+export interface Outcome {
+  panel: Panel;
+  blind: Holder[];
+  examined: Holder[];
+  finals: (Final & Holder)[];
+  counterfactual: boolean;
+  /** The turns that members took apart. */
+  said: Submission<object>[];
+  /** All that was said, as the controller is shown it. */
+  parts: (digest: boolean) => Part[];
+}
+
+/** A list with one entry for each member. */
+export const perMember = <Shape extends z.ZodRawShape>(
+  personas: Persona[],
+  shape: Shape,
+  description: string,
+) =>
+  z
+    .array(
+      z.object({
+        member: nameField(
+          personas.map(({ id }) => id),
+          "The member's name.",
+        ),
+        ...shape,
+      }),
+    )
+    .length(personas.length)
+    .describe(description);
+
+export function coversAll(
+  field: string,
+  entries: { member: string }[],
+  personas: Persona[],
+): Finding[] {
+  const missing = personas.filter(({ id }) => !entries.some(({ member }) => member === id));
+  return hardIf(
+    missing.length > 0,
+    `${field} has no entry for ${missing.map(({ id }) => id).join(" or ")}.`,
+  );
+}
+
+const findingFields = ({ pack }: Sitting, { personas }: Panel) => ({
+  problem: prose("One sentence: the problem that the panel faced."),
+  key_insights: perMember(
+    personas,
+    { insight: prose("One sentence: the best point that this member made.") },
+    "One entry for each member.",
+  ),
+  agreement: proseList(0, 3, "Facts or aims that all the members accept, each as a sentence."),
+  disagreement: proseList(
+    0,
+    3,
+    'What they disputed in any round. Begin each with "Whether", and say who took which side.',
+  ),
+  grounds: groundsField(pack, 3, "The facts that weighed most with the panel."),
+  rationale: prose("Two or three sentences: why the final positions came out as they did."),
+  decision: prose(
+    "One or two sentences: what is to be done, by the final position of most members.",
+  ),
+  confidence,
+  assumptions: proseList(0, 3, "What the panel takes to be true without evidence."),
+  open_questions: proseList(0, 3, "Questions that are still unanswered."),
+  next_actions: proseList(1, 5, "Concrete steps, in order."),
+});
+
+export type Findings = z.infer<z.ZodObject<ReturnType<typeof findingFields>>> &
+  Demanded & { minority_report?: string | null };
+
+const MINORITY =
+  "One or two sentences: the case of the members whose final position is not that of most, put fairly.";
+
+/** `split` is null where the final positions are written in the same reply. */
+export const findingsSchema = (sitting: Sitting, panel: Panel, split: boolean | null): z.ZodType =>
+  z.object({
+    ...findingFields(sitting, panel),
+    ...(split && { minority_report: prose(MINORITY) }),
+    ...(split === null && {
+      minority_report: z.string().nullable().describe(`${MINORITY} Null if all agree.`),
+    }),
+    ...demandFields(sitting.brief),
+  });
+
+export const findingsWords = ({ brief }: Sitting, { personas }: Panel): number =>
+  450 + 30 * personas.length + demandWords(brief);
+
+export const checkFindings = (
+  { brief, pack }: Sitting,
+  { personas }: Panel,
+  findings: Findings,
+): Finding[] => [
+  ...coversAll("key_insights", findings.key_insights, personas),
+  ...miscited(pack, findings),
+  ...checkDemands(brief, findings),
+];
+
+export const isSplit = (finals: Holder[]): boolean => tally(finals).length > 1;
+
+export function verdictTurn(
+  sitting: Sitting,
+  outcome: Outcome,
+  denials: DeniedRuling[],
+): Turn<Findings> {
+  const { panel, blind, finals } = outcome;
+  const count = labelled({
+    Alone: tallyInWords(tally(blind)),
+    "In the end": tallyInWords(tally(finals)),
+    Consensus: majorityOption(finals) ?? "There is none.",
+  });
+  return {
+    prompt: ({ digest }) => ({
+      parts: outcome.parts(digest),
+      own: [
+        instruction(`${fence("The count of members", count)}\n\n${TASK}`),
+        ...deniedRulingParts(denials, digest),
+      ],
+      schema: findingsSchema(sitting, panel, isSplit(finals)),
+      mostWords: findingsWords(sitting, panel),
+      check: (findings) => [
+        ...checkFindings(sitting, panel, findings),
+        ...findings.key_insights.flatMap(({ member, insight }) =>
+          misattributed("insight", member, insight, outcome.said),
+        ),
+      ],
+    }),
+  };
+}
+
+function rulingOf({ panel, blind, examined, finals, counterfactual }: Outcome, findings: Findings) {
+  const { mode, ...composition } = panel.details as unknown as Composition & { mode: Mode };
+  const { key_insights, minority_report = null, ...rest } = findings;
+  const option = majorityOption(finals);
+  return {
+    ...rest,
+    ...demandsMet(findings),
+    option,
+    citations: citationsOf(findings),
+    composition,
+    mode,
+    key_insights: key_insights.map(({ member, insight }) => ({ persona_id: member, insight })),
+    minority_report: isSplit(finals) ? minority_report : null,
+    tallies: { blind: tally(blind), after_cross_exam: tally(examined), final: tally(finals) },
+    unanimous: !isSplit(finals),
+    counterfactual_pass: counterfactual,
+    suggests_full: option === null && !composition.full,
+  };
+}
+
+export type PanelRuling = ReturnType<typeof rulingOf>;
+
+export function verdictOf(outcome: Outcome, findings: Findings): Verdict {
+  const ruling = rulingOf(outcome, findings);
+  const dissent = outcome.finals
+    .filter(({ option }) => option !== ruling.option)
+    .map((final): Dissent => ({
+      persona_id: final.persona_id,
+      option: optionOrNull(final.option),
+      rationale: final.rationale,
+      citations: final.citations,
+      confidence: final.confidence,
+    }));
+  return { ruling, dissent };
+}

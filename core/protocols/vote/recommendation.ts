@@ -1,0 +1,123 @@
+// The controller writes up a vote that code has counted. It may go against it, but only in writing.
+import { z } from "zod";
+import type { Submission } from "../../council.ts";
+import type { Sitting, Turn } from "../../protocol.ts";
+import { shuffled } from "../../seeded.ts";
+import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
+import { checkDemands, demandFields, demandWords, type Demanded } from "../demands.ts";
+import { hardIf, misattributed } from "../findings.ts";
+import { groundsField, miscited, type Ground } from "../grounds.ts";
+import { fence, instruction, labelled, opening, submissionPart } from "../material.ts";
+import { confidence, prose, proseList } from "../reply-fields.ts";
+import { ballotShown, type Ballot } from "./ballot.ts";
+import { countInWords, SIDES, type Count } from "./consensus.ts";
+
+const TASK = `You are the controller. Write the recommendation that follows from this vote, and be fair to each seat.
+Go against the vote only if the evidence plainly shows that it is wrong.`;
+
+const DEADLOCK_TASK = `You are the controller. The vote found no consensus, and the caller has accepted that.
+Answer neither yes nor no. Say what divides the seats, and what would settle it.`;
+
+const fateSchema = z.object({
+  reason: prose(
+    "One sentence: why this seat's objection does not stop the decision, or what about it is unsettled.",
+  ),
+  fate: z
+    .enum(["overruled", "open"])
+    .describe('"overruled" if the evidence answers it, else "open".'),
+});
+export type Fate = z.infer<typeof fateSchema>;
+
+export interface Recommendation extends Demanded {
+  /** By the ids of the three seats. */
+  seats: Record<string, { best_point: string; dissent?: Fate }>;
+  grounds: Ground[];
+  rationale: string;
+  override?: boolean;
+  justification?: string | null;
+  decision: string;
+  confidence: number;
+  assumptions: string[];
+  next_actions: string[];
+}
+
+function schemaFor(
+  { brief, pack }: Sitting,
+  ballots: Submission<Ballot>[],
+  { option }: Count,
+): z.ZodType {
+  const seats = ballots.map(({ persona_id, reply }) => [
+    persona_id,
+    z.object({
+      best_point: prose(
+        `A point that the ${persona_id} made and the others did not, in one short sentence that begins "The ${persona_id}".`,
+      ),
+      ...(option !== null && SIDES[reply.vote] !== option && { dissent: fateSchema }),
+    }),
+  ]);
+  return z.object({
+    seats: z.object(Object.fromEntries(seats)),
+    grounds: groundsField(pack, 3, "The facts that matter most."),
+    rationale: prose(
+      "Two or three sentences: why the vote came out as it did, and whether the evidence bears it out.",
+    ),
+    ...(option !== null && {
+      override: z
+        .boolean()
+        .describe(
+          `False to ${option} the proposal, as the vote did. True only to go against the vote.`,
+        ),
+      justification: z
+        .string()
+        .nullable()
+        .describe("If override is true, why the seats are wrong. Else null."),
+    }),
+    decision: prose("One or two sentences: what is to be done."),
+    confidence,
+    assumptions: proseList(0, 3, "What you take to be true without evidence."),
+    next_actions: proseList(1, 5, "Concrete steps, in order."),
+    ...demandFields(brief),
+  });
+}
+
+export function recommendationTurn(
+  sitting: Sitting,
+  cast: Submission<Ballot>[],
+  count: Count,
+  denials: DeniedRuling[],
+): Turn<Recommendation> {
+  const ballots = shuffled(cast, `${sitting.setup.seed}:controller`);
+  const answer = count.option && { accept: "Yes", reject: "No" }[count.option];
+  const result = labelled({
+    Votes: countInWords(count),
+    "Answer to the question": answer,
+    Action: count.action,
+  });
+  return {
+    prompt: ({ digest }) => ({
+      parts: [
+        ...opening(sitting),
+        ...ballots.map((one) =>
+          submissionPart(`The ${one.persona_id}`, one, ballotShown(one.reply), digest),
+        ),
+      ],
+      own: [
+        instruction(`${fence("The result", result)}\n\n${answer ? TASK : DEADLOCK_TASK}`),
+        ...deniedRulingParts(denials, digest),
+      ],
+      schema: schemaFor(sitting, ballots, count),
+      mostWords: 500 + demandWords(sitting.brief),
+      check: (reply) => [
+        ...hardIf(
+          reply.override === true && !reply.justification?.trim(),
+          "To go against the vote you must say why, in justification. To follow it, set override to false.",
+        ),
+        ...Object.entries(reply.seats).flatMap(([seat, { best_point }]) =>
+          misattributed("best_point", seat, best_point, cast),
+        ),
+        ...miscited(sitting.pack, reply),
+        ...checkDemands(sitting.brief, reply),
+      ],
+    }),
+  };
+}

@@ -1,0 +1,89 @@
+import { stampOf } from "../../attempts.ts";
+import { currentRounds, type Council, type Submission, type Verdict } from "../../council.ts";
+import type { Protocol } from "../../protocol.ts";
+import { cited, heading, line, list, section, type Block } from "../../report/document.ts";
+import { authorityBlocks, outputBlocks } from "../demands.ts";
+import { citationsOf, groundsInWords } from "../grounds.ts";
+import { VOTERS, type Ballot } from "./ballot.ts";
+import { countInWords } from "./consensus.ts";
+import type { VoteDissent, VoteRuling } from "./verdict.ts";
+
+const ballotsOf = (council: Council): Submission<Ballot>[] =>
+  currentRounds(council).flatMap((round) => round.submissions) as unknown as Submission<Ballot>[];
+
+function votesTable(council: Council): Block[] {
+  const ballots = ballotsOf(council);
+  const rows = VOTERS.map(({ id }) => {
+    const ballot = ballots.find(({ persona_id }) => persona_id === id)?.reply;
+    return [id, ballot?.vote ?? "not cast", String(ballot?.confidence ?? "")];
+  });
+  return [
+    { type: "table", head: ["Seat", "Vote", "Confidence (self-reported)"], rows },
+    line(null, `This is ${stampOf(council)}.`),
+  ];
+}
+
+function dissentBlocks(dissent: VoteDissent[]): Block[] {
+  if (dissent.length === 0) return [line(null, "None. The vote was unanimous.")];
+  const entries = dissent.map((one) => ({
+    label: `${one.persona_id}, ${one.vote}`,
+    text: `${one.rationale} ${cited(one.citations)} ${one.fate === "open" ? "Still open" : "Overruled"}: ${one.fate_reason}`,
+  }));
+  return [list(entries)];
+}
+
+function verdict(given: Verdict, council: Council): Block[] {
+  const ruling = given.ruling as VoteRuling;
+  const { gate, accepted_risk: accepted } = ruling;
+  return [
+    ...votesTable(council),
+    line(`Consensus: ${ruling.consensus}`, `${countInWords(ruling)}. ${ruling.action}`),
+    ...(accepted
+      ? [line("Deadlock accepted", `By ${accepted.accepted_by}: ${accepted.note}`)]
+      : []),
+    ...(ruling.override ? [line("The controller goes against the vote", ruling.override)] : []),
+    line(`Recommendation${ruling.option ? `: ${ruling.option}` : ""}`, ruling.decision),
+    line(null, ruling.rationale),
+    list(groundsInWords(ruling)),
+    line("Confidence", `${ruling.confidence} (self-reported)`),
+    ...authorityBlocks(ruling),
+    ...section(
+      "Best points",
+      ruling.votes.map((one) => ({ label: one.persona_id, text: one.best_point })),
+    ),
+    heading("Dissent"),
+    ...dissentBlocks(given.dissent as VoteDissent[]),
+    ...outputBlocks(ruling),
+    ...section("Action items", ruling.next_actions),
+    ...section("Assumptions", ruling.assumptions),
+    ...section("Gate", [
+      ...gate.checks.map(({ check, passed }) => `${check}: ${passed ? "passed" : "failed"}`),
+      ...gate.flags.map((text) => ({ label: "Flag", text })),
+    ]),
+  ];
+}
+
+function submission({ reply }: Pick<Submission<object>, "reply">): string {
+  const ballot = reply as Ballot;
+  const added = {
+    Risks: ballot.risks,
+    Alternatives: ballot.alternatives,
+    Assumptions: ballot.assumptions,
+  };
+  return [
+    `${ballot.vote}, confidence ${ballot.confidence}. ${ballot.reasoning} ${cited(citationsOf(ballot))}`,
+    ...Object.entries(added).flatMap(([label, entries]) =>
+      entries ? [`${label}: ${entries.join("; ")}`] : [],
+    ),
+  ].join(" ");
+}
+
+/** Whoever has to break a deadlock needs the seats' reasons. */
+const progress = (council: Council): Block[] => [
+  ...votesTable(council),
+  ...(ballotsOf(council).length === VOTERS.length
+    ? [list(ballotsOf(council).map((one) => ({ label: one.persona_id, text: submission(one) })))]
+    : []),
+];
+
+export const report: Protocol["report"] = { verdict, progress, submission };

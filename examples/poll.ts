@@ -1,0 +1,103 @@
+// The smallest whole protocol. To offer it, move it to core/protocols and add it to PROTOCOLS there.
+import { z } from "zod";
+import type { Persona, Verdict } from "../core/council.ts";
+import { ask, round, type Protocol, type Script, type Sitting } from "../core/protocol.ts";
+import { convene, deniedRulingParts, rule } from "../core/protocols/approvals.ts";
+import { citationsOf, groundsField, type Ground } from "../core/protocols/grounds.ts";
+import { instruction, opening, seatPart, submissionPart } from "../core/protocols/material.ts";
+import { holders, majorityOption, optionOrNull } from "../core/protocols/positions.ts";
+import { confidence, optionField, prose } from "../core/protocols/reply-fields.ts";
+import { settingsSchema } from "../core/protocols/settings.ts";
+import { line } from "../core/report/document.ts";
+
+const SEATS: Persona[] = ["cost", "safety", "speed"].map((id) => ({
+  id,
+  expertise: id,
+  lens: `Which option is best for ${id}?`,
+  mandate: "Judge by that alone.",
+  blind_spot: "Everything else",
+}));
+
+type Pick = { grounds: Ground[]; rationale: string; option: string };
+
+const summarySchema = z.object({
+  rationale: prose("One sentence: why the seats picked as they did."),
+  decision: prose("One sentence: what most of them want done."),
+  confidence,
+});
+type Summary = z.infer<typeof summarySchema>;
+
+function* deliberate(sitting: Sitting): Script<Verdict> {
+  const { options } = yield* convene(
+    sitting,
+    { personas: SEATS, options: sitting.brief.options },
+    null,
+  );
+  const schema = z.object({
+    grounds: groundsField(sitting.pack, 2, "The facts that matter most."),
+    rationale: prose("One sentence: which option they favour, and why."),
+    option: optionField(options, "That option."),
+  });
+  const turns = SEATS.map((persona) => ({
+    persona_id: persona.id,
+    prompt: () => ({
+      parts: opening(sitting),
+      own: [seatPart(sitting, persona), instruction("Pick an option.")],
+      schema,
+      mostWords: 120,
+    }),
+  }));
+  const picks = yield* round<Pick>("poll", turns, { blind: true });
+
+  return yield* rule(sitting, function* (denials) {
+    const { reply, id } = yield* ask<Summary>("summary", {
+      prompt: ({ digest }) => ({
+        parts: [
+          ...opening(sitting),
+          ...picks.map((one) =>
+            submissionPart(
+              one.persona_id,
+              one,
+              { Pick: one.reply.option, Why: one.reply.rationale },
+              digest,
+            ),
+          ),
+          instruction("Sum up the poll."),
+          ...deniedRulingParts(denials, digest),
+        ],
+        schema: summarySchema,
+        mostWords: 120,
+      }),
+    });
+    const option = majorityOption(holders(picks));
+    const citations = picks.flatMap((one) => citationsOf(one.reply));
+    const dissent = picks
+      .filter((one) => one.reply.option !== option)
+      .map(({ persona_id, reply: pick }) => ({
+        persona_id,
+        option: optionOrNull(pick.option),
+        rationale: pick.rationale,
+        citations: citationsOf(pick),
+      }));
+    const ruling = { ...reply, option, citations, assumptions: [], next_actions: [] };
+    return { verdict: { ruling, dissent }, source: { id } };
+  });
+}
+
+export const poll: Protocol = {
+  name: "poll",
+  version: 1,
+  about: {
+    summary: "Three seats pick an option.",
+    use_for: "A straw poll",
+    calls: "4",
+    depth: "2",
+  },
+  panelSchema: settingsSchema("poll", {}),
+  seats: SEATS,
+  deliberate,
+  report: {
+    verdict: ({ ruling }) => [line(ruling.decision, ruling.rationale)],
+    submission: ({ reply }) => (reply as Pick).rationale,
+  },
+};

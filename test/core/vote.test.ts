@@ -1,0 +1,51 @@
+import { expect, test } from "vitest";
+import { gateChecks } from "../../core/protocols/vote/gate.ts";
+import { wordingFlags } from "../../core/protocols/vote/wording.ts";
+
+const soundVote = () => ({
+  ballots: ["PRO", "PRO", "CON"].map((vote, at) => ({
+    persona_id: `seat-${at}`,
+    turn: `turn-${at}`,
+    reply: { vote, confidence: 0.5 },
+    derived: {
+      sent: { answers_seen: 0, message_kinds: ["brief", "evidence"], message_digest: "same" },
+    },
+  })),
+  ruling: { option: "accept", consensus: "weak_accept", next_actions: ["Go."] },
+  dissent: [{ persona_id: "seat-2" }],
+});
+
+test.each([
+  [[], () => undefined],
+  [["Three isolated seats"], ({ ballots }) => (ballots[1].derived.sent.answers_seen = 1)],
+  [["Three isolated seats"], ({ ballots }) => (ballots[1].turn = "turn-0")],
+  [["The question alone"], ({ ballots }) => (ballots[1].derived.sent.message_digest = "other")],
+  [
+    ["The question alone"],
+    ({ ballots }) => ballots[1].derived.sent.message_kinds.push("instruction"),
+  ],
+  [["Three votes with confidence"], ({ ballots }) => delete ballots[0].reply.confidence],
+  [["Consensus computed"], ({ ruling }) => (ruling.consensus = "strong_accept")],
+  [["Dissent recorded"], ({ dissent }) => dissent.pop()],
+  [["Next steps present"], ({ ruling }) => ruling.next_actions.pop()],
+])("the gate fails %j", (failed, damage) => {
+  const vote = soundVote();
+  damage(vote);
+  const checks = gateChecks(vote.ballots, vote.ruling, vote.dissent);
+  expect(checks.filter(({ passed }) => !passed).map(({ check }) => check)).toEqual(failed);
+});
+
+test.each([
+  ["Should we ship on Friday?", []],
+  ["Is the right lane closed, or is the data unclear?", []],
+  ["When the sale ends, should we migrate?", []],
+  ["What a week. Should we roll back?", []],
+  ["Shouldn’t we just ship?", ["pushes"]],
+  ["Everyone agrees that it is a no-brainer. Should we ship?", ["pushes"]],
+  ["Which database should we pick?", ["yes or no"]],
+  ["How do we get the obviously better plan through?", ["pushes", "yes or no"]],
+])("the wording of %s", (question, flags) => {
+  expect(wordingFlags({ question, options: [] })).toEqual(
+    flags.map((flag) => expect.stringContaining(flag)),
+  );
+});
