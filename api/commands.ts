@@ -53,7 +53,8 @@ function keyOf({ headers, method, routeOptions, params, body }: Request): Comman
     method,
     routeOptions.url,
     Object.values(params as object),
-    body ?? {},
+    // JSON can spell an infinite number, which DAG-CBOR cannot, in a field that is yet to be checked.
+    JSON.parse(JSON.stringify(body ?? {})),
   ]);
   return {
     caller: ANONYMOUS,

@@ -53,7 +53,7 @@ export function outlook(state: State, steps: Step[], clock: Clock): Outlook {
 export function approvalBlocker({ id, subject, status, reason }: Approval): Blocker {
   const message =
     status === "denied"
-      ? `The proposed ${subject} (${id}) was denied. Resume with an answer, and the controller tries again.`
+      ? `The proposed ${subject} (${id}) was denied. Resume with an answer, and it is proposed anew.`
       : `The proposed ${subject} (${id}) awaits approval. ${reason}`;
   return { kind: "approval", message };
 }

@@ -4,16 +4,16 @@ import { currentRounds, isFull, type Brief, type Council, type State } from "./c
 import type { Pack, PackItem } from "./evidence.ts";
 import { memo } from "./memo.ts";
 import { Refusal } from "./refusal.ts";
-import { digestOf, gist } from "./text.ts";
+import { bare, digestOf } from "./text.ts";
 
 const itemDigest = memo(({ label, as_of, source, text }: PackItem) =>
-  digestOf(JSON.stringify([label, as_of, gist(source ?? ""), gist(text)])),
+  digestOf(JSON.stringify([label, as_of, bare(source ?? ""), bare(text)])),
 );
 
 /** The same for a question and pack that differ only in white space, case, punctuation or ids. */
 export function attemptOn({ question }: Brief, { items }: Pack): string {
   const evidence = [...new Set(items.map(itemDigest))].toSorted();
-  return digestOf(JSON.stringify([gist(question), evidence]));
+  return digestOf(JSON.stringify([bare(question), evidence]));
 }
 
 /** Each attempt with a stored vote, oldest first, from the first council of the line on. */

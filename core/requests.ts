@@ -40,8 +40,12 @@ const option = text(500).refine(
   'must not be "other": a seat may always answer that',
 );
 
-// Every protocol's fields, for the API's description. The chosen protocol checks its own.
-const panelFields = Object.assign({}, ...PROTOCOLS.map(({ panelSchema }) => panelSchema.shape));
+// Every protocol's fields, for the API's description. Only the chosen protocol can say what is wrong with one.
+const panelFields = Object.fromEntries(
+  PROTOCOLS.flatMap(({ panelSchema }) => Object.entries<z.ZodType>(panelSchema.shape)).map(
+    ([name, field]) => [name, field.or(z.unknown()).optional()],
+  ),
+);
 
 const note = text(5000).optional();
 
@@ -58,7 +62,7 @@ export const editRequest = z
     evidence: offeredEvidence,
     protocol: z.enum(PROTOCOLS.map(({ name }) => name)),
     panel: z.strictObject(
-      panelFields as Record<string, z.ZodType>,
+      panelFields,
       unknownField(
         PROTOCOLS.map(({ name, panelSchema }) => takes(name, panelSchema.shape)).join(". "),
       ),

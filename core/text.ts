@@ -41,6 +41,13 @@ export function gist(text: string): string {
   return words?.join(" ") ?? "";
 }
 
+/** With no spacing either, so that "can't" is "cant" and "1,000" is "1000". But 1.5, -5, C++ and 5% stay apart. */
+export function bare(text: string): string {
+  const kept =
+    /[\p{L}\p{M}\p{N}\p{Sc}<=>]+|(?<=\d)[./:](?=\d)|(?<![\p{L}\p{N}])-(?=\d)|(?<=[\p{L}\p{N}])(?:\++|#)|%/gu;
+  return text.normalize("NFKC").toLowerCase().match(kept)?.join("") ?? "";
+}
+
 /** The words that carry a text's meaning, near enough. */
 export const keywords = (text: string): Set<string> =>
   new Set(

@@ -23,7 +23,7 @@ const FRAMING = /^\/framing\/(constraints|success_criteria)$/;
 const BYTES_PER_TOKEN = 4;
 
 const OPTIONS =
-  /<material title="(?:Brief|The options[^"]*)">\n(?:(?!<\/material>).)*?^Options:\n- (.*?)\n(?:<\/material>|(?:Success criteria|Constraints|Authority boundary|Required output):)/gms;
+  /<material title="(?:Brief|The options[^"]*)">\n(?:(?!<\/material>).)*?^Options:\n- (.*?)\n(?:<\/material>|(?:Success criteria|Constraints|Authority boundary|Required output|The caller was asked):)/gms;
 
 /** What a field may hold, where only the prompt says: it is a quotation, or its enum was too large for the wire. */
 function fromPrompt(prompt: string, path: string): string[] {

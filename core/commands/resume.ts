@@ -16,7 +16,7 @@ import { protocolOf } from "../protocols/index.ts";
 import { invalidField, Refusal } from "../refusal.ts";
 import { replay } from "../replay.ts";
 import type { ResumeRequest } from "../requests.ts";
-import { gist } from "../text.ts";
+import { bare } from "../text.ts";
 import type { Clock } from "../turn/next-try.ts";
 import { requireAllowed } from "./allowed.ts";
 import { nextEpoch } from "./epoch.ts";
@@ -32,7 +32,7 @@ export interface Resumption extends Clock {
 function reworded(state: State, question: string | undefined): State {
   const { council } = state;
   if (question === undefined) return state;
-  if (gist(question) === gist(council.brief.question)) {
+  if (bare(question) === bare(council.brief.question)) {
     const message = "The question differs at most in white space, letter case or punctuation.";
     throw new Refusal("not_allowed", `${message} Reword it, or leave it out.`);
   }

@@ -92,7 +92,7 @@ function waitAfter({ council }: State, own: Call[], { now, backOffMs }: Clock): 
 function stuck(step: Step, reasons: Blocker[]): NextTry {
   const who = step.seat === CONTROLLER ? "The controller" : `Seat ${step.seat}`;
   const what = (step.round?.kind ?? step.key.replace(/-\d+$/, "")).replaceAll("_", " ");
-  const message = `${who} has no ${what}. ${reasons.map((one) => one.message).join(" ")}`;
+  const message = `${who} has no usable reply for the ${what} ${step.round ? "round" : "step"}. ${reasons.map((one) => one.message).join(" ")}`;
   return { kind: "stuck", blocker: { kind: reasons.at(-1)?.kind ?? "provider", message } };
 }
 

@@ -31,7 +31,7 @@ test.each(Object.entries(TRIADS))("each triad of %s seats its three", (profile, 
 
 describe("the first rule that applies chooses", () => {
   const [members, triad, profile] = [
-    ["Torvalds", "elon", "steve-jobs"],
+    ["Torvalds", "elon", "Steve Jobs"],
     "ethics",
     "execution-lean",
   ];
@@ -94,7 +94,7 @@ test.each([
   ],
   [{ members: ["ada", "engineer", "torvalds"] }, /members.2: engineer is seated twice/],
   [{ members: ["ada", "watts"] }, /from 3 to 20/],
-  [{ triad: "luck" }, /no triad named luck.*architecture.*stability/],
+  [{ triad: "luck?" }, /no triad named luck.*architecture.*stability/],
   [
     { members: ["ada", "watts", "elon"], profile: "lean" },
     /no profile named lean.*classic.*execution-lean/,

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { attemptOn } from "../../core/attempts.ts";
 import { gateChecks } from "../../core/protocols/vote/gate.ts";
 import { wordingFlags } from "../../core/protocols/vote/wording.ts";
 
@@ -48,4 +49,26 @@ test.each([
   expect(wordingFlags({ question, options: [] })).toEqual(
     flags.map((flag) => expect.stringContaining(flag)),
   );
+});
+
+test.each([
+  ["Can't we add 1,000 `databases`? #", "cant we add 1000 data bases", true],
+  ["我们应该，现在 迁移吗？", "我们应该现在迁移吗", true],
+  ["Pay 1.5 million?", "Pay 15 million?", false],
+  ["Accept -5%?", "Accept 5%?", false],
+  ["Use C++?", "Use C#?", false],
+  ["Pay $5?", "Pay €5?", false],
+])("%s and %s are one attempt: %s", (first, second, same) => {
+  const on = (question) => attemptOn({ question }, { items: [] });
+  expect(on(first) === on(second)).toBe(same);
+});
+
+test("a leading constraint is flagged too", () => {
+  const brief = {
+    question: "Move?",
+    options: [],
+    success_criteria: [],
+    constraints: ["Only a fool would stay"],
+  };
+  expect(wordingFlags(brief)).toEqual([expect.stringContaining("only a fool")]);
 });

@@ -22,6 +22,15 @@ const CASES = [
   { protocol: "panel", calls: 14, depth: 8, rounds: 3, blind: ["analysis"], last: "final" },
   {
     protocol: "panel",
+    panel: { mode: "single" },
+    calls: 2,
+    depth: 2,
+    rounds: 1,
+    blind: [],
+    last: "played",
+  },
+  {
+    protocol: "panel",
     panel: { mode: "local_cross_exam" },
     calls: 5,
     depth: 3,
@@ -98,25 +107,28 @@ describe.concurrent.each(CASES)(
       expect(head.status).toBe("complete");
     });
 
-    test("no blind request holds another's words, also when its round is finished after a resume", async () => {
-      const council = await begin({ budget: { max_model_calls: 1 } });
-      for (let head = await council.rest(); head.status === "exhausted";) {
-        head = await council.command("/resume", {
-          budget: { max_model_calls: head.exhaustion.needed },
-        });
-      }
-      const unseeing = council.requests.filter(({ kind }) => blind.includes(kind));
-      expect(unseeing.length).toBeGreaterThanOrEqual(3);
-      for (const { text } of unseeing) {
-        expect(unseeing.flatMap(wordsOf).filter((words) => text.includes(words))).toEqual([]);
-        for (const item of EVIDENCE) expect(text).toContain(item.text.split("\n")[0]);
-      }
-      // The same search does find each of them where they belong.
-      const closing = council.requests.at(-1).text;
-      for (const call of unseeing)
-        expect(wordsOf(call).some((words) => closing.includes(words))).toBe(true);
-      expect(await historyText(temporal, council.id)).not.toMatch(/Rehearsal|database/);
-    });
+    test.runIf(blind.length > 0)(
+      "no blind request holds another's words, also when its round is finished after a resume",
+      async () => {
+        const council = await begin({ budget: { max_model_calls: 1 } });
+        for (let head = await council.rest(); head.status === "exhausted";) {
+          head = await council.command("/resume", {
+            budget: { max_model_calls: head.exhaustion.needed },
+          });
+        }
+        const unseeing = council.requests.filter(({ kind }) => blind.includes(kind));
+        expect(unseeing.length).toBeGreaterThanOrEqual(3);
+        for (const { text } of unseeing) {
+          expect(unseeing.flatMap(wordsOf).filter((words) => text.includes(words))).toEqual([]);
+          for (const item of EVIDENCE) expect(text).toContain(item.text.split("\n")[0]);
+        }
+        // The same search does find each of them where they belong.
+        const closing = council.requests.at(-1).text;
+        for (const call of unseeing)
+          expect(wordsOf(call).some((words) => closing.includes(words))).toBe(true);
+        expect(await historyText(temporal, council.id)).not.toMatch(/Rehearsal|database/);
+      },
+    );
 
     test("a seat that never answers properly leaves no ruling, and only it is asked again", async () => {
       let failing;
@@ -132,7 +144,8 @@ describe.concurrent.each(CASES)(
         blocker: { kind: "invalid_reply" },
         ruling: null,
       });
-      const { seats, submissions } = stopped.rounds.at(-1);
+      // A round of one seat has nothing in it yet, and so is not listed.
+      const { seats = [failing], submissions = [] } = stopped.rounds.at(-1) ?? {};
       expect(submissions).toHaveLength(seats.length - 1);
       expect(council.requests.at(-1).kind).toBe(last);
 
@@ -194,7 +207,7 @@ describe.concurrent.each(CASES)(
         stopped.rounds.length,
       );
       const again = council.requests.slice(calls - 1);
-      expect(again[0].kind).toBe(blind[0]);
+      expect(again[0].kind).toBe(blind[0] ?? last);
       for (const { text } of again) expect(text).toContain("The vendor halved its price.");
       expectSoundChain(await council.revisions());
     });
@@ -245,7 +258,7 @@ describe("choosing a protocol", () => {
       /takes members, triad, profile, full, mode, cross_exam/,
     ],
     [
-      { protocol: "vote", panel: { size: 3 } },
+      { protocol: "vote", panel: { size: 2 } },
       "/panel/size",
       /vote protocol takes no panel settings/,
     ],

@@ -391,7 +391,9 @@ describe("a reply is sent back, with the reason", () => {
       blocker: { kind: "invalid_reply" },
       spend: { model_calls: 5 },
     });
-    expect(blocked.blocker.message).toMatch(/Seat S2 has no analysis.*"E9"/);
+    expect(blocked.blocker.message).toMatch(
+      /Seat S2 has no usable reply for the analysis round.*"E9"/,
+    );
     expect(blocked.rounds[0].submissions.map(({ persona_id }) => persona_id)).toEqual(["S1", "S3"]);
 
     expect(await council.command("/resume")).toMatchObject({

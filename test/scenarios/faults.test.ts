@@ -288,7 +288,9 @@ describe.concurrent("a passing fault is tried again", () => {
     );
     const blocked = await council.rest();
     expect(blocked).toMatchObject({ status: "blocked", ruling: null, spend: { model_calls: 6 } });
-    expect(blocked.blocker.message).toMatch(/^Seat S2 has no analysis.*within 1 s/);
+    expect(blocked.blocker.message).toMatch(
+      /^Seat S2 has no usable reply for the analysis round.*within 1 s/,
+    );
 
     expect((await council.command("/resume", { models: { seats: [] } })).spend.model_calls).toBe(
       11,

@@ -30,7 +30,7 @@ describe("the framing", () => {
         reply.answer({
           framing: {
             choice,
-            constraints: ["two engineers only", "By March"],
+            constraints: ["two engineers.", "Two engineers, by March"],
             success_criteria: [],
           },
         });
@@ -43,7 +43,7 @@ describe("the framing", () => {
     );
     const { panel } = await council.rest();
     expect(panel.framing).toMatchObject({
-      constraints: ["Two engineers", "By March"],
+      constraints: ["Two engineers", "Two engineers, by March"],
       success_criteria: ["No data loss"],
     });
     expect(council.requests).toHaveLength(6);
@@ -86,7 +86,11 @@ describe("the framing", () => {
 
     const head = await council.command("/resume", { answer: "To the managed service." });
     expect(head).toMatchObject({ status: "complete", spend: { model_calls: 7 } });
-    expect(council.of("framing")[1].text).toContain("To the managed service.");
+    for (const { text } of council.requests.slice(1))
+      expect(text).toContain("To the managed service.");
+    expect(await council.get("/report")).toMatch(
+      /As it was framed.*Move it where.*To the managed service/s,
+    );
   });
 
   test("keeps its question open through new evidence, and its answer after it", async () => {
@@ -165,6 +169,29 @@ describe("the Architect", () => {
     expect(council.of("synthesis")[1].text).toContain("who changed it");
     expect(ruling).toMatchObject({ option: STAY, changed_recommendation: true, changed_mind });
     expect(await council.get("/report")).toContain("Yes, the critic did. The queries would fail.");
+  });
+
+  test("may credit a person who turned its ruling down, which is no change by the council", async () => {
+    const told = { option: STAY, changed_mind: { by: "caller", how: "It will not be funded." } };
+    const council = await convene(holding(Array(4).fill(MOVE), { option: MOVE }, told), {
+      require_approval: ["ruling"],
+    });
+    await council.rest();
+    await council.command("/approvals/A1", { decision: "deny" });
+    await council.command("/resume", { answer: "Stay." });
+    const { ruling } = await council.command("/approvals/A2", { decision: "approve" });
+    expect(ruling).toMatchObject({ ...told, changed_recommendation: false });
+  });
+
+  test("is asked how much it takes of a course in a voice's own words", async () => {
+    const council = await convene(holding([MOVE, "other", MOVE, MOVE], { option: "other" }));
+    expect((await council.rest()).dissent[0]).toMatchObject({
+      persona_id: "skeptic",
+      option: null,
+    });
+    expect(council.requests.at(-1).text).toContain(
+      '"skeptic" (string): The skeptic proposed a course of its own',
+    );
   });
 
   test("must state the strongest dissent, even when all agree", async () => {

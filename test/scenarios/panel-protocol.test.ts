@@ -106,6 +106,11 @@ describe("a triad", () => {
     const council = await convene(undefined, script, { require_approval: ["panel"] });
     await council.rest();
     await council.command("/approvals/A1", { decision: "deny" });
+    const short = await council.post("/resume", {
+      answer: "Seat the auditor.",
+      budget: { max_model_calls: 0 },
+    });
+    expect(short.body.suggested_budget).toEqual({ max_model_calls: 2 + 5 * 4 });
     await council.command("/resume", { answer: "Seat the auditor." });
     const head = await council.command("/approvals/A2", { decision: "approve" });
     expect(council.of("panel")[1].text).toContain("No member may be seated twice");

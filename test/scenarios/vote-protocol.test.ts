@@ -173,6 +173,7 @@ describe("the controller", () => {
     expect(ruling).toMatchObject({
       consensus: "weak_accept",
       option: "reject",
+      action: "Do not proceed, against the vote.",
       override: "Both misread the load test.",
     });
     expect(dissent.map((one) => [one.persona_id, one.fate, one.fate_reason])).toEqual([

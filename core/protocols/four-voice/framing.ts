@@ -2,7 +2,7 @@
 import { z } from "zod";
 import type { Brief, Panel } from "../../council.ts";
 import { ask, halt, type Finding, type Script, type Sitting, type Turn } from "../../protocol.ts";
-import { copiedShare, keywords, stringsIn } from "../../text.ts";
+import { keywords, stringsIn } from "../../text.ts";
 import { deniedPanelText, type DeniedPanel } from "../approvals.ts";
 import { hardIf, oneQuestion, softIf } from "../findings.ts";
 import {
@@ -49,7 +49,7 @@ interface Reply {
 
 /** What the caller has said since the request. */
 export interface Context {
-  clarified?: { question: string; answer: string | null };
+  clarified?: Framing["clarification"];
   denied?: DeniedPanel;
 }
 
@@ -149,14 +149,10 @@ function framingTurn(sitting: Sitting, context: Context): Turn<Reply> {
 }
 
 /** What the caller listed goes on word for word, so that no constraint is lost in the boiling down. */
-const withListed = (listed: string[], found: string[]): string[] => [
-  ...listed,
-  ...found.filter(
-    (one) =>
-      copiedShare(one, listed.join(" ")) < 0.5 &&
-      listed.every((own) => copiedShare(own, one) < 0.5),
-  ),
-];
+function withListed(listed: string[], found: string[]): string[] {
+  const known = keywords(listed.join(" "));
+  return [...listed, ...found.filter((one) => [...keywords(one)].some((word) => !known.has(word)))];
+}
 
 /** Frames the question, after asking the caller one question at most. */
 export function* frame(sitting: Sitting, context: Context = {}): Script<[Panel, Context]> {
@@ -174,6 +170,7 @@ export function* frame(sitting: Sitting, context: Context = {}): Script<[Panel, 
     choice,
     constraints: withListed(brief.constraints, constraints),
     success_criteria: withListed(brief.success_criteria, success_criteria),
+    ...(context.clarified && { clarification: context.clarified }),
   };
   return [framedPanel(options, framing), context];
 }

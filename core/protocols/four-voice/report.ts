@@ -1,4 +1,4 @@
-import type { Submission, Verdict } from "../../council.ts";
+import type { Council, Submission, Verdict } from "../../council.ts";
 import type { Protocol } from "../../protocol.ts";
 import { cited, heading, line, list, section, type Block } from "../../report/document.ts";
 import { capitalised } from "../../text.ts";
@@ -7,9 +7,22 @@ import { groundsInWords } from "../grounds.ts";
 import { optionInWords } from "../positions.ts";
 import { KEEP_IN } from "./synthesis.ts";
 import type { FourVoiceRuling } from "./verdict.ts";
-import { groundsOf, type View } from "./voices.ts";
+import { framingOf, framingShown, groundsOf, type View } from "./voices.ts";
 
-function verdict({ ruling: given, dissent }: Verdict): Block[] {
+/** The voices saw this, and not the request. */
+function framingBlocks({ panel }: Council): Block[] {
+  const framing = framingOf(panel);
+  return framing
+    ? section(
+        "As it was framed",
+        Object.entries(framingShown(framing)).flatMap(([label, said]) =>
+          said?.length ? [{ label, text: [said].flat().join("; ") }] : [],
+        ),
+      )
+    : [];
+}
+
+function verdict({ ruling: given, dissent }: Verdict, council: Council): Block[] {
   const ruling = given as FourVoiceRuling;
   const { shared_view: shared, changed_mind: changed } = ruling;
   const positions = ruling.positions.map((one) => ({
@@ -45,14 +58,15 @@ function verdict({ ruling: given, dissent }: Verdict): Block[] {
     line(
       "Did the council change the recommendation?",
       changed
-        ? `Yes, the ${changed.by} did. ${changed.how}`
+        ? `${ruling.changed_recommendation ? "Yes" : "No"}, the ${changed.by} did. ${changed.how}`
         : "No. The Architect's opening position stands.",
     ),
     line("Where to keep it", `${capitalised(KEEP_IN[ruling.keep_in])}.`),
-    ...section("Views rejected", rejected),
+    ...section("The answer to each other view", rejected),
     ...outputBlocks(ruling),
     ...section("Next actions", ruling.next_actions),
     ...section("Assumptions", ruling.assumptions),
+    ...framingBlocks(council),
   ];
 }
 
@@ -66,4 +80,4 @@ function submission({ reply }: Submission<object>): string {
   ].join(" ");
 }
 
-export const report: Protocol["report"] = { verdict, submission };
+export const report: Protocol["report"] = { verdict, progress: framingBlocks, submission };

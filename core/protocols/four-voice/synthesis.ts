@@ -75,16 +75,28 @@ export const hasChanged = ({ opening }: Hearing, { option, changed_mind }: Synth
 export const dissenters = ({ voices }: Hearing, { option }: Synthesis): Submission<View>[] =>
   voices.filter(({ reply }) => !agree(reply.option, option));
 
-function schemaFor({ brief, pack }: Sitting, hearing: Hearing, names: string[]): z.ZodType {
-  const rejected = names.map((name) => [
-    name,
-    z
-      .string()
-      .nullable()
-      .describe(
-        `Null if the ${name} chose the option that you now do. Else a sentence that begins "That would be a mistake, because".`,
-      ),
-  ]);
+/** Who changed the Architect's mind, if it was a person who turned its ruling down. */
+export const CALLER = "caller";
+
+/** Code cannot tell whether a course in a voice's own words is the one taken, so that always gets an answer. */
+const rejectionField = ({ persona_id: name, reply }: Submission<View>): z.ZodType =>
+  reply.option === OTHER
+    ? prose(
+        `The ${name} proposed a course of its own. One sentence: how much of it you take, and why no more.`,
+      )
+    : z
+        .string()
+        .nullable()
+        .describe(
+          `Null if the ${name} chose the option that you now do. Else a sentence that begins "That would be a mistake, because".`,
+        );
+
+function schemaFor({ brief, pack }: Sitting, hearing: Hearing, denied: boolean): z.ZodType {
+  const rejected = hearing.voices.map((voice) => [voice.persona_id, rejectionField(voice)]);
+  const names = [
+    ...hearing.voices.map(({ persona_id }) => persona_id),
+    ...(denied ? [CALLER] : []),
+  ];
   return z.object({
     grounds: groundsField(pack, 3, "The facts that decide the question."),
     consensus: prose(
@@ -106,7 +118,7 @@ function schemaFor({ brief, pack }: Sitting, hearing: Hearing, names: string[]):
     rejected_because: z.object(Object.fromEntries(rejected)),
     changed_mind: z
       .object({
-        by: nameField(names, `The voice that did most to change it: ${names.join(", ")}.`),
+        by: nameField(names, `Who did most to change it: ${names.join(", ")}.`),
         how: prose("One sentence: what it showed you."),
       })
       .nullable()
@@ -193,11 +205,7 @@ export function synthesisTurn(
         instruction(TASK),
         ...deniedRulingParts(denials, digest),
       ],
-      schema: schemaFor(
-        sitting,
-        hearing,
-        voices.map(({ persona_id }) => persona_id),
-      ),
+      schema: schemaFor(sitting, { ...hearing, voices }, denials.length > 0),
       mostWords: 550 + demandWords(brief),
       check: (reply) => [
         ...check(hearing, reply),

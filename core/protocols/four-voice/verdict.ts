@@ -2,7 +2,14 @@ import type { Dissent, Verdict } from "../../council.ts";
 import { demandsMet } from "../demands.ts";
 import { citationsOf } from "../grounds.ts";
 import { holders, optionOrNull, tally } from "../positions.ts";
-import { dissenters, hasChanged, sharedView, type Hearing, type Synthesis } from "./synthesis.ts";
+import {
+  CALLER,
+  dissenters,
+  hasChanged,
+  sharedView,
+  type Hearing,
+  type Synthesis,
+} from "./synthesis.ts";
 import { groundsOf } from "./voices.ts";
 
 function rulingOf(hearing: Hearing, synthesis: Synthesis) {
@@ -22,7 +29,7 @@ function rulingOf(hearing: Hearing, synthesis: Synthesis) {
       why: reply.reasons[0]?.claim ?? "",
       citations: citationsOf({ grounds: reply.reasons.slice(0, 1) }),
     })),
-    changed_recommendation: changed,
+    changed_recommendation: changed && synthesis.changed_mind?.by !== CALLER,
     changed_mind: changed ? synthesis.changed_mind : null,
     shared_view: shared ? { ...shared, answer } : null,
     tallies: { blind: tally(holders(views)) },

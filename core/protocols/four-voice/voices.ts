@@ -61,7 +61,21 @@ export interface Framing {
   choice: string;
   constraints: string[];
   success_criteria: string[];
+  /** The one question that the caller was asked, and the answer, word for word. */
+  clarification?: { question: string; answer: string | null };
 }
+
+export const framingOf = ({ details }: Panel): Framing | undefined =>
+  details?.framing as Framing | undefined;
+
+export const framingShown = (framing: Framing | undefined, options?: string[]): Fields => ({
+  Question: framing?.choice,
+  Options: options,
+  "Success criteria": framing?.success_criteria,
+  Constraints: framing?.constraints,
+  "The caller was asked": framing?.clarification?.question,
+  "The caller answered": framing?.clarification?.answer,
+});
 
 export const framedPanel = (options: string[], framing?: Framing): Panel => ({
   personas: [ARCHITECT, ...VOICES],
@@ -70,14 +84,8 @@ export const framedPanel = (options: string[], framing?: Framing): Panel => ({
 });
 
 /** The pack comes first, since it is all that these requests share with the one that framed them. */
-export function framedOpening(sitting: Sitting, { options, details }: Panel): Part[] {
-  const { choice, success_criteria, constraints } = (details as { framing: Framing }).framing;
-  const shown = {
-    Question: choice,
-    Options: options,
-    "Success criteria": success_criteria,
-    Constraints: constraints,
-  };
+export function framedOpening(sitting: Sitting, panel: Panel): Part[] {
+  const shown = framingShown(framingOf(panel), panel.options);
   return [groundRules, ...packParts(sitting), briefPart("Brief", shown, sitting.sources.panel)];
 }
 

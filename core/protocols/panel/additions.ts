@@ -13,8 +13,9 @@ import {
 } from "./roster.ts";
 
 const named = <T extends z.ZodType>(entry: T) =>
-  z.record(seatId.lowercase(), entry, {
-    error: "is a mapping, with names that are lower-case ASCII words other than controller",
+  z.record(seatId.regex(/^[a-z\d-]+$/), entry, {
+    error:
+      "is a mapping, with names that are lower-case ASCII words (hyphens allowed) other than controller",
   });
 
 const triadsSchema = named(z.array(nameSchema).length(3, "a triad has three members"));

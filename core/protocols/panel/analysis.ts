@@ -44,7 +44,7 @@ const guesses = (reply: object): Finding[] =>
 /** Asked first, it keeps a small model to its own method. Without it, each member repeats the last. */
 export const lensField = {
   by_its_lens: prose(
-    "Repeat the question that is this member's Lens. Then answer it for this case, in one sentence.",
+    `One sentence that begins "Seen through" and this member's Expertise, and says what that method notices in this case.`,
   ),
 };
 

@@ -43,8 +43,11 @@ function panelTurn(sitting: Sitting, denied?: DeniedPanel): Turn<Reply> {
   const members = z
     .array(z.enum(bench.map(({ id }) => id)))
     .min(FEWEST)
-    .max(Math.min(bench.length, MOST))
-    .describe("The members to seat, by name. Three, unless the caller wants more.");
+    // A budget and a context are sized for the most, so it may not grow without bound.
+    .max(Math.min((denied?.panel.personas.length ?? 0) + 2, bench.length, MOST))
+    .describe(
+      "The members to seat, by name. As many as before, unless the caller wants more or fewer.",
+    );
   return {
     prompt: () => ({
       parts: [...opening(sitting), instruction(tasks.join("\n\n"))],

@@ -9,7 +9,13 @@ import { citationsOf, miscited } from "../grounds.ts";
 import { fence, instruction, labelled, submissionPart, type Fields } from "../material.ts";
 import type { Holder } from "../positions.ts";
 import { prose } from "../reply-fields.ts";
-import { analysisSchema, analysisShown, NO_PERSON, type Analysis } from "./analysis.ts";
+import {
+  analysisSchema,
+  analysisShown,
+  impersonates,
+  NO_PERSON,
+  type Analysis,
+} from "./analysis.ts";
 import { commonView } from "./counterfactual.ts";
 import { checkExchange, exchangeFields } from "./cross-exam.ts";
 import { finalFields } from "./final.ts";
@@ -118,6 +124,7 @@ function check(sitting: Sitting, hearing: Hearing, played: Played): Finding[] {
     ...[...(played.analyses ?? []), ...played.cross_examination].flatMap((one) =>
       miscited(sitting.pack, one),
     ),
+    ...personas.flatMap((persona) => impersonates(played, persona)).slice(0, 1),
     ...checkFindings(sitting, hearing.panel, played.verdict),
   ];
 }
@@ -126,7 +133,7 @@ export function playedTurn(sitting: Sitting, hearing: Hearing): SeatTurn<Played>
   const { panel } = hearing;
   const members = panel.personas.map(({ id, expertise, lens, mandate }) => [
     id,
-    `${expertise}. Lens: ${lens} ${mandate}`,
+    `Expertise: ${expertise}. Lens: ${lens} ${mandate}`,
   ]);
   const cast = fence("The members", labelled(Object.fromEntries(members)));
   const wordsEach = hearing.analyses.length === 0 ? 400 : 250;

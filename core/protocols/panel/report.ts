@@ -80,8 +80,8 @@ function verdict(given: Verdict, council: Council): Block[] {
     line("Confidence", `${ruling.confidence} (self-reported)`),
     ...authorityBlocks(ruling),
     tallyTable(council.panel.options, [
-      [mode === "single" ? "At first" : "Blind", tallies.blind],
-      ["Examined", tallies.after_cross_exam],
+      [mode === "single" ? "At first" : "Blind", tallies.analysis],
+      ["Examined", tallies.cross_exam],
       ["Final", tallies.final],
     ]),
     ...(ruling.suggests_full

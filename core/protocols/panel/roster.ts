@@ -1,6 +1,6 @@
 // Who can be seated, and in which groups. The stock roster and its triads follow tsenart/council-skill (MIT).
 import { z } from "zod";
-import { seatId } from "../../fields.ts";
+import { text } from "../../fields.ts";
 import { STOCK_MEMBERS, type Member } from "./members.ts";
 
 export const [FEWEST, MOST] = [3, 20];
@@ -81,8 +81,13 @@ export const keywordsOf = (triad: string): string[] => [
   ...(triad === "simplification" ? ["deletion"] : []),
 ];
 
-/** Names are compared in lower case, so they are kept in it. */
-export const nameSchema = z.string().trim().toLowerCase().pipe(seatId);
+/** "Sun Tzu" is sun-tzu. A name that does not exist is for the look-up to refuse, with those that do. */
+export const nameSchema = text(60).overwrite((name) =>
+  name
+    .trim()
+    .toLowerCase()
+    .replace(/[\s_]+/g, "-"),
+);
 
 export const memberNamed = (members: Member[], name: string): Member | undefined =>
   members.find(({ id, aliases }) => id === name || aliases.includes(name));

@@ -159,7 +159,7 @@ function rulingOf({ panel, blind, examined, finals, counterfactual }: Outcome, f
     mode,
     key_insights: key_insights.map(({ member, insight }) => ({ persona_id: member, insight })),
     minority_report: isSplit(finals) ? minority_report : null,
-    tallies: { blind: tally(blind), after_cross_exam: tally(examined), final: tally(finals) },
+    tallies: { analysis: tally(blind), cross_exam: tally(examined), final: tally(finals) },
     unanimous: !isSplit(finals),
     counterfactual_pass: counterfactual,
     suggests_full: option === null && !composition.full,

@@ -3,7 +3,7 @@ import type { Sitting } from "../../protocol.ts";
 import { demandsMet } from "../demands.ts";
 import { citationsOf } from "../grounds.ts";
 import type { Ballot } from "./ballot.ts";
-import { SIDES, type Count } from "./consensus.ts";
+import { SIDES, type Count, type Side } from "./consensus.ts";
 import { gateChecks, type GateCheck } from "./gate.ts";
 import type { Fate, Recommendation } from "./recommendation.ts";
 import { wordingFlags } from "./wording.ts";
@@ -15,14 +15,19 @@ export interface Poll {
   accepted: Answer | null;
 }
 
+const AGAINST = {
+  accept: "Proceed, against the vote.",
+  reject: "Do not proceed, against the vote.",
+};
+
 function rulingOf({ ballots, count, accepted }: Poll, written: Recommendation) {
   const { seats, override = false, justification = null, ...rest } = written;
-  const opposite = count.option === "accept" ? "reject" : "accept";
+  const opposite: Side = count.option === "accept" ? "reject" : "accept";
   return {
     ...rest,
     ...demandsMet(written),
     ...count,
-    option: override ? opposite : count.option,
+    ...(override && { option: opposite, action: AGAINST[opposite] }),
     citations: citationsOf(written),
     override: override ? justification : null,
     votes: ballots.map(({ persona_id, reply: { vote, confidence } }) => ({

@@ -1,5 +1,7 @@
 // Flags on how the question is put. They know English only, so they warn and never refuse.
 import type { Brief } from "../../council.ts";
+import { stringsIn } from "../../text.ts";
+import { decisionShown } from "../material.ts";
 
 const LEADING = [
   /\b(obvious(ly)?|clearly|surely|undeniabl[ye]|undoubtedly|unquestionably|of course|no[- ]brainer)\b/gi,
@@ -20,8 +22,8 @@ function isOpenQuestion(question: string): boolean {
   );
 }
 
-export function wordingFlags({ question, options }: Brief): string[] {
-  const text = [question, ...options].join("\n").replaceAll("’", "'");
+export function wordingFlags(brief: Brief): string[] {
+  const text = stringsIn(decisionShown(brief)).join("\n").replaceAll("’", "'");
   const phrases = new Set(
     LEADING.flatMap((pattern) => text.match(pattern) ?? []).map((one) => `"${one.toLowerCase()}"`),
   );
@@ -29,7 +31,7 @@ export function wordingFlags({ question, options }: Brief): string[] {
     ...(phrases.size > 0
       ? [`The wording pushes toward one answer: ${[...phrases].join(", ")}.`]
       : []),
-    ...(isOpenQuestion(question)
+    ...(isOpenQuestion(brief.question)
       ? ["The question does not seem to be one that yes or no can answer."]
       : []),
   ];
