@@ -1,0 +1,543 @@
+# /// script
+# requires-python = ">=3.10"
+# dependencies = ["cbor2>=6.3,<7", "cryptography>=44,<52"]
+# ///
+"""Check Council bundles against stages 1 to 4 of the record's format (docs/record.md).
+
+Of the blocks' fields, only those of the root, the receipts and the manifests are checked.
+The process is not checked, nor are the lifecycle's rules beyond those on the format page.
+"""
+
+import argparse
+import base64
+import hashlib
+import json
+import math
+import os
+import re
+import stat
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import cbor2
+from cryptography.exceptions import InvalidSignature
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+
+RAW = bytes.fromhex("01551220")
+DAG_CBOR = bytes.fromhex("01711220")
+BASE58 = "123456789ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz"
+MAX_INTEGER = 2**53 - 1
+# Decoding takes many times a block's size in memory, so a block past these limits is refused.
+MAX_DEPTH = 64
+MAX_CBOR_BYTES = 8 * 2**20
+MAX_DETAILS = 10
+SCOPE = "The process is not checked: this shows what was signed, not that the council ran properly."
+MAY_FOLLOW = {
+    "draft": {"draft", "in_progress"},
+    "in_progress": {"in_progress", "blocked", "exhausted", "complete"},
+    "blocked": {"blocked", "in_progress"},
+    "exhausted": {"exhausted", "in_progress"},
+    "complete": set(),
+}
+SET_WHEN = {"blocker": "blocked", "exhaustion": "exhausted", "ruling": "complete"}
+
+Blocks = dict[bytes, memoryview]
+Map = dict[str, Any]
+
+
+@dataclass
+class Report:
+    findings: list[tuple[str, str]] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
+    facts: list[tuple[str, str]] = field(default_factory=list)
+
+    def add(self, finding: str, detail: str) -> None:
+        self.counts[finding] += 1
+        if self.counts[finding] <= MAX_DETAILS:
+            self.findings.append((finding, detail))
+        elif self.counts[finding] == MAX_DETAILS + 1:
+            self.findings.append((finding, "there are more, which are not listed"))
+
+
+# Identifiers
+
+
+def read_varint(data: memoryview, at: int) -> tuple[int, int]:
+    """Return the unsigned LEB128 at an offset, and the offset after it."""
+    value = 0
+    for i, byte in enumerate(data[at : at + 9]):
+        value |= (byte & 0x7F) << 7 * i
+        if byte < 0x80 and (byte or i == 0):
+            return value, at + i + 1
+        if byte == 0:
+            break
+    raise ValueError("a length is cut off, too long or not in its shortest form")
+
+
+def cid_length(data: memoryview) -> int:
+    """Measure the CID that begins the data. Any kind is read, so that block_hash can name it."""
+    prefix = bytes(data[:4])
+    if prefix in (DAG_CBOR, RAW):
+        end = 36
+    elif prefix.startswith(b"\x12\x20"):  # CIDv0
+        end = 34
+    elif prefix.startswith(b"\x01"):
+        size, at = 0, 1
+        for _ in ("codec", "hash function", "digest size"):
+            size, at = read_varint(data, at)
+        end = at + size
+    else:
+        raise ValueError("a CID is of no known version")
+    if end > len(data):
+        raise ValueError("a CID is cut off")
+    return end
+
+
+def cid_text(cid: bytes) -> str:
+    return "b" + base64.b32encode(cid[:80]).decode().lower().rstrip("=")
+
+
+def parse_cid(text: str) -> bytes | None:
+    if not re.fullmatch("b[a-z2-7]{58}", text):
+        return None
+    cid = base64.b32decode(text[1:].upper() + "======")
+    return cid if cid[:4] in (DAG_CBOR, RAW) and cid_text(cid) == text else None
+
+
+def parse_did(text: str) -> bytes | None:
+    # ed 01 and 32 bytes always take 47 digits, so a key has one spelling.
+    if not re.fullmatch(f"did:key:z[{BASE58}]{{47}}", text):
+        return None
+    number = 0
+    for digit in text[-47:]:
+        number = number * 58 + BASE58.index(digit)
+    return number.to_bytes(34, "big")[2:] if number >> 256 == 0xED01 else None
+
+
+# DAG-CBOR
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    cid: bytes
+
+
+def read_link(value: object, _immutable: bool) -> Link:
+    if type(value) is not bytes or value[:1] != b"\0":
+        raise ValueError("a link is not 00 and a CID")
+    if cid_length(memoryview(value)[1:]) != len(value) - 1:
+        raise ValueError("a link has bytes after its CID")
+    return Link(value[1:])
+
+
+class OnlyLinks(dict[int, Callable[[Any, bool], Any]]):
+    """Answers for every tag, or cbor2 would build dates, patterns and cycles from some."""
+
+    def __missing__(self, tag: int) -> Callable[[Any, bool], Any]:
+        raise ValueError(f"tag {tag} is not allowed")
+
+
+def decode(block: memoryview) -> Any:  # noqa: ANN401
+    if len(block) > MAX_CBOR_BYTES:
+        raise ValueError(f"it is over this verifier's limit of {MAX_CBOR_BYTES} bytes")
+    try:
+        return cbor2.loads(
+            block,
+            semantic_decoders=OnlyLinks({42: read_link}),
+            max_depth=MAX_DEPTH,
+            strict_hashable_types=True,
+        )
+    except cbor2.CBORDecodeError as error:
+        raise ValueError(str(error.__cause__ or error)[:200]) from error
+
+
+def encode(value: object) -> bytes:
+    """Maps keep their order. cbor2's own canonical mode is no use here: it shortens floats."""
+    return cbor2.dumps(value, default=lambda out, link: out.encode_semantic(42, b"\0" + link.cid))
+
+
+def collect_links(values: Iterable[object], links: list[bytes]) -> None:
+    """Gather links in their encoded order, and refuse what CBOR allows and DAG-CBOR does not."""
+    for value in values:
+        if type(value) is int:
+            if abs(value) > MAX_INTEGER:
+                raise ValueError("an integer is out of range")
+        elif type(value) is dict:
+            ranks = [(len(key.encode()), key) for key in value if type(key) is str]
+            # Python orders text by code point, which is also the order of its UTF-8.
+            if len(ranks) != len(value) or ranks != sorted(ranks):
+                raise ValueError("map keys are not text, or are out of order")
+            collect_links(value.values(), links)
+        elif type(value) is list:
+            collect_links(value, links)
+        elif type(value) is Link:
+            links.append(value.cid)
+        elif type(value) is float:
+            if not math.isfinite(value) or (value.is_integer() and abs(value) <= MAX_INTEGER):
+                raise ValueError("a float is not finite, or should be an integer")
+        elif value is not None and type(value) not in (str, bytes, bool):
+            raise ValueError("a simple value is not false, true or null")
+
+
+def canonical_links(block: memoryview) -> list[bytes]:
+    """Return a block's links, or raise ValueError if it is not canonical."""
+    value = decode(block)
+    links: list[bytes] = []
+    collect_links([value], links)
+    # This exposes long forms, indefinite lengths, repeated keys, short floats and trailing bytes.
+    if encode(value) != bytes(block):
+        raise ValueError("it is not the canonical encoding of its value")
+    return links
+
+
+# Shapes. One is a type, a predicate, [the shape of each item] or {field: shape}.
+
+
+def fits(value: object, shape: object) -> bool:
+    if isinstance(shape, type):
+        return type(value) is shape
+    if isinstance(shape, list):
+        return type(value) is list and all(fits(item, shape[0]) for item in value)
+    if isinstance(shape, dict):
+        return misfit(value, shape) is None
+    return callable(shape) and bool(shape(value))
+
+
+def misfit(value: object, fields: Map) -> str | None:
+    """Say how a value differs from a map of exactly these fields."""
+    if type(value) is not dict:
+        return "it is not a map"
+    for name, shape in fields.items():
+        if name not in value or not fits(value[name], shape):
+            return f"{name} is missing or malformed"
+    return None if len(value) == len(fields) else "it has a field that the format lacks"
+
+
+def nullable(shape: object) -> Callable[[object], bool]:
+    return lambda value: value is None or fits(value, shape)
+
+
+def one_of(*texts: str) -> Callable[[object], bool]:
+    return lambda value: value in texts
+
+
+def at_least(least: int) -> Callable[[object], bool]:
+    return lambda value: type(value) is int and value >= least
+
+
+def untyped(_value: object) -> bool:
+    """For a field that the format names without giving its type."""
+    return True
+
+
+def some_meters(value: object) -> bool:
+    return type(value) is dict and all(k in METERS and fits(value[k], METERS[k]) for k in value)
+
+
+COUNT = at_least(0)
+METERS: Map = {
+    **dict.fromkeys(["rounds", "elapsed_ms", "tool_calls", "tokens"], COUNT),
+    **dict.fromkeys(["model_calls", "attempts"], COUNT),
+    "cost_micros": nullable(COUNT),
+}
+HEADER: Map = {"roots": [Link], "version": lambda value: type(value) is int and value == 1}
+ROOT: Map = {"format": one_of("council-bundle/1"), "head": Link, "receipts": [Link]}
+SIGNED: Map = {
+    "format": one_of("council-receipt/1"),
+    "council_id": str,
+    "revision": at_least(1),
+    "manifest_id": Link,
+}
+RECEIPT: Map = {
+    **SIGNED,
+    "key": str,
+    "signature": lambda value: type(value) is bytes and len(value) == 64,
+}
+ROUND: Map = {
+    **dict.fromkeys(["number", "kind", "seats", "blind", "counted", "attempt"], untyped),
+    "epoch": at_least(1),
+    "evidence_pack_id": Link,
+    "superseded": untyped,
+    "submissions": [Link],
+}
+MANIFEST: Map = {
+    "format": one_of("council-manifest/1"),
+    "council_id": str,
+    "status": one_of(*MAY_FOLLOW),
+    "protocol": {"name": untyped, "version": untyped},
+    "follows": nullable(lambda value: type(value) is str and parse_cid(value)),
+    "exhaustion": nullable({"meter": one_of(*METERS), "needed": COUNT, "suggested": some_meters}),
+    "rounds": [ROUND],
+    **dict.fromkeys(["revision", "epoch"], at_least(1)),
+    **dict.fromkeys(["created_at", "reworded_in", "tries_since"], COUNT),
+    **dict.fromkeys(["archived", "rehearsal"], bool),
+    **dict.fromkeys(["budget", "spend"], METERS),
+    **dict.fromkeys(["evidence_pack_id", "cause", "brief", "setup", "models", "panel"], Link),
+    **dict.fromkeys(["parent_manifest_id", "previous_verdict"], nullable(Link)),
+    **dict.fromkeys(["blocker", "ruling"], nullable(Link)),
+    **{name: [Link] for name in ["controller_turns", "calls", "dissent", "approvals", "answers"]},
+}
+
+
+# Stage 1: the file and its blocks
+
+
+def read_frame(data: memoryview, at: int) -> tuple[memoryview, int]:
+    size, start = read_varint(data, at)
+    if start + size > len(data):
+        raise ValueError(f"the file ends inside the section at byte {at}")
+    return data[start : start + size], start + size
+
+
+def read_car(data: memoryview) -> tuple[bytes, Blocks, int]:
+    """Return the root, the blocks in the file's order, and the number of sections."""
+    frame, at = read_frame(data, 0)
+    canonical_links(frame)
+    header = decode(frame)
+    if not fits(header, HEADER) or len(header["roots"]) != 1:
+        raise ValueError("the header is not that of a CARv1 with one root")
+    blocks: Blocks = {}
+    sections = 0
+    while at < len(data):
+        frame, at = read_frame(data, at)
+        split = cid_length(frame)
+        blocks.setdefault(bytes(frame[:split]), frame[split:])
+        sections += 1
+    return header["roots"][0].cid, blocks, sections
+
+
+def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> None:
+    reached: dict[bytes, None] = {}  # A set that keeps its order.
+    stack = [root]
+    while stack:
+        cid = stack.pop()
+        if cid in reached:
+            continue
+        reached[cid] = None
+        if cid not in blocks:
+            report.add("block_missing", f"{cid_text(cid)} is not in the file")
+        elif cid[:4] not in (DAG_CBOR, RAW):
+            report.add("block_hash", f"{cid_text(cid)} is a kind of CID that is not allowed")
+        elif hashlib.sha256(blocks[cid]).digest() != cid[4:]:
+            report.add("block_hash", f"{cid_text(cid)} does not match its bytes")
+        elif cid[:4] == DAG_CBOR:
+            try:
+                stack.extend(reversed(canonical_links(blocks[cid])))
+            except ValueError as error:
+                report.add("block_form", f"{cid_text(cid)}: {error}")
+    # The header and the lengths have one form, so only the choice and order of blocks are left.
+    if not report.findings and (sections != len(blocks) or list(blocks) != list(reached)):
+        report.add("bundle_format", "blocks are repeated, out of order or not reached by the root")
+
+
+# Stage 2: fields and types
+
+
+def load(cid: bytes, kind: str, fields: Map, blocks: Blocks, report: Report) -> Map | None:
+    value: Map | None = decode(blocks[cid]) if cid[:4] == DAG_CBOR else None
+    if problem := misfit(value, fields):
+        report.add("block_schema", f"{kind} {cid_text(cid)}: {problem}")
+        return None
+    return value
+
+
+class Revision(NamedTuple):
+    """What later stages need of a manifest, so that a long chain is not held decoded."""
+
+    cid: bytes
+    council_id: str
+    number: int
+    status: str
+    filled: tuple[str, ...]
+
+
+def load_chain(head: Link | None, blocks: Blocks, report: Report) -> list[Revision]:
+    """Return the chain, oldest first. It has no cycle, because each link is a checked hash."""
+    chain = []
+    while head and (m := load(head.cid, "manifest", MANIFEST, blocks, report)):
+        filled = tuple(name for name in (*SET_WHEN, "dissent") if m[name])
+        chain.append(Revision(head.cid, m["council_id"], m["revision"], m["status"], filled))
+        head = m["parent_manifest_id"]
+    return chain[::-1]
+
+
+# Stage 3: the chain
+
+
+def check_chain(chain: list[Revision], report: Report) -> None:
+    for parent, child in pairwise(chain):
+        if parent.number >= child.number:
+            report.add("chain_reordered", f"revision {child.number} follows {parent.number}")
+    if report.findings:
+        return
+    for place, revision in enumerate(chain, 1):
+        if revision.number != place:
+            return report.add("chain_broken", f"revision {place} is not in the chain")
+        if revision.council_id != chain[0].council_id:
+            return report.add("chain_broken", f"council_id changes at revision {place}")
+
+
+# Stage 4: the lifecycle and the receipts
+
+
+def check_lifecycle(chain: list[Revision], report: Report) -> None:
+    allowed, before = {"draft"}, "nothing"
+    for revision in chain:
+        status = revision.status
+        where = f"revision {revision.number} is {status}"
+        if status not in allowed:
+            report.add("illegal_transition", f"{where} after {before}")
+        allowed, before = MAY_FOLLOW[status], status
+        for name, due in SET_WHEN.items():
+            if (name in revision.filled) != (status == due):
+                state = "null" if status == due else "set"
+                report.add("broken_invariant", f"{where}, but {name} is {state}")
+        if "dissent" in revision.filled and status != "complete":
+            report.add("broken_invariant", f"{where}, but has dissent")
+
+
+def receipt_fault(receipt: Map, council_id: str) -> str | None:
+    key = parse_did(receipt["key"])
+    if key is None:
+        return "has a key that is no Ed25519 did:key"
+    if receipt["council_id"] != council_id:
+        return "names another council"
+    # The receipt is canonical, so its fields are already in order.
+    message = encode({name: value for name, value in receipt.items() if name in SIGNED})
+    try:
+        Ed25519PublicKey.from_public_bytes(key).verify(receipt["signature"], message)
+    except (InvalidSignature, ValueError):
+        return "has a wrong signature"
+    return None
+
+
+def check_receipts(
+    receipts: list[Map], chain: list[Revision], keys: list[str], report: Report
+) -> list[str]:
+    """Return the keys that made the receipts that are not bad."""
+    pairs = {(revision.number, revision.cid) for revision in chain}
+    signers = set()
+    for receipt in receipts:
+        where, key = f"the receipt for revision {receipt['revision']}", receipt["key"]
+        if fault := receipt_fault(receipt, chain[0].council_id):
+            report.add("receipt_bad", f"{where} {fault}")
+            continue
+        signers.add(key)
+        if keys and key not in keys:
+            report.add("receipt_untrusted", f"{where} was made by {key}")
+        cid = receipt["manifest_id"].cid
+        if (receipt["revision"], cid) not in pairs:
+            report.add("chain_forked", f"{where} names {cid_text(cid)}, and the chain does not")
+    named = {receipt["manifest_id"].cid for receipt in receipts}
+    for revision in chain:
+        if revision.cid not in named:
+            report.add("receipt_missing", f"no receipt names revision {revision.number}'s manifest")
+    return sorted(signers)
+
+
+def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report) -> None:
+    try:
+        root_cid, blocks, sections = read_car(data)
+    except ValueError as error:
+        return report.add("bundle_format", f"not a readable bundle: {error}")
+    check_blocks(root_cid, blocks, sections, report)
+    if report.findings or not (root := load(root_cid, "root", ROOT, blocks, report)):
+        return
+    # A receipt that is listed many times is read, and its signature checked, only once.
+    receipts = {
+        link: receipt
+        for link in dict.fromkeys(root["receipts"])
+        if (receipt := load(link.cid, "receipt", RECEIPT, blocks, report))
+    }
+    chain = load_chain(root["head"], blocks, report)
+    if report.findings:
+        return
+    check_chain(chain, report)
+    if report.findings:
+        return
+
+    check_lifecycle(chain, report)
+    signers = check_receipts(list(receipts.values()), chain, keys, report)
+    if not report.counts["chain_forked"]:
+        for first, second in pairwise(receipts[link]["revision"] for link in root["receipts"]):
+            if first >= second:
+                report.add("chain_reordered", f"the root lists receipt {second} after {first}")
+    last = chain[-1]
+    if head is not None and head != last.cid:
+        report.add("wrong_head", f"the head is {cid_text(last.cid)}, not {cid_text(head)}")
+    report.facts = [
+        ("council", last.council_id),
+        ("head", cid_text(last.cid)),
+        ("revisions", str(len(chain))),
+        ("status", last.status),
+        *(("signed by", key) for key in signers),
+    ]
+
+
+# Command line
+
+
+def printable(text: str) -> str:
+    """Escape all but printable ASCII, so that no text can drive the terminal or fake a line."""
+    return text.encode("unicode_escape").decode()
+
+
+def render(path: str, verdict: str, report: Report, as_json: bool) -> str:
+    if as_json:
+        findings = [{"finding": name, "detail": printable(text)} for name, text in report.findings]
+        return json.dumps({"file": path, "verdict": verdict, "findings": findings})
+    lines = [f"{path}: {verdict}"]
+    lines += [f"  {name}: {text}" for name, text in report.findings + report.facts]
+    if verdict == "intact":
+        lines.append("  No key was given, so anyone could have made this bundle. Pass --key.")
+    return "\n".join(map(printable, lines))
+
+
+def read_file(path: str) -> memoryview:
+    # A device or a pipe might never end.
+    if not stat.S_ISREG(os.stat(path).st_mode):
+        raise OSError(0, "Not a regular file")
+    with open(path, "rb") as file:
+        return memoryview(file.read())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Check Council's signed bundles.", epilog=SCOPE)
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("--key", action="append", default=[], metavar="DID", help="a key to trust")
+    parser.add_argument("--head", metavar="CID", help="the manifest that must be the latest")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each file")
+    args = parser.parse_intermixed_args()
+    for key in args.key:
+        if parse_did(key) is None:
+            parser.error(f"--key {key!a} is not an Ed25519 key of the form did:key:z6Mk...")
+    head = None
+    if args.head is not None and (head := parse_cid(args.head)) is None:
+        parser.error(f"--head {args.head!a} is not a CID of the form bafyrei...")
+
+    exits = set()
+    for path in args.files:
+        report = Report()
+        try:
+            verify(read_file(path), args.key, head, report)
+        except (OSError, MemoryError) as error:
+            reason = error.strerror if isinstance(error, OSError) else "Out of memory"
+            print(printable(f"{parser.prog}: cannot read {path}: {reason}"), file=sys.stderr)
+            exits.add(2)
+            continue
+        verdict = "faulty" if report.findings else "sound" if args.key else "intact"
+        exits.add({"sound": 0, "faulty": 1, "intact": 3}[verdict])
+        text = render(path, verdict, report, args.json)
+        # Without a key, no council id or file name may pass for the best verdict. The escape
+        # leaves the value of JSON as it was.
+        print(text if args.key else text.replace("sound", r"\u0073ound"))
+    print(SCOPE, file=sys.stderr if args.json else sys.stdout)
+    return min(exits, key=[2, 1, 3, 0].index)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
