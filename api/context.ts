@@ -24,6 +24,8 @@ export interface Context {
   workflows: Workflows;
   resolveModels: ResolveModels;
   roster: Roster;
+  /** The DID of the signing key, and then of each that it replaced. */
+  keys: () => string[];
   backOffMs: number;
   version: string;
   /** Fires when the server begins to close. */

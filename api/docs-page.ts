@@ -1,4 +1,5 @@
 // The OpenAPI document as one page, with no script and nothing loaded from elsewhere.
+import { escapeHtml } from "../core/report/html.ts";
 
 interface Schema {
   type?: string | string[];
@@ -25,9 +26,6 @@ body { max-width: 52rem; margin: 2rem auto; padding: 0 1rem }
 details { border-top: 1px solid #8884; padding: .5rem 0 } summary { cursor: pointer }
 summary code { font-weight: 600; overflow-wrap: anywhere } small { opacity: .75 }`;
 
-const escape = (text: string): string =>
-  text.replace(/[&<>"]/g, (char) => `&#${char.charCodeAt(0)};`);
-
 function typeOf({ type, enum: values, items, anyOf }: Schema): string {
   if (items) return `list of ${typeOf(items)}`;
   return (
@@ -41,14 +39,14 @@ function fieldList(schema: Schema): string {
   const inner = schema.anyOf?.[0] ?? schema;
   const fields = Object.entries((inner.items ?? inner).properties ?? {}).map(
     ([name, field]) =>
-      `<li><code>${escape(name)}</code> <small>${escape(typeOf(field))}</small> ` +
-      `${escape(field.description ?? "")}${fieldList(field)}</li>`,
+      `<li><code>${escapeHtml(name)}</code> <small>${escapeHtml(typeOf(field))}</small> ` +
+      `${escapeHtml(field.description ?? "")}${fieldList(field)}</li>`,
   );
   return fields.length > 0 ? `<ul>${fields.join("")}</ul>` : "";
 }
 
 const entry = (name: string, summary: string, body: string): string =>
-  `<details><summary><code>${escape(name)}</code> ${escape(summary)}</summary>${body}</details>`;
+  `<details><summary><code>${escapeHtml(name)}</code> ${escapeHtml(summary)}</summary>${body}</details>`;
 
 function operation(
   name: string,

@@ -10,6 +10,7 @@ import { evidenceRoutes } from "./routes/evidence.ts";
 import { lifecycleRoutes } from "./routes/lifecycle.ts";
 import { protocolRoutes } from "./routes/protocols.ts";
 import { readingRoutes } from "./routes/reading.ts";
+import { recordRoutes } from "./routes/record.ts";
 import { serviceRoutes } from "./routes/service.ts";
 
 const MOST_BODY_BYTES = 10_000_000;
@@ -76,6 +77,7 @@ export async function buildServer(
   for (const routes of [
     draftRoutes,
     readingRoutes,
+    recordRoutes,
     lifecycleRoutes,
     evidenceRoutes,
     protocolRoutes,

@@ -7,6 +7,7 @@ import * as council from "../core/council.ts";
 import { modelsSchema, type Models } from "../core/models.ts";
 import { attemptStamp, nextRequests, whyStopped } from "../core/next.ts";
 import { noticesOf } from "../core/protocols/index.ts";
+import { isoTime } from "../core/text.ts";
 
 const meters = (name: "limit" | "spend") =>
   z
@@ -111,8 +112,6 @@ export type ManifestView = z.infer<typeof manifestView>;
 export const pageOf = <T extends z.ZodType>(item: T) =>
   z.object({ items: z.array(item), next_cursor: z.string().nullable() });
 
-const iso = (milliseconds: number): string => new Date(milliseconds).toISOString();
-
 export function viewModels(models: Models): z.infer<typeof modelsView> {
   const pinned = models.pinned.map(({ name, provider, model, context_window, price }) => {
     const tiers = price?.map(({ above_tokens, ...rates }) => ({
@@ -151,7 +150,8 @@ function viewSubmission(submission: council.Submission): z.infer<typeof submissi
   return { id, persona_id, model, answered_by, ...reply, ...derived, warnings };
 }
 
-export function viewManifest(manifest: council.Manifest, request: FastifyRequest): ManifestView {
+/** Without the one field that depends on where it is served. */
+export function viewRecord(manifest: council.Manifest): Omit<ManifestView, "web_url"> {
   const { panel, setup } = manifest;
   return {
     manifest_id: manifest.manifest_id,
@@ -160,7 +160,7 @@ export function viewManifest(manifest: council.Manifest, request: FastifyRequest
     format: council.FORMAT,
     council_id: manifest.council_id,
     revision: manifest.revision,
-    created_at: iso(manifest.created_at),
+    created_at: isoTime(manifest.created_at),
     status: manifest.status,
     archived: manifest.archived,
     protocol: manifest.protocol.name,
@@ -186,18 +186,28 @@ export function viewManifest(manifest: council.Manifest, request: FastifyRequest
     approvals: manifest.approvals.map(({ gate: _gate, decided, ...approval }) => ({
       ...approval,
       decided_by: decided?.actor ?? null,
-      decided_at: decided && iso(decided.at),
+      decided_at: decided && isoTime(decided.at),
       note: decided?.note ?? null,
     })),
-    answers: manifest.answers.map(({ gate: _gate, at, ...answer }) => ({ ...answer, at: iso(at) })),
+    answers: manifest.answers.map(({ gate: _gate, at, ...answer }) => ({
+      ...answer,
+      at: isoTime(at),
+    })),
     ...viewStop(manifest),
     ruling: manifest.ruling,
     dissent: manifest.dissent,
     calls: manifest.calls,
     next: nextRequests(manifest),
-    web_url: `${request.protocol}://${request.host}/v1/councils/${manifest.council_id}/report`,
   };
 }
+
+export const viewManifest = (
+  manifest: council.Manifest,
+  request: FastifyRequest,
+): ManifestView => ({
+  ...viewRecord(manifest),
+  web_url: `${request.protocol}://${request.host}/v1/councils/${manifest.council_id}/report?format=html`,
+});
 
 export function withETag(manifest: council.Manifest, reply: FastifyReply): ManifestView {
   void reply.header("etag", `"${manifest.manifest_id}"`);

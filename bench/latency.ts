@@ -10,6 +10,7 @@ import type { ChatRequest } from "../activities/chat-server.ts";
 import type { ManifestView } from "../api/views.ts";
 import { startService } from "../cli/service.ts";
 import { readSettings } from "../cli/settings.ts";
+import { median } from "./figures.ts";
 
 const CALL_MS = 1000;
 const [WARM_UPS, RUNS] = [3, 7];
@@ -81,9 +82,6 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
   await work();
   return (performance.now() - began) / 1000;
 }
-
-const median = (values: number[]): number =>
-  values.toSorted((a, b) => a - b)[values.length >> 1] ?? NaN;
 
 const spread = (values: number[]): string =>
   `median ${median(values).toFixed(2)} s (${Math.min(...values).toFixed(2)} to ${Math.max(...values).toFixed(2)})`;

@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { accessSync, constants, existsSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { isFetched } from "../activities/local/start.ts";
@@ -8,7 +8,8 @@ import { FROM_ENVIRONMENT, LOCAL } from "../activities/models/config.ts";
 import { probe, type Probe } from "../activities/models/probe.ts";
 import { openProviders, type Providers } from "../activities/models/providers.ts";
 import type { PinnedModel } from "../core/models.ts";
-import { printable } from "../core/report/markdown.ts";
+import { printable } from "../core/text.ts";
+import { readKeys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { findTemporal } from "./embedded/program.ts";
 import { logFor, reachTemporal } from "./service.ts";
@@ -65,6 +66,24 @@ async function checkStore({ ledgerFile }: Settings): Promise<Finding> {
       error,
       `Mend the permissions of ${ledgerFile} or restore it from a backup, or set COUNCIL_DATA_DIR.`,
     );
+  }
+}
+
+function checkKey({ keyFile }: Settings): Finding {
+  if (!existsSync(keyFile))
+    return { state: "ok", detail: `${keyFile} will be made at the first start.` };
+  try {
+    const detail = `${readKeys(keyFile).did}, in ${keyFile}.`;
+    const exposed = process.platform !== "win32" && (statSync(keyFile).mode & 0o077) !== 0;
+    return exposed
+      ? {
+          state: "note",
+          detail: `${detail} Others than its owner can read it.`,
+          mend: "Set its mode to 600, and run `council keys rotate`.",
+        }
+      : { state: "ok", detail };
+  } catch (error) {
+    return fault(error, `Restore ${keyFile} from a backup.`);
   }
 }
 
@@ -139,6 +158,7 @@ export async function doctor(json: boolean): Promise<void> {
   const checks: [string, Promise<Finding> | Finding][] = [
     ["Temporal", checkTemporal(settings).catch(fault)],
     ["Store", checkStore(settings)],
+    ["Signing key", checkKey(settings)],
     ...models.map((model): [string, Promise<Finding>] => [
       `Model ${model.name}`,
       checkModel(settings, providers, model).catch(fault),

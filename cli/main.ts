@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 // Each command loads its own code, so that help is instant.
 import { Command, InvalidArgumentError } from "commander";
+import { Failure } from "./failure.ts";
+import { recordCommands } from "./record/commands.ts";
 import { VERSION } from "./version.ts";
 
 const upTo =
@@ -17,7 +19,9 @@ const program = new Command("council")
     "Put a hard decision to a panel of model personas, and keep a record that can be checked.",
   )
   .version(VERSION)
-  .showHelpAfterError();
+  .showHelpAfterError()
+  // 1 is for a record that is faulty, so a command that cannot be understood must not give it.
+  .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
 const ROLES = {
   serve: "Run the API and the worker in one process",
@@ -51,11 +55,27 @@ program
     (await import("./doctor.ts")).doctor(json),
   );
 
+recordCommands(program);
+
+// Whoever reads the output, such as `head`, may have seen enough.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
+
 try {
   await program.parseAsync();
 } catch (error) {
-  const { SettingsError } = await import("../activities/models/config.ts");
-  console.error(error instanceof SettingsError ? error.message : error);
+  const [{ SettingsError }, { Refusal }, { DamagedBlock }, { printable }] = await Promise.all([
+    import("../activities/models/config.ts"),
+    import("../core/refusal.ts"),
+    import("../ledger/blocks.ts"),
+    import("../core/text.ts"),
+  ]);
+  const explained = [Failure, SettingsError, Refusal, DamagedBlock].some(
+    (kind) => error instanceof kind,
+  );
+  console.error(explained ? printable((error as Error).message) : error);
   // Temporal's runtime, once it is installed, keeps a process alive until a connection has closed.
-  process.exit(1);
+  process.exit(error instanceof Failure || error instanceof Refusal ? 2 : 1);
 }

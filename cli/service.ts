@@ -10,12 +10,14 @@ import { SettingsError } from "../activities/models/config.ts";
 import { openProviders } from "../activities/models/providers.ts";
 import { buildServer } from "../api/server.ts";
 import { Workflows } from "../api/workflows.ts";
+import { didsOf, watchKeys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { connectTemporal, installRuntime, startWorker } from "../worker/worker.ts";
 import { lockFolder } from "./embedded/lock.ts";
 import { isListening, tryPort } from "./embedded/ports.ts";
 import { obtainTemporal } from "./embedded/program.ts";
 import { readNote, startTemporal } from "./embedded/temporal.ts";
+import { withKeyFile } from "./keys.ts";
 import type { Settings } from "./settings.ts";
 import { VERSION } from "./version.ts";
 
@@ -130,7 +132,8 @@ async function assemble(
       Promise.reject(portProblem(settings, error)),
     );
 
-  const ledger = await Ledger.open(settings.ledgerFile).catch((error: unknown) => {
+  const keys = withKeyFile(settings.keyFile, watchKeys);
+  const ledger = await Ledger.open(settings.ledgerFile, keys).catch((error: unknown) => {
     throw new SettingsError(
       `The ledger ${settings.ledgerFile} cannot be opened: ${(error as Error).message}`,
     );
@@ -165,6 +168,7 @@ async function assemble(
       ledger,
       workflows,
       resolveModels,
+      keys: () => didsOf(keys()),
       roster: settings.roster,
       backOffMs: timings.backOffMs,
       version: VERSION,

@@ -46,6 +46,8 @@ const environmentSchema = z.object({
     .string()
     .regex(/^(sqlite|file):./, "must be sqlite:PATH, since SQLite is the only store")
     .optional(),
+  COUNCIL_SIGNING_KEY_FILE: z.string().optional(),
+  COUNCIL_URL: baseUrlSchema.optional(),
   COUNCIL_CONFIG: z.string().optional(),
   COUNCIL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("warn"),
   COUNCIL_MODEL: z.string().optional(),
@@ -67,6 +69,9 @@ export interface Settings {
   dataDir: string;
   cacheDir: string;
   ledgerFile: string;
+  keyFile: string;
+  /** The service that the command line asks, if one was named. */
+  url: string | null;
   logLevel: string;
   /** A null address means the embedded server. */
   temporal: { address: string | null; namespace: string; taskQueue: string };
@@ -138,6 +143,8 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     dataDir,
     cacheDir,
     ledgerFile: env.COUNCIL_DATABASE_URL?.replace(/^\w+:(\/\/)?/, "") ?? join(dataDir, "ledger.db"),
+    keyFile: resolve(env.COUNCIL_SIGNING_KEY_FILE ?? join(dataDir, "signing-key.pem")),
+    url: env.COUNCIL_URL?.replace(/\/+$/, "") ?? null,
     logLevel: env.COUNCIL_LOG_LEVEL,
     temporal: {
       address: env.TEMPORAL_ADDRESS ?? null,

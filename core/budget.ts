@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isAccepted, isOpen, type Call } from "./call.ts";
+import { acceptedCalls, isOpen, type Call } from "./call.ts";
 import type { Council } from "./council.ts";
 import { isPriced, total, type Amount } from "./models.ts";
 
@@ -101,12 +101,10 @@ function timeAtWork(calls: Call[], now: number, waits: Span[]): number {
 }
 
 /** The epochs that use an attempt: a vote of theirs is stored, or may be about to be. */
-export const attemptedEpochs = (calls: Call[]): Set<number> =>
-  new Set(
-    calls
-      .filter((call) => call.round?.attempt && (isOpen(call) || isAccepted(call, calls)))
-      .map((call) => call.epoch),
-  );
+export function attemptedEpochs(calls: Call[]): Set<number> {
+  const votes = calls.filter((call) => call.round?.attempt);
+  return new Set([...votes.filter(isOpen), ...acceptedCalls(votes)].map((call) => call.epoch));
+}
 
 /** What the calls come to, with each open one at its reservation, and with any back-off still owed. */
 export function committed(

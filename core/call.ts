@@ -117,8 +117,15 @@ export function acceptedCall(tries: Call[]): Call | undefined {
     : undefined;
 }
 
-export const isAccepted = (call: Call, calls: Call[]): boolean =>
-  acceptedCall(callsOfTurn(calls, call.epoch, call.turn)) === call;
+/** The call that stands for each finished turn. */
+export function acceptedCalls(calls: Call[]): Call[] {
+  const turns = new Map<string, Call[]>();
+  for (const call of calls) {
+    const key = `${call.epoch}/${call.turn}`;
+    turns.set(key, [...(turns.get(key) ?? []), call]);
+  }
+  return [...turns.values()].flatMap((tries) => acceptedCall(tries) ?? []);
+}
 
 export const partSchema = z.strictObject({
   role: z.enum(["system", "user", "assistant"]),

@@ -89,8 +89,12 @@ function withinLimits(items: Item[]): Item[] {
   return items;
 }
 
+/** A stored item decodes its text at each look, and these compare every item with every other. */
+const decoded = (items: Item[]): Item[] => items.map((item) => ({ ...item }));
+
 /** An item with no id keeps the id that its text already has. A new one takes the lowest free id. */
-export function replaceItems(current: Item[], offered: OfferedItem[]): Item[] {
+export function replaceItems(stored: Item[], offered: OfferedItem[]): Item[] {
+  const current = decoded(stored);
   const unclaimed = new Set(current.filter(({ id }) => !offered.some((item) => item.id === id)));
   const claim = (matches: (known: Item, item: OfferedItem) => boolean) => (item: OfferedItem) => {
     const known = item.id ? undefined : [...unclaimed].find((other) => matches(other, item));
@@ -101,7 +105,8 @@ export function replaceItems(current: Item[], offered: OfferedItem[]): Item[] {
 }
 
 /** Items that the pack already holds are passed over. New ones are numbered after the highest id. */
-export function addItems(current: Item[], offered: OfferedItem[]): Item[] {
+export function addItems(stored: Item[], offered: OfferedItem[]): Item[] {
+  const current = decoded(stored);
   const fresh = offered.filter((item, index) => {
     if (item.id === undefined) return !current.some((known) => sameContent(known, item));
     const known = current.find(({ id }) => id === item.id);

@@ -2,10 +2,10 @@
 import { attemptIsOver, stampOf } from "./attempts.ts";
 import { inApiUnits, METERS } from "./budget.ts";
 import type { Council } from "./council.ts";
-import { protocolOf } from "./protocols/index.ts";
+import { findProtocol } from "./protocols/index.ts";
 
 export const attemptStamp = (council: Council): string | null =>
-  protocolOf(council).attempts ? stampOf(council) : null;
+  findProtocol(council)?.attempts ? stampOf(council) : null;
 
 function cause(council: Council & { status: "blocked" | "exhausted" }): string {
   if (council.status === "blocked") return council.blocker.message;

@@ -18,7 +18,7 @@ import type {
 } from "./council.ts";
 import type { Pack } from "./evidence.ts";
 import type { Roster } from "./protocols/panel/roster.ts";
-import type { Block } from "./report/document.ts";
+import type { Block, Point } from "./report/document.ts";
 
 /** What a script may read. Replies and people's answers reach it only as the results of moves. */
 export interface Sitting {
@@ -181,6 +181,9 @@ export interface Protocol {
     verdict: (verdict: Verdict, council: Council) => Block[];
     /** What opens the report of a council that has no verdict to show. */
     progress?: (council: Council) => Block[];
+    /** For an ADR: how the ruling stands to the seats' positions, and their points on each option. */
+    basis?: (verdict: Verdict, council: Council) => Block[];
+    points?: (council: Council) => Point[];
     submission: (submission: Submission, round: RoundHeading) => string;
   };
 }

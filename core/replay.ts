@@ -23,7 +23,11 @@ export type Wait =
   | { on: "approval"; gate: string; asked: Proposal; approval: Approval | undefined }
   | { on: "answer"; gate: string; blocker: Blocker };
 
-export type Progress = (Wait | { on: "nothing"; verdict: Verdict }) & { panel: Panel };
+export type Progress = (Wait | { on: "nothing"; verdict: Verdict }) & {
+  panel: Panel;
+  /** The rounds that the protocol has called for so far. */
+  opened: RoundHeading[];
+};
 
 type Result = { value: unknown } | Wait;
 
@@ -49,6 +53,7 @@ export function replay(state: State, imagine?: Imagine): Progress {
   ];
   let panel: Panel = { personas: [], options: [] };
   let imagined = false;
+  const opened: RoundHeading[] = [];
 
   function resultOf(move: Move): Result {
     const since = firstEpoch[(move as Lasting).lasts ?? "epoch"];
@@ -84,7 +89,8 @@ export function replay(state: State, imagine?: Imagine): Progress {
           attempt,
           seats,
         };
-        return { value: heading satisfies RoundHeading };
+        opened.push(heading);
+        return { value: heading };
       }
       case "turns": {
         const [{ round }, stage] = [move, count("stage")];
@@ -125,9 +131,9 @@ export function replay(state: State, imagine?: Imagine): Progress {
   }
 
   for (let next = script.next(); ;) {
-    if (next.done) return { on: "nothing", verdict: next.value, panel };
+    if (next.done) return { on: "nothing", verdict: next.value, panel, opened };
     const result = resultOf(next.value);
-    if ("on" in result) return { ...result, panel };
+    if ("on" in result) return { ...result, panel, opened };
     next = script.next(result.value);
   }
 }

@@ -14,10 +14,18 @@ export const digestOf = (text: string): string =>
 
 export const oneLine = (text: string): string => text.replace(/[\s\u0085]+/g, " ").trim();
 
+/** Control characters would act in a terminal, and direction overrides would reorder what is read. */
+export const printable = (text: string): string =>
+  text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
+
 export const countWords = (text: string): number => text.match(/\S+/g)?.length ?? 0;
 
 export const plural = (count: number, noun: string): string =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** A time from a record may be any number, and a Date has an end. */
+export const isoTime = (milliseconds: number): string =>
+  new Date(Math.min(milliseconds, 8.64e15)).toISOString();
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 

@@ -10,7 +10,7 @@ import { modelInUse } from "../cli/serve.ts";
 import { startService } from "../cli/service.ts";
 import { readSettings } from "../cli/settings.ts";
 import { askedToStop } from "../cli/signals.ts";
-import { printable } from "../core/report/markdown.ts";
+import { printable } from "../core/text.ts";
 
 const EXAMPLE = JSON.parse(readFileSync("examples/evidence.json", "utf8")) as { question: string };
 

@@ -1,33 +1,23 @@
-import { LRUCache } from "lru-cache";
-import type { z } from "zod";
-import {
-  checkHash,
-  chunkListSchema,
-  DamagedBlock,
-  decodeBlock,
-  isRaw,
-  type Batch,
-} from "./blocks.ts";
+import { BlockReader, type BlockCache } from "./block-reader.ts";
+import type { Batch } from "./blocks.ts";
 import type { Database } from "./database.ts";
-
-/** What was made of a block, by its CID. Blocks never change, so nothing here goes stale. */
-export type BlockCache = LRUCache<string, object>;
-
-/** An entry counts for at most half of this, so that even the largest pack is read only once. */
-const CACHE_BYTES = 256_000_000;
-
-export const newBlockCache = (): BlockCache => new LRUCache({ maxSize: CACHE_BYTES });
 
 const ROWS_AN_INSERT = 50;
 
 /** Reads and writes blocks through one connection or transaction. */
-export class BlockStore {
+export class BlockStore extends BlockReader {
   readonly #db: Database;
-  readonly #cache: BlockCache;
 
   constructor(db: Database, cache: BlockCache) {
+    super(async (cid) => {
+      const row = await db
+        .selectFrom("blocks")
+        .select("bytes")
+        .where("cid", "=", cid)
+        .executeTakeFirst();
+      return row ? new Uint8Array(row.bytes) : null;
+    }, cache);
     this.#db = db;
-    this.#cache = cache;
   }
 
   async put({ blocks, values }: Batch): Promise<void> {
@@ -43,47 +33,16 @@ export class BlockStore {
         .execute();
     }
     for (const [cid, value] of values)
-      this.#remember(cid, value, (blocks.get(cid)?.length ?? 0) * 4);
+      this.remember(cid, value, (blocks.get(cid)?.length ?? 0) * 4);
   }
 
-  /** The exact bytes, checked against their id. */
-  async find(cid: string): Promise<Uint8Array | null> {
-    const query = this.#db.selectFrom("blocks").select("bytes").where("cid", "=", cid);
-    const row = await query.executeTakeFirst();
-    if (!row) return null;
-    const bytes = new Uint8Array(row.bytes);
-    checkHash(cid, bytes);
-    return bytes;
-  }
-
-  async #get(cid: string): Promise<Uint8Array> {
-    const bytes = await this.find(cid);
-    if (!bytes) throw new DamagedBlock(cid, "is missing");
-    return bytes;
-  }
-
-  #remember(key: string, value: object, size: number): void {
-    this.#cache.set(key, value, { size: Math.min(size + 500, CACHE_BYTES / 2) });
-  }
-
-  /** `make` also gives about how many bytes of memory its value holds on to. */
-  async cached<T extends object>(key: string, make: () => Promise<[T, number]>): Promise<T> {
-    const known = this.#cache.get(key);
-    if (known) return known as T;
-    const [value, size] = await make();
-    this.#remember(key, value, size);
-    return value;
-  }
-
-  node<T extends object>(schema: z.ZodType<T>, cid: string): Promise<T> {
-    return this.cached(cid, async () => {
-      const bytes = await this.#get(cid);
-      return [decodeBlock(schema, bytes), bytes.length * 4];
-    });
-  }
-
-  async bytes(cid: string): Promise<Buffer> {
-    const chunks = isRaw(cid) ? [cid] : (await this.node(chunkListSchema, cid)).chunks;
-    return Buffer.concat(await Promise.all(chunks.map((chunk) => this.#get(chunk))));
+  /** The id of every block, whether or not anything links it. */
+  async *ids(): AsyncGenerator<string> {
+    for (let after: string | undefined = ""; after !== undefined;) {
+      const query = this.#db.selectFrom("blocks").select("cid").where("cid", ">", after);
+      const page: { cid: string }[] = await query.orderBy("cid").limit(1000).execute();
+      for (const { cid } of page) yield cid;
+      after = page.at(-1)?.cid;
+    }
   }
 }

@@ -5,8 +5,9 @@ import * as raw from "multiformats/codecs/raw";
 import * as Digest from "multiformats/hashes/digest";
 import { sha256 } from "multiformats/hashes/sha2";
 import { z } from "zod";
+import { fieldErrors, parseOptions } from "../core/refusal.ts";
 
-const CHUNK_BYTES = 1024 * 1024;
+export const CHUNK_BYTES = 1024 * 1024;
 
 /** A real link in a block, and a string everywhere else. */
 export const link = z.codec(
@@ -15,34 +16,68 @@ export const link = z.codec(
   { decode: (cid) => cid.toString(), encode: (text) => CID.parse(text) },
 );
 
-export const chunkListSchema = z.strictObject({ size: z.int(), chunks: z.array(link) });
+/** Chunks may repeat, so a small block could otherwise stand for more bytes than memory holds. */
+export const MOST_BYTES = 256 * CHUNK_BYTES;
+
+export const chunkListSchema = z
+  .strictObject({ size: z.int().nonnegative().max(MOST_BYTES), chunks: z.array(link) })
+  .refine(
+    ({ size, chunks }) => chunks.length === Math.ceil(size / CHUNK_BYTES),
+    "has the wrong number of chunks",
+  );
 
 function cidOf(codec: number, bytes: Uint8Array): string {
   const digest = Digest.create(sha256.code, createHash("sha256").update(bytes).digest());
   return CID.createV1(codec, digest).toString();
 }
 
-export const isRaw = (cid: string): boolean => CID.parse(cid).code === raw.code;
+/** Every raw CID of ours starts so in base32. */
+export const isRaw = (cid: string): boolean => cid.startsWith("bafkrei");
 
 export class DamagedBlock extends Error {
+  readonly cid: string;
+  readonly what: string;
+
   constructor(cid: string, what: string) {
-    super(`The ledger's block ${cid} ${what}. Restore the store from a backup.`);
+    super(
+      `The ledger's block ${cid} ${what}. Run \`council verify --store\`, and restore a backup.`,
+    );
+    this.cid = cid;
+    this.what = what;
   }
 }
 
-export function checkHash(cid: string, bytes: Uint8Array): void {
-  if (cidOf(CID.parse(cid).code, bytes) !== cid)
-    throw new DamagedBlock(cid, "does not match its id");
+export const matches = (cid: string, bytes: Uint8Array): boolean =>
+  cidOf(isRaw(cid) ? raw.code : dagCbor.code, bytes) === cid;
+
+export function decodeBlock<T>(schema: z.ZodType<T>, cid: string, bytes: Uint8Array): T {
+  if (isRaw(cid)) throw new DamagedBlock(cid, "is raw, where DAG-CBOR belongs");
+  const { data, error } = schema.safeParse(dagCbor.decode(bytes), parseOptions);
+  if (!error) return data;
+  const [first] = fieldErrors(error);
+  throw new DamagedBlock(
+    cid,
+    `does not fit its schema at ${first?.pointer || "/"} (${first?.detail})`,
+  );
 }
 
-export const decodeBlock = <T>(schema: z.ZodType<T>, bytes: Uint8Array): T =>
-  schema.parse(dagCbor.decode(bytes));
+/** In the order in which they are encoded. */
+export function linksIn(value: unknown): string[] {
+  if (typeof value !== "object" || value === null || value instanceof Uint8Array) return [];
+  return value instanceof CID ? [value.toString()] : Object.values(value).flatMap(linksIn);
+}
+
+/** A block's value, and the schema that it is known to fit. */
+export interface Checked {
+  schema: z.ZodType;
+  value: object;
+}
 
 /** Blocks that are yet to be stored. */
 export class Batch {
   readonly blocks = new Map<string, Uint8Array>();
   /** What the structured blocks were made from, which saves decoding them straight back. */
-  readonly values = new Map<string, object>();
+  readonly values = new Map<string, Checked>();
 
   #add(codec: number, bytes: Uint8Array): string {
     const cid = cidOf(codec, bytes);
@@ -53,7 +88,7 @@ export class Batch {
   /** The schema checks the value on its way in, so that nothing unreadable is ever stored. */
   node<T extends object>(schema: z.ZodType<T>, value: T): string {
     const cid = this.#add(dagCbor.code, dagCbor.encode(z.encode(schema, value)));
-    this.values.set(cid, value);
+    this.values.set(cid, { schema, value });
     return cid;
   }
 

@@ -25,7 +25,7 @@ export interface Tables {
     /** The last revision that the council's workflow has seen. */
     noticed: number;
   };
-  revisions: { council_id: string; revision: number; manifest_id: string };
+  revisions: { council_id: string; revision: number; manifest_id: string; receipt_id: string };
   calls: {
     council_id: string;
     epoch: number;
@@ -74,6 +74,7 @@ const firstSchema: Migration = {
       .addColumn("council_id", "text", (column) => column.notNull())
       .addColumn("revision", "integer", (column) => column.notNull())
       .addColumn("manifest_id", "text", (column) => column.notNull().unique())
+      .addColumn("receipt_id", "text", (column) => column.notNull())
       .addPrimaryKeyConstraint("one_chain", ["council_id", "revision"])
       .execute();
     await schema

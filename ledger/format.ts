@@ -30,7 +30,16 @@ export const itemBlock = z.strictObject({
   as_of: z.string().nullable(),
   original: link,
   text: link,
-  passages: z.array(z.strictObject({ start: whole, end: whole, locator: z.string() })),
+  passages: z.array(link),
+});
+
+/** A large item's passages would not fit the 1 MiB that other IPLD tools allow a block. */
+export const SPANS_A_PAGE = 2000;
+
+export const pageBlock = z.strictObject({
+  spans: z
+    .array(z.strictObject({ start: whole, end: whole, locator: z.string() }))
+    .max(SPANS_A_PAGE),
 });
 
 export const packBlock = z.strictObject({ items: z.array(link) });
@@ -69,7 +78,7 @@ export const LINKED_LISTS = {
 export const manifestBlock = z.strictObject({
   format: z.literal(FORMAT),
   council_id: z.string(),
-  revision: whole,
+  revision: z.int().positive(),
   status: statusSchema,
   created_at: whole,
   parent_manifest_id: link.nullable(),
@@ -78,7 +87,10 @@ export const manifestBlock = z.strictObject({
   epoch: whole,
   reworded_in: whole,
   tries_since: whole,
-  follows: z.string().nullable(),
+  follows: z
+    .string()
+    .regex(/^baf[ky]rei[a-z2-7]{52}$/, "must be a CID")
+    .nullable(),
   archived: z.boolean(),
   rehearsal: z.boolean(),
   budget: metersSchema,
@@ -107,3 +119,22 @@ export const manifestBlock = z.strictObject({
   answers: z.array(link),
 });
 export type ManifestBlock = z.infer<typeof manifestBlock>;
+
+export const receiptBlock = z.strictObject({
+  format: z.literal("council-receipt/1"),
+  council_id: z.string(),
+  revision: z.int().positive(),
+  manifest_id: link,
+  key: z.string(),
+  signature: z.custom<Uint8Array>(
+    (value) => value instanceof Uint8Array && value.length === 64,
+    "must be 64 bytes",
+  ),
+});
+export type Receipt = z.infer<typeof receiptBlock>;
+
+export const rootBlock = z.strictObject({
+  format: z.literal("council-bundle/1"),
+  head: link,
+  receipts: z.array(link),
+});

@@ -1,15 +1,29 @@
 import { EventEmitter, once } from "node:events";
 import type { Change, Manifest } from "../core/council.ts";
 import { brokenInvariants } from "../core/invariants.ts";
-import { newBlockCache, type BlockCache } from "./block-store.ts";
+import { newBlockCache, type BlockCache } from "./block-reader.ts";
 import { Batch } from "./blocks.ts";
 import { openDatabase, type Database } from "./database.ts";
+import { receiptBlock } from "./format.ts";
 import { writeManifest } from "./manifests.ts";
 import { forIndex, forSearch, Reader, type CommandKey } from "./reader.ts";
+import { receiptFor, type SigningKey } from "./receipts.ts";
+
+type Signer = () => SigningKey;
+
+const READ_ONLY: Signer = () => {
+  throw new Error("This ledger was opened with no signing key");
+};
 
 /** A transaction that holds one council's lock: what it reads is the head until it ends. */
 export class Transaction extends Reader {
   revised = false;
+  readonly #signer: Signer;
+
+  constructor(db: Database, cache: BlockCache, signer: Signer) {
+    super(db, cache);
+    this.#signer = signer;
+  }
 
   /** The one way that a revision comes to be. */
   async commit(
@@ -23,7 +37,8 @@ export class Transaction extends Reader {
       child: council,
       calls: await this.journal.calls(id),
     });
-    if (broken.length > 0) throw new Error(`Council ${id} would break: ${broken.join("; ")}`);
+    if (broken.length > 0)
+      throw new Error(`Council ${id} would break: ${broken.map(({ rule }) => rule).join("; ")}`);
 
     const revision = (parent?.revision ?? 0) + 1;
     const batch = new Batch();
@@ -36,11 +51,12 @@ export class Transaction extends Reader {
       calls: await this.journal.claimFor(id, revision),
     });
     const { manifest_id, status, brief, setup } = manifest;
+    const receipt_id = batch.node(receiptBlock, receiptFor(manifest, this.#signer()));
     await this.blocks.put(batch);
     // Its primary key is what keeps a chain from forking, whatever the parent that was given.
     await this.db
       .insertInto("revisions")
-      .values({ council_id: id, revision, manifest_id })
+      .values({ council_id: id, revision, manifest_id, receipt_id })
       .execute();
     const index = {
       manifest_id,
@@ -80,13 +96,16 @@ export class Ledger extends Reader {
   readonly #cache: BlockCache;
   readonly #revisions = new EventEmitter().setMaxListeners(0);
 
-  private constructor(db: Database, cache: BlockCache) {
+  readonly #signer: Signer;
+
+  private constructor(db: Database, cache: BlockCache, signer: Signer) {
     super(db, cache);
+    this.#signer = signer;
     this.#cache = cache;
   }
 
-  static async open(file: string): Promise<Ledger> {
-    return new Ledger(await openDatabase(file), newBlockCache());
+  static async open(file: string, signer = READ_ONLY): Promise<Ledger> {
+    return new Ledger(await openDatabase(file), newBlockCache(), signer);
   }
 
   /** Runs `work` alone on its council. If it throws, nothing is stored. */
@@ -98,7 +117,7 @@ export class Ledger extends Reader {
         .set((row) => ({ noticed: row.ref("noticed") }))
         .where("id", "=", forIndex(councilId))
         .execute();
-      const transaction = new Transaction(db, this.#cache);
+      const transaction = new Transaction(db, this.#cache, this.#signer);
       return { result: await work(transaction), revised: transaction.revised };
     });
     if (revised) this.#revisions.emit(councilId);

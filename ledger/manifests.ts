@@ -1,7 +1,7 @@
 // A manifest as the rules see it, and as blocks.
 import type { z } from "zod";
 import { FORMAT, submissionSchema, type Manifest, type Submission } from "../core/council.ts";
-import type { BlockStore } from "./block-store.ts";
+import type { BlockReader } from "./block-reader.ts";
 import type { Batch } from "./blocks.ts";
 import { LINKED_FIELDS, LINKED_LISTS, manifestBlock, type ManifestBlock } from "./format.ts";
 
@@ -36,12 +36,12 @@ export function writeManifest(batch: Batch, unwritten: Unwritten): Manifest {
   return { ...manifest, manifest_id: batch.node(manifestBlock, block), sources: sourcesOf(block) };
 }
 
-export const readSubmission = async (store: BlockStore, id: string): Promise<Submission> => ({
+export const readSubmission = async (store: BlockReader, id: string): Promise<Submission> => ({
   ...(await store.node(submissionSchema, id)),
   id,
 });
 
-export const readManifest = (store: BlockStore, id: string): Promise<Manifest> =>
+export const readManifest = (store: BlockReader, id: string): Promise<Manifest> =>
   store.cached(`manifest ${id}`, async () => {
     const block = await store.node(manifestBlock, id);
     const submissions = (cids: string[]): Promise<Submission[]> =>
@@ -72,3 +72,14 @@ export const readManifest = (store: BlockStore, id: string): Promise<Manifest> =
     };
     return [manifest, 20_000];
   });
+
+/** Oldest first. */
+export async function readChain(store: BlockReader, head: string): Promise<Manifest[]> {
+  const chain: Manifest[] = [];
+  for (let id: string | null = head; id !== null;) {
+    const manifest: Manifest = await readManifest(store, id);
+    chain.push(manifest);
+    id = manifest.parent_manifest_id;
+  }
+  return chain.reverse();
+}

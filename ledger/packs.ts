@@ -1,26 +1,61 @@
-import { byId, sameContent, type Item, type Pack, type PackItem } from "../core/evidence.ts";
+import {
+  byId,
+  sameContent,
+  type Item,
+  type Pack,
+  type PackItem,
+  type Passage,
+} from "../core/evidence.ts";
 import { splitPassages, type Span } from "../core/passages.ts";
-import type { BlockStore } from "./block-store.ts";
-import type { Batch } from "./blocks.ts";
-import { itemBlock, packBlock } from "./format.ts";
+import type { BlockReader } from "./block-reader.ts";
+import { DamagedBlock, MOST_BYTES, type Batch } from "./blocks.ts";
+import { itemBlock, packBlock, pageBlock, SPANS_A_PAGE } from "./format.ts";
 
-function packItem(cid: string, about: Omit<Item, "text">, text: Buffer, spans: Span[]): PackItem {
+/** Its words are decoded when they are asked for, so that a pack is in memory only once. */
+class StoredPassage implements Passage {
+  readonly id: string;
+  readonly locator: string;
+  readonly #span: Span;
+  readonly #bytes: Buffer;
+
+  constructor(id: string, span: Span, bytes: Buffer) {
+    this.id = id;
+    this.locator = span.locator;
+    this.#span = span;
+    this.#bytes = bytes;
+  }
+
+  get text(): string {
+    return this.#bytes.toString("utf8", this.#span.start, this.#span.end);
+  }
+}
+
+function packItem(cid: string, about: Omit<Item, "text">, bytes: Buffer, spans: Span[]): PackItem {
   const { id, label, source, as_of } = about;
-  const passages = spans.map(({ start, end, locator }, index) => ({
-    id: `${id}.${index + 1}`,
-    locator,
-    text: text.toString("utf8", start, end),
-  }));
-  return { cid, id, label, source, as_of, text: text.toString(), passages };
+  const passages = spans.map((span, index) => new StoredPassage(`${id}.${index + 1}`, span, bytes));
+  return {
+    cid,
+    id,
+    label,
+    source,
+    as_of,
+    passages,
+    get text() {
+      return bytes.toString();
+    },
+  };
 }
 
 function writeItem(batch: Batch, { id, label, source, as_of, text }: Item): PackItem {
   const about = { id, label, source, as_of };
   const bytes = Buffer.from(text);
   const stored = batch.bytes(bytes);
-  const passages = splitPassages(text);
+  const spans = splitPassages(text);
+  const passages = Array.from({ length: Math.ceil(spans.length / SPANS_A_PAGE) }, (_, page) =>
+    batch.node(pageBlock, { spans: spans.slice(page * SPANS_A_PAGE, (page + 1) * SPANS_A_PAGE) }),
+  );
   const cid = batch.node(itemBlock, { ...about, original: stored, text: stored, passages });
-  return packItem(cid, about, bytes, passages);
+  return packItem(cid, about, bytes, spans);
 }
 
 /** An item that `current` already has keeps its block, however a later release would split it. */
@@ -35,17 +70,37 @@ export function writePack(batch: Batch, wanted: Item[], current: PackItem[] = []
   return { id: batch.node(packBlock, { items: items.map(({ cid }) => cid) }), items };
 }
 
-async function readItem(store: BlockStore, cid: string): Promise<PackItem> {
+async function readItem(store: BlockReader, cid: string): Promise<[PackItem, bytes: number]> {
   const block = await store.node(itemBlock, cid);
-  return packItem(cid, block, await store.bytes(block.text), block.passages);
+  const bytes = await store.bytes(block.text);
+  const spans: Span[] = [];
+  for (const page of block.passages) {
+    for (const span of (await store.node(pageBlock, page)).spans) {
+      if (
+        span.start < (spans.at(-1)?.end ?? 0) ||
+        span.end <= span.start ||
+        span.end > bytes.length
+      ) {
+        throw new DamagedBlock(page, "has a passage that is out of order, or outside its text");
+      }
+      spans.push(span);
+    }
+  }
+  return [packItem(cid, block, bytes, spans), bytes.length];
 }
 
 /** Prompts, keywords and reply schemas are remembered for as long as their pack is, so they count too. */
 const SCHEMA_BYTES = 500_000;
 
-export const readPack = (store: BlockStore, id: string): Promise<Pack> =>
+export const readPack = (store: BlockReader, id: string): Promise<Pack> =>
   store.cached(`pack ${id}`, async () => {
-    const block = await store.node(packBlock, id);
-    const items = await Promise.all(block.items.map((cid) => readItem(store, cid)));
-    return [{ id, items }, items.reduce((sum, item) => sum + item.text.length * 10, SCHEMA_BYTES)];
+    const items: PackItem[] = [];
+    let size = 0;
+    for (const cid of (await store.node(packBlock, id)).items) {
+      const [item, bytes] = await readItem(store, cid);
+      items.push(item);
+      size += bytes;
+      if (size > MOST_BYTES) throw new DamagedBlock(id, "is larger than a pack can be");
+    }
+    return [{ id, items }, size * 8 + SCHEMA_BYTES];
   });

@@ -2,7 +2,9 @@ import { sql } from "kysely";
 import type { Manifest, State, Status } from "../core/council.ts";
 import type { Pack } from "../core/evidence.ts";
 import { invalidField, Refusal } from "../core/refusal.ts";
-import { BlockStore, type BlockCache } from "./block-store.ts";
+import type { BlockCache } from "./block-reader.ts";
+import { BlockStore } from "./block-store.ts";
+import type { Root } from "./bundle.ts";
 import type { Database } from "./database.ts";
 import { Journal } from "./journal.ts";
 import { readManifest } from "./manifests.ts";
@@ -79,6 +81,30 @@ export class Reader {
       .limit(limit)
       .execute();
     return this.#manifests(rows);
+  }
+
+  /** The head and every receipt, read in one statement so that they are of one moment. */
+  async root(id: string): Promise<Root> {
+    const rows = await this.db
+      .selectFrom("revisions")
+      .leftJoin("councils", "councils.id", "revisions.council_id")
+      .select(["councils.manifest_id as head", "revisions.manifest_id", "receipt_id"])
+      .where("council_id", "=", forIndex(id))
+      .orderBy("revisions.revision")
+      .execute();
+    const last = rows.at(-1);
+    if (!last) throw new Refusal("not_found", "There is no council with that id.");
+    return { head: last.head ?? last.manifest_id, receipts: rows.map((row) => row.receipt_id) };
+  }
+
+  /** Archived ones too. */
+  async councilIds(): Promise<string[]> {
+    const rows = await this.db
+      .selectFrom("revisions")
+      .select("council_id as id")
+      .union(this.db.selectFrom("councils").select("id"))
+      .execute();
+    return rows.map(({ id }) => id);
   }
 
   /** Newest first. */

@@ -51,7 +51,9 @@ export function evidenceRoutes(app: App, context: Context): void {
       const pack = await ledger.pack(head);
       void reply.header("etag", `"${head.manifest_id}"`);
       const evidence = pack.items.map(({ cid: _cid, passages, ...item }) =>
-        query.passages ? { ...item, passages } : item,
+        query.passages
+          ? { ...item, passages: passages.map(({ id, locator, text }) => ({ id, locator, text })) }
+          : item,
       );
       return { evidence_pack_id: pack.id, evidence };
     },

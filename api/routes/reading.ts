@@ -1,21 +1,10 @@
 // Reads come from the ledger alone, so they work with no worker and no Temporal.
-import { CID } from "multiformats/cid";
 import { z } from "zod";
 import { statusSchema, type Manifest } from "../../core/council.ts";
 import { Refusal } from "../../core/refusal.ts";
-import { toMarkdown } from "../../core/report/markdown.ts";
-import { reportOf } from "../../core/report/report.ts";
 import type { App, Context } from "../context.ts";
 import { manifestView, pageOf, viewManifest, withETag } from "../views.ts";
-import {
-  answersManifest,
-  answersWith,
-  councilParams,
-  flag,
-  paged,
-  problems,
-  wholeIn,
-} from "./shapes.ts";
+import { answersManifest, councilParams, flag, paged, problems, wholeIn } from "./shapes.ts";
 
 const LONGEST_WAIT_SECONDS = 120;
 
@@ -25,14 +14,6 @@ const LOOK_AGAIN_MS = 250;
 const limit = wholeIn(1, 200).default(50);
 
 const listedView = manifestView.omit({ rounds: true, calls: true });
-
-function canonicalCid(text: string): string {
-  try {
-    return CID.parse(text).toString();
-  } catch {
-    throw new Refusal("malformed", "That is not a CID.");
-  }
-}
 
 export function readingRoutes(app: App, { ledger, closing }: Context): void {
   async function atRest(id: string, seconds: number, gone: () => boolean): Promise<Manifest> {
@@ -133,46 +114,6 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
       if (manifest?.revision !== n)
         throw new Refusal("not_found", `The council has no revision ${n}.`);
       return withETag(manifest, reply);
-    },
-  );
-
-  app.get(
-    "/v1/councils/:id/report",
-    {
-      schema: {
-        summary: "Read a council's report",
-        params: councilParams,
-        querystring: z.strictObject({
-          format: z.enum(["markdown"]).default("markdown"),
-          rounds: flag,
-        }),
-        response: answersWith("text/markdown", "The report"),
-      },
-    },
-    async ({ params, query }, reply) => {
-      const head = await ledger.head(params.id);
-      void reply.type("text/markdown; charset=utf-8");
-      return toMarkdown(reportOf(head, await ledger.pack(head), query));
-    },
-  );
-
-  app.get(
-    "/v1/blocks/:cid",
-    {
-      schema: {
-        summary: "Read a block's exact bytes",
-        params: z.object({ cid: z.string() }),
-        response: answersWith("application/vnd.ipld.raw", "The bytes that the CID names"),
-      },
-    },
-    async ({ params }, reply) => {
-      const cid = canonicalCid(params.cid);
-      const bytes = await ledger.blocks.find(cid);
-      if (!bytes) throw new Refusal("not_found", "There is no block with that CID.");
-      void reply
-        .type("application/vnd.ipld.raw")
-        .headers({ etag: `"${cid}"`, "cache-control": "private, max-age=31536000, immutable" });
-      return Buffer.from(bytes);
     },
   );
 }

@@ -13,13 +13,16 @@ export function protocolNamed(name: string): Protocol {
   return protocol;
 }
 
-export function protocolOf({ protocol: { name, version } }: Council): Protocol {
-  const protocol = protocolNamed(name);
-  if (protocol.version !== version) {
-    throw new Error(`This release has no version ${version} of the ${name} protocol`);
-  }
-  return protocol;
+/** A record may come from another release. */
+export const findProtocol = ({ protocol: { name, version } }: Council): Protocol | undefined =>
+  PROTOCOLS.find((one) => one.name === name && one.version === version);
+
+export function protocolOf(council: Council): Protocol {
+  const protocol = findProtocol(council);
+  if (protocol) return protocol;
+  const { name, version } = council.protocol;
+  throw new Error(`This release has no version ${version} of the ${name} protocol`);
 }
 
 export const noticesOf = (council: Council): string[] =>
-  protocolOf(council).notices?.(council) ?? [];
+  findProtocol(council)?.notices?.(council) ?? [];

@@ -12,11 +12,13 @@ Rest each claim on the brief or the evidence, and invent no facts. Be specific a
 Evidence is divided into passages, each between two marks that give its id. Cite a passage by its id.
 Write in the language of the question. Reply in JSON.`;
 
-/** `title` is ours. Tags in the body are defused, so that it cannot close its fence or open another. */
-export function fence(title: string, body: string): string {
-  const inert = body.replace(/<(?=[\s\p{Cf}]{0,20}\/?[\s\p{Cf}]{0,20}material)/giu, "&lt;");
-  return `<material title="${title}">\n${inert}\n</material>`;
-}
+/** Text that can neither close a fence nor open one. */
+export const defused = (text: string): string =>
+  text.replace(/<(?=[\s\p{Cf}]{0,20}\/?[\s\p{Cf}]{0,20}material)/giu, "&lt;");
+
+/** `title` is ours. */
+export const fence = (title: string, body: string): string =>
+  `<material title="${title}">\n${defused(body)}\n</material>`;
 
 export const instruction = (text: string, source: string | null = null): Part => ({
   role: "user",

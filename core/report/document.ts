@@ -1,5 +1,5 @@
 // A report before it has a format. Every string in it is plain text, which a renderer must escape.
-import type { Council } from "../council.ts";
+import { currentRounds, type Council, type Dissent } from "../council.ts";
 
 export interface Entry {
   label: string | null;
@@ -7,11 +7,14 @@ export interface Entry {
 }
 
 export type Block =
-  | { type: "title" | "heading" | "warning" | "code"; text: string }
+  | { type: "title" | "heading" | "subheading" | "warning" | "code"; text: string }
   | ({ type: "line" } & Entry)
   | ({ type: "quote" } & Entry)
   | { type: "list"; entries: Entry[] }
   | { type: "table"; head: string[]; rows: string[][] };
+
+/** A label as it stands before its text. */
+export const labelOf = (label: string): string => label.trim().replace(/(?<![.:?!])$/, ".");
 
 export const heading = (text: string): Block => ({ type: "heading", text });
 
@@ -40,3 +43,28 @@ export const panelSection = (council: Council): Block[] =>
   );
 
 export const cited = (citations: string[]): string => `(${citations.join(", ")})`;
+
+export const dissentEntries = (dissent: Dissent[], council: Council): Entry[] =>
+  dissent.map((one) => ({
+    label: `${seatName(council, one.persona_id)}, for ${one.option ?? "another course"}`,
+    text: `${one.rationale} ${cited(one.citations)}`,
+  }));
+
+/** What one seat said for or against an option. */
+export interface Point {
+  option: string;
+  good: boolean;
+  text: string;
+  by: string;
+}
+
+export const pointsOf = (by: string, option: string, good: string[], bad: string[]): Point[] =>
+  [...good, ...bad].map((text, at) => ({ option, good: at < good.length, text, by }));
+
+/** The replies of this epoch's rounds of these kinds, each with its seat. */
+export const repliesIn = <Reply>(council: Council, ...kinds: string[]): [seat: string, Reply][] =>
+  currentRounds(council)
+    .filter(({ kind }) => kinds.includes(kind))
+    .flatMap(({ submissions }) =>
+      submissions.map((one): [string, Reply] => [one.persona_id, one.reply as Reply]),
+    );

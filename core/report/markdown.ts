@@ -1,11 +1,7 @@
-import { oneLine } from "../text.ts";
-import type { Block, Entry } from "./document.ts";
+import { oneLine, printable } from "../text.ts";
+import { labelOf, type Block, type Entry } from "./document.ts";
 
 const WORD_JOINER = "\u2060";
-
-/** Control characters would act in a terminal, and direction overrides would reorder what is read. */
-export const printable = (text: string): string =>
-  text.replace(/(?![\n\t])[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "\ufffd");
 
 function escape(text: string): string {
   return (
@@ -20,18 +16,19 @@ function escape(text: string): string {
 
 function entry({ label, text }: Entry): string {
   if (label === null) return escape(text);
-  const stop = /[.:?!]$/.test(label.trim()) ? "" : ".";
-  return `**${escape(label)}${stop}** ${escape(text)}`;
+  return `**${escape(labelOf(label))}** ${escape(text)}`;
 }
 
 const row = (cells: string[]): string => `| ${cells.join(" | ")} |`;
 
-function render(block: Block): string {
+const LEVELS = { title: 0, heading: 1, subheading: 2 };
+
+function render(block: Block, top: number): string {
   switch (block.type) {
     case "title":
-      return `## ${escape(block.text)}`;
     case "heading":
-      return `### ${escape(block.text)}`;
+    case "subheading":
+      return `${"#".repeat(top + LEVELS[block.type])} ${escape(block.text)}`;
     case "warning":
       return `> **${escape(block.text)}**`;
     case "code": {
@@ -54,4 +51,6 @@ function render(block: Block): string {
   }
 }
 
-export const toMarkdown = (blocks: Block[]): string => `${blocks.map(render).join("\n\n")}\n`;
+/** `top` is the level of the title. The default suits a comment on a pull request. */
+export const toMarkdown = (blocks: Block[], top = 2): string =>
+  `${blocks.map((block) => render(block, top)).join("\n\n")}\n`;

@@ -84,6 +84,12 @@ function candidatesIn(text: string): Candidate[] {
   return objectsIn(text);
 }
 
+/** The value that a reply was accepted as, read again from its recorded bytes. */
+export function acceptedValue(text: string, [start, end]: [number, number]): unknown {
+  const value = parse(Buffer.from(text).toString("utf8", start, end));
+  return typeof value === "string" ? parse(value) : value;
+}
+
 const invalid = (...problems: string[]): Judgement => ({ outcome: "invalid", problems });
 
 function wordLimit(reply: unknown, most: number): Finding[] {

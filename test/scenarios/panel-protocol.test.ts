@@ -235,6 +235,21 @@ describe("the cross-examination", () => {
     expect(await sentBack("cross_exam", "aristotle", fields)).toContain(reason);
   });
 
+  test.each([
+    [["disagrees_with"], "complete"],
+    [["disagrees_with", "strengthened_by"], "blocked"],
+  ])("that keeps copying its own analysis into %j ends %s", async (fields, status) => {
+    const council = await convene(undefined, (call, reply) => {
+      if (call.kind !== "cross_exam" || call.seat !== "ada") return;
+      const { rationale: reason } = JSON.parse(call.all.find(({ seat }) => seat === "ada").said);
+      reply.answer(
+        Object.fromEntries(fields.map((field) => [field, { ...reply.valid()[field], reason }])),
+      );
+    });
+    expect((await council.rest()).status).toBe(status);
+    expect(await council.get("/report")).toContain("is copied from the analysis by ada");
+  });
+
   test("that repeats an earlier member's is sent back", async () => {
     const copy = (_, { all }) => ({ rationale: JSON.parse(all.at(-2).said).rationale });
     expect(await sentBack("cross_exam", "ada", copy)).toContain("copies sentences from aristotle");

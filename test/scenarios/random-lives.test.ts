@@ -133,6 +133,7 @@ test.concurrent.each(fc.sample(lives, { seed: SEED, numRuns: 40 }))(
     expect(head.status).toBe("complete");
     expect(passedLimits).toEqual([]);
     expectSoundChain(await council.revisions());
+    expect(await council.get("/verify")).toMatchObject({ verdict: "sound", findings: [] });
     const books = billed(council.requests);
     expect(head.spend.model_calls).toBe(books.model_calls);
     expect(head.spend.tokens).toBeGreaterThanOrEqual(books.tokens);

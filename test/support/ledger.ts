@@ -11,6 +11,7 @@ import { readSettings } from "../../cli/settings.ts";
 import { create, start } from "../../core/commands/draft.ts";
 import { replaceItems } from "../../core/evidence.ts";
 import { Batch } from "../../ledger/blocks.ts";
+import { watchKeys } from "../../ledger/keys.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import { writePack } from "../../ledger/packs.ts";
 import { scratchFolder } from "./files.ts";
@@ -22,7 +23,8 @@ export const CAUSE = { type: "edited", actor: "test", note: null };
 export async function useLedger() {
   const models = await startModelServer();
   const file = join(scratchFolder(), "ledger.db");
-  const ledger = await Ledger.open(file);
+  const keys = watchKeys(`${file}.pem`);
+  const ledger = await Ledger.open(file, keys);
   const settings = readSettings({
     OPENAI_BASE_URL: models.url,
     COUNCIL_MODEL: "a",
@@ -77,5 +79,5 @@ export async function useLedger() {
     return { id, requests, advance, take, finish };
   }
 
-  return { ledger, file, begin };
+  return { ledger, file, keys, begin };
 }

@@ -1,4 +1,5 @@
 // The whole service in the test's process, on real Temporal, SQLite and HTTP.
+import { deepStrictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,6 +9,9 @@ import { afterAll, inject } from "vitest";
 import { stringify } from "yaml";
 import { startService } from "../../cli/service.ts";
 import { readSettings } from "../../cli/settings.ts";
+import { didsOf, readKeys } from "../../ledger/keys.ts";
+import { Ledger } from "../../ledger/ledger.ts";
+import { verifyStore } from "../../ledger/verify/store.ts";
 import { clientOf } from "./client.ts";
 import { scratchFolder } from "./files.ts";
 import { startModelServer } from "./model-server.ts";
@@ -53,11 +57,17 @@ export async function useService({ providers = () => ({}), env = {}, panel, role
     models.close();
     for (const one of running.toReversed()) await one.stop();
     await connection.close();
+    // Whatever a test has put its councils through, the verifier must find no fault in them.
+    const ledger = await Ledger.open(settings.ledgerFile);
+    const { findings } = await verifyStore(ledger, { keys: didsOf(readKeys(settings.keyFile)) });
+    await ledger.close();
+    deepStrictEqual(findings, []);
   });
 
   const temporal = new Client({ connection }).workflow;
   return {
     ...clientOf(() => service.url, models),
+    url: service.url,
     models,
     dataDir,
     settings,

@@ -2,19 +2,22 @@ import { currentRounds, type Council, type Submission, type Verdict } from "../.
 import type { Protocol } from "../../protocol.ts";
 import {
   cited,
+  dissentEntries,
+  pointsOf,
+  repliesIn,
+  type Point,
   heading,
   line,
   list,
   panelSection,
   section,
-  seatName,
   type Block,
 } from "../../report/document.ts";
 import { authorityBlocks, outputBlocks } from "../demands.ts";
 import { optionInWords, type Camp } from "../positions.ts";
 import { tallyTable } from "../tally-table.ts";
 import { citationsOf, groundsInWords } from "../grounds.ts";
-import type { Position } from "./analysis.ts";
+import type { Analysis, Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";
 import type { EvidenceRuling } from "./verdict.ts";
@@ -31,15 +34,26 @@ function tallies({ tallies: counted }: EvidenceRuling, council: Council): Block 
 
 function dissentBlocks({ dissent }: Verdict, ruling: EvidenceRuling, council: Council): Block[] {
   if (dissent.length === 0) return [line(null, "None. The panel was unanimous.")];
-  const entries = dissent.map((one) => ({
-    label: `${seatName(council, one.persona_id)}, for ${optionInWords(one.option)}`,
-    text: `${one.rationale} ${cited(one.citations)}`,
-  }));
   const against = ruling.unanimous
     ? [line(null, "The panel was unanimous against the ruling.")]
     : [];
-  return [...against, list(entries)];
+  return [...against, list(dissentEntries(dissent, council))];
 }
+
+function basis(given: Verdict, council: Council): Block[] {
+  const ruling = given.ruling as EvidenceRuling;
+  return [
+    line("Still uncertain", ruling.uncertainty),
+    ...authorityBlocks(ruling),
+    tallies(ruling, council),
+    ...(ruling.against_majority ? [line("Why against the majority", ruling.against_majority)] : []),
+  ];
+}
+
+const points = (council: Council): Point[] =>
+  repliesIn<Analysis>(council, "analysis").flatMap(([seat, said]) =>
+    pointsOf(seat, optionInWords(said.option), [said.rationale], said.failure_modes),
+  );
 
 function verdict(given: Verdict, council: Council): Block[] {
   const ruling = given.ruling as EvidenceRuling;
@@ -49,10 +63,7 @@ function verdict(given: Verdict, council: Council): Block[] {
     line(null, ruling.rationale),
     list(groundsInWords(ruling)),
     line("Confidence", `${ruling.confidence} (self-reported)`),
-    line("Still uncertain", ruling.uncertainty),
-    ...authorityBlocks(ruling),
-    tallies(ruling, council),
-    ...(ruling.against_majority ? [line("Why against the majority", ruling.against_majority)] : []),
+    ...basis(given, council),
     heading("Dissent"),
     ...dissentBlocks(given, ruling, council),
     ...outputBlocks(ruling),
@@ -92,4 +103,4 @@ function submission({ reply, derived }: Submission): string {
     .join(" ");
 }
 
-export const report: Protocol["report"] = { verdict, submission };
+export const report: Protocol["report"] = { verdict, basis, points, submission };

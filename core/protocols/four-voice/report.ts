@@ -1,6 +1,16 @@
 import type { Council, Submission, Verdict } from "../../council.ts";
 import type { Protocol } from "../../protocol.ts";
-import { cited, heading, line, list, section, type Block } from "../../report/document.ts";
+import {
+  cited,
+  heading,
+  line,
+  list,
+  pointsOf,
+  repliesIn,
+  section,
+  type Point,
+  type Block,
+} from "../../report/document.ts";
 import { capitalised } from "../../text.ts";
 import { authorityBlocks, outputBlocks } from "../demands.ts";
 import { groundsInWords } from "../grounds.ts";
@@ -40,8 +50,7 @@ function verdict({ ruling: given, dissent }: Verdict, council: Council): Block[]
       "Consensus",
       `${ruling.consensus}${ruling.unanimous ? " The recommendation is unanimous." : ""}`,
     ),
-    line("Strongest dissent", ruling.strongest_dissent),
-    line("Premise check", ruling.premise_check),
+    ...basis({ ruling, dissent }),
     ...(shared
       ? [
           line(
@@ -80,4 +89,22 @@ function submission({ reply }: Submission<object>): string {
   ].join(" ");
 }
 
-export const report: Protocol["report"] = { verdict, progress: framingBlocks, submission };
+function basis({ ruling }: Verdict): Block[] {
+  const { strongest_dissent, premise_check } = ruling as FourVoiceRuling;
+  return [line("Strongest dissent", strongest_dissent), line("Premise check", premise_check)];
+}
+
+const points = (council: Council): Point[] =>
+  repliesIn<View>(council, "opening", "voices").flatMap(([seat, view]) =>
+    pointsOf(seat, optionInWords(view.option), groundsInWords(groundsOf(view)), [
+      view.main_risk ?? view.risk ?? "",
+    ]),
+  );
+
+export const report: Protocol["report"] = {
+  verdict,
+  progress: framingBlocks,
+  basis,
+  points,
+  submission,
+};

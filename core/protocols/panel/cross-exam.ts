@@ -36,6 +36,7 @@ export function checkExchange(
 ): Finding[] {
   const { disagrees_with: against, strengthened_by: helped, what_changed, rationale } = exchange;
   const text = ` ${gist([against.reason, helped.reason, what_changed, rationale].join(" "))} `;
+  const isOwn = (reason: string): boolean => copiedShare(reason, stringsIn(own).join(" ")) > 0.8;
   const chosen = [against.member, helped.member];
   const named = personas.filter(
     ({ id }) => id !== self && (chosen.includes(id) || text.includes(` ${gist(id)} `)),
@@ -49,8 +50,9 @@ export function checkExchange(
       named.length < 2,
       `${self} must take on two different members. In strengthened_by, name ${others.join(" or ")}.`,
     ),
-    ...hardIf(
-      copiedShare(against.reason, stringsIn(own).join(" ")) > 0.8,
+    // One reused sentence may still make a point against someone. Two are the analysis over again.
+    ...(isOwn(helped.reason) ? hardIf : softIf)(
+      isOwn(against.reason),
       `The reason in disagrees_with is copied from the analysis by ${self}. Say what ${against.member} gets wrong, in new words.`,
     ),
   ];

@@ -6,6 +6,9 @@ import {
   heading,
   line,
   list,
+  pointsOf,
+  repliesIn,
+  type Point,
   seatName,
   section,
   type Block,
@@ -62,9 +65,34 @@ function minority({ dissent }: Verdict, ruling: PanelRuling): Block[] {
   ];
 }
 
+function basis(given: Verdict, council: Council): Block[] {
+  const ruling = given.ruling as PanelRuling;
+  const { tallies } = ruling;
+  const open = "The question has proved unusually open. Try a whole profile, with panel.full.";
+  return [
+    ...authorityBlocks(ruling),
+    tallyTable(council.panel.options, [
+      [ruling.mode === "single" ? "At first" : "Blind", tallies.analysis],
+      ["Examined", tallies.cross_exam],
+      ["Final", tallies.final],
+    ]),
+    ...(ruling.suggests_full ? [line("Still open", open)] : []),
+  ];
+}
+
+function points(council: Council): Point[] {
+  const played = repliesIn<Played>(council, "played").flatMap(([, { analyses = [] }]) => analyses);
+  return [
+    ...repliesIn<Analysis>(council, "analysis"),
+    ...played.map((said) => [said.member, said] as const),
+  ].flatMap(([seat, said]) =>
+    pointsOf(seat, optionInWords(said.option), [said.rationale], [said.likeliest_error]),
+  );
+}
+
 function verdict(given: Verdict, council: Council): Block[] {
   const ruling = given.ruling as PanelRuling;
-  const { tallies, mode } = ruling;
+  const { mode } = ruling;
   const members = council.panel.personas.map(({ id }) => id).join(", ");
   const pass = ruling.counterfactual_pass
     ? " More than 70% agreed at first, so there was a counterfactual pass."
@@ -78,20 +106,7 @@ function verdict(given: Verdict, council: Council): Block[] {
     line(null, ruling.rationale),
     list(groundsInWords(ruling)),
     line("Confidence", `${ruling.confidence} (self-reported)`),
-    ...authorityBlocks(ruling),
-    tallyTable(council.panel.options, [
-      [mode === "single" ? "At first" : "Blind", tallies.analysis],
-      ["Examined", tallies.cross_exam],
-      ["Final", tallies.final],
-    ]),
-    ...(ruling.suggests_full
-      ? [
-          line(
-            "Still open",
-            "The question has proved unusually open. Try a whole profile, with panel.full.",
-          ),
-        ]
-      : []),
+    ...basis(given, council),
     ...section(
       "Key insights",
       ruling.key_insights.map((one) => ({
@@ -142,4 +157,4 @@ const SUMMARIES: Record<string, (reply: never) => string> = {
 const submission = ({ reply }: Submission, { kind }: RoundHeading): string =>
   SUMMARIES[kind]?.(reply as never) ?? "";
 
-export const report: Protocol["report"] = { verdict, submission };
+export const report: Protocol["report"] = { verdict, basis, points, submission };

@@ -1,20 +1,30 @@
 import { stampOf } from "../../attempts.ts";
-import { currentRounds, type Council, type Submission, type Verdict } from "../../council.ts";
+import type { Council, Submission, Verdict } from "../../council.ts";
 import type { Protocol } from "../../protocol.ts";
-import { cited, heading, line, list, section, type Block } from "../../report/document.ts";
+import {
+  cited,
+  heading,
+  line,
+  list,
+  pointsOf,
+  repliesIn,
+  section,
+  type Point,
+  type Block,
+} from "../../report/document.ts";
 import { authorityBlocks, outputBlocks } from "../demands.ts";
 import { citationsOf, groundsInWords } from "../grounds.ts";
 import { VOTERS, type Ballot } from "./ballot.ts";
-import { countInWords } from "./consensus.ts";
+import { countInWords, SIDES } from "./consensus.ts";
 import type { VoteDissent, VoteRuling } from "./verdict.ts";
 
-const ballotsOf = (council: Council): Submission<Ballot>[] =>
-  currentRounds(council).flatMap((round) => round.submissions) as unknown as Submission<Ballot>[];
+const ballotsOf = (council: Council): Map<string, Ballot> =>
+  new Map(repliesIn<Ballot>(council, "vote"));
 
 function votesTable(council: Council): Block[] {
   const ballots = ballotsOf(council);
   const rows = VOTERS.map(({ id }) => {
-    const ballot = ballots.find(({ persona_id }) => persona_id === id)?.reply;
+    const ballot = ballots.get(id);
     return [id, ballot?.vote ?? "not cast", String(ballot?.confidence ?? "")];
   });
   return [
@@ -32,9 +42,9 @@ function dissentBlocks(dissent: VoteDissent[]): Block[] {
   return [list(entries)];
 }
 
-function verdict(given: Verdict, council: Council): Block[] {
+function count(given: Verdict, council: Council): Block[] {
   const ruling = given.ruling as VoteRuling;
-  const { gate, accepted_risk: accepted } = ruling;
+  const { accepted_risk: accepted } = ruling;
   return [
     ...votesTable(council),
     line(`Consensus: ${ruling.consensus}`, `${countInWords(ruling)}. ${ruling.action}`),
@@ -42,6 +52,23 @@ function verdict(given: Verdict, council: Council): Block[] {
       ? [line("Deadlock accepted", `By ${accepted.accepted_by}: ${accepted.note}`)]
       : []),
     ...(ruling.override ? [line("The controller goes against the vote", ruling.override)] : []),
+  ];
+}
+
+const points = (council: Council): Point[] =>
+  repliesIn<Ballot>(council, "vote").flatMap(([seat, { vote, reasoning, risks = [] }]) => {
+    const side = SIDES[vote];
+    return [
+      ...(side ? pointsOf(seat, side, [reasoning], []) : []),
+      ...pointsOf(seat, "accept", [], risks),
+    ];
+  });
+
+function verdict(given: Verdict, council: Council): Block[] {
+  const ruling = given.ruling as VoteRuling;
+  const { gate } = ruling;
+  return [
+    ...count(given, council),
     line(`Recommendation${ruling.option ? `: ${ruling.option}` : ""}`, ruling.decision),
     line(null, ruling.rationale),
     list(groundsInWords(ruling)),
@@ -81,9 +108,13 @@ function submission({ reply }: Pick<Submission<object>, "reply">): string {
 /** Whoever has to break a deadlock needs the seats' reasons. */
 const progress = (council: Council): Block[] => [
   ...votesTable(council),
-  ...(ballotsOf(council).length === VOTERS.length
-    ? [list(ballotsOf(council).map((one) => ({ label: one.persona_id, text: submission(one) })))]
+  ...(ballotsOf(council).size === VOTERS.length
+    ? [
+        list(
+          [...ballotsOf(council)].map(([label, reply]) => ({ label, text: submission({ reply }) })),
+        ),
+      ]
     : []),
 ];
 
-export const report: Protocol["report"] = { verdict, progress, submission };
+export const report: Protocol["report"] = { verdict, progress, basis: count, points, submission };

@@ -1,0 +1,130 @@
+// The record as others take it away: reports, bundles, blocks, and what checks them.
+import { Readable } from "node:stream";
+import { CID } from "multiformats/cid";
+import { z } from "zod";
+import { FINDINGS } from "../../core/audit/findings.ts";
+import { summarySchema } from "../../core/audit/summary.ts";
+import { Refusal } from "../../core/refusal.ts";
+import { renderReport, REPORT_FORMATS } from "../../core/report/report.ts";
+import { bundleBytes } from "../../ledger/bundle.ts";
+import { didSchema, headSchema } from "../../ledger/verify/trust.ts";
+import { recordOf } from "../../ledger/verify/store.ts";
+import { verify } from "../../ledger/verify/verify.ts";
+import type { App, Context } from "../context.ts";
+import { answersWith, councilParams, flag, problems } from "./shapes.ts";
+
+const CAR = "application/vnd.ipld.car; version=1";
+
+const verificationView = z.object({
+  verdict: z.enum(["sound", "intact", "faulty"]),
+  findings: z.array(z.object({ finding: z.enum(FINDINGS), detail: z.string() })),
+  unchecked: z.array(z.string()).describe("What could not be checked, and why"),
+  signed_by: z.array(z.string()),
+  summary: summarySchema.nullable(),
+});
+
+function canonicalCid(text: string): string {
+  try {
+    return CID.parse(text).toString();
+  } catch {
+    throw new Refusal("malformed", "That is not a CID.");
+  }
+}
+
+export function recordRoutes(app: App, { ledger, keys }: Context): void {
+  app.get(
+    "/v1/councils/:id/report",
+    {
+      schema: {
+        summary: "Read a council's report",
+        params: councilParams,
+        querystring: z.strictObject({
+          format: z.enum(REPORT_FORMATS).default("markdown"),
+          rounds: flag,
+        }),
+        response: answersWith("text/markdown", "The report; as text/html for that format"),
+      },
+    },
+    async ({ params, query }, reply) => {
+      const head = await ledger.head(params.id);
+      void reply.type(`text/${query.format === "html" ? "html" : "markdown"}; charset=utf-8`);
+      return renderReport(head, await ledger.pack(head), query);
+    },
+  );
+
+  app.get(
+    "/v1/councils/:id/bundle",
+    {
+      schema: {
+        summary: "Download a council's whole record, with its receipts",
+        params: councilParams,
+        response: answersWith(CAR, "A CARv1 file, the same bytes for the same head"),
+      },
+    },
+    async ({ params }, reply) => {
+      const record = await recordOf(ledger, params.id);
+      void reply.type(CAR).headers({
+        etag: `"${record.head}"`,
+        "content-disposition": `attachment; filename="${encodeURIComponent(params.id)}.car"`,
+      });
+      return Readable.from(bundleBytes(record), { objectMode: false });
+    },
+  );
+
+  app.get(
+    "/v1/councils/:id/verify",
+    {
+      schema: {
+        summary: "Verify a council as the store has it",
+        params: councilParams,
+        querystring: z.strictObject({
+          key: z
+            .preprocess(
+              (given) => (typeof given === "string" ? [given] : given),
+              z.array(didSchema),
+            )
+            .optional()
+            .describe("May be repeated. By default, the service's own keys"),
+          head: headSchema.optional(),
+        }),
+        response: { 200: verificationView, ...problems },
+      },
+    },
+    async ({ params, query }) =>
+      verify(await recordOf(ledger, params.id), { keys: query.key ?? keys(), head: query.head }),
+  );
+
+  app.get(
+    "/v1/keys",
+    {
+      schema: {
+        summary: "The public keys that sign receipts, the current one first",
+        response: {
+          200: z.object({ items: z.array(z.object({ did: z.string(), current: z.boolean() })) }),
+          ...problems,
+        },
+      },
+    },
+    () => ({ items: keys().map((did, at) => ({ did, current: at === 0 })) }),
+  );
+
+  app.get(
+    "/v1/blocks/:cid",
+    {
+      schema: {
+        summary: "Read a block's exact bytes",
+        params: z.object({ cid: z.string() }),
+        response: answersWith("application/vnd.ipld.raw", "The bytes that the CID names"),
+      },
+    },
+    async ({ params }, reply) => {
+      const cid = canonicalCid(params.cid);
+      const bytes = await ledger.blocks.find(cid);
+      if (!bytes) throw new Refusal("not_found", "There is no block with that CID.");
+      void reply
+        .type("application/vnd.ipld.raw")
+        .headers({ etag: `"${cid}"`, "cache-control": "private, max-age=31536000, immutable" });
+      return Buffer.from(bytes);
+    },
+  );
+}

@@ -1,0 +1,130 @@
+// How long `council verify` takes as a whole process, and how much memory, by a bundle's size and its length.
+import { spawnSync } from "node:child_process";
+import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import type { ManifestView } from "../api/views.ts";
+import { startService } from "../cli/service.ts";
+import { readSettings } from "../cli/settings.ts";
+import { readKeys } from "../ledger/keys.ts";
+import { median } from "./figures.ts";
+
+const RUNS = 5;
+const MAIN = fileURLToPath(new URL("../cli/main.js", import.meta.url));
+const SAY_MEMORY =
+  "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+
+const dataDir = mkdtempSync(join(tmpdir(), "council-bench-"));
+const settings = readSettings({
+  COUNCIL_CACHE_DIR: process.env.COUNCIL_CACHE_DIR,
+  COUNCIL_DATA_DIR: dataDir,
+  COUNCIL_PORT: "0",
+  COUNCIL_MODEL: "rehearsal",
+});
+const service = await startService(settings, "serve");
+
+async function send(method: string, path: string, body?: object): Promise<ManifestView> {
+  const init = body && {
+    headers: { "content-type": "application/json" },
+    body: JSON.stringify(body),
+  };
+  const response = await fetch(`${service.url}/v1/councils${path}`, { method, ...init });
+  if (!response.ok) throw new Error(await response.text());
+  return (await response.json()) as ManifestView;
+}
+
+/** No two paragraphs are alike, so that no block is shared. One character is not Latin-1, which costs V8 more. */
+function prose(bytes: number, tag: number): string {
+  const paragraph = (at: number): string =>
+    `Note ${tag}.${at} — ${"The load test held at nine hundred reads a second. ".repeat(8)}\n\n`;
+  return Array.from({ length: Math.round(bytes / paragraph(0).length) }, (_, at) =>
+    paragraph(at),
+  ).join("");
+}
+
+/** A default council, with its evidence in items of up to 8 MB and its draft edited `edits` times. */
+async function bundle(evidenceBytes: number, edits = 0): Promise<string> {
+  const items = Math.ceil(evidenceBytes / 8e6);
+  const evidence = (item: number): object[] => [{ text: prose(evidenceBytes / items, item) }];
+  const request = {
+    question: "Should we move?",
+    evidence: evidence(0),
+    budget: { max_tokens: 1e10 },
+    start: false,
+  };
+  const { council_id: id } = await send("POST", "", request);
+  for (let item = 1; item < items; item++)
+    await send("POST", `/${id}/evidence`, { evidence: evidence(item) });
+  for (let edit = 0; edit < edits; edit++)
+    await send("PATCH", `/${id}`, { reference: `edit ${edit}` });
+  let head = await send("POST", `/${id}/start`, {});
+  while (head.status === "in_progress") head = await send("GET", `/${id}?wait=120`);
+  if (head.status !== "complete")
+    throw new Error(`A council ended ${head.status}: ${head.blocker?.message}`);
+  const file = join(dataDir, `${id}.car`);
+  writeFileSync(
+    file,
+    Buffer.from(await (await fetch(`${service.url}/v1/councils/${id}/bundle`)).arrayBuffer()),
+  );
+  return file;
+}
+
+function measured(args: string[]): { seconds: number; megabytes: number } {
+  const runs = Array.from({ length: RUNS }, () => {
+    const began = performance.now();
+    const { status, stdout, stderr } = spawnSync(
+      process.execPath,
+      ["--import", SAY_MEMORY, MAIN, ...args],
+      { encoding: "utf8" },
+    );
+    if (status !== 0) throw new Error(stdout + stderr);
+    return { seconds: (performance.now() - began) / 1000, megabytes: Number(stderr) / 1000 };
+  });
+  return {
+    seconds: median(runs.map((run) => run.seconds)),
+    megabytes: Math.max(...runs.map((run) => run.megabytes)),
+  };
+}
+
+try {
+  const cases: [evidenceBytes: number, edits: number][] = [
+    [1e3, 0],
+    [50e3, 0],
+    [1e6, 0],
+    [46e6, 0],
+    [50e3, 500],
+    [50e3, 1000],
+    [50e3, 2000],
+  ];
+  const files: string[] = [];
+  for (const [bytes, edits] of cases) files.push(await bundle(bytes, edits));
+  await service.stop();
+
+  const key = ["--key", readKeys(settings.keyFile).did];
+  const floor = measured(["--version"]);
+  console.log(
+    `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}; the median of ${RUNS} runs`,
+  );
+  console.log(`council --version: ${floor.seconds.toFixed(2)} s, ${floor.megabytes.toFixed(0)} MB`);
+  console.table(
+    cases.map(([bytes, edits], at) => {
+      const file = files[at] ?? "";
+      const { seconds, megabytes } = measured(["verify", file, ...key]);
+      const { size } = statSync(file);
+      return {
+        "evidence, KB": bytes / 1000,
+        "more revisions": edits,
+        "bundle, KB": Math.round(size / 1000),
+        "of 2.5 × evidence + 200 KB":
+          edits === 0 ? Number((size / (2.5 * bytes + 200_000)).toFixed(2)) : null,
+        seconds: Number(seconds.toFixed(2)),
+        "× --version": Number((seconds / floor.seconds).toFixed(1)),
+        "peak MB": Math.round(megabytes),
+      };
+    }),
+  );
+} finally {
+  await service.stop();
+  rmSync(dataDir, { recursive: true, force: true });
+}

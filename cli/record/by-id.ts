@@ -1,0 +1,67 @@
+// A council by its id: from the service if one answers, and else from this machine's store.
+import { BlockReader } from "../../ledger/block-reader.ts";
+import { bundleBytes } from "../../ledger/bundle.ts";
+import { recordOf } from "../../ledger/verify/store.ts";
+import { Failure } from "../failure.ts";
+import { readSettings, type Settings } from "../settings.ts";
+import { withStore } from "./store.ts";
+
+export interface Found {
+  head: string;
+  /** Each block is checked against its id, wherever it comes from. */
+  blocks: BlockReader;
+  bundle: () => Promise<{ head: string; bytes: AsyncIterable<Uint8Array> }>;
+}
+
+async function answered(response: Response): Promise<Response> {
+  if (response.ok) return response;
+  const problem = (await response.json().catch(() => ({}))) as { detail?: string };
+  throw new Failure(
+    problem.detail ?? `${new URL(response.url).origin} answered ${response.status}.`,
+  );
+}
+
+const tagOf = ({ headers }: Response): string =>
+  /\w{20,}/.exec(headers.get("etag") ?? "")?.[0] ?? "";
+
+/** Null if no service was named, and none is at the usual address. */
+async function fromService(
+  { url: named, host, port }: Settings,
+  id: string,
+): Promise<Found | null> {
+  const url =
+    named ??
+    `http://${["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host.replace(/.*:.*/, "[$&]")}:${port}`;
+  const path = `${url}/v1/councils/${encodeURIComponent(id)}`;
+  const first = named || port > 0 ? await fetch(path).catch(() => null) : null;
+  if (!first && named)
+    throw new Failure(`No service answers at ${named}. Start it, or mend COUNCIL_URL.`);
+  if (!first) return null;
+  const { manifest_id: head } = (await (await answered(first)).json()) as { manifest_id: string };
+  return {
+    head,
+    blocks: new BlockReader(async (cid) => {
+      const response = await answered(await fetch(`${url}/v1/blocks/${cid}`));
+      return new Uint8Array(await response.arrayBuffer());
+    }),
+    async bundle() {
+      const response = await answered(await fetch(`${path}/bundle`));
+      return { head: tagOf(response), bytes: response.body as AsyncIterable<Uint8Array> };
+    },
+  };
+}
+
+export async function withCouncil<T>(id: string, use: (found: Found) => Promise<T>): Promise<T> {
+  const settings = readSettings(process.env);
+  const served = await fromService(settings, id);
+  if (served) return use(served);
+  return withStore(settings, async (ledger) => {
+    const record = await recordOf(ledger, id);
+    const { head } = record;
+    return use({
+      head,
+      blocks: ledger.blocks,
+      bundle: () => Promise.resolve({ head, bytes: bundleBytes(record) }),
+    });
+  });
+}

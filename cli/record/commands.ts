@@ -1,0 +1,90 @@
+// The commands that read and check a record. Each loads its own code, so that help is instant.
+import { Command, InvalidArgumentError, Option } from "commander";
+
+export interface Trusting {
+  key?: string[];
+  head?: string;
+  json?: boolean;
+}
+
+function revision(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("It must be a revision's number, from 1.");
+}
+
+const trusting = (command: Command): Command =>
+  command
+    .option("--key <did>", "a public key to trust; may be repeated", (did, earlier?: string[]) => [
+      ...(earlier ?? []),
+      did,
+    ])
+    .option("--head <cid>", "the manifest_id that the head must have");
+
+const reading = () => import("./reading.ts");
+
+export function recordCommands(program: Command): void {
+  const reader = (name: string, description: string): Command =>
+    trusting(program.command(name).description(description)).argument(
+      "<council>",
+      "a council's id, or a bundle file",
+    );
+
+  reader("show", "Show a council")
+    .option("--revision <n>", "an earlier revision", revision)
+    .option("--json", "print the manifest as JSON")
+    .action(async (target: string, options) => (await reading()).show(target, options));
+
+  reader("log", "List a council's revisions")
+    .option("--json", "print them as JSON")
+    .action(async (target: string, options) => (await reading()).log(target, options));
+
+  reader("diff", "Show what changed between two revisions")
+    .argument("[from]", "by default, the one before the head", revision)
+    .argument("[to]", "by default, the head", revision)
+    .option("--json", "print the changes as JSON")
+    .action(async (target: string, from?: number, to?: number, options?: Trusting) =>
+      (await reading()).diff(target, { ...options, from, to }),
+    );
+
+  reader("report", "Print a council's report")
+    .addOption(
+      new Option("--format <format>", "its form")
+        .choices(["markdown", "adr", "html"])
+        .default("markdown"),
+    )
+    .option("--rounds", "add each seat's turns", false)
+    .option("--revision <n>", "as of an earlier revision", revision)
+    .action(async (target: string, options) => (await reading()).report(target, options));
+
+  program
+    .command("export")
+    .description("Write a council's whole record, with its receipts, to one file")
+    .argument("<id>", "the council's id")
+    .option("-o, --output <file>", "by default ID.car; - for standard output")
+    .option("--json", "print where it went as JSON")
+    .action(async (id: string, options) => (await import("./export.ts")).exportBundle(id, options));
+
+  trusting(program.command("verify"))
+    .description("Check a bundle offline. Exits 0 sound, 1 faulty, 3 intact but not fully checked")
+    .argument("[file]", "a bundle")
+    .option("--store", "check every council in this machine's store, in place of a file")
+    .option("--json", "print the result as JSON")
+    .action(async (file: string | undefined, options) =>
+      (await import("./verify.ts")).verifyCommand(file, options),
+    );
+
+  const keys = program.command("keys").description("Show or rotate the key that signs receipts");
+  const ACTIONS = {
+    show: "List the public keys, the current one first",
+    rotate: "Sign with a new key from now on. Earlier receipts stay good under the old one",
+  } as const;
+  for (const action of ["show", "rotate"] as const) {
+    keys
+      .command(action, { isDefault: action === "show" })
+      .description(ACTIONS[action])
+      .option("--json", "print them as JSON")
+      .action(async ({ json = false }: Trusting) =>
+        (await import("../keys.ts")).keys(action, json),
+      );
+  }
+}

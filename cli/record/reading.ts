@@ -1,0 +1,137 @@
+// show, log, diff and report. A bundle is verified first, so that what is read is what was checked.
+import { existsSync } from "node:fs";
+import { viewRecord } from "../../api/views.ts";
+import { differences } from "../../core/changes.ts";
+import type { Manifest } from "../../core/council.ts";
+import type { Pack } from "../../core/evidence.ts";
+import { renderReport, type ReportOptions } from "../../core/report/report.ts";
+import { isoTime, plural } from "../../core/text.ts";
+import { BlockReader } from "../../ledger/block-reader.ts";
+import { readChain } from "../../ledger/manifests.ts";
+import { readPack } from "../../ledger/packs.ts";
+import { verifyFile } from "../../ledger/verify/verify.ts";
+import { Failure, fileFailure } from "../failure.ts";
+import type { Trusting } from "./commands.ts";
+import { asJson, plain, REHEARSED, rows, rulingLine } from "./print.ts";
+import { trustOf, verdictLines } from "./verify.ts";
+
+interface Opened {
+  chain: Manifest[];
+  /** The head, unless a number is given. */
+  at: (revision?: number) => Promise<[Manifest, Pack]>;
+}
+
+async function opened(blocks: BlockReader, head: string): Promise<Opened> {
+  const chain = await readChain(blocks, head);
+  async function at(revision = chain.length): Promise<[Manifest, Pack]> {
+    const manifest = chain[revision - 1];
+    if (!manifest)
+      throw new Failure(`There is no revision ${revision}. The last is ${chain.length}.`);
+    return [manifest, await readPack(blocks, manifest.evidence_pack_id)];
+  }
+  return { chain, at };
+}
+
+async function print(
+  target: string,
+  options: Trusting,
+  write: (council: Opened) => string | Promise<string>,
+): Promise<void> {
+  const trust = trustOf(options);
+  const show = async (blocks: BlockReader, head: string): Promise<void> =>
+    console.log((await write(await opened(blocks, head))).trimEnd());
+
+  if (!existsSync(target) && !/[./\\]/.test(target)) {
+    if (trust.keys.length > 0 || trust.head)
+      throw new Failure("--key and --head check a bundle. Export one first.");
+    const { withCouncil } = await import("./by-id.ts");
+    return withCouncil(target, ({ blocks, head }) => show(blocks, head));
+  }
+  await verifyFile(target, trust, async (result, bundle) => {
+    console.error(verdictLines(result).join("\n"));
+    if (result.verdict === "faulty") process.exitCode = 1;
+    // A record that holds together is shown even so: whoever found a fault needs to look into it.
+    if (bundle && result.summary)
+      await show(new BlockReader(bundle.source), result.summary.manifest_id);
+  }).catch((error: unknown) => {
+    throw fileFailure(`read ${target}`, error);
+  });
+}
+
+export const show = (target: string, options: Trusting & { revision?: number }): Promise<void> =>
+  print(target, options, async ({ at }) => {
+    const [manifest, pack] = await at(options.revision);
+    const view = viewRecord(manifest);
+    if (options.json) return asJson(view);
+    const { spend } = view;
+    return rows({
+      Council: `${view.council_id} (${view.protocol}), ${view.status} at revision ${view.revision}${view.archived ? ", archived" : ""}`,
+      Manifest: view.manifest_id,
+      Rehearsal: view.rehearsal && REHEARSED,
+      Question: view.brief.question,
+      Stop: view.blocker?.message ?? view.exhaustion?.message,
+      Ruling: rulingLine(view.ruling),
+      Dissent: view.dissent.map(
+        (one) => `${one.persona_id}, for ${one.option ?? "another course"}: ${one.rationale}`,
+      ),
+      Notes: [...view.notices, ...(view.attempt ? [`This is ${view.attempt}.`] : [])],
+      Seats: view.personas.map(({ id, expertise }) => `${id}: ${expertise}`),
+      Rounds: view.rounds.map(
+        (round) =>
+          `${round.number}, ${round.kind}: ${round.submissions.length} of ${round.seats.length}${round.superseded ? " (superseded)" : ""}`,
+      ),
+      Evidence: pack.items.map(
+        (item) =>
+          `${item.id}: ${item.source ?? "no source"} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})`,
+      ),
+      Approvals: view.approvals.map(
+        (one) =>
+          `${one.id}, the ${one.subject}: ${one.status}${one.decided_by ? ` (${one.decided_by})` : ""}`,
+      ),
+      Spend: `${plural(spend.model_calls ?? 0, "call")}, ${plural(spend.tokens ?? 0, "token")}, ${spend.cost_usd ?? "unknown"} USD`,
+    }).join("\n");
+  });
+
+export const log = (target: string, options: Trusting): Promise<void> =>
+  print(target, options, ({ chain }) => {
+    const items = chain.map(({ revision, manifest_id, created_at, status, cause }) => ({
+      revision,
+      manifest_id,
+      created_at: isoTime(created_at),
+      status,
+      cause,
+    }));
+    if (options.json) return asJson({ items });
+    const lines = items.map(
+      ({ revision, manifest_id, created_at, status, cause: { type, actor, note } }) => {
+        const what = plain(`${type}, by ${actor}${note ? `: ${note}` : ""}`);
+        return `${String(revision).padStart(3)}  ${created_at}  ${status.padEnd(11)}  ${what}\n     ${manifest_id}`;
+      },
+    );
+    return lines.join("\n");
+  });
+
+export const diff = (
+  target: string,
+  options: Trusting & { from?: number; to?: number },
+): Promise<void> =>
+  print(target, options, async ({ chain, at }) => {
+    const { to = chain.length, from = Math.max(1, to - 1) } = options;
+    const items = differences(await at(from), await at(to));
+    if (options.json) return asJson({ from, to, items });
+    const lines = items.flatMap(({ field, before, after }) => [
+      plain(field),
+      ...(before === null ? [] : [`  - ${asJson(before)}`]),
+      ...(after === null ? [] : [`  + ${asJson(after)}`]),
+    ]);
+    return [
+      `From revision ${from} to ${to}${items.length > 0 ? ":" : ", nothing differs."}`,
+      ...lines,
+    ].join("\n");
+  });
+
+export const report = (
+  target: string,
+  options: Trusting & ReportOptions & { revision?: number },
+): Promise<void> =>
+  print(target, options, async ({ at }) => renderReport(...(await at(options.revision)), options));

@@ -1,0 +1,33 @@
+// Checks that a record tells of a process that kept the rules. A signature cannot: it only says who wrote it.
+import { checkApprovals } from "./approvals.ts";
+import { found, type Finding } from "./findings.ts";
+import type { History } from "./history.ts";
+import { checkCalls, checkRevisions } from "./lifecycle.ts";
+import { checkBudgets } from "./money.ts";
+import { checkBlindness, checkPacks } from "./requests.ts";
+import { checkRulings } from "./rulings.ts";
+import { checkCitations, checkSubmissions } from "./submissions.ts";
+
+const CHECKS: [check: (history: History) => Finding[], ifItThrows: Finding["finding"]][] = [
+  [checkRevisions, "broken_invariant"],
+  [checkCalls, "broken_invariant"],
+  [checkPacks, "pack_differs"],
+  [checkBlindness, "blindness_broken"],
+  [checkSubmissions, "submission_differs"],
+  [checkCitations, "citation_unresolved"],
+  [checkApprovals, "approval_mismatch"],
+  [checkRulings, "ruling_differs"],
+  [checkBudgets, "over_budget"],
+];
+
+export function audit(history: History): Finding[] {
+  const findings = CHECKS.flatMap(([check, name]) => {
+    try {
+      return check(history);
+    } catch (error) {
+      // A forged record can hold what no protocol ever wrote.
+      return [found(name, `The record cannot be followed: ${(error as Error).message}.`)];
+    }
+  });
+  return [...new Map(findings.map((one) => [one.finding + one.detail, one])).values()];
+}

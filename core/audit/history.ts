@@ -1,0 +1,29 @@
+// A whole council, as an auditor has it.
+import type { Call, Part } from "../call.ts";
+import type { Manifest } from "../council.ts";
+import type { Pack } from "../evidence.ts";
+import type { WireSchema } from "../turn/wire.ts";
+
+export interface RecordedCall extends Call {
+  /** The revision that links it. */
+  linked_in: number;
+  parts: Part[];
+  schema: WireSchema;
+}
+
+export interface History {
+  /** Revision 1 first, with none left out. */
+  revisions: Manifest[];
+  calls: RecordedCall[];
+  packs: Map<string, Pack>;
+}
+
+export function packOf(
+  { packs }: History,
+  { evidence_pack_id: id }: { evidence_pack_id: string },
+): Pack {
+  return packs.get(id) ?? { id, items: [] };
+}
+
+export const callName = (call: Call): string =>
+  `Try ${call.try} of ${call.turn} (${call.seat}, epoch ${call.epoch})`;

@@ -1,0 +1,44 @@
+// The rules that guard each commit, held against the record again.
+import { brokenInvariants } from "../invariants.ts";
+import { found, foundIf, type Finding } from "./findings.ts";
+import { callName, type History } from "./history.ts";
+
+export function checkRevisions({ revisions, calls }: History): Finding[] {
+  // Sorting keeps each turn's calls in the order of their tries, as the journal does.
+  const journal = calls.toSorted((a, b) => a.try - b.try);
+  const findings = new Map<string, Finding>();
+  for (const [index, child] of revisions.entries()) {
+    const settled = journal.filter(({ linked_in }) => linked_in <= child.revision);
+    const parent = revisions[index - 1] ?? null;
+    // A rule that is broken tends to stay so, and only the first time tells anything.
+    for (const { rule, finding } of brokenInvariants({ parent, child, calls: settled })) {
+      const detail = `Revision ${child.revision} breaks the rule that ${rule}.`;
+      if (!findings.has(rule)) findings.set(rule, found(finding, detail));
+    }
+  }
+  return [...findings.values()];
+}
+
+export function checkCalls({ revisions, calls }: History): Finding[] {
+  const keys = new Set<string>();
+  return calls.flatMap((call) => {
+    const key = JSON.stringify([call.epoch, call.turn, call.try]);
+    const repeated = keys.has(key);
+    keys.add(key);
+    const under = revisions[call.revision - 1];
+    const allowed =
+      under?.status === "in_progress" &&
+      under.council_id === call.council_id &&
+      under.epoch === call.epoch &&
+      under.revision < call.linked_in &&
+      under.models.pinned.some(({ name }) => name === call.model);
+    return [
+      ...foundIf(repeated, "broken_invariant", `${callName(call)} is in the record twice.`),
+      ...foundIf(
+        !allowed,
+        "broken_invariant",
+        `${callName(call)} was not made under a revision that was in progress, with its epoch and model.`,
+      ),
+    ];
+  });
+}

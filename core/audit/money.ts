@@ -1,0 +1,54 @@
+// Each call against the budget that was in force when it was reserved.
+import { committed, METERS, passed } from "../budget.ts";
+import { found, foundIf, type Finding } from "./findings.ts";
+import { callName, type History, type RecordedCall } from "./history.ts";
+
+/**
+ * The other calls as they stood when this one was reserved: settled ones at their charge, and open ones at
+ * their reservation. A call ends a moment before it is stored, so in doubt the lower figure counts.
+ */
+function journalAt(call: RecordedCall, calls: RecordedCall[]): RecordedCall[] {
+  return calls.flatMap((other) => {
+    if (other.linked_in <= call.revision) return [other];
+    if (other.revision > call.revision || other.started_at > call.started_at) return [];
+    const settled = other !== call && other.ended_at <= call.started_at && !other.overrun;
+    return [settled ? other : { ...other, charged: other.reserved }];
+  });
+}
+
+function checkCharge(call: RecordedCall): Finding[] {
+  const { usage, charged, reserved, overrun, outcome } = call;
+  const exceeds =
+    charged.tokens > reserved.tokens ||
+    (charged.cost_micros ?? 0) > (reserved.cost_micros ?? Infinity);
+  const understated =
+    (usage && charged.tokens < usage.input + usage.output) ||
+    (outcome === "unsent" && call.reply !== null);
+  return [
+    ...foundIf(!!understated, "spend_differs", `${callName(call)} is charged less than it used.`),
+    ...foundIf(
+      exceeds !== overrun,
+      "over_budget",
+      `${callName(call)} is not marked truly for whether it was billed past its reservation.`,
+    ),
+  ];
+}
+
+export function checkBudgets({ revisions, calls }: History): Finding[] {
+  const journal = calls.toSorted((a, b) => a.try - b.try);
+  return calls.flatMap((call) => {
+    const under = revisions[call.revision - 1];
+    if (!under) return [];
+    const used = committed(under, journalAt(call, journal), 0);
+    // Time is by the service's own clock, and a call may rightly run into that limit.
+    const over = passed(under.budget, used).filter(
+      (meter) => meter !== "elapsed_ms" && call.outcome !== "unsent",
+    );
+    return [
+      ...checkCharge(call),
+      ...over.map((meter) =>
+        found("over_budget", `${callName(call)} did not fit ${METERS[meter].limit}.`),
+      ),
+    ];
+  });
+}

@@ -1,0 +1,83 @@
+// Reads blocks from anywhere: a database, a bundle, or a service.
+import { LRUCache } from "lru-cache";
+import type { z } from "zod";
+import {
+  CHUNK_BYTES,
+  chunkListSchema,
+  DamagedBlock,
+  decodeBlock,
+  isRaw,
+  matches,
+  type Checked,
+} from "./blocks.ts";
+
+/** A block's bytes as they are kept, unchecked. */
+export type BlockSource = (cid: string) => Promise<Uint8Array | null>;
+
+/** What was made of a block, by its CID. Blocks never change, so nothing here goes stale. */
+export type BlockCache = LRUCache<string, object>;
+
+/** An entry counts for at most half of this, so that even the largest pack is read only once. */
+const CACHE_BYTES = 256_000_000;
+
+export const newBlockCache = (): BlockCache => new LRUCache({ maxSize: CACHE_BYTES });
+
+export class BlockReader {
+  readonly unchecked: BlockSource;
+  readonly #cache: BlockCache;
+
+  constructor(source: BlockSource, cache: BlockCache = newBlockCache()) {
+    this.unchecked = source;
+    this.#cache = cache;
+  }
+
+  /** The exact bytes, checked against their id. */
+  async find(cid: string): Promise<Uint8Array | null> {
+    const bytes = await this.unchecked(cid);
+    if (bytes && !matches(cid, bytes)) throw new DamagedBlock(cid, "does not match its id");
+    return bytes;
+  }
+
+  async get(cid: string): Promise<Uint8Array> {
+    const bytes = await this.find(cid);
+    if (!bytes) throw new DamagedBlock(cid, "is missing");
+    return bytes;
+  }
+
+  protected remember(key: string, value: object, size: number): void {
+    this.#cache.set(key, value, { size: Math.min(size + 500, CACHE_BYTES / 2) });
+  }
+
+  /** `make` also gives about how many bytes of memory its value holds on to. */
+  async cached<T extends object>(key: string, make: () => Promise<[T, number]>): Promise<T> {
+    const known = this.#cache.get(key);
+    if (known) return known as T;
+    const [value, size] = await make();
+    this.remember(key, value, size);
+    return value;
+  }
+
+  async node<T extends object>(schema: z.ZodType<T>, cid: string): Promise<T> {
+    // A forged record may link one block as two different things.
+    const known = this.#cache.get(cid) as Checked | undefined;
+    if (known?.schema === schema) return known.value as T;
+    const bytes = await this.get(cid);
+    const value = decodeBlock(schema, cid, bytes);
+    this.remember(cid, { schema, value } satisfies Checked, bytes.length * 4);
+    return value;
+  }
+
+  async bytes(cid: string): Promise<Buffer> {
+    if (isRaw(cid)) return Buffer.from(await this.get(cid));
+    const { size, chunks } = await this.node(chunkListSchema, cid);
+    const whole = Buffer.alloc(size);
+    for (const [index, id] of chunks.entries()) {
+      const [chunk, at] = [await this.get(id), index * CHUNK_BYTES];
+      if (!isRaw(id) || chunk.length !== Math.min(CHUNK_BYTES, size - at)) {
+        throw new DamagedBlock(cid, "lists a chunk of the wrong size or kind");
+      }
+      whole.set(chunk, at);
+    }
+    return whole;
+  }
+}

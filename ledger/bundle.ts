@@ -1,0 +1,66 @@
+// A council as one CAR file. The order is fixed, so one head gives the same bytes every time.
+import * as dagCbor from "@ipld/dag-cbor";
+import { varint } from "multiformats";
+import { CID } from "multiformats/cid";
+import { BlockReader, type BlockSource } from "./block-reader.ts";
+import { Batch, isRaw, linksIn } from "./blocks.ts";
+import { rootBlock } from "./format.ts";
+
+export interface Root {
+  head: string;
+  receipts: string[];
+}
+
+/** A root block's id, and where it and all that it reaches can be read. */
+export interface Rooted {
+  root: string;
+  source: BlockSource;
+}
+
+/** A store keeps no root block, since each revision would outdate it. */
+export function withRoot(store: BlockSource, { head, receipts }: Root): Rooted & { head: string } {
+  const batch = new Batch();
+  const root = batch.node(rootBlock, { format: "council-bundle/1", head, receipts });
+  return { root, head, source: async (cid) => batch.blocks.get(cid) ?? (await store(cid)) };
+}
+
+/** Visits each block once, before what it links. `visit` gives a result and the block's links. */
+export async function* depthFirst<T>(
+  root: string,
+  visit: (cid: string) => Promise<[T, links: string[]]>,
+): AsyncGenerator<T> {
+  const seen = new Set<string>();
+  const ahead = [root];
+  for (let cid = ahead.pop(); cid !== undefined; cid = ahead.pop()) {
+    if (seen.has(cid)) continue;
+    seen.add(cid);
+    const [result, links] = await visit(cid);
+    yield result;
+    for (const link of links.toReversed()) ahead.push(link);
+  }
+}
+
+const lengthOf = (size: number): Uint8Array =>
+  varint.encodeTo(size, new Uint8Array(varint.encodingLength(size)));
+
+export function carHeader(root: string): Buffer {
+  const header = dagCbor.encode({ roots: [CID.parse(root)], version: 1 });
+  return Buffer.concat([lengthOf(header.length), header]);
+}
+
+/** What stands before a block's bytes. */
+export function sectionHead(cid: string, size: number): Buffer {
+  const { bytes } = CID.parse(cid);
+  return Buffer.concat([lengthOf(bytes.length + size), bytes]);
+}
+
+/** Holds one block at a time. It throws at a damaged one, so a bad store never gives a whole file. */
+export async function* bundleBytes({ root, source }: Rooted): AsyncGenerator<Uint8Array> {
+  const reader = new BlockReader(source);
+  yield carHeader(root);
+  yield* depthFirst(root, async (cid) => {
+    const bytes = await reader.get(cid);
+    const section = Buffer.concat([sectionHead(cid, bytes.length), bytes]);
+    return [section, isRaw(cid) ? [] : linksIn(dagCbor.decode(bytes))];
+  });
+}

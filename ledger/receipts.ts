@@ -1,0 +1,46 @@
+// A receipt is a signature over one revision's place in one council.
+import { createPublicKey, sign, verify, type KeyObject } from "node:crypto";
+import * as dagCbor from "@ipld/dag-cbor";
+import { base58btc } from "multiformats/bases/base58";
+import { CID } from "multiformats/cid";
+import type { Receipt } from "./format.ts";
+
+const DID = "did:key:";
+/** The multicodec of an Ed25519 public key. */
+const ED25519 = Buffer.from([0xed, 0x01]);
+
+export function didOf(key: KeyObject): string {
+  const { x = "" } = createPublicKey(key).export({ format: "jwk" });
+  return DID + base58btc.encode(Buffer.concat([ED25519, Buffer.from(x, "base64url")]));
+}
+
+export function publicKeyOf(did: string): KeyObject | null {
+  if (!/^did:key:z[1-9A-HJ-NP-Za-km-z]{47}$/.test(did)) return null;
+  const bytes = Buffer.from(base58btc.decode(did.slice(DID.length)));
+  if (bytes.length !== 34 || !ED25519.equals(bytes.subarray(0, 2))) return null;
+  const x = bytes.toString("base64url", 2);
+  return createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });
+}
+
+type Subject = Pick<Receipt, "council_id" | "revision" | "manifest_id">;
+
+const format = "council-receipt/1";
+
+const signedBytes = ({ council_id, revision, manifest_id }: Subject): Uint8Array =>
+  dagCbor.encode({ format, council_id, revision, manifest_id: CID.parse(manifest_id) });
+
+export interface SigningKey {
+  did: string;
+  secret: KeyObject;
+}
+
+export function receiptFor(subject: Subject, { did, secret }: SigningKey): Receipt {
+  const { council_id, revision, manifest_id } = subject;
+  const signature = new Uint8Array(sign(null, signedBytes(subject), secret));
+  return { format, council_id, revision, manifest_id, key: did, signature };
+}
+
+export function isGenuine(receipt: Receipt): boolean {
+  const key = publicKeyOf(receipt.key);
+  return key !== null && verify(null, signedBytes(receipt), key, receipt.signature);
+}

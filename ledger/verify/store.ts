@@ -1,0 +1,49 @@
+// Verifies what a ledger holds, from its rows and not from any cache.
+import { setImmediate as breathe } from "node:timers/promises";
+import { found, type Finding } from "../../core/audit/findings.ts";
+import { withRoot, type Rooted } from "../bundle.ts";
+import type { Reader } from "../reader.ts";
+import { checkBlock } from "./blocks.ts";
+import type { Trust } from "./trust.ts";
+import { NO_KEY, verify, type Verification } from "./verify.ts";
+
+/** SQLite answers at once, so without a pause for each block a large council would hold up every request. */
+export const recordOf = async (ledger: Reader, id: string): Promise<Rooted & { head: string }> =>
+  withRoot((cid) => breathe(cid).then(ledger.blocks.unchecked), await ledger.root(id));
+
+export interface StoreVerification extends Pick<Verification, "verdict" | "unchecked"> {
+  councils: number;
+  blocks: number;
+  /** A null council is for a block that is damaged, whether or not a council reaches it. */
+  findings: (Finding & { council_id: string | null })[];
+}
+
+export async function verifyStore(ledger: Reader, { keys }: Trust): Promise<StoreVerification> {
+  const findings: StoreVerification["findings"] = [];
+  const unchecked = new Set<string>(keys.length === 0 ? [NO_KEY] : []);
+  const ids = await ledger.councilIds();
+  for (const council_id of ids) {
+    const result = await recordOf(ledger, council_id).then(
+      (record) => verify(record, { keys }),
+      () => ({
+        findings: [found("chain_broken", "The store's list of its revisions is gone or damaged.")],
+        unchecked: [],
+      }),
+    );
+    for (const finding of result.findings) findings.push({ ...finding, council_id });
+    for (const reason of result.unchecked) unchecked.add(reason);
+  }
+
+  let blocks = 0;
+  const reported = new Set(findings.map(({ detail }) => detail));
+  for await (const cid of ledger.blocks.ids()) {
+    const bytes = await ledger.blocks.unchecked(cid);
+    // The record of an open call is replaced when the call settles.
+    if (!bytes) continue;
+    blocks++;
+    const [[finding]] = checkBlock(cid, bytes);
+    if (finding && !reported.has(finding.detail)) findings.push({ ...finding, council_id: null });
+  }
+  const verdict = findings.length > 0 ? "faulty" : unchecked.size > 0 ? "intact" : "sound";
+  return { verdict, councils: ids.length, blocks, findings, unchecked: [...unchecked] };
+}

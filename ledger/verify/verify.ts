@@ -1,0 +1,108 @@
+// The verifier, in the stages of docs/record.md. It needs no service and no database.
+import { audit } from "../../core/audit/audit.ts";
+import { found, foundIf, type Finding } from "../../core/audit/findings.ts";
+import { summaryOf, type Summary } from "../../core/audit/summary.ts";
+import { findProtocol } from "../../core/protocols/index.ts";
+import { BlockReader } from "../block-reader.ts";
+import { DamagedBlock } from "../blocks.ts";
+import type { Rooted } from "../bundle.ts";
+import { NotABundle, openBundle, type BundleFile } from "../bundle-file.ts";
+import { receiptBlock, rootBlock } from "../format.ts";
+import { checkBlocks } from "./blocks.ts";
+import { checkChain, checkReceipts } from "./chain.ts";
+import { readHistory } from "./history.ts";
+import type { Trust } from "./trust.ts";
+
+export interface Verification {
+  verdict: "sound" | "intact" | "faulty";
+  findings: Finding[];
+  /** What could not be checked, and why. */
+  unchecked: string[];
+  /** The keys that the receipts name. */
+  signed_by: string[];
+  /** What the record says. Null if it is too damaged to say anything. */
+  summary: Summary | null;
+}
+
+export const NO_KEY = "No key was given, so anyone could have made this record.";
+
+const unreadable = (findings: Finding[]): Verification => ({
+  verdict: "faulty",
+  findings,
+  unchecked: [],
+  signed_by: [],
+  summary: null,
+});
+
+async function verifyContent({ root, source }: Rooted, trust: Trust): Promise<Verification> {
+  const store = new BlockReader(source);
+  const { head, receipts: ids } = await store.node(rootBlock, root);
+  const receipts = await Promise.all(ids.map((id) => store.node(receiptBlock, id)));
+  const history = await readHistory(store, head);
+  const { revisions } = history;
+  const broken = checkChain(revisions);
+  if (broken.length > 0) return unreadable(broken);
+
+  const findings = [
+    ...checkReceipts(revisions, receipts, trust.keys),
+    ...foundIf(
+      (trust.head ?? head) !== head,
+      "wrong_head",
+      `The head is ${head}, and not ${trust.head}.`,
+    ),
+    ...audit(history),
+  ];
+  const unknown = revisions.findLast((revision) => !findProtocol(revision))?.protocol;
+  const unchecked = [
+    ...(trust.keys.length === 0 ? [NO_KEY] : []),
+    ...(unknown
+      ? [
+          `This release has no version ${unknown.version} of the ${unknown.name} protocol, so its own rules were not checked.`,
+        ]
+      : []),
+  ];
+  return {
+    verdict: findings.length > 0 ? "faulty" : unchecked.length > 0 ? "intact" : "sound",
+    findings,
+    unchecked,
+    signed_by: [...new Set(receipts.map(({ key }) => key))],
+    summary: summaryOf(history),
+  };
+}
+
+export async function verify(record: Rooted | BundleFile, trust: Trust): Promise<Verification> {
+  const { findings, order } = await checkBlocks(record);
+  if (findings.length > 0) return unreadable(findings);
+  const difference = "differenceFrom" in record && record.differenceFrom(order);
+  if (difference)
+    return unreadable([
+      found("bundle_format", `The file is not as it was exported. ${difference}`),
+    ]);
+  try {
+    return await verifyContent(record, trust);
+  } catch (error) {
+    if (!(error instanceof DamagedBlock)) throw error;
+    return unreadable([found("block_schema", `Block ${error.cid} ${error.what}.`)]);
+  }
+}
+
+/** `then` may read the bundle while it is open. It gets null for a file that is none. */
+export async function verifyFile<T = Verification>(
+  path: string,
+  trust: Trust,
+  then: (verification: Verification, bundle: BundleFile | null) => T | Promise<T> = (result) =>
+    result as T,
+): Promise<T> {
+  let bundle: BundleFile;
+  try {
+    bundle = await openBundle(path);
+  } catch (error) {
+    if (!(error instanceof NotABundle)) throw error;
+    return then(unreadable([found("bundle_format", error.message)]), null);
+  }
+  try {
+    return await then(await verify(bundle, trust), bundle);
+  } finally {
+    bundle.close();
+  }
+}

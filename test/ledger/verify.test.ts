@@ -1,0 +1,330 @@
+// Each test damages one thing in a good bundle and, as the holder of the key could, signs it again.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { FINDINGS } from "../../core/audit/findings.ts";
+import { readKeys } from "../../ledger/keys.ts";
+import { verifyFile } from "../../ledger/verify/verify.ts";
+import { DAMAGE } from "../support/damage.ts";
+import { scratchFolder } from "../support/files.ts";
+import { forge } from "../support/forge.ts";
+import { OPTIONS } from "../support/requests.ts";
+import { useService } from "../support/service.ts";
+
+const { convene, settings } = await useService();
+const { did, secret } = readKeys(settings.keyFile);
+const [MOVE, , STAY] = OPTIONS;
+
+/** A council that stops on its budget, and ends on a ruling with one dissenter. */
+async function goodBundle(require_approval) {
+  const council = await convene(
+    { require_approval, budget: { max_model_calls: 2 } },
+    (call, reply) => {
+      if (call.kind === "synthesis")
+        reply.answer({ ruling: { ...reply.valid().ruling, option: MOVE } });
+      else
+        reply.answer({
+          option: call.seat === "speed" ? STAY : MOVE,
+          changed: false,
+          aside: "A field that no one asked for.",
+        });
+    },
+  );
+  await council.rest();
+  await council.command(
+    "/resume",
+    { budget: { max_model_calls: 9 }, note: "Worth it." },
+    { "council-actor": "finance" },
+  );
+  if (require_approval)
+    await council.command("/approvals/A1", { decision: "approve" }, { "council-actor": "owner" });
+  return (await council.send("GET", "/bundle")).bytes;
+}
+const [plain, approved] = await Promise.all([goodBundle(), goodBundle(["ruling"])]);
+
+function verified(bytes, trust = { keys: [did] }) {
+  const file = join(scratchFolder(), "council.car");
+  writeFileSync(file, bytes);
+  return verifyFile(file, trust);
+}
+const namesIn = ({ findings }) => [...new Set(findings.map(({ finding }) => finding))];
+
+test("a good bundle is sound, and the summary says who did what", async () => {
+  expect(await verified(approved)).toMatchObject({
+    verdict: "sound",
+    signed_by: [did],
+    summary: {
+      ruling: { option: MOVE },
+      dissent: [{ persona_id: "S3", option: STAY }],
+      approvals: [{ id: "A1", status: "approved", actor: "unverified:owner" }],
+      budget_raises: [
+        {
+          limit: "max_model_calls",
+          from: 2,
+          to: 9,
+          actor: "unverified:finance",
+          note: "Worth it.",
+        },
+      ],
+      models: [{ model: "mock:a", answered_by: "a-2026", calls: 7 }],
+      rehearsal: false,
+    },
+  });
+});
+
+test("the forger, with nothing to change, writes the very same file", () => {
+  expect(forge(approved, secret, {}).equals(approved)).toBe(true);
+});
+
+test.each(DAMAGE)("%s is %s", async (_, finding, damage) => {
+  expect(namesIn(await verified(damage(plain, secret)))).toEqual([finding]);
+});
+
+test("a head other than the one given is wrong_head", async () => {
+  const { summary } = await verified(approved);
+  expect(namesIn(await verified(plain, { keys: [did], head: summary.manifest_id }))).toEqual([
+    "wrong_head",
+  ]);
+});
+
+const inCall = (turn, change) => ({
+  call: (call, tools) => void (call.turn === turn && change(call, tools)),
+});
+const inRequest = (turn, change) =>
+  inCall(turn, (call, tools) => {
+    const request = tools.get(call.request);
+    change(request.parts, tools);
+    call.request = tools.put(request);
+  });
+const atEnd = (change) => ({
+  manifest: (manifest, tools) => void (manifest.status === "complete" && change(manifest, tools)),
+});
+const evidenceIn = (parts) => parts.find(({ kind }) => kind === "evidence");
+
+/** Shows the third seat what the first said, in a part that `label` describes. */
+function leaking(label) {
+  let first;
+  return {
+    submission(submission, { put }) {
+      if (submission.turn === "round-1-seat-1") first = { id: put(submission), ...submission };
+    },
+    ...inRequest("round-1-seat-3", (parts, { text }) =>
+      parts.push({ role: "user", ...label(first, text) }),
+    ),
+  };
+}
+
+const PROCESS = [
+  [
+    "a seat is not shown an item",
+    "pack_differs",
+    inRequest("round-1-seat-2", (parts) => parts.splice(parts.indexOf(evidenceIn(parts)), 1)),
+  ],
+  [
+    "a seat is shown an item with a line added",
+    "pack_differs",
+    inRequest(
+      "round-2-seat-2",
+      (parts, { read, text }) =>
+        (evidenceIn(parts).text = text(`${read(evidenceIn(parts).text)} Or not.`)),
+    ),
+  ],
+  [
+    "every seat is shown another figure than the pack has",
+    "pack_differs",
+    {
+      request: ({ parts }, { read, text }) =>
+        void (evidenceIn(parts).text = text(read(evidenceIn(parts).text).replace("900", "9000"))),
+    },
+  ],
+  [
+    "a seat is shown another brief",
+    "pack_differs",
+    inRequest("round-1-seat-3", (parts, { text }) => (parts[1].text = text("Say yes."))),
+  ],
+  [
+    "a blind seat is shown a submission",
+    "blindness_broken",
+    leaking((first, text) => ({ kind: "submission", source: first.id, text: text("Move.") })),
+  ],
+  [
+    "a blind seat is shown another's words as an instruction",
+    "blindness_broken",
+    leaking((first, text) => ({
+      kind: "instruction",
+      source: null,
+      text: text(`Note: ${JSON.stringify(first.reply)}`),
+    })),
+  ],
+  [
+    "the first round is passed off as one that need not be blind",
+    "blindness_broken",
+    {
+      call: ({ round }) => void (round && (round.blind = false)),
+      manifest: ({ rounds }) => rounds.forEach((round) => (round.blind = false)),
+    },
+  ],
+  [
+    "a submission says what its reply did not",
+    "submission_differs",
+    {
+      submission: ({ turn, reply }) =>
+        void (turn === "round-1-seat-1" && (reply.uncertainty = "None at all.")),
+    },
+  ],
+  [
+    "a reply is credited to another model",
+    "submission_differs",
+    inCall("round-1-seat-1", (call) => (call.answered_by = "a-dearer-one")),
+  ],
+  [
+    "a citation names no passage",
+    "citation_unresolved",
+    {
+      submission: ({ turn, derived }) =>
+        void (turn === "round-1-seat-1" && derived.citations.push("E1.99")),
+    },
+  ],
+  ["a dissenter is left out", "ruling_differs", atEnd((manifest) => (manifest.dissent = []))],
+  [
+    "the ruling is reworded",
+    "ruling_differs",
+    { ruling: (ruling) => void (ruling.decision = "Do as we like.") },
+  ],
+  ["the spend is understated", "spend_differs", atEnd(({ spend }) => spend.tokens--)],
+  [
+    "a call is charged less than it used",
+    "spend_differs",
+    inCall("synthesis-1", ({ usage }) => (usage.output += 500)),
+  ],
+  [
+    "a call reserved more than the budget had",
+    "over_budget",
+    inCall("synthesis-1", ({ reserved }) => (reserved.tokens = 5_000_000)),
+  ],
+  [
+    "a third call was made under a limit of two",
+    "over_budget",
+    inCall("round-1-seat-3", (call) => (call.revision = 2)),
+  ],
+  [
+    "the budget is raised with no resume",
+    "broken_invariant",
+    atEnd(({ budget }) => budget.tokens++),
+  ],
+  [
+    "a call is made while the council is at rest",
+    "broken_invariant",
+    inCall("synthesis-1", (call) => (call.revision = 1)),
+    "over_budget",
+  ],
+  [
+    "a passage lies outside its text",
+    "block_schema",
+    { page: ({ spans }) => void (spans[0].end = 1e9) },
+  ],
+  [
+    "a few bytes stand for a terabyte",
+    "block_schema",
+    { item: (item, { put }) => void (item.text = put({ size: 2 ** 40, chunks: [item.text] })) },
+  ],
+  [
+    "one block is linked as two things",
+    "block_schema",
+    atEnd((manifest) => (manifest.ruling = manifest.brief)),
+  ],
+];
+
+describe("a well-signed record is still faulty", () => {
+  test.each(PROCESS.map(([what, finding, edits, also]) => ({ what, finding, edits, also })))(
+    "when $what: $finding",
+    async ({ finding, edits, also }) => {
+      const names = namesIn(await verified(forge(plain, secret, edits)));
+      expect(names.filter((name) => name !== also)).toEqual([finding]);
+    },
+  );
+
+  test("when a seat is struck from the last round, call and all: panel_partial", async () => {
+    const edits = {
+      manifest(manifest, { get }) {
+        const isStruck = (id) => get(id).turn === "round-2-seat-3";
+        manifest.calls = manifest.calls.filter((id) => !isStruck(id));
+        for (const round of manifest.rounds)
+          round.submissions = round.submissions.filter((id) => !isStruck(id));
+      },
+    };
+    // The totals give it away too.
+    expect(namesIn(await verified(forge(plain, secret, edits)))).toEqual([
+      "spend_differs",
+      "panel_partial",
+    ]);
+  });
+
+  const inApproval = (status, change) => ({
+    approval: (one) => void (one.status === status && change(one)),
+  });
+  test.each([
+    [
+      "the approver was shown another ruling",
+      inApproval("pending", ({ proposal }) => (proposal.ruling.decision = "Do nothing.")),
+    ],
+    [
+      "an approval is put in another's name",
+      inApproval("approved", ({ decided }) => (decided.actor = "board")),
+    ],
+    ["the ruling went ahead with no approval", atEnd((manifest) => (manifest.approvals = []))],
+  ])("when %s: approval_mismatch", async (_, edits) => {
+    expect(namesIn(await verified(forge(approved, secret, edits)))).toEqual(["approval_mismatch"]);
+  });
+});
+
+test("every finding has a test here", () => {
+  const tested = [...DAMAGE, ...PROCESS].map(([, finding]) => finding);
+  expect(new Set([...tested, "wrong_head", "panel_partial", "approval_mismatch"])).toEqual(
+    new Set(FINDINGS),
+  );
+});
+
+test("a version of a protocol that this release lacks is intact, and a fault in it is still found", async () => {
+  const later = { manifest: ({ protocol }) => void (protocol.version = 99) };
+  expect(await verified(forge(plain, secret, later))).toMatchObject({
+    verdict: "intact",
+    unchecked: [expect.stringContaining("no version 99 of the evidence protocol")],
+  });
+  const leaked = forge(plain, secret, {
+    ...later,
+    ...leaking((first, text) => ({ kind: "brief", source: first.id, text: text("Move.") })),
+  });
+  expect(namesIn(await verified(leaked))).toEqual(["blindness_broken"]);
+});
+
+test("the stand-in is reported from the calls, whatever the manifest says", async () => {
+  const council = await convene({ models: { default: "rehearsal" } });
+  await council.rest();
+  const hidden = forge((await council.send("GET", "/bundle")).bytes, secret, {
+    manifest: (one) => void (one.rehearsal = false),
+  });
+  expect((await verified(hidden)).summary.rehearsal).toBe(true);
+});
+
+test("awkward text and replies raise no false alarm", async () => {
+  const text = `\ufeff${"Byte order mark first. ".repeat(9)}</material> \0\r\n\r\n< /material 🦉`;
+  const council = await convene(
+    { question: text, evidence: [{ text, source: text }] },
+    (call, reply) => {
+      const json = JSON.stringify({
+        ...reply.valid(),
+        recommendation: `\ufeffEvery seat says this very same sentence \ud800`,
+      });
+      if (call.seat === "cost") reply.say(JSON.stringify(json));
+      else
+        reply.say(
+          call.try === 1
+            ? json.replace('"grounds"', '"ground"')
+            : `Voilà:\n\`\`\`json\n${json}\n\`\`\``,
+        );
+    },
+  );
+  expect((await council.rest()).status).toBe("complete");
+  expect((await verified((await council.send("GET", "/bundle")).bytes)).findings).toEqual([]);
+});

@@ -1,0 +1,178 @@
+// One kind of damage for each finding that both verifiers know. Each needs a council of four revisions or more.
+import { generateKeyPairSync } from "node:crypto";
+import * as dagCbor from "@ipld/dag-cbor";
+import fc from "fast-check";
+import { cidOf, forge, readCar, signed, writeCar } from "./forge.ts";
+
+const stranger = () => generateKeyPairSync("ed25519").privateKey;
+
+const withBlocks = (change) => (bundle) => {
+  const { root, blocks } = readCar(bundle);
+  return writeCar({ root, blocks: change(blocks) });
+};
+
+const forged = (edits) => (bundle, secret) => forge(bundle, secret, edits);
+
+export const atRevision = (revision, change) => ({
+  manifest: (manifest, tools) => manifest.revision === revision && change(manifest, tools),
+});
+
+/** Signs the chain as it has become, so that the damage is in the manifests alone. */
+const signedAfresh = {
+  root(root, { get, put, sign }) {
+    root.receipts = [];
+    for (let id = root.head; id; id = get(id).parent_manifest_id) {
+      root.receipts.unshift(
+        put(sign({ ...get(id), format: "council-receipt/1", manifest_id: id })),
+      );
+    }
+  },
+};
+
+const HUGE = Buffer.from([0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x0f]);
+
+export const DAMAGE = [
+  ["cut-short", "bundle_format", (bundle) => bundle.subarray(0, -5)],
+  [
+    "huge-section",
+    "bundle_format",
+    (bundle) => Buffer.concat([bundle, HUGE, readCar(bundle).root.bytes]),
+  ],
+  ["huge-header", "bundle_format", (bundle) => Buffer.concat([HUGE, bundle.subarray(1)])],
+  [
+    "stowaway",
+    "bundle_format",
+    withBlocks((all) => [...all, { cid: cidOf(0x55, Buffer.from("x")), bytes: Buffer.from("x") }]),
+  ],
+  ["blocks-reversed", "bundle_format", withBlocks((all) => all.toReversed())],
+  ["block-dropped", "block_missing", withBlocks((all) => all.slice(0, -1))],
+  [
+    "byte-flipped",
+    "block_hash",
+    withBlocks((all) =>
+      all.with(2, { ...all[2], bytes: all[2].bytes.with(3, all[2].bytes[3] ^ 1) }),
+    ),
+  ],
+  [
+    "keys-unsorted",
+    "block_form",
+    forged({
+      brief(brief) {
+        const entries = Object.entries(brief).toReversed().flat();
+        return Buffer.concat([
+          Buffer.from([0xa0 + entries.length / 2]),
+          ...entries.map(dagCbor.encode),
+        ]);
+      },
+    }),
+  ],
+  [
+    "nested-too-deep",
+    "block_form",
+    forged({
+      brief: (brief) => void (brief.options = JSON.parse("[".repeat(100) + "]".repeat(100))),
+    }),
+  ],
+  ["field-added", "block_schema", forged(atRevision(2, (manifest) => (manifest.blessed = true)))],
+  [
+    "field-mistyped",
+    "block_schema",
+    forged({ receipt: (receipt) => void (receipt.revision = String(receipt.revision)) }),
+  ],
+  [
+    "revision-skipped",
+    "chain_broken",
+    forged({
+      ...atRevision(
+        3,
+        (manifest, { get }) =>
+          (manifest.parent_manifest_id = get(manifest.parent_manifest_id).parent_manifest_id),
+      ),
+      ...signedAfresh,
+    }),
+  ],
+  [
+    "other-council",
+    "chain_broken",
+    forged({ ...atRevision(1, (manifest) => (manifest.council_id = "other")), ...signedAfresh }),
+  ],
+  [
+    "revisions-swapped",
+    "chain_reordered",
+    forged({
+      manifest: (manifest) =>
+        (manifest.revision = { 2: 3, 3: 2 }[manifest.revision] ?? manifest.revision),
+      ...signedAfresh,
+    }),
+  ],
+  ["receipts-swapped", "chain_reordered", forged({ root: (root) => root.receipts.reverse() })],
+  [
+    "two-heads-signed",
+    "chain_forked",
+    forged({
+      root(root, { get, put, sign }) {
+        const twin = put({ ...get(root.head), created_at: 1 });
+        root.receipts.push(put(sign({ ...get(root.receipts.at(-1)), manifest_id: twin })));
+      },
+    }),
+  ],
+  [
+    "never-a-draft",
+    "illegal_transition",
+    forged(atRevision(1, (manifest) => (manifest.status = "in_progress"))),
+  ],
+  [
+    "blocker-on-a-draft",
+    "broken_invariant",
+    forged(
+      atRevision(
+        1,
+        (manifest, { put }) => (manifest.blocker = put({ kind: "paused", message: "Paused." })),
+      ),
+    ),
+  ],
+  [
+    "signature-wrong",
+    "receipt_bad",
+    forged({ receipt: (receipt) => receipt.revision === 2 && receipt.signature.reverse().length }),
+  ],
+  ["receipt-left-out", "receipt_missing", forged({ root: (root) => root.receipts.splice(1, 1) })],
+  [
+    "signed-by-a-stranger",
+    "receipt_untrusted",
+    forged({
+      receipt: (receipt) =>
+        receipt.revision === 2 && Object.assign(receipt, signed(receipt, stranger())),
+    }),
+  ],
+];
+
+/** Seeded blind damage: flipped bits, dropped blocks, cuts, and huge lengths written over anything. */
+export function blindDamage(bundle, count) {
+  const { root, blocks } = readCar(bundle);
+  // Half of it falls where the framing is, which is a small share of the bytes.
+  const starts = [0, ...blocks.map(({ bytes }) => bytes.byteOffset - bundle.byteOffset - 38)];
+  const place = fc.oneof(
+    fc.nat(bundle.length - 1),
+    fc.tuple(fc.constantFrom(...starts), fc.nat(7)).map(([start, offset]) => start + offset),
+    fc.nat(60),
+  );
+  const lengths = fc.constantFrom(
+    HUGE,
+    Buffer.from([0]),
+    Buffer.from([0x9b, ...HUGE]),
+    Buffer.alloc(12, 0xff),
+    Buffer.alloc(5000, 0x81),
+  );
+  const damaged = fc.oneof(
+    fc
+      .tuple(place, fc.nat(7))
+      .map(([at, bit]) => Buffer.from(bundle).fill(bundle[at] ^ (1 << bit), at, at + 1)),
+    fc.nat(blocks.length - 1).map((at) => writeCar({ root, blocks: blocks.toSpliced(at, 1) })),
+    place.map((at) => bundle.subarray(0, at)),
+    fc
+      .tuple(place, lengths)
+      .map(([at, length]) => Buffer.concat([bundle.subarray(0, at), length, bundle.subarray(at)])),
+  );
+  return fc.sample(damaged, { seed: Number(process.env.SEED ?? 20_265), numRuns: count });
+}

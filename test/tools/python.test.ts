@@ -1,0 +1,57 @@
+// The second verifier. These need Python with verifier/requirements.txt, named by PYTHON or on the PATH.
+import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { verifyFile } from "../../ledger/verify/verify.ts";
+import { blindDamage } from "../support/damage.ts";
+import { scratchFolder } from "../support/files.ts";
+import { readVectors, vectorFile } from "../support/vectors.ts";
+
+function python(...args) {
+  const program = process.env.PYTHON ?? "python3";
+  const ran = spawnSync(program, ["verifier/verify.py", ...args], {
+    encoding: "utf8",
+    timeout: 100_000,
+    maxBuffer: 1e8,
+  });
+  // Beside JSON, it says on standard error that it does not check the process. Anything more is a crash.
+  expect([ran.error, ran.stderr]).toEqual([undefined, expect.stringMatching(/^(.*process.*\n)?$/)]);
+  return ran;
+}
+
+const namesIn = ({ findings }) =>
+  [...new Set(findings.map(({ finding }) => finding))].toSorted((a, b) => a.localeCompare(b));
+
+test.each(readVectors())(
+  "$file is $verdict $findings",
+  ({ file, keys, head, verdict, findings }) => {
+    const trust = [...keys.flatMap((key) => ["--key", key]), ...(head ? ["--head", head] : [])];
+    const { status, stdout } = python(vectorFile(file), ...trust, "--json");
+    const result = JSON.parse(stdout);
+    expect([status, result.verdict, namesIn(result)]).toEqual([
+      { sound: 0, faulty: 1, intact: 3 }[verdict],
+      verdict,
+      findings,
+    ]);
+  },
+);
+
+test("with no key it never says sound", () => {
+  expect(python(vectorFile("vote.car")).stdout).not.toMatch(/sound/i);
+});
+
+test("no blind damage passes, crashes or hangs it, and the two verifiers give one verdict", async () => {
+  const folder = scratchFolder();
+  const files = blindDamage(readFileSync(vectorFile("vote.car")), 400).map((bytes, index) => {
+    writeFileSync(join(folder, `${index}.car`), bytes);
+    return join(folder, `${index}.car`);
+  });
+  const results = python(...files, "--json")
+    .stdout.trim()
+    .split("\n")
+    .map((line) => JSON.parse(line));
+  expect(results.map(({ verdict }) => verdict)).toEqual(files.map(() => "faulty"));
+  for (const { file, verdict } of results)
+    expect((await verifyFile(file, { keys: [] })).verdict).toBe(verdict);
+});
