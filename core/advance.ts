@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { isOpen } from "./call.ts";
 import {
   isFull,
+  SERVICE,
   standing,
   type Approval,
   type Blocker,
@@ -25,7 +26,7 @@ export type Advance = { commit: Change } | { turns: string[] };
 export type Outlook = { turns: string[] } | { blocker: Blocker } | { exhaustion: Exhaustion };
 
 const commit = (type: Cause["type"], council: Council): Advance => ({
-  commit: { council, cause: { type, actor: "service", note: null } },
+  commit: { council, cause: { type, actor: SERVICE, note: null } },
 });
 
 /** Runs whatever can run. A council stops only when nothing can. */

@@ -15,6 +15,9 @@ const protocolFields = z.record(z.string(), z.unknown());
 export const statusSchema = z.enum(["draft", "in_progress", "blocked", "exhausted", "complete"]);
 export type Status = z.infer<typeof statusSchema>;
 
+/** The actor of a revision that no person asked for. */
+export const SERVICE = "service";
+
 export const causeSchema = z.strictObject({
   type: z.enum([
     "created",

@@ -5,6 +5,7 @@ import type { Finding } from "./audit/findings.ts";
 import { ALL_METERS, passed, spendOf } from "./budget.ts";
 import { acceptedCalls, isOpen, type Call } from "./call.ts";
 import { currentRounds, isFull, type Council, type Status, type Submission } from "./council.ts";
+import { isRehearsal } from "./journal.ts";
 import { findProtocol } from "./protocols/index.ts";
 
 export interface Transition {
@@ -63,6 +64,9 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
     "a ruling is set exactly when complete, and dissent only then": ({ child }) =>
       (child.ruling !== null) === (child.status === "complete") &&
       (child.dissent.length === 0 || child.status === "complete"),
+
+    "any use of the rehearsal model is declared": ({ child, calls }) =>
+      child.rehearsal || !isRehearsal(child, calls),
 
     "a draft has spent nothing": ({ child, calls }) =>
       child.status !== "draft" || calls.length === 0,

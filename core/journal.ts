@@ -5,6 +5,10 @@ import type { Council, Round, State, Submission } from "./council.ts";
 
 export const REHEARSAL = "rehearsal";
 
+export const isRehearsal = ({ models }: Council, calls: Call[]): boolean =>
+  models.pinned.some((model) => model.rehearsal) ||
+  calls.some((call) => call.answered_by === REHEARSAL);
+
 function withSubmission(rounds: Round[], call: Call, submission: Submission): Round[] {
   const { round: heading, epoch, evidence_pack_id } = call;
   if (!heading) return rounds;
@@ -46,9 +50,7 @@ export function takeStock<C extends Council>(state: State<C>): State<C> {
       rounds: rounds.map((round) => ({ ...round, superseded: round.epoch < council.epoch })),
       controller_turns,
       spend: spendOf(council, calls),
-      rehearsal:
-        council.models.pinned.some((model) => model.rehearsal) ||
-        calls.some((call) => call.answered_by === REHEARSAL),
+      rehearsal: isRehearsal(council, calls),
     },
   };
 }

@@ -175,6 +175,8 @@ export interface Protocol {
   deliberate: (sitting: Sitting) => Script<Verdict>;
   /** The same set-up with fewer seats, largest first, for when a context is too small. */
   smallerPanels?: (setup: Setup) => { size: number; setup: Setup }[];
+  /** The brief as the seats are shown it, if that is in the protocol's own words. */
+  framed?: (council: Council) => Record<string, string | string[] | null | undefined> | undefined;
   /** What a caller should know from the draft on, such as a leading question. */
   notices?: (council: Council) => string[];
   report: {

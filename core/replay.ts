@@ -27,6 +27,8 @@ export type Progress = (Wait | { on: "nothing"; verdict: Verdict }) & {
   panel: Panel;
   /** The rounds that the protocol has called for so far. */
   opened: RoundHeading[];
+  /** Every turn that it has called for, answered or not. */
+  reached: Step[];
 };
 
 type Result = { value: unknown } | Wait;
@@ -54,12 +56,14 @@ export function replay(state: State, imagine?: Imagine): Progress {
   let panel: Panel = { personas: [], options: [] };
   let imagined = false;
   const opened: RoundHeading[] = [];
+  const reached: Step[] = [];
 
   function resultOf(move: Move): Result {
     const since = firstEpoch[(move as Lasting).lasts ?? "epoch"];
     const holds = (entry: { epoch: number }): boolean => entry.epoch >= since;
     const submitted = (step: Step): Submission | undefined => {
       const stored = submissions.find((one) => one.turn === step.key && holds(one));
+      reached.push(step);
       imagined ||= !stored;
       return stored ?? imagine?.(step);
     };
@@ -131,9 +135,9 @@ export function replay(state: State, imagine?: Imagine): Progress {
   }
 
   for (let next = script.next(); ;) {
-    if (next.done) return { on: "nothing", verdict: next.value, panel, opened };
+    if (next.done) return { on: "nothing", verdict: next.value, panel, opened, reached };
     const result = resultOf(next.value);
-    if ("on" in result) return { ...result, panel, opened };
+    if ("on" in result) return { ...result, panel, opened, reached };
     next = script.next(result.value);
   }
 }

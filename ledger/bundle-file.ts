@@ -36,6 +36,8 @@ async function indexOf(path: string, size: number): Promise<[root: string, Secti
     }
     return [root.toString(), sections];
   } catch (error) {
+    // A file that cannot be read at all is not for that reason a faulty one.
+    if ((error as NodeJS.ErrnoException).syscall) throw error;
     throw new NotABundle(`The file is not a whole CAR bundle: ${(error as Error).message}.`);
   } finally {
     stream.destroy();

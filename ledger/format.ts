@@ -77,7 +77,8 @@ export const LINKED_LISTS = {
 
 export const manifestBlock = z.strictObject({
   format: z.literal(FORMAT),
-  council_id: z.string(),
+  // It goes into the commands that a report suggests.
+  council_id: z.string().regex(/^\w[\w-]{0,63}$/, "must be an ASCII word"),
   revision: z.int().positive(),
   status: statusSchema,
   created_at: whole,

@@ -229,9 +229,8 @@ def at_least(least: int) -> Callable[[object], bool]:
     return lambda value: type(value) is int and value >= least
 
 
-def untyped(_value: object) -> bool:
-    """For a field that the format names without giving its type."""
-    return True
+def is_council_id(value: object) -> bool:
+    return type(value) is str and re.fullmatch(r"\w[\w-]{0,63}", value, re.ASCII) is not None
 
 
 def some_meters(value: object) -> bool:
@@ -258,17 +257,20 @@ RECEIPT: Map = {
     "signature": lambda value: type(value) is bytes and len(value) == 64,
 }
 ROUND: Map = {
-    **dict.fromkeys(["number", "kind", "seats", "blind", "counted", "attempt"], untyped),
+    **dict.fromkeys(["blind", "counted", "superseded"], bool),
+    "number": COUNT,
+    "kind": str,
+    "seats": [str],
+    "attempt": nullable(str),
     "epoch": at_least(1),
     "evidence_pack_id": Link,
-    "superseded": untyped,
     "submissions": [Link],
 }
 MANIFEST: Map = {
     "format": one_of("council-manifest/1"),
-    "council_id": str,
+    "council_id": is_council_id,
     "status": one_of(*MAY_FOLLOW),
-    "protocol": {"name": untyped, "version": untyped},
+    "protocol": {"name": str, "version": COUNT},
     "follows": nullable(lambda value: type(value) is str and parse_cid(value)),
     "exhaustion": nullable({"meter": one_of(*METERS), "needed": COUNT, "suggested": some_meters}),
     "rounds": [ROUND],

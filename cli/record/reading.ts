@@ -51,8 +51,15 @@ async function print(
     console.error(verdictLines(result).join("\n"));
     if (result.verdict === "faulty") process.exitCode = 1;
     // A record that holds together is shown even so: whoever found a fault needs to look into it.
-    if (bundle && result.summary)
-      await show(new BlockReader(bundle.source), result.summary.manifest_id);
+    if (!bundle || !result.summary) return;
+    await show(new BlockReader(bundle.source), result.summary.manifest_id).catch(
+      (error: unknown) => {
+        if (result.verdict !== "faulty" || error instanceof Failure) throw error;
+        console.error(
+          "It is too far from what its protocol writes to be shown this way. Try `council show --json`.",
+        );
+      },
+    );
   }).catch((error: unknown) => {
     throw fileFailure(`read ${target}`, error);
   });

@@ -26,7 +26,7 @@ export function verdictLines({
 }: Pick<Verification, "verdict" | "findings" | "unchecked">): string[] {
   switch (verdict) {
     case "sound":
-      return ["Sound: every block, receipt and rule was checked."];
+      return ["Sound: its blocks, chain, receipts and process passed every check."];
     case "intact":
       return ["Intact, but not fully checked:", ...unchecked.map((reason) => `  ${plain(reason)}`)];
     case "faulty":

@@ -1,6 +1,6 @@
 // An approval is for the proposal that was shown, by the person whom its revision names.
 import { isDeepStrictEqual } from "node:util";
-import type { Approval, Manifest } from "../council.ts";
+import { SERVICE, type Approval, type Manifest } from "../council.ts";
 import { foundIf, type Finding } from "./findings.ts";
 import type { History } from "./history.ts";
 
@@ -16,7 +16,8 @@ function problemOf(
   }
   const sameDecision = isDeepStrictEqual(before.decided, now.decided);
   if (sameDecision && (now.status === before.status || now.status === "void")) return null;
-  const byItsActor = now.status === cause.type && now.decided?.actor === cause.actor;
+  const byItsActor =
+    now.status === cause.type && now.decided?.actor === cause.actor && cause.actor !== SERVICE;
   return before.status === "pending" && byItsActor ? null : "changes without a person's decision";
 }
 
@@ -32,4 +33,22 @@ export const checkApprovals = ({ revisions }: History): Finding[] =>
         `At revision ${revision.revision}, approval ${id} ${problem}.`,
       );
     });
+  });
+
+/** What people said to let a council go on: each was said on resuming a stop, and stays as it was said. */
+export const checkAnswers = ({ revisions }: History): Finding[] =>
+  revisions.flatMap(({ answers, cause, revision }, index) => {
+    const { answers: earlier = [], status } = revisions[index - 1] ?? {};
+    const resumed =
+      cause.type === "resumed" &&
+      cause.actor !== SERVICE &&
+      (status === "blocked" || status === "exhausted");
+    const genuine =
+      isDeepStrictEqual(answers.slice(0, earlier.length), earlier) &&
+      answers.slice(earlier.length).every(({ actor }) => resumed && actor === cause.actor);
+    return foundIf(
+      !genuine,
+      "approval_mismatch",
+      `At revision ${revision}, an answer or an accepted risk is not that of a person who resumed.`,
+    );
   });

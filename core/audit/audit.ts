@@ -1,5 +1,5 @@
 // Checks that a record tells of a process that kept the rules. A signature cannot: it only says who wrote it.
-import { checkApprovals } from "./approvals.ts";
+import { checkAnswers, checkApprovals } from "./approvals.ts";
 import { found, type Finding } from "./findings.ts";
 import type { History } from "./history.ts";
 import { checkCalls, checkRevisions } from "./lifecycle.ts";
@@ -16,6 +16,7 @@ const CHECKS: [check: (history: History) => Finding[], ifItThrows: Finding["find
   [checkSubmissions, "submission_differs"],
   [checkCitations, "citation_unresolved"],
   [checkApprovals, "approval_mismatch"],
+  [checkAnswers, "approval_mismatch"],
   [checkRulings, "ruling_differs"],
   [checkBudgets, "over_budget"],
 ];

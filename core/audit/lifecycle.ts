@@ -20,25 +20,31 @@ export function checkRevisions({ revisions, calls }: History): Finding[] {
 }
 
 export function checkCalls({ revisions, calls }: History): Finding[] {
-  const keys = new Set<string>();
-  return calls.flatMap((call) => {
-    const key = JSON.stringify([call.epoch, call.turn, call.try]);
-    const repeated = keys.has(key);
-    keys.add(key);
-    const under = revisions[call.revision - 1];
-    const allowed =
-      under?.status === "in_progress" &&
-      under.council_id === call.council_id &&
-      under.epoch === call.epoch &&
-      under.revision < call.linked_in &&
-      under.models.pinned.some(({ name }) => name === call.model);
-    return [
-      ...foundIf(repeated, "broken_invariant", `${callName(call)} is in the record twice.`),
-      ...foundIf(
-        !allowed,
-        "broken_invariant",
-        `${callName(call)} was not made under a revision that was in progress, with its epoch and model.`,
-      ),
-    ];
-  });
+  const tries = new Map<string, number>();
+  return calls
+    .toSorted((a, b) => a.try - b.try)
+    .flatMap((call) => {
+      const turn = `${call.epoch}/${call.turn}`;
+      const skips = call.try !== (tries.get(turn) ?? 0) + 1;
+      tries.set(turn, call.try);
+      const under = revisions[call.revision - 1];
+      const allowed =
+        under?.status === "in_progress" &&
+        under.council_id === call.council_id &&
+        under.epoch === call.epoch &&
+        under.revision < call.linked_in &&
+        under.models.pinned.some(({ name }) => name === call.model);
+      return [
+        ...foundIf(
+          skips,
+          "broken_invariant",
+          `${callName(call)} does not follow on the try before it.`,
+        ),
+        ...foundIf(
+          !allowed,
+          "broken_invariant",
+          `${callName(call)} was not made under a revision that was in progress, with its epoch and model.`,
+        ),
+      ];
+    });
 }

@@ -1,5 +1,8 @@
 // Each call against the budget that was in force when it was reserved.
 import { committed, METERS, passed } from "../budget.ts";
+import type { Manifest } from "../council.ts";
+import { worstCase } from "../models.ts";
+import { byteLength } from "../text.ts";
 import { found, foundIf, type Finding } from "./findings.ts";
 import { callName, type History, type RecordedCall } from "./history.ts";
 
@@ -16,6 +19,20 @@ function journalAt(call: RecordedCall, calls: RecordedCall[]): RecordedCall[] {
   });
 }
 
+/** No request has more tokens than bytes, so that is what its reservation must cover. */
+function isUnderReserved(
+  { parts, settings, reserved, model }: RecordedCall,
+  under: Manifest,
+): boolean {
+  const priced = under.models.pinned.find(({ name }) => name === model);
+  const input = parts.reduce((sum, { text }) => sum + byteLength(text), 0);
+  const least = priced && worstCase(priced, input, settings.output_cap);
+  return (
+    !!least &&
+    (reserved.tokens < least.tokens || (reserved.cost_micros ?? 0) < (least.cost_micros ?? 0))
+  );
+}
+
 function checkCharge(call: RecordedCall): Finding[] {
   const { usage, charged, reserved, overrun, outcome } = call;
   const exceeds =
@@ -23,7 +40,8 @@ function checkCharge(call: RecordedCall): Finding[] {
     (charged.cost_micros ?? 0) > (reserved.cost_micros ?? Infinity);
   const understated =
     (usage && charged.tokens < usage.input + usage.output) ||
-    (outcome === "unsent" && call.reply !== null);
+    (call.reply !== null &&
+      (outcome === "unsent" || (!usage?.input && charged.tokens < reserved.tokens)));
   return [
     ...foundIf(!!understated, "spend_differs", `${callName(call)} is charged less than it used.`),
     ...foundIf(
@@ -46,6 +64,11 @@ export function checkBudgets({ revisions, calls }: History): Finding[] {
     );
     return [
       ...checkCharge(call),
+      ...foundIf(
+        isUnderReserved(call, under),
+        "over_budget",
+        `${callName(call)} reserved less than its worst case.`,
+      ),
       ...over.map((meter) =>
         found("over_budget", `${callName(call)} did not fit ${METERS[meter].limit}.`),
       ),

@@ -1,59 +1,93 @@
-// Who was shown what. These read the requests' words as well as their labels, and need no protocol.
+// Who was shown what. These read the requests' words as well as their labels.
 import { isDeepStrictEqual } from "node:util";
 import type { Part } from "../call.ts";
-import type { PackItem } from "../evidence.ts";
-import { defused } from "../protocols/material.ts";
+import { currentRounds, type Manifest } from "../council.ts";
+import type { Pack } from "../evidence.ts";
+import { findProtocol } from "../protocols/index.ts";
+import {
+  briefPart,
+  briefShown,
+  decisionShown,
+  demandsShown,
+  itemPart,
+  previousVerdictParts,
+  type Fields,
+} from "../protocols/material.ts";
 import { stringsIn } from "../text.ts";
 import { foundIf, type Finding } from "./findings.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
-function holdsEveryPassage(text: string, { passages }: PackItem): boolean {
-  let at = 0;
-  return passages.every((passage) => {
-    const words = defused(passage.text);
-    const start = text.indexOf(words, at);
-    at = start + words.length;
-    return start >= 0;
-  });
+/** Without the line that opens its fence, whose title is a prompt's to choose. */
+const body = (fenced: string): string => fenced.slice(fenced.indexOf("\n"));
+
+const rendered = (fields: Fields): string => body(briefPart("", fields).text);
+
+/** Each request puts the question in one of its known forms, and has no other brief than the record does. */
+function hasTrueBrief({ parts }: RecordedCall, under: Manifest): boolean {
+  const protocol = findProtocol(under);
+  if (!protocol) return true;
+  const { brief } = under;
+  const questions = [
+    briefShown(brief),
+    decisionShown(brief),
+    protocol.framed?.(under) ?? briefShown(brief),
+  ].map(rendered);
+  const additions = [
+    rendered(demandsShown(brief)),
+    ...previousVerdictParts(under).map(({ text }) => body(text)),
+  ];
+  const [first = "", ...rest] = parts
+    .filter(({ kind }) => kind === "brief")
+    .map(({ text }) => body(text));
+  return questions.includes(first) && rest.every((text) => additions.includes(text));
 }
 
-export function checkPacks(history: History): Finding[] {
-  // How each item and each round's brief was first shown, which is how every later call must show it.
-  const shown = new Map<string, string>();
-  const asFirstShown = (key: string, text: string, isWhole: () => boolean): boolean => {
-    if (!shown.has(key) && isWhole()) shown.set(key, text);
-    return shown.get(key) === text;
-  };
-  return history.calls.flatMap((call) => {
-    const { items, id } = packOf(history, call);
-    const evidence = call.parts.filter(({ kind }) => kind === "evidence");
-    const whole =
-      id === history.revisions[call.revision - 1]?.evidence_pack_id &&
-      isDeepStrictEqual(
-        evidence.map(({ source }) => source),
-        items.map(({ cid }) => cid),
-      ) &&
-      items.every((item, index) => {
-        const text = evidence[index]?.text ?? "";
-        return asFirstShown(item.cid, text, () => holdsEveryPassage(text, item));
-      });
-    const brief = call.parts.find(({ kind }) => kind === "brief")?.text ?? "";
-    const sameBrief =
-      !call.round || asFirstShown(`${call.epoch}/${call.round.number}`, brief, () => true);
+function hasWholePack(
+  { parts, evidence_pack_id }: RecordedCall,
+  under: Manifest,
+  pack: Pack,
+): boolean {
+  const evidence = parts.filter(
+    ({ kind, text }) =>
+      kind === "evidence" ||
+      (kind === "instruction" && text.includes('<material title="Evidence ')),
+  );
+  return (
+    evidence_pack_id === under.evidence_pack_id &&
+    isDeepStrictEqual(evidence, pack.items.map(itemPart))
+  );
+}
+
+/** A turn that follows the rounds and belongs to none writes the ruling, so it must have heard them all. */
+const heardEveryone = ({ round, parts }: RecordedCall, under: Manifest): boolean =>
+  round !== null ||
+  currentRounds(under).every(({ submissions }) =>
+    submissions.every(({ id }) => parts.some(({ source }) => source === id)),
+  );
+
+export const checkPacks = (history: History): Finding[] =>
+  history.calls.flatMap((call) => {
+    const under = history.revisions[call.revision - 1];
+    if (!under) return [];
+    const name = callName(call);
     return [
       ...foundIf(
-        !whole,
+        !hasWholePack(call, under, packOf(history, call)),
         "pack_differs",
-        `${callName(call)} was not shown its epoch's pack, whole and as the others were.`,
+        `${name} was not shown its epoch's pack, whole and unchanged.`,
       ),
       ...foundIf(
-        !sameBrief,
+        !hasTrueBrief(call, under),
         "pack_differs",
-        `${callName(call)} was shown another brief than the rest of its round.`,
+        `${name} was shown another brief than the record has.`,
+      ),
+      ...foundIf(
+        !heardEveryone(call, under),
+        "panel_partial",
+        `${name} was not shown every seat's answers.`,
       ),
     ];
   });
-}
 
 /** Shorter than this, two seats may well hit on the same words. */
 const TELLING_LENGTH = 30;

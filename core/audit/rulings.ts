@@ -3,8 +3,9 @@ import { isDeepStrictEqual } from "node:util";
 import { currentRounds, type Manifest } from "../council.ts";
 import { findProtocol } from "../protocols/index.ts";
 import { replay, type Progress } from "../replay.ts";
+import { judge } from "../turn/judge.ts";
 import { found, foundIf, type Finding } from "./findings.ts";
-import { packOf, type History } from "./history.ts";
+import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
 const checkRounds = (revision: Manifest, { opened }: Progress): Finding[] =>
   currentRounds(revision).flatMap(({ number, kind, counted, blind, attempt, seats, epoch }) => {
@@ -18,6 +19,23 @@ const checkRounds = (revision: Manifest, { opened }: Progress): Finding[] =>
       `${name} is not the round, with the seats, that the protocol calls for.`,
     );
   });
+
+/** By the reply's schema alone. The checks that need judgement may be tuned within a version. */
+function checkReading(call: RecordedCall, { reached }: Progress): Finding[] {
+  const { submission, reply, parts } = call;
+  const step = reached.find(({ key }) => key === call.turn);
+  if (!submission || !reply || !step) return [];
+  const prompt = { ...step.turn.prompt({ digest: true, extra: true }), check: undefined };
+  const read = judge({ prompt, parts }, reply.text);
+  const same =
+    read.outcome !== "invalid" &&
+    isDeepStrictEqual([read.reply, read.derived], [submission.reply, submission.derived]);
+  return foundIf(
+    !same,
+    "submission_differs",
+    `${callName(call)} has a submission that is not what its reply said.`,
+  );
+}
 
 function checkOutcome(revision: Manifest, progress: Progress): Finding[] {
   const pending = revision.approvals.find(({ status }) => status === "pending");
@@ -73,6 +91,11 @@ export function checkRulings(history: History): Finding[] {
     const proposes = revision.approvals.length > (all[index - 1]?.approvals.length ?? 0);
     if (!(endsEpoch || proposes || revision.ruling) || !findProtocol(revision)) return [];
     const progress = replay({ council: revision, pack: packOf(history, revision), calls: [] });
-    return [...checkRounds(revision, progress), ...checkOutcome(revision, progress)];
+    const calls = endsEpoch ? history.calls.filter(({ epoch }) => epoch === revision.epoch) : [];
+    return [
+      ...checkRounds(revision, progress),
+      ...calls.flatMap((call) => checkReading(call, progress)),
+      ...checkOutcome(revision, progress),
+    ];
   });
 }

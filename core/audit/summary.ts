@@ -1,6 +1,7 @@
 // What an auditor asks first: what was decided, by which models, and what people did along the way.
 import { z } from "zod";
 import { ALL_METERS, METERS } from "../budget.ts";
+import { acceptedCalls } from "../call.ts";
 import { statusSchema, type Manifest } from "../council.ts";
 import { REHEARSAL } from "../journal.ts";
 import { attemptStamp } from "../next.ts";
@@ -62,6 +63,9 @@ export function summaryOf(history: History): Summary {
   const head = revisions.at(-1);
   if (!head) throw new Error("A history has no revision");
   const overruns = calls.filter(({ overrun }) => overrun).length;
+  const sentBack =
+    calls.filter((call) => call.reply !== null).length -
+    acceptedCalls(calls.toSorted((a, b) => a.try - b.try)).length;
   const stamp = attemptStamp(head);
   return {
     council_id: head.council_id,
@@ -86,6 +90,7 @@ export function summaryOf(history: History): Summary {
     notices: [
       ...noticesOf(head),
       ...(stamp ? [`This is ${stamp}.`] : []),
+      ...(sentBack > 0 ? [`Replies that were set aside, and are in the record: ${sentBack}.`] : []),
       ...(overruns > 0
         ? [`Calls that a provider billed past their reservation: ${overruns}.`]
         : []),

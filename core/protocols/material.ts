@@ -13,7 +13,7 @@ Evidence is divided into passages, each between two marks that give its id. Cite
 Write in the language of the question. Reply in JSON.`;
 
 /** Text that can neither close a fence nor open one. */
-export const defused = (text: string): string =>
+const defused = (text: string): string =>
   text.replace(/<(?=[\s\p{Cf}]{0,20}\/?[\s\p{Cf}]{0,20}material)/giu, "&lt;");
 
 /** `title` is ours. */
@@ -66,7 +66,7 @@ const LABELS = {
 };
 
 // Items never change, and a large one is costly to render for every call.
-const itemPart = memo((item: PackItem): Part => {
+export const itemPart = memo((item: PackItem): Part => {
   const about = labelled({
     Source: item.source && oneLine(item.source),
     Label: item.label ? LABELS[item.label] : "unlabelled",
@@ -94,7 +94,10 @@ export const briefPart = (title: string, fields: Fields, source: string | null =
 
 export const packParts = ({ pack }: Sitting): Part[] => pack.items.map(itemPart);
 
-export function previousVerdictParts({ previous_verdict: earlier, sources }: Sitting): Part[] {
+export function previousVerdictParts({
+  previous_verdict: earlier,
+  sources,
+}: Pick<Sitting, "previous_verdict" | "sources">): Part[] {
   if (!earlier) return [];
   const shown = { Question: earlier.question, Decision: earlier.decision, Why: earlier.rationale };
   return [briefPart("The verdict of an earlier council", shown, sources.previous_verdict)];

@@ -205,7 +205,7 @@ export function record(manifest: Manifest): Block[] {
   ];
 }
 
-const howToVerify = ({ council_id, manifest_id }: Manifest): Block[] => [
+const howToVerify = ({ council_id, manifest_id, status }: Manifest): Block[] => [
   line(
     "To verify",
     "Get the service's public key from its operator, and not from this report. Then:",
@@ -214,4 +214,12 @@ const howToVerify = ({ council_id, manifest_id }: Manifest): Block[] => [
     type: "code",
     text: `council export ${council_id} -o council.car\ncouncil verify council.car --key DID --head ${manifest_id}`,
   },
+  ...(status === "complete"
+    ? []
+    : [
+        line(
+          null,
+          "If the council has moved on since, leave out --head, and find this manifest with council log.",
+        ),
+      ]),
 ];

@@ -99,7 +99,10 @@ function wordLimit(reply: unknown, most: number): Finding[] {
 }
 
 /** Accepts the one object in `text` that fits the schema, whatever is wrapped around it. */
-export function judge({ prompt, parts }: ModelRequest, text: string): Judgement {
+export function judge(
+  { prompt, parts }: Pick<ModelRequest, "prompt" | "parts">,
+  text: string,
+): Judgement {
   if (text.trim() === "") return invalid("The reply was empty.");
   const parsed = candidatesIn(text)
     .map((one) => ({ ...one, result: prompt.schema.safeParse(one.value, parseOptions) }))

@@ -2,20 +2,23 @@
 import { z } from "zod";
 import type { History, RecordedCall } from "../../core/audit/history.ts";
 import type { Pack } from "../../core/evidence.ts";
+import { itemPart } from "../../core/protocols/material.ts";
 import type { BlockReader } from "../block-reader.ts";
 import { DamagedBlock, MOST_BYTES } from "../blocks.ts";
 import { callBlock, requestBlock } from "../format.ts";
 import { readChain, readSubmission } from "../manifests.ts";
 import { readPack } from "../packs.ts";
 
-/** Many calls share their texts, so each is decoded once. */
-function textReader(store: BlockReader): (cid: string) => Promise<string> {
+/** Many calls share their texts, so each is decoded once. One that is as `expected` is not kept twice. */
+function textReader(store: BlockReader): (cid: string, expected?: string) => Promise<string> {
   const texts = new Map<string, string>();
   let size = 0;
-  return async (cid) => {
+  return async (cid, expected) => {
     let text = texts.get(cid);
     if (text !== undefined) return text;
-    text = (await store.bytes(cid)).toString();
+    const bytes = await store.bytes(cid);
+    text =
+      expected !== undefined && bytes.equals(Buffer.from(expected)) ? expected : bytes.toString();
     size += text.length;
     if (size > 4 * MOST_BYTES)
       throw new DamagedBlock(cid, "takes the requests past what can be checked");
@@ -34,15 +37,30 @@ function schemaIn(cid: string, text: string): RecordedCall["schema"] {
 
 export async function readHistory(store: BlockReader, head: string): Promise<History> {
   const revisions = await readChain(store, head);
+  const packs = new Map<string, Pack>();
+  async function packNamed(id: string): Promise<Pack> {
+    const pack = packs.get(id) ?? (await readPack(store, id));
+    packs.set(id, pack);
+    return pack;
+  }
   const textOf = textReader(store);
-  const calls: RecordedCall[] = [];
-  for (const { calls: ids, revision } of revisions) {
+  const calls = new Map<string, RecordedCall>();
+
+  for (const { calls: ids, revision, evidence_pack_id } of revisions) {
+    await packNamed(evidence_pack_id);
     for (const id of ids) {
+      if (calls.has(id)) throw new DamagedBlock(id, "is linked as a call more than once");
       const block = await store.node(callBlock, id);
       const request = await store.node(requestBlock, block.request);
+      const items = new Map(
+        (await packNamed(block.evidence_pack_id)).items.map((item) => [item.cid, item]),
+      );
       const parts = [];
-      for (const part of request.parts) parts.push({ ...part, text: await textOf(part.text) });
-      calls.push({
+      for (const part of request.parts) {
+        const item = items.get(part.source ?? "");
+        parts.push({ ...part, text: await textOf(part.text, item && itemPart(item).text) });
+      }
+      calls.set(id, {
         ...block,
         id,
         lease_until: null,
@@ -54,10 +72,5 @@ export async function readHistory(store: BlockReader, head: string): Promise<His
       });
     }
   }
-  const packs = new Map<string, Pack>();
-  const holders = [...revisions, ...calls];
-  for (const id of new Set(holders.map((one) => one.evidence_pack_id))) {
-    packs.set(id, await readPack(store, id));
-  }
-  return { revisions, calls, packs };
+  return { revisions, calls: [...calls.values()], packs };
 }

@@ -43,12 +43,15 @@ async function verifyContent({ root, source }: Rooted, trust: Trust): Promise<Ve
   const broken = checkChain(revisions);
   if (broken.length > 0) return unreadable(broken);
 
+  const earlier = revisions.find(({ manifest_id }) => manifest_id === trust.head);
   const findings = [
     ...checkReceipts(revisions, receipts, trust.keys),
     ...foundIf(
       (trust.head ?? head) !== head,
       "wrong_head",
-      `The head is ${head}, and not ${trust.head}.`,
+      earlier
+        ? `The head is ${head}. ${trust.head} is revision ${earlier.revision} of this chain, which goes on to ${revisions.length}.`
+        : `The head is ${head}, and ${trust.head} is not in this chain.`,
     ),
     ...audit(history),
   ];

@@ -315,7 +315,7 @@ describe("reading", () => {
     const council = await convene({ budget: { max_model_calls: 2 } });
     await council.rest();
     expect(await council.get("/report")).toMatch(
-      /No ruling.*max_model_calls[^]*2 of 3 seats.*Missing: S\d[^]*POST \S+\/resume \{"budget"/,
+      /No ruling.*max_model_calls[^]*2 of 3 seats[^]*Missing: S\d[^]*POST \S+\/resume \{"budget"/,
     );
   });
 });

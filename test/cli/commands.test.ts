@@ -47,7 +47,9 @@ test("doctor passes a sound set-up with one small call", async () => {
     COUNCIL_MODEL_PRICE: "1,2",
   };
   const { code, output } = await council(["doctor"], env).ended;
-  expect(output).toMatch(/^ok +Temporal.*\nok +Store.*\nok +Model a: It answers/);
+  expect(output).toMatch(
+    /^ok +Temporal.*\nok +Store.*\nok +Signing key.*\nok +Model a: It answers/,
+  );
   expect([code, models.untagged.requests.length]).toEqual([0, 1]);
   expect(models.untagged.requests[0].text.length).toBeLessThan(300);
 });

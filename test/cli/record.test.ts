@@ -123,6 +123,14 @@ describe("a bundle is read offline", () => {
     });
   });
 
+  test("and with no stack when a forged ruling lacks its protocol's fields", async () => {
+    const forged = saved(forge(bytes, secret, { ruling: (ruling) => delete ruling.tallies }));
+    expect(await offline("report", forged)).toEqual({
+      code: 1,
+      output: expect.stringMatching(/^FAULTY.*council show --json`\.\n$/s),
+    });
+  });
+
   test("also when this release lacks its protocol", async () => {
     const later = saved(
       forge(bytes, secret, { manifest: ({ protocol }) => void (protocol.name = "jury") }),
@@ -194,10 +202,11 @@ describe("verify --store", () => {
 test("keys shows the key, makes it if need be, and keeps the old one after a rotation", async () => {
   const env = { COUNCIL_DATA_DIR: join(scratchFolder(), "new") };
   const { output: first } = await command(["keys"], env).ended;
-  expect(first).toMatch(/^did:key:z6Mk\w{44}  current\n$/);
+  expect(first).toMatch(/^did:key:z6Mk\w{44}  current$/m);
+  expect(first).toContain("so one is made now");
   const { items } = JSON.parse((await command(["keys", "rotate", "--json"], env).ended).output);
   expect(items).toEqual([
     { did: expect.any(String), current: true },
-    { did: first.split(" ")[0], current: false },
+    { did: /did:key:\w+/.exec(first)[0], current: false },
   ]);
 });

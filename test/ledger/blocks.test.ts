@@ -21,7 +21,7 @@ test("no bytes have the well-known CID of no bytes", () => {
   );
 });
 
-test("a head reaches every stored block, each canonical and within 1 MiB, and large evidence reads back whole", async () => {
+test("the receipts reach every stored block, each canonical and within 1 MiB, and large evidence reads back whole", async () => {
   const text = Array.from(
     { length: 30_000 },
     (_, line) => `Zeile ${line} hält, was sie verspricht.`,
@@ -32,7 +32,7 @@ test("a head reaches every stored block, each canonical and within 1 MiB, and la
   expect(council.status).toBe("complete");
   expect(pack.items[0].text === text).toBe(true);
 
-  const reached = new Set([council.manifest_id]);
+  const reached = new Set((await ledger.root(council.council_id)).receipts);
   for (const cid of reached) {
     const bytes = await ledger.blocks.find(cid);
     expect(bytes.length).toBeLessThanOrEqual(2 ** 20);

@@ -35,6 +35,9 @@ describe("each invariant catches its own breach", () => {
         ],
       },
     ],
+    [/fixed from the start/, { brief: { ...complete.brief, constraints: ["New"] } }],
+    [/budget and the models/, { models: { ...complete.models, fallback: ["b"] } }],
+    [/no two attempts/, { setup: { ...complete.setup, earlier_attempts: ["same", "same"] } }],
     [/ever dropped/, { rounds: [analysis] }],
     [/exactly the finished turns/, { controller_turns: [] }],
     [
@@ -67,7 +70,7 @@ describe("each invariant catches its own breach", () => {
   ])("%s", (name, change, rest = {}) => {
     expect(
       brokenInvariants({ parent, child: { ...complete, ...change }, calls, ...rest }),
-    ).toContainEqual(expect.stringMatching(name));
+    ).toContainEqual(expect.objectContaining({ rule: expect.stringMatching(name) }));
   });
 });
 

@@ -88,7 +88,7 @@ test("a head other than the one given is wrong_head", async () => {
 });
 
 const inCall = (turn, change) => ({
-  call: (call, tools) => void (call.turn === turn && change(call, tools)),
+  call: (call, tools) => call.turn === turn && change(call, tools),
 });
 const inRequest = (turn, change) =>
   inCall(turn, (call, tools) => {
@@ -97,7 +97,7 @@ const inRequest = (turn, change) =>
     call.request = tools.put(request);
   });
 const atEnd = (change) => ({
-  manifest: (manifest, tools) => void (manifest.status === "complete" && change(manifest, tools)),
+  manifest: (manifest, tools) => manifest.status === "complete" && change(manifest, tools),
 });
 const evidenceIn = (parts) => parts.find(({ kind }) => kind === "evidence");
 
@@ -160,7 +160,7 @@ const PROCESS = [
     "the first round is passed off as one that need not be blind",
     "blindness_broken",
     {
-      call: ({ round }) => void (round && (round.blind = false)),
+      call: ({ round }) => round && (round.blind = false),
       manifest: ({ rounds }) => rounds.forEach((round) => (round.blind = false)),
     },
   ],
@@ -169,7 +169,7 @@ const PROCESS = [
     "submission_differs",
     {
       submission: ({ turn, reply }) =>
-        void (turn === "round-1-seat-1" && (reply.uncertainty = "None at all.")),
+        turn === "round-1-seat-1" && (reply.uncertainty = "None at all."),
     },
   ],
   [
@@ -182,8 +182,85 @@ const PROCESS = [
     "citation_unresolved",
     {
       submission: ({ turn, derived }) =>
-        void (turn === "round-1-seat-1" && derived.citations.push("E1.99")),
+        turn === "round-1-seat-1" && derived.citations.push("E1.99"),
     },
+    "submission_differs",
+  ],
+  [
+    "the question is not the one that was asked",
+    "pack_differs",
+    { brief: (brief) => (brief.question = "Should we close?") },
+  ],
+  [
+    "the pack's label is not the one that the seats saw",
+    "pack_differs",
+    { item: (item) => (item.label = "disputed") },
+  ],
+  [
+    "one seat is slipped a memo",
+    "pack_differs",
+    inRequest("round-1-seat-2", (parts, { text }) =>
+      parts.push({ ...parts[1], text: text("Memo:\nStay.") }),
+    ),
+  ],
+  [
+    "the controller is not shown a seat",
+    "panel_partial",
+    inRequest("synthesis-1", (parts) =>
+      parts.splice(
+        parts.findIndex(({ kind }) => kind === "submission"),
+        1,
+      ),
+    ),
+  ],
+  [
+    "a reply held a second answer",
+    "submission_differs",
+    inCall("round-1-seat-1", ({ reply }) => (reply.text += reply.text.replace(MOVE, STAY))),
+  ],
+  [
+    "a seat is said to have changed its mind",
+    "submission_differs",
+    { submission: ({ turn, derived }) => turn === "round-2-seat-1" && (derived.changed = true) },
+  ],
+  [
+    "an earlier try is left out",
+    "broken_invariant",
+    inCall("round-1-seat-1", (call) => (call.try = 2)),
+    "submission_differs",
+  ],
+  [
+    "a call reserved too little",
+    "over_budget",
+    inCall("synthesis-1", ({ reserved }) => (reserved.tokens -= 5000)),
+  ],
+  [
+    "a reply with no usage is charged little",
+    "spend_differs",
+    inCall("synthesis-1", (call) => (call.usage = null)),
+  ],
+  ["one call is linked twice", "block_schema", atEnd(({ calls }) => calls.push(calls[0]))],
+  [
+    "the council's id is a command",
+    "block_schema",
+    { manifest: (one) => (one.council_id = "x; echo") },
+  ],
+  [
+    "a risk is accepted that no one accepted",
+    "approval_mismatch",
+    atEnd(({ answers }, { put }) =>
+      answers.push(
+        put({
+          gate: "none",
+          epoch: 1,
+          actor: "board",
+          at: 1,
+          note: null,
+          answer: null,
+          accept_risk: true,
+        }),
+      ),
+    ),
   ],
   ["a dissenter is left out", "ruling_differs", atEnd((manifest) => (manifest.dissent = []))],
   [
@@ -261,7 +338,7 @@ describe("a well-signed record is still faulty", () => {
   });
 
   const inApproval = (status, change) => ({
-    approval: (one) => void (one.status === status && change(one)),
+    approval: (one) => one.status === status && change(one),
   });
   test.each([
     [
@@ -304,7 +381,10 @@ test("the stand-in is reported from the calls, whatever the manifest says", asyn
   const hidden = forge((await council.send("GET", "/bundle")).bytes, secret, {
     manifest: (one) => void (one.rehearsal = false),
   });
-  expect((await verified(hidden)).summary.rehearsal).toBe(true);
+  expect(await verified(hidden)).toMatchObject({
+    findings: [{ finding: "broken_invariant" }],
+    summary: { rehearsal: true },
+  });
 });
 
 test("awkward text and replies raise no false alarm", async () => {

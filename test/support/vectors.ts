@@ -44,8 +44,9 @@ export async function makeVectors({ convene, settings }) {
   expecting("stopped.car", "intact", [], { keys: [] });
   expecting("stopped.car", "faulty", ["wrong_head"], { head: head.parent_manifest_id });
   for (const [name, finding, damage] of DAMAGE) {
-    writeFileSync(vectorFile(`${name}.car`), damage(bytes, secret));
-    expecting(`${name}.car`, "faulty", [finding]);
+    const file = `${String(name)}.car`;
+    writeFileSync(vectorFile(file), damage(bytes, secret));
+    expecting(file, "faulty", [finding]);
   }
 
   const newer = rotateKeys(settings.keyFile).did;

@@ -38,8 +38,8 @@ test("kubo finds nothing missing in a bundle, and exports the same bytes", async
   const { root, blocks } = readCar(bytes);
 
   const { ipfs, said } = imported(bytes);
-  expect(said).toMatch(new RegExp(`Pinned root\\s+${root}\\s+success`));
-  expect(JSON.parse(ipfs("dag", "get", `${root}/head`))).toMatchObject({
+  expect(said).toMatch(new RegExp(`Pinned root\\s+${String(root)}\\s+success`));
+  expect(JSON.parse(ipfs("dag", "get", `${String(root)}/head`))).toMatchObject({
     status: "complete",
     revision: head.revision,
   });

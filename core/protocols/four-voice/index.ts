@@ -7,7 +7,15 @@ import { frame } from "./framing.ts";
 import { report } from "./report.ts";
 import { synthesisTurn } from "./synthesis.ts";
 import { verdictOf } from "./verdict.ts";
-import { ARCHITECT, architectTurn, framedPanel, VOICES, voiceTurns } from "./voices.ts";
+import {
+  ARCHITECT,
+  architectTurn,
+  framedPanel,
+  framingOf,
+  framingShown,
+  VOICES,
+  voiceTurns,
+} from "./voices.ts";
 
 function* deliberate(sitting: Sitting): Script<Verdict> {
   yield* seat(framedPanel(sitting.brief.options));
@@ -45,5 +53,6 @@ export const fourVoice: Protocol = {
   panelSchema: settingsSchema("four-voice", {}),
   seats: [ARCHITECT, ...VOICES],
   deliberate,
+  framed: ({ panel }) => framingOf(panel) && framingShown(framingOf(panel), panel.options),
   report,
 };
