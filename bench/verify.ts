@@ -12,8 +12,11 @@ import { median } from "./figures.ts";
 
 const RUNS = 5;
 const MAIN = fileURLToPath(new URL("../cli/main.js", import.meta.url));
-const SAY_MEMORY =
-  "data:text/javascript,process.on('exit',()=>console.error(process.resourceUsage().maxRSS))";
+// Linux's own high-water mark. The portable maxRSS would start at that of this much larger process.
+const SAY_MEMORY = `data:text/javascript,${encodeURIComponent(
+  `import { readFileSync } from "node:fs";
+  process.on("exit", () => console.error(/VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]));`,
+)}`;
 
 const dataDir = mkdtempSync(join(tmpdir(), "council-bench-"));
 const settings = readSettings({
@@ -79,7 +82,10 @@ function measured(args: string[]): { seconds: number; megabytes: number } {
       { encoding: "utf8" },
     );
     if (status !== 0) throw new Error(stdout + stderr);
-    return { seconds: (performance.now() - began) / 1000, megabytes: Number(stderr) / 1000 };
+    return {
+      seconds: (performance.now() - began) / 1000,
+      megabytes: (Number(stderr) * 1024) / 1e6,
+    };
   });
   return {
     seconds: median(runs.map((run) => run.seconds)),
@@ -92,7 +98,7 @@ try {
     [1e3, 0],
     [50e3, 0],
     [1e6, 0],
-    [46e6, 0],
+    [48e6, 0],
     [50e3, 500],
     [50e3, 1000],
     [50e3, 2000],

@@ -89,15 +89,23 @@ async function readItem(store: BlockReader, cid: string): Promise<[PackItem, byt
   return [packItem(cid, block, bytes, spans), bytes.length];
 }
 
+export type ReadItems = Map<string, [PackItem, bytes: number]>;
+
 /** Prompts, keywords and reply schemas are remembered for as long as their pack is, so they count too. */
 const SCHEMA_BYTES = 500_000;
 
-export const readPack = (store: BlockReader, id: string): Promise<Pack> =>
+/** `read` lets one who holds several packs hold each of their items once. */
+export const readPack = (
+  store: BlockReader,
+  id: string,
+  read: ReadItems = new Map(),
+): Promise<Pack> =>
   store.cached(`pack ${id}`, async () => {
     const items: PackItem[] = [];
     let size = 0;
     for (const cid of (await store.node(packBlock, id)).items) {
-      const [item, bytes] = await readItem(store, cid);
+      const [item, bytes] = read.get(cid) ?? (await readItem(store, cid));
+      read.set(cid, [item, bytes]);
       items.push(item);
       size += bytes;
       if (size > MOST_BYTES) throw new DamagedBlock(id, "is larger than a pack can be");

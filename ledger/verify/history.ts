@@ -7,7 +7,7 @@ import type { BlockReader } from "../block-reader.ts";
 import { DamagedBlock, MOST_BYTES } from "../blocks.ts";
 import { callBlock, requestBlock } from "../format.ts";
 import { readChain, readSubmission } from "../manifests.ts";
-import { readPack } from "../packs.ts";
+import { readPack, type ReadItems } from "../packs.ts";
 
 /** Many calls share their texts, so each is decoded once. One that is as `expected` is not kept twice. */
 function textReader(store: BlockReader): (cid: string, expected?: string) => Promise<string> {
@@ -38,8 +38,9 @@ function schemaIn(cid: string, text: string): RecordedCall["schema"] {
 export async function readHistory(store: BlockReader, head: string): Promise<History> {
   const revisions = await readChain(store, head);
   const packs = new Map<string, Pack>();
+  const read: ReadItems = new Map();
   async function packNamed(id: string): Promise<Pack> {
-    const pack = packs.get(id) ?? (await readPack(store, id));
+    const pack = packs.get(id) ?? (await readPack(store, id, read));
     packs.set(id, pack);
     return pack;
   }

@@ -90,10 +90,8 @@ describe("a commit", () => {
 
   test("on a stale parent cannot fork the chain", async () => {
     const head = await ledger.head((await begin()).id);
-    const first = await commit(head, { ...head, budget: { ...head.budget, rounds: 4 } });
-    await expect(commit(head, { ...head, budget: { ...head.budget, rounds: 5 } })).rejects.toThrow(
-      /UNIQUE/,
-    );
+    const first = await commit(head, { ...head, tries_since: 1 });
+    await expect(commit(head, { ...head, tries_since: 2 })).rejects.toThrow(/UNIQUE/);
     expect((await ledger.head(head.council_id)).manifest_id).toBe(first.manifest_id);
   });
 });
