@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import type { z } from "zod";
 import { plural } from "../../core/text.ts";
 import { didSchema, headSchema, type Trust } from "../../ledger/verify/trust.ts";
@@ -5,6 +6,9 @@ import { verifyFile, type Verification } from "../../ledger/verify/verify.ts";
 import { Failure, fileFailure } from "../failure.ts";
 import type { Trusting } from "./commands.ts";
 import { asJson, findingLines, plain, rows, summaryLines } from "./print.ts";
+
+// V8 lets garbage grow with the heap, which on a bundle of 100 MB costs a further 100 MB.
+setFlagsFromString("--heap-growing-percent=10");
 
 const EXITS = { sound: 0, faulty: 1, intact: 3 };
 
