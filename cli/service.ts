@@ -18,7 +18,7 @@ import { isListening, tryPort } from "./embedded/ports.ts";
 import { obtainTemporal } from "./embedded/program.ts";
 import { readNote, startTemporal } from "./embedded/temporal.ts";
 import { withKeyFile } from "./keys.ts";
-import type { Settings } from "./settings.ts";
+import { serviceUrl, type Settings } from "./settings.ts";
 import { VERSION } from "./version.ts";
 
 export type Role = "serve" | "api" | "worker";
@@ -179,9 +179,8 @@ async function assemble(
   await app
     .listen({ host, port })
     .catch((error: unknown) => Promise.reject(portProblem(settings, error)));
-  const shownHost = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host.replace(/.*:.*/, "[$&]");
   return {
-    url: `http://${shownHost}:${(app.server.address() as AddressInfo).port}`,
+    url: serviceUrl(host, (app.server.address() as AddressInfo).port),
     temporalAddress,
     failed,
   };

@@ -81,6 +81,12 @@ export interface Settings {
   timings: Timings & { sweepMs: number };
 }
 
+/** Where a client on this machine reaches a service that listens there. */
+export function serviceUrl(host: string, port: number): string {
+  const reachable = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host.replace(/.*:.*/, "[$&]");
+  return `http://${reachable}:${port}`;
+}
+
 function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
   const { data, error } = schema.safeParse(value);
   if (!error) return data;

@@ -104,7 +104,7 @@ export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] 
   calls.filter((call) => call.epoch === epoch && call.turn === turn);
 
 /** The call whose reply stands for a turn. A flawed reply stands once a repair has been tried. */
-export function acceptedCall(tries: Call[]): Call | undefined {
+function acceptedCall(tries: Call[]): Call | undefined {
   const replies = tries.filter((call) => REPLIES.includes(call.outcome));
   const answered = replies.find((call) => call.outcome === "answered");
   if (answered) return answered;

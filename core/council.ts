@@ -261,6 +261,11 @@ export const standing = {
   complete: (verdict: Verdict): Standing => ({ ...open, status: "complete", ...verdict }),
 };
 
+export const submissionsOf = ({ controller_turns, rounds }: Council): Submission[] => [
+  ...controller_turns,
+  ...rounds.flatMap((round) => round.submissions),
+];
+
 export const currentRounds = ({ rounds }: Council): Round[] =>
   rounds.filter((round) => !round.superseded);
 

@@ -4,7 +4,7 @@ import { attemptsMade } from "./attempts.ts";
 import type { Finding } from "./audit/findings.ts";
 import { ALL_METERS, passed, spendOf } from "./budget.ts";
 import { acceptedCalls, isOpen, type Call } from "./call.ts";
-import { currentRounds, isFull, type Council, type Status, type Submission } from "./council.ts";
+import { currentRounds, isFull, type Council, type Status, submissionsOf } from "./council.ts";
 import { isRehearsal } from "./journal.ts";
 import { findProtocol } from "./protocols/index.ts";
 
@@ -22,9 +22,6 @@ const NEXT: Record<Status, Status[]> = {
   exhausted: ["exhausted", "in_progress"],
   complete: [],
 };
-
-const submissionsOf = (council: Council | null): Submission[] =>
-  council ? [...council.controller_turns, ...council.rounds.flatMap((r) => r.submissions)] : [];
 
 function isApproved(
   { approvals, epoch, panel, ruling, dissent }: Council,
@@ -155,7 +152,7 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
   submission_differs: {
     "no submission is ever dropped": ({ parent, child }) => {
       const kept = new Set(submissionsOf(child).map(({ id }) => id));
-      return submissionsOf(parent).every(({ id }) => kept.has(id));
+      return !parent || submissionsOf(parent).every(({ id }) => kept.has(id));
     },
 
     "the submissions are exactly the finished turns": ({ child, calls }) => {

@@ -1,7 +1,7 @@
 // Folds the call journal into a council. It needs no protocol: each call names its own round.
 import { spendOf } from "./budget.ts";
-import { acceptedCall, callsOfTurn, type Call } from "./call.ts";
-import type { Council, Round, State, Submission } from "./council.ts";
+import { acceptedCalls, type Call } from "./call.ts";
+import { submissionsOf, type Council, type Round, type State, type Submission } from "./council.ts";
 
 export const REHEARSAL = "rehearsal";
 
@@ -32,13 +32,10 @@ export function takeStock<C extends Council>(state: State<C>): State<C> {
   const { council, calls } = state;
   let { rounds, controller_turns } = council;
   const keyOf = (one: { epoch: number; turn: string }): string => `${one.epoch}/${one.turn}`;
-  const seen = new Set([...controller_turns, ...rounds.flatMap((r) => r.submissions)].map(keyOf));
+  const seen = new Set(submissionsOf(council).map(keyOf));
 
-  for (const first of calls) {
-    if (seen.has(keyOf(first))) continue;
-    seen.add(keyOf(first));
-    const call = acceptedCall(callsOfTurn(calls, first.epoch, first.turn));
-    if (!call?.submission) continue;
+  for (const call of acceptedCalls(calls)) {
+    if (!call.submission || seen.has(keyOf(call))) continue;
     if (call.round) rounds = withSubmission(rounds, call, call.submission);
     else controller_turns = [...controller_turns, call.submission];
   }

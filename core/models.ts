@@ -67,6 +67,11 @@ export type Amount = z.infer<typeof amountSchema>;
 
 export const NOTHING: Amount = { tokens: 0, cost_micros: 0 };
 
+/** An unknown cost passes nothing, and nothing passes one. */
+export const exceeds = (charged: Amount, reserved: Amount): boolean =>
+  charged.tokens > reserved.tokens ||
+  (charged.cost_micros ?? 0) > (reserved.cost_micros ?? Infinity);
+
 export function total(amounts: Amount[]): Amount {
   const unpriced = amounts.some((amount) => amount.cost_micros === null);
   return {

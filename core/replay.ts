@@ -1,7 +1,15 @@
 import { isDeepStrictEqual } from "node:util";
 import { attemptOn } from "./attempts.ts";
 import type { RoundHeading } from "./call.ts";
-import type { Approval, Blocker, Panel, State, Submission, Verdict } from "./council.ts";
+import {
+  submissionsOf,
+  type Approval,
+  type Blocker,
+  type Panel,
+  type State,
+  type Submission,
+  type Verdict,
+} from "./council.ts";
 import { CONTROLLER } from "./models.ts";
 import type { Denial, Lasting, Move, Proposal, Turn } from "./protocol.ts";
 import { protocolOf } from "./protocols/index.ts";
@@ -49,10 +57,7 @@ export function replay(state: State, imagine?: Imagine): Progress {
     counts.set(name, (counts.get(name) ?? 0) + 1);
     return counts.get(name) ?? 0;
   };
-  const submissions = [
-    ...council.controller_turns,
-    ...council.rounds.flatMap((r) => r.submissions),
-  ];
+  const submissions = submissionsOf(council);
   let panel: Panel = { personas: [], options: [] };
   let imagined = false;
   const opened: RoundHeading[] = [];

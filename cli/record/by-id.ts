@@ -3,7 +3,7 @@ import { BlockReader } from "../../ledger/block-reader.ts";
 import { bundleBytes } from "../../ledger/bundle.ts";
 import { recordOf } from "../../ledger/verify/store.ts";
 import { Failure } from "../failure.ts";
-import { readSettings, type Settings } from "../settings.ts";
+import { readSettings, serviceUrl, type Settings } from "../settings.ts";
 import { withStore } from "./store.ts";
 
 export interface Found {
@@ -29,9 +29,7 @@ async function fromService(
   { url: named, host, port }: Settings,
   id: string,
 ): Promise<Found | null> {
-  const url =
-    named ??
-    `http://${["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host.replace(/.*:.*/, "[$&]")}:${port}`;
+  const url = named ?? serviceUrl(host, port);
   const path = `${url}/v1/councils/${encodeURIComponent(id)}`;
   const first = named || port > 0 ? await fetch(path).catch(() => null) : null;
   if (!first && named)

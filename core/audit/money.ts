@@ -1,7 +1,7 @@
 // Each call against the budget that was in force when it was reserved.
 import { committed, METERS, passed } from "../budget.ts";
 import type { Manifest } from "../council.ts";
-import { worstCase } from "../models.ts";
+import { exceeds, worstCase } from "../models.ts";
 import { byteLength } from "../text.ts";
 import { found, foundIf, type Finding } from "./findings.ts";
 import { callName, type History, type RecordedCall } from "./history.ts";
@@ -35,9 +35,6 @@ function isUnderReserved(
 
 function checkCharge(call: RecordedCall): Finding[] {
   const { usage, charged, reserved, overrun, outcome } = call;
-  const exceeds =
-    charged.tokens > reserved.tokens ||
-    (charged.cost_micros ?? 0) > (reserved.cost_micros ?? Infinity);
   const understated =
     (usage && charged.tokens < usage.input + usage.output) ||
     (call.reply !== null &&
@@ -45,7 +42,7 @@ function checkCharge(call: RecordedCall): Finding[] {
   return [
     ...foundIf(!!understated, "spend_differs", `${callName(call)} is charged less than it used.`),
     ...foundIf(
-      exceeds !== overrun,
+      exceeds(charged, reserved) !== overrun,
       "over_budget",
       `${callName(call)} is not marked truly for whether it was billed past its reservation.`,
     ),

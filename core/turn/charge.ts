@@ -1,6 +1,6 @@
 // What a call is charged. When in doubt, more: a limit must hold even against a careless provider.
 import type { Ending } from "../call.ts";
-import { costOf, type Usage } from "../models.ts";
+import { costOf, exceeds, type Usage } from "../models.ts";
 import { byteLength } from "../text.ts";
 import { estimateTokens } from "../tokens.ts";
 import type { ModelRequest } from "./request.ts";
@@ -50,9 +50,7 @@ export function chargeFor(
         cost_micros:
           reserved.cost_micros === null ? stated : Math.max(stated ?? 0, reserved.cost_micros),
       };
-  const overrun =
-    charged.tokens > reserved.tokens ||
-    (charged.cost_micros ?? 0) > (reserved.cost_micros ?? Infinity);
+  const overrun = exceeds(charged, reserved);
   return { usage, charged, estimated: !credible || !consistent, overrun };
 }
 

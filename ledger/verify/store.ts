@@ -5,7 +5,7 @@ import { withRoot, type Rooted } from "../bundle.ts";
 import type { Reader } from "../reader.ts";
 import { checkBlock } from "./blocks.ts";
 import type { Trust } from "./trust.ts";
-import { NO_KEY, verify, type Verification } from "./verify.ts";
+import { NO_KEY, verdictOn, verify, type Verification } from "./verify.ts";
 
 /** SQLite answers at once, so without a pause for each block a large council would hold up every request. */
 export const recordOf = async (ledger: Reader, id: string): Promise<Rooted & { head: string }> =>
@@ -44,6 +44,6 @@ export async function verifyStore(ledger: Reader, { keys }: Trust): Promise<Stor
     const [[finding]] = checkBlock(cid, bytes);
     if (finding && !reported.has(finding.detail)) findings.push({ ...finding, council_id: null });
   }
-  const verdict = findings.length > 0 ? "faulty" : unchecked.size > 0 ? "intact" : "sound";
+  const verdict = verdictOn(findings, [...unchecked]);
   return { verdict, councils: ids.length, blocks, findings, unchecked: [...unchecked] };
 }

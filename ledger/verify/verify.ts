@@ -26,6 +26,11 @@ export interface Verification {
 
 export const NO_KEY = "No key was given, so anyone could have made this record.";
 
+export function verdictOn(findings: Finding[], unchecked: string[]): Verification["verdict"] {
+  if (findings.length > 0) return "faulty";
+  return unchecked.length > 0 ? "intact" : "sound";
+}
+
 const unreadable = (findings: Finding[]): Verification => ({
   verdict: "faulty",
   findings,
@@ -65,7 +70,7 @@ async function verifyContent({ root, source }: Rooted, trust: Trust): Promise<Ve
       : []),
   ];
   return {
-    verdict: findings.length > 0 ? "faulty" : unchecked.length > 0 ? "intact" : "sound",
+    verdict: verdictOn(findings, unchecked),
     findings,
     unchecked,
     signed_by: [...new Set(receipts.map(({ key }) => key))],
