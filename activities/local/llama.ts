@@ -29,6 +29,7 @@ interface ChatWrapper {
 
 export interface Runtime {
   getLlama: (options: object) => Promise<{
+    gpu: string | false;
     cpuMathCores: number;
     maxThreads: number;
     loadModel: (options: object) => Promise<Model>;
@@ -78,8 +79,10 @@ export async function loadModel(
   // Its default is at least four, and llama.cpp crawls when its threads outnumber the cores.
   llama.maxThreads = Math.min(llama.cpuMathCores, availableParallelism());
   const model = await llama.loadModel({ modelPath: file });
+  // With no GPU, flash attention makes a reply to a long request slower.
+  const options = { contextSize: contextTokens, ...(!llama.gpu && { flashAttention: false }) };
   // One sequence, so that each call reuses the brief and the evidence that the last one read.
-  const sequence = (await model.createContext({ contextSize: contextTokens })).getSequence();
+  const sequence = (await model.createContext(options)).getSequence();
   const chatWrapper = runtime.resolveChatWrapper(model, {
     customWrapperSettings: {
       jinjaTemplate: { reasoning: false },
