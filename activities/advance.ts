@@ -1,14 +1,26 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import { advance } from "../core/advance.ts";
+import { isLarge } from "../core/evidence.ts";
+import { patiently } from "../core/lengthy.ts";
 import type { Position } from "../workflows/messages.ts";
 import type { Dependencies } from "./dependencies.ts";
 
 /** Reads the head under the council's lock, so a repeat finds its revisions made and makes no more. */
-export function advanceCouncil({ ledger, timings }: Dependencies, id: string): Promise<Position> {
+export async function advanceCouncil(
+  { ledger, timings }: Dependencies,
+  id: string,
+): Promise<Position> {
+  const { backOffMs } = timings;
+  // A large pack is read and searched first, so that the lock is not held meanwhile.
+  if (isLarge(await ledger.pack(await ledger.head(id)))) {
+    const state = await ledger.state(id);
+    await patiently(() => advance(state, { now: Date.now(), backOffMs }), breathe);
+  }
   return ledger.transact(id, async (transaction) => {
     const state = await transaction.state(id);
     for (;;) {
       const now = Date.now();
-      const next = advance(state, { now, backOffMs: timings.backOffMs });
+      const next = advance(state, { now, backOffMs });
       if ("turns" in next) {
         await transaction.notice(state.council);
         const { status, revision, archived } = state.council;

@@ -42,6 +42,8 @@ function factsOf(
     round: step.round,
     model: model.name,
     settings: { ...dialect, output_cap: request.outputCap, temperature: model.temperature },
+    look_ups: request.reading?.fresh ?? [],
+    shown: request.reading?.shown ?? [],
     reserved: request.reserved,
     waited_ms: wait ? wait.to - wait.from : 0,
     started_at: now,
@@ -137,12 +139,14 @@ export async function makeCall(
       persona_id: seat,
       model,
       answered_by: ending.answered_by,
+      look_ups: planned.request.reading?.look_ups ?? [],
+      shown: facts.shown,
     };
     await settle(dependencies, facts, {
       ...ending,
       ...(answer && { submission: { ...about, ...answer } }),
     });
-    if (answer) {
+    if (ending.reply?.accepted) {
       provider.dialects.set(planned.request.model.model, {
         format: settings.format,
         cap_field: settings.cap_field,

@@ -1,6 +1,7 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
 import { isOpen, type Call } from "../core/call.ts";
 import { takeStock } from "../core/journal.ts";
+import { patiently } from "../core/lengthy.ts";
 import { replay } from "../core/replay.ts";
 import { nextTry } from "../core/turn/next-try.ts";
 import { makeCall, recordUnsent, type Planned } from "./call.ts";
@@ -70,12 +71,13 @@ export async function takeTurn(
       continue;
     }
     if (state.council.status !== "in_progress") return;
-    const progress = replay(state);
+    const progress = await patiently(() => replay(state), breathe);
     const step = progress.on === "turns" && progress.steps.find(({ key }) => key === turn);
     if (!step) return;
 
     const now = Date.now();
-    const next = nextTry(state, step, { now, backOffMs: timings.backOffMs });
+    const clock = { now, backOffMs: timings.backOffMs };
+    const next = await patiently(() => nextTry(state, step, clock), breathe);
     if (next.kind !== "ready") return;
     if (next.wait && next.wait.to > now) await sleep(Math.min(next.wait.to - now, LOOK_AGAIN_MS));
     else await attempt(dependencies, { ...next, head: state.council }, signal);

@@ -1,13 +1,18 @@
 // What every command shares: the idempotency key, the precondition, one transaction, and the wake-up.
 import { createHash } from "node:crypto";
+import { setImmediate as breathe } from "node:timers/promises";
 import * as dagCbor from "@ipld/dag-cbor";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import type { Act, Cause, Council, Manifest, State } from "../core/council.ts";
+import { isLarge, type Item, type Pack } from "../core/evidence.ts";
 import { takeStock } from "../core/journal.ts";
+import { patiently } from "../core/lengthy.ts";
 import { Refusal } from "../core/refusal.ts";
+import type { BlockStore } from "../ledger/block-store.ts";
 import { Batch } from "../ledger/blocks.ts";
 import type { Transaction } from "../ledger/ledger.ts";
+import { keepPack, writeBytes, writePack } from "../ledger/packs.ts";
 import type { CommandKey } from "../ledger/reader.ts";
 import type { Context } from "./context.ts";
 
@@ -28,7 +33,7 @@ export const commandHeaders = createHeaders.extend({
   "if-match": z.string().optional().describe("The manifest_id that the command was meant for"),
 });
 
-type Request = Pick<FastifyRequest, "method" | "params" | "body"> & {
+type Request = Pick<FastifyRequest, "method" | "params" | "body" | "uploads"> & {
   headers: z.infer<typeof commandHeaders>;
   routeOptions: { url?: string };
 };
@@ -45,9 +50,19 @@ export const causeOf = (type: Cause["type"], { actor, note }: Act): Cause => ({
   note,
 });
 
-function keyOf({ headers, method, routeOptions, params, body }: Request): CommandKey | null {
+async function keyOf({
+  headers,
+  method,
+  routeOptions,
+  params,
+  body,
+  uploads,
+}: Request): Promise<CommandKey | null> {
   const key = headers["idempotency-key"];
   if (key === undefined) return null;
+  const files: string[][] = [];
+  for (const { name, bytes } of uploads ?? [])
+    files.push([name, await writeBytes(new Batch(), bytes)]);
   // DAG-CBOR sorts keys, so the same request in another spelling has the same fingerprint.
   const canonical = dagCbor.encode([
     method,
@@ -55,6 +70,7 @@ function keyOf({ headers, method, routeOptions, params, body }: Request): Comman
     Object.values(params as object),
     // JSON can spell an infinite number, which DAG-CBOR cannot, in a field that is yet to be checked.
     JSON.parse(JSON.stringify(body ?? {})),
+    files,
   ]);
   return {
     caller: ANONYMOUS,
@@ -63,18 +79,21 @@ function keyOf({ headers, method, routeOptions, params, body }: Request): Comman
   };
 }
 
-/** Runs `work` unless its key has a result. `fresh` is false for a repeat. */
+type Work = (transaction: Transaction) => Promise<Manifest>;
+
+/** Unless its key has a result, `prepare` does what takes time, and its work is then done under the lock. */
 export async function once(
   { ledger, workflows }: Context,
   request: Request,
   councilId: string,
-  work: (transaction: Transaction) => Promise<Manifest>,
+  prepare: () => Promise<Work>,
 ): Promise<{ manifest: Manifest; fresh: boolean }> {
-  const key = keyOf(request);
+  const key = await keyOf(request);
   const known = key && (await ledger.recall(key));
   if (known) return { manifest: known, fresh: false };
 
   await workflows.requireUp();
+  const work = await prepare();
   return ledger.transact(councilId, async (transaction) => {
     const raced = key && (await transaction.recall(key));
     if (raced) return { manifest: raced, fresh: false };
@@ -98,29 +117,69 @@ function requireMatch(ifMatch: string | undefined, head: Manifest): void {
 export interface Deciding {
   state: State<Manifest>;
   act: Act;
-  /** Blocks that are stored with the revision, if there is one. */
-  batch: Batch;
-  transaction: Transaction;
+  /** Makes a pack of these items, which is stored with the revision if there is one. */
+  packOf: (items: Item[]) => Pack;
 }
 
-/** Applies a command to a council's head. `decide` gives null when there is nothing to change. */
-export async function command(
+/** What a command does to a head. It may be run more than once, and gives null if there is nothing to change. */
+export type Decide = (deciding: Deciding) => Council | null;
+
+/** Runs a rule, and gives the blocks of the pack that it makes. */
+export function withPack<T>(rule: (packOf: Deciding["packOf"]) => T): {
+  result: T;
+  store: (blocks: BlockStore) => Promise<void>;
+} {
+  const batch = new Batch();
+  let pack: Pack | undefined;
+  const result = rule((items) => (pack = writePack(batch, items)));
+  async function store(blocks: BlockStore): Promise<void> {
+    await blocks.put(batch);
+    if (pack) await keepPack(blocks, pack);
+  }
+  return { result, store };
+}
+
+/**
+ * As `command`, for one that brings evidence: `read` adds its blocks to `contents`. They are stored ahead of
+ * the lock, but only once the command has been tried, so that a refused one stores nothing.
+ */
+export async function commandWith(
   context: Context,
   request: Request & { params: { id: string } },
   type: Cause["type"],
-  decide: (deciding: Deciding) => Council | null | Promise<Council | null>,
+  read: (seen: State<Manifest>, contents: Batch) => Promise<Decide>,
 ): Promise<Manifest> {
+  const { ledger, workflows } = context;
   const { id } = request.params;
-  const { manifest, fresh } = await once(context, request, id, async (transaction) => {
-    const head = await transaction.state(id);
-    requireMatch(request.headers["if-match"], head.council);
-    const [act, batch] = [actOf(request), new Batch()];
-    const council = await decide({ state: takeStock(head), act, batch, transaction });
-    if (!council) return head.council;
-    await transaction.blocks.put(batch);
-    return transaction.commit(head.council, { council, cause: causeOf(type, act) }, act.at);
+  const { manifest, fresh } = await once(context, request, id, async () => {
+    const [seen, contents] = [await ledger.state(id), new Batch()];
+    const decide = await read(seen, contents);
+    function decided(head: State<Manifest>, act: Act): ReturnType<typeof withPack<Council | null>> {
+      requireMatch(request.headers["if-match"], head.council);
+      return withPack((packOf) => decide({ state: takeStock(head), act, packOf }));
+    }
+    if (isLarge(seen.pack) || contents.isLarge) {
+      const { result } = await patiently(() => decided(seen, actOf(request)), breathe);
+      if (result) await ledger.blocks.put(contents);
+    }
+    return async (transaction) => {
+      const [head, act] = [await transaction.state(id), actOf(request)];
+      const { result: council, store } = decided(head, act);
+      if (!council) return head.council;
+      await transaction.blocks.put(contents);
+      await store(transaction.blocks);
+      return transaction.commit(head.council, { council, cause: causeOf(type, act) }, act.at);
+    };
   });
   // Not awaited: an Update needs a worker, and the command is safe without one.
-  if (fresh) void context.workflows.wake(id, manifest.revision);
+  if (fresh) void workflows.wake(id, manifest.revision);
   return manifest;
 }
+
+/** Applies a command to a council's head. */
+export const command = (
+  context: Context,
+  request: Request & { params: { id: string } },
+  type: Cause["type"],
+  decide: Decide,
+): Promise<Manifest> => commandWith(context, request, type, () => Promise.resolve(decide));

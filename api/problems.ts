@@ -51,20 +51,19 @@ export function sendProblem(
   request: FastifyRequest,
   reply: FastifyReply,
 ): void {
+  // Closing at once would reset the connection under a client that is still sending, and hide the answer.
+  reply.removeHeader("connection");
+  request.raw.resume();
   if (error instanceof Refusal)
     return send(reply, STATUS[error.kind], error.kind, error.message, error.facts);
-  if (error.statusCode === 413) {
-    // Closing at once would reset the connection under a client that is still sending, and hide the answer.
-    reply.removeHeader("connection");
-    request.raw.resume();
+  if (error.statusCode === 413)
     return send(reply, 413, "too_large", "The body is over the limit of 10 MB.");
-  }
   if (error.statusCode === 415) {
     return send(
       reply,
       415,
       "malformed",
-      "Send the body as JSON, with Content-Type: application/json.",
+      "Send the body as JSON, with Content-Type: application/json, or with files as multipart/form-data.",
     );
   }
   if (error.statusCode && error.statusCode < 500)

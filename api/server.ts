@@ -1,9 +1,11 @@
+import type { Readable } from "node:stream";
 import swagger from "@fastify/swagger";
-import fastify, { type FastifyBaseLogger } from "fastify";
+import fastify, { type FastifyBaseLogger, type FastifyRequest } from "fastify";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import type { z } from "zod";
 import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/refusal.ts";
 import type { App, Context } from "./context.ts";
+import { MOST_BODY_BYTES, readForm } from "./intake/multipart.ts";
 import { sendProblem } from "./problems.ts";
 import { draftRoutes } from "./routes/drafts.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
@@ -12,8 +14,6 @@ import { protocolRoutes } from "./routes/protocols.ts";
 import { readingRoutes } from "./routes/reading.ts";
 import { recordRoutes } from "./routes/record.ts";
 import { serviceRoutes } from "./routes/service.ts";
-
-const MOST_BODY_BYTES = 10_000_000;
 
 /** Fatal, since a lenient decoder would change the evidence in silence. It drops a byte order mark. */
 const decoder = new TextDecoder("utf-8", { fatal: true });
@@ -26,6 +26,18 @@ function parseJson(body: Buffer): unknown {
       error instanceof SyntaxError ? `valid JSON: ${error.message}` : "UTF-8. Save it as UTF-8";
     throw new Refusal("malformed", `The body is not ${detail}.`);
   }
+}
+
+async function parseForm(request: FastifyRequest, body: Readable): Promise<unknown> {
+  const { headers, host, routeOptions } = request;
+  if (!routeOptions.config.takesFiles)
+    throw new Refusal("malformed", "This route takes no files. Send its body as JSON.");
+  // Any web page can have a browser post a form, which it cannot do with JSON.
+  if (headers.origin && URL.parse(headers.origin)?.host !== host)
+    throw new Refusal("malformed", "A form from another site is not taken.");
+  const { json, uploads } = await readForm(headers, body);
+  request.uploads = uploads;
+  return json ? parseJson(json) : {};
 }
 
 export async function buildServer(
@@ -57,6 +69,7 @@ export async function buildServer(
     { parseAs: "buffer" },
     async (_: unknown, body: Buffer) => parseJson(body),
   );
+  app.addContentTypeParser("multipart/form-data", parseForm);
   app.setValidatorCompiler<z.ZodType>(({ schema }) => (data: unknown) => {
     const { data: value, error } = schema.safeParse(data ?? {}, parseOptions);
     return error ? { error: invalidFields(fieldErrors(error).slice(0, 100)) } : { value };

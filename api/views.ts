@@ -2,8 +2,9 @@
 import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { ALL_METERS, inApiUnits, METERS } from "../core/budget.ts";
-import { roundHeadingSchema } from "../core/call.ts";
+import { lookUpSchema, roundHeadingSchema } from "../core/call.ts";
 import * as council from "../core/council.ts";
+import { readingNotes, type Pack } from "../core/evidence.ts";
 import { modelsSchema, type Models } from "../core/models.ts";
 import { attemptStamp, nextRequests, whyStopped } from "../core/next.ts";
 import { noticesOf } from "../core/protocols/index.ts";
@@ -28,6 +29,8 @@ const submissionView = z
     model: z.string(),
     answered_by: z.string().nullable(),
     warnings: z.array(z.string()),
+    look_ups: z.array(lookUpSchema),
+    shown: z.array(z.string()).describe("The passages that it was shown beyond the index"),
   })
   .describe("With the fields of the reply, which depend on the protocol and the round");
 
@@ -63,6 +66,10 @@ export const manifestView = z
     follows: cid.nullable(),
     rehearsal: z.boolean().describe("True when no model was consulted, for some turn or for all"),
     epoch: z.int(),
+    index: z
+      .object({ passages: z.array(z.string()) })
+      .nullable()
+      .describe("What every seat is shown of a pack that does not fit. Null if it is shown whole"),
     cause: council.causeSchema,
     brief: council.briefSchema.extend({ options_by: z.enum(["caller", "controller"]).nullable() }),
     panel: z.looseObject({}).describe("The request's settings, and what the protocol made of them"),
@@ -146,8 +153,9 @@ function viewBrief({ brief, panel }: council.Manifest): ManifestView["brief"] {
 }
 
 function viewSubmission(submission: council.Submission): z.infer<typeof submissionView> {
-  const { id, persona_id, model, answered_by, reply, derived, warnings } = submission;
-  return { id, persona_id, model, answered_by, ...reply, ...derived, warnings };
+  const { id, persona_id, model, answered_by, reply, derived, warnings, look_ups, shown } =
+    submission;
+  return { id, persona_id, model, answered_by, ...reply, ...derived, warnings, look_ups, shown };
 }
 
 /** Without the one field that depends on where it is served. */
@@ -169,6 +177,7 @@ export function viewRecord(manifest: council.Manifest): Omit<ManifestView, "web_
     follows: manifest.follows,
     rehearsal: manifest.rehearsal,
     epoch: manifest.epoch,
+    index: manifest.index && { passages: manifest.index.passages },
     cause: manifest.cause,
     brief: viewBrief(manifest),
     panel: { ...setup.panel, ...panel.details },
@@ -212,4 +221,14 @@ export const viewManifest = (
 export function withETag(manifest: council.Manifest, reply: FastifyReply): ManifestView {
   void reply.header("etag", `"${manifest.manifest_id}"`);
   return viewManifest(manifest, reply.request);
+}
+
+/** For the answer to a request that may have brought files: its sender is told what in them was not read. */
+export function withReadingNotes(
+  manifest: council.Manifest,
+  pack: Pack,
+  reply: FastifyReply,
+): ManifestView {
+  const view = withETag(manifest, reply);
+  return { ...view, notices: [...view.notices, ...readingNotes(pack)] };
 }

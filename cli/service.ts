@@ -171,6 +171,7 @@ async function assemble(
       keys: () => didsOf(keys()),
       roster: settings.roster,
       backOffMs: timings.backOffMs,
+      readingMs: timings.readingMs,
       version: VERSION,
     },
     log,

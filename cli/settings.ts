@@ -78,7 +78,7 @@ export interface Settings {
   models: ModelSettings;
   roster: Roster;
   local: LocalSettings;
-  timings: Timings & { sweepMs: number };
+  timings: Timings & { sweepMs: number; readingMs: number };
 }
 
 /** Where a client on this machine reaches a service that listens there. */
@@ -160,6 +160,6 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     models,
     roster: config.panel ?? STOCK_ROSTER,
     local: { weights: env.COUNCIL_LOCAL_MODEL, contextTokens: env.COUNCIL_LOCAL_CONTEXT, cacheDir },
-    timings: { ...DEFAULT_TIMINGS, sweepMs: 5000 },
+    timings: { ...DEFAULT_TIMINGS, sweepMs: 5000, readingMs: 60_000 },
   };
 }

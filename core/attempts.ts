@@ -1,19 +1,49 @@
 // Attempts keep a caller from asking again and again until the answer suits.
 import { isOpen } from "./call.ts";
 import { currentRounds, isFull, type Brief, type Council, type State } from "./council.ts";
-import type { Pack, PackItem } from "./evidence.ts";
+import type { Content, Pack } from "./evidence.ts";
+import { Lengthy, lengthyByKey } from "./lengthy.ts";
 import { memo } from "./memo.ts";
 import { Refusal } from "./refusal.ts";
 import { bare, digestOf } from "./text.ts";
 
-const itemDigest = memo(({ label, as_of, source, text }: PackItem) =>
-  digestOf(JSON.stringify([label, as_of, bare(source ?? ""), bare(text)])),
-);
+const STRETCH = 65_536;
+
+/** A digest of the bare text, made a stretch at a time. */
+function* bareDigest({ bytes }: Content): Generator<void, string> {
+  let [digest, pending] = ["", ""];
+  for (let from = 0; from < bytes.length;) {
+    // Cut at white space, where nothing depends on its neighbours.
+    const gaps = [" ", "\n"]
+      .map((gap) => bytes.indexOf(gap, from + STRETCH))
+      .filter((at) => at >= 0);
+    const to = Math.min(bytes.length, ...gaps);
+    pending += bare(bytes.toString("utf8", from, to));
+    for (; pending.length >= STRETCH; pending = pending.slice(STRETCH))
+      digest = digestOf(digest + pending.slice(0, STRETCH));
+    from = to;
+    if (from < bytes.length) yield;
+  }
+  return digestOf(digest + pending);
+}
+
+const contentDigest = memo((content: Content) => new Lengthy(bareDigest(content)));
+
+function* itemDigests({ items }: Pack): Generator<void, string[]> {
+  const digests = new Set<string>();
+  for (const { label, as_of, source, content } of items) {
+    const text = yield* contentDigest(content).steps();
+    digests.add(JSON.stringify([label, as_of, bare(source ?? ""), text]));
+    if (content.bytes.length > STRETCH / 16) yield;
+  }
+  return [...digests].toSorted();
+}
+
+const digestsOf = lengthyByKey<string[]>();
 
 /** The same for a question and pack that differ only in white space, case, punctuation or ids. */
-export function attemptOn({ question }: Brief, { items }: Pack): string {
-  const evidence = [...new Set(items.map(itemDigest))].toSorted();
-  return digestOf(JSON.stringify([bare(question), evidence]));
+export function attemptOn({ question }: Brief, pack: Pack): string {
+  return digestOf(JSON.stringify([bare(question), digestsOf(pack.id, itemDigests(pack))]));
 }
 
 /** Each attempt with a stored vote, oldest first, from the first council of the line on. */

@@ -37,7 +37,7 @@ export const DEFAULT_BUDGET: Meters = {
   rounds: 3,
   elapsed_ms: 7_200_000,
   cost_micros: 5_000_000,
-  tool_calls: 60,
+  tool_calls: 100,
   tokens: 5_000_000,
   model_calls: 150,
   attempts: 3,
@@ -119,10 +119,10 @@ export function committed(
   );
   const { tokens, cost_micros } = total(sent.map((call) => call.charged));
   return {
-    ...NO_SPEND,
     rounds: new Set(rounds).size,
     elapsed_ms: timeAtWork(sent, now, waits),
     cost_micros: isPriced(council.models) ? cost_micros : null,
+    tool_calls: calls.reduce((sum, call) => sum + call.look_ups.length, 0),
     tokens,
     model_calls: sent.length,
     attempts: council.setup.earlier_attempts.length + attemptedEpochs(sent).size,
@@ -137,6 +137,7 @@ export function spendOf(council: Council, calls: Call[]): Meters {
 /** What one more step needs. */
 export interface Need extends Amount {
   calls: number;
+  look_ups: number;
   /** The rounds and the attempts that it would open. */
   rounds: number;
   attempts: number;
@@ -151,6 +152,7 @@ export function after(used: Meters, need: Need): Meters {
     attempts: used.attempts + need.attempts,
     // A call needs some time, however little.
     elapsed_ms: used.elapsed_ms + need.time_ms + 1,
+    tool_calls: used.tool_calls + need.look_ups,
     model_calls: used.model_calls + need.calls,
   };
 }

@@ -8,6 +8,7 @@ export const outcomeSchema = z.enum([
   // A reply came.
   "answered", // It passed every check.
   "flawed", // It passed the hard checks only.
+  "looks_up", // It asked for look-ups, or for none, before its answer.
   "invalid", // It failed a hard check.
   "truncated", // It ran into the output cap.
   "refused", // The model or a content filter declined.
@@ -39,6 +40,18 @@ export const roundHeadingSchema = z.strictObject({
 });
 export type RoundHeading = z.infer<typeof roundHeadingSchema>;
 
+export const askedSchema = z.strictObject({ tool: z.enum(["search", "read"]), input: z.string() });
+export type Asked = z.infer<typeof askedSchema>;
+
+export const lookUpSchema = askedSchema.extend({
+  /** How many passages it matched. */
+  matched: whole,
+  /** Those that it brought into view, and the best of those that were in view already. */
+  found: z.array(z.string()),
+  known: z.array(z.string()),
+});
+export type LookUp = z.infer<typeof lookUpSchema>;
+
 /** The fields of a call that are no links. */
 export const callFactsSchema = z.strictObject({
   council_id: z.string(),
@@ -53,6 +66,10 @@ export const callFactsSchema = z.strictObject({
   /** The model that the provider says answered. */
   answered_by: z.string().nullable(),
   settings: dialectSchema.extend({ output_cap: whole, temperature: z.number().nullable() }),
+  /** Made for this call, at the asking of the one before. */
+  look_ups: z.array(lookUpSchema),
+  /** The passages that its request holds beyond an index. */
+  shown: z.array(z.string()),
   reserved: amountSchema,
   /** Back-off before the call, which counts as time at work. */
   waited_ms: whole,
@@ -103,9 +120,13 @@ const REPLIES: Outcome[] = ["answered", "flawed", "invalid", "truncated", "refus
 export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] =>
   calls.filter((call) => call.epoch === epoch && call.turn === turn);
 
+/** Look-ups begin a new stage of a turn, in which the failures of the last do not count. */
+export const sinceLookUps = (tries: Call[]): Call[] =>
+  tries.slice(tries.findLastIndex((call) => call.outcome === "looks_up") + 1);
+
 /** The call whose reply stands for a turn. A flawed reply stands once a repair has been tried. */
 function acceptedCall(tries: Call[]): Call | undefined {
-  const replies = tries.filter((call) => REPLIES.includes(call.outcome));
+  const replies = sinceLookUps(tries).filter((call) => REPLIES.includes(call.outcome));
   const answered = replies.find((call) => call.outcome === "answered");
   if (answered) return answered;
   const firstFlawed = replies.findIndex((call) => call.outcome === "flawed");
@@ -129,7 +150,7 @@ export function acceptedCalls(calls: Call[]): Call[] {
 
 export const partSchema = z.strictObject({
   role: z.enum(["system", "user", "assistant"]),
-  kind: z.enum(["instruction", "brief", "evidence", "submission", "repair"]),
+  kind: z.enum(["instruction", "brief", "evidence", "submission", "look_up", "repair"]),
 });
 
 /** A piece of a request. `source` is the CID of the block that its words came from. */

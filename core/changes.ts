@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { inApiUnits, METERS } from "./budget.ts";
 import type { Manifest } from "./council.ts";
-import type { Pack } from "./evidence.ts";
+import { beginningOf, originOf, type Pack } from "./evidence.ts";
 import { clip, oneLine } from "./text.ts";
 
 export interface Difference {
@@ -26,10 +26,11 @@ function fieldsOf(manifest: Manifest, pack: Pack): Map<string, unknown> {
     ...under("panel", { ...setup.panel, ...panel.details, options: panel.options }),
     ...panel.personas.map(({ id, ...persona }): [string, unknown] => [`personas.${id}`, persona]),
     // The CID tells apart two texts that begin alike.
-    ...pack.items.map(({ id, label, source, as_of, text, cid }): [string, unknown] => [
-      `evidence.${id}`,
-      { label, source, as_of, text: oneLine(clip(text, 100)), cid },
-    ]),
+    ...pack.items.map((item): [string, unknown] => {
+      const { id, label, as_of, cid } = item;
+      const text = oneLine(clip(beginningOf(item), 100));
+      return [`evidence.${id}`, { label, source: originOf(item), as_of, text, cid }];
+    }),
     ...under("models", { ...models, prices: pinned.map(({ name, price }) => [name, price]) }),
     ...under("budget", inApiUnits(manifest.budget, "limit")),
     ...under("spend", inApiUnits(manifest.spend, "spend")),

@@ -1,7 +1,7 @@
 // What a council is at one revision. `ledger/format.ts` says how it is stored.
 import { z } from "zod";
 import { meterSchema, metersSchema, type Meters } from "./budget.ts";
-import type { Call, RoundHeading } from "./call.ts";
+import { lookUpSchema, type Call, type RoundHeading } from "./call.ts";
 import type { Pack } from "./evidence.ts";
 import type { Models } from "./models.ts";
 
@@ -94,6 +94,18 @@ export const panelSchema = z.strictObject({
 });
 export type Panel = z.infer<typeof panelSchema>;
 
+/** What every call is shown in place of a pack that does not fit. Each list holds ids. */
+export const indexSchema = z.strictObject({
+  /** The items that it lists, and the passages whose headings it gives. */
+  listed: strings,
+  landmarks: strings,
+  /** The passages that it holds in full. */
+  passages: strings,
+  /** The tokens that a turn has for further passages. */
+  room: whole,
+});
+export type Index = z.infer<typeof indexSchema>;
+
 export const rulingSchema = z.looseObject({
   option: z.string().nullable(),
   decision: z.string(),
@@ -174,6 +186,9 @@ export const submissionSchema = z.strictObject({
   /** What code worked out about the reply. Where the two differ, this counts. */
   derived: protocolFields,
   warnings: strings,
+  /** All of its turn's, and the passages that it was shown beyond an index. */
+  look_ups: z.array(lookUpSchema),
+  shown: strings,
 });
 export type SubmissionFacts = z.infer<typeof submissionSchema>;
 export type Submission<Reply = SubmissionFacts["reply"]> = Omit<SubmissionFacts, "reply"> & {
@@ -199,6 +214,8 @@ export type Council = Standing & {
   council_id: string;
   protocol: { name: string; version: number };
   evidence_pack_id: string;
+  /** Null if the pack is shown whole. */
+  index: Index | null;
   /** Rises with each change of pack or question. */
   epoch: number;
   /** The epoch that the last rewording of the question began, or 0. */

@@ -1,50 +1,52 @@
+// What a pack is.
 import { z } from "zod";
-import { anyText, listOf, noRepeats, text } from "./fields.ts";
-import { invalidField, Refusal } from "./refusal.ts";
-import { byteLength } from "./text.ts";
-
-export const MOST_ITEMS = 1000;
-const MOST_BYTES = 100_000_000;
 
 export const labelSchema = z.enum(["fact", "assumption", "disputed", "missing"]);
 
-const itemId = z
-  .string()
-  .regex(/^[A-Za-z][\w-]{0,39}$/, "must be an ASCII word of up to 40 characters, such as E1")
-  .refine((id) => id.toLowerCase() !== "brief", 'must not be "brief", which cites the brief');
+const whole = z.int().nonnegative();
 
-const offeredItem = z.strictObject({
-  id: itemId.optional(),
-  label: labelSchema.nullish(),
-  source: text(500).nullish(),
-  as_of: z.iso.date("must be a date such as 2026-03-31").nullish(),
-  text: anyText,
+const rangeSchema = z.strictObject({ start: whole, end: whole });
+
+/** A passage's place in its item's text, in UTF-8 bytes, and in the original. */
+export const spanSchema = rangeSchema.extend({
+  /** Such as "lines 12-18", "page 3" or "rows 2-9". */
+  place: z.string(),
+  heading: z.string().nullable(),
+  /** The header of the table that the passage is from, if the passage does not begin with it. */
+  header: rangeSchema.nullable(),
 });
-export type OfferedItem = z.infer<typeof offeredItem>;
+export type Span = z.infer<typeof spanSchema>;
 
-export const offeredEvidence = listOf(offeredItem, MOST_ITEMS).superRefine(
-  noRepeats((item) => item.id, "id"),
-);
+export const fileSchema = z.strictObject({
+  name: z.string(),
+  /** In bytes. */
+  size: whole,
+  /** Such as "pdf" or "csv". */
+  read_as: z.string(),
+  /** What of the file is not in its text, and how it was read where that was a judgement. */
+  notes: z.array(z.string()),
+});
+export type FileFacts = z.infer<typeof fileSchema>;
+
+/** What was made of a text or a file. It does not depend on an item's id or labels. */
+export interface Content {
+  file: FileFacts | null;
+  /** The text, in UTF-8. */
+  bytes: Buffer;
+  spans: Span[];
+  links: { original: string; text: string; passages: string[] };
+}
 
 export interface Item {
   id: string;
   label: z.infer<typeof labelSchema> | null;
   source: string | null;
   as_of: string | null;
-  text: string;
-}
-
-export interface Passage {
-  /** The item's id, a dot, and the passage's number from 1. */
-  id: string;
-  /** Where a reader finds it in the original, such as "lines 12-18". */
-  locator: string;
-  text: string;
+  content: Content;
 }
 
 export interface PackItem extends Item {
   cid: string;
-  passages: Passage[];
 }
 
 export interface Pack {
@@ -52,73 +54,65 @@ export interface Pack {
   items: PackItem[];
 }
 
+export interface Passage {
+  /** The item's id, a dot, and the passage's number from 1. */
+  id: string;
+  item: PackItem;
+  number: number;
+  /** Where a reader finds it in the original. */
+  locator: string;
+  text: string;
+}
+
 /** E2 before E10, and the same order in every locale. */
-export function byId(a: Item, b: Item): number {
+export function byId(a: Pick<Item, "id">, b: Pick<Item, "id">): number {
   return a.id.length - b.id.length || (a.id < b.id ? -1 : Number(a.id > b.id));
 }
 
-const detailsOf = (item: OfferedItem): Omit<Item, "id"> => ({
-  label: item.label ?? null,
-  source: item.source ?? null,
-  as_of: item.as_of ?? null,
-  text: item.text,
-});
-
-export function sameContent(item: Item, offered: OfferedItem): boolean {
-  const { label, source, as_of } = detailsOf(offered);
-  const sameDetails = item.label === label && item.source === source && item.as_of === as_of;
-  return sameDetails && item.text === offered.text;
+export function textAt({ bytes }: Content, { start, end, header }: Span): string {
+  const above = header ? `${bytes.toString("utf8", header.start, header.end)}\n` : "";
+  return above + bytes.toString("utf8", start, end);
 }
 
-function numbered(offered: OfferedItem[], taken: Item[], from: number): Item[] {
-  const used = new Set([...taken, ...offered].map((item) => item.id));
-  let next = from;
-  return offered.map((item) => {
-    while (item.id === undefined && used.has(`E${next}`)) next++;
-    return { id: item.id ?? `E${next++}`, ...detailsOf(item) };
-  });
+/** Passages are made when they are asked for, so that a pack is in memory only once. */
+export function passageOf(item: PackItem, number: number): Passage | null {
+  const span = item.content.spans[number - 1];
+  if (!span) return null;
+  const locator = span.heading === null ? span.place : `"${span.heading}", ${span.place}`;
+  return { id: `${item.id}.${number}`, item, number, locator, text: textAt(item.content, span) };
 }
 
-function withinLimits(items: Item[]): Item[] {
-  if (items.length > MOST_ITEMS) {
-    throw new Refusal("too_large", "The pack would be over the limit of 1,000 items.");
-  }
-  if (items.reduce((sum, item) => sum + byteLength(item.text), 0) > MOST_BYTES) {
-    throw new Refusal("too_large", "The pack would be over the limit of 100 MB.");
-  }
-  return items;
+/** From the passage `first` to `last`, as far as the item has them. */
+export const passagesOf = (
+  item: PackItem,
+  first = 1,
+  last = item.content.spans.length,
+): Passage[] =>
+  Array.from({ length: last - first + 1 }, (_, at) => passageOf(item, first + at) ?? []).flat();
+
+export const passageCount = ({ items }: Pack): number =>
+  items.reduce((sum, { content }) => sum + content.spans.length, 0);
+
+export const textBytes = ({ items }: Pack): number =>
+  items.reduce((sum, { content }) => sum + content.bytes.length, 0);
+
+/** Going through it takes long enough to hold up other work. */
+export const isLarge = (pack: Pack): boolean => textBytes(pack) > 200_000;
+
+/** Enough of an item's text to recognise it by. */
+export const beginningOf = ({ content }: Item): string => content.bytes.toString("utf8", 0, 2000);
+
+/** Where an item is from: what the caller says, and its file. */
+export function originOf({ source, content: { file } }: Item): string | null {
+  if (!file || source === file.name) return source;
+  return source === null ? file.name : `${source}, ${file.name}`;
 }
 
-/** A stored item decodes its text at each look, and these compare every item with every other. */
-const decoded = (items: Item[]): Item[] => items.map((item) => ({ ...item }));
-
-/** An item with no id keeps the id that its text already has. A new one takes the lowest free id. */
-export function replaceItems(stored: Item[], offered: OfferedItem[]): Item[] {
-  const current = decoded(stored);
-  const unclaimed = new Set(current.filter(({ id }) => !offered.some((item) => item.id === id)));
-  const claim = (matches: (known: Item, item: OfferedItem) => boolean) => (item: OfferedItem) => {
-    const known = item.id ? undefined : [...unclaimed].find((other) => matches(other, item));
-    return known && unclaimed.delete(known) ? { ...item, id: known.id } : item;
-  };
-  const matched = offered.map(claim(sameContent)).map(claim((a, b) => a.text === b.text));
-  return withinLimits(numbered(matched, [], 1));
-}
-
-/** Items that the pack already holds are passed over. New ones are numbered after the highest id. */
-export function addItems(stored: Item[], offered: OfferedItem[]): Item[] {
-  const current = decoded(stored);
-  const fresh = offered.filter((item, index) => {
-    if (item.id === undefined) return !current.some((known) => sameContent(known, item));
-    const known = current.find(({ id }) => id === item.id);
-    if (known && !sameContent(known, item)) {
-      const detail = `the pack already has a different item ${item.id}; PUT the pack to edit it`;
-      throw invalidField(`/evidence/${index}/id`, detail);
-    }
-    return !known;
-  });
-  const numbers = current.map(({ id }) => Number(/^E(\d{1,9})$/.exec(id)?.[1] ?? 0));
-  return withinLimits([...current, ...numbered(fresh, current, Math.max(0, ...numbers) + 1)]);
-}
+/** What a reader should know of how the pack's files were read. */
+export const readingNotes = ({ items }: Pack): string[] =>
+  items.flatMap(({ id, content: { file } }) =>
+    (file?.notes ?? []).map((note) => `${id} (${file?.name}): ${note}`),
+  );
 
 export function findCited(
   pack: Pack,
@@ -128,6 +122,18 @@ export function findCited(
   const item = pack.items.find((candidate) => candidate.id === id);
   if (!item) return null;
   if (number === undefined) return { item, passage: null };
-  const passage = item.passages[Number(number) - 1];
-  return passage ? { item, passage } : null;
+  const passage = passageOf(item, Number(number));
+  return passage && { item, passage };
+}
+
+/** The passages with these ids. An id that names none is passed over. */
+export const passagesNamed = (pack: Pack, ids: string[]): Passage[] =>
+  ids.flatMap((id) => findCited(pack, id)?.passage ?? []);
+
+/** The value of every field named `citation` or `citations`, at any depth. */
+export function citationsIn(value: unknown): unknown[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, inner]) =>
+    name === "citation" || name === "citations" ? [inner].flat() : citationsIn(inner),
+  );
 }

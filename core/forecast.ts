@@ -1,15 +1,17 @@
 // Looks ahead by running the protocol on made-up replies, so that no protocol has to size itself.
 import { after, attemptedEpochs, committed, passed, type Meters } from "./budget.ts";
-import { callsOfTurn } from "./call.ts";
+import { callsOfTurn, sinceLookUps } from "./call.ts";
 import type { State, Submission } from "./council.ts";
+import { inquiryOf, type Inquiry } from "./large/reading.ts";
 import { chainFor, costOf, total, worstCase, type Amount, type PinnedModel } from "./models.ts";
 import { protocolOf } from "./protocols/index.ts";
 import { Refusal } from "./refusal.ts";
 import { replay, type Step } from "./replay.ts";
 import { plural, stringsIn } from "./text.ts";
+import { BYTES_PER_TOKEN } from "./tokens.ts";
 import {
   buildRequest,
-  BYTES_PER_TOKEN,
+  draftRequest,
   likelyInput,
   replyTokens,
   tokensNeeded,
@@ -20,7 +22,9 @@ import { invent } from "./turn/wire.ts";
 
 interface Foreseen {
   step: Step;
+  /** For the turn's answer. One that asks for look-ups is smaller. */
   request: ModelRequest & { fits: boolean };
+  inquiry: Inquiry;
 }
 
 /** How much of its cap a made-up reply fills, and with what. */
@@ -52,7 +56,7 @@ function madeUpReply(
 
 /** The model that last took up the turn, or the first that has not been given up on. */
 function modelFor({ council, calls }: State, step: Step): PinnedModel {
-  const tries = callsOfTurn(calls, council.epoch, step.key);
+  const tries = sinceLookUps(callsOfTurn(calls, council.epoch, step.key));
   const recent = tries.filter((call) => call.revision >= council.tries_since);
   const chain = chainFor(council.models, step.place);
   return chain.find(({ name }) => !givenUp(recent.filter((c) => c.model === name))) ?? chain[0];
@@ -64,13 +68,27 @@ function foresee(state: State, filling: Filling): Foreseen[] {
   const { epoch } = state.council;
   replay(state, (step): Submission => {
     const model = modelFor(state, step);
-    const variation = { ...variationAfter(state, step.key, model), extra: true };
+    const inquiry = inquiryOf(state, step);
+    const variation = {
+      ...variationAfter(state, step.key, model),
+      extra: true,
+      spare: inquiry.spare,
+    };
     const request = buildRequest(step.turn, model, variation);
-    foreseen.push({ step, request });
+    foreseen.push({ step, request, inquiry });
     const reply = madeUpReply(request, filling);
     const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
     const derived = request.prompt.derive?.(reply as never, request.parts) ?? {};
-    return { ...about, id: step.key, answered_by: null, reply, derived, warnings: [] };
+    return {
+      ...about,
+      id: step.key,
+      answered_by: null,
+      reply,
+      derived,
+      warnings: [],
+      look_ups: [],
+      shown: [],
+    };
   });
   return foreseen;
 }
@@ -80,18 +98,21 @@ function foresee(state: State, filling: Filling): Foreseen[] {
  * is sized as if it quoted the whole of every reply that it draws on, and of every controller's turn.
  */
 function worstCases(foreseen: Foreseen[]): Amount[] {
-  return foreseen.map(({ request }, index) => {
+  return foreseen.flatMap(({ request, inquiry }, index) => {
     const sources = new Set(request.parts.map((part) => part.source));
     const quoted = foreseen
       .slice(0, index)
       .filter(({ step }) => step.round === null || sources.has(step.key))
       .reduce((bytes, earlier) => bytes + replyTokens(earlier.request.prompt) * BYTES_PER_TOKEN, 0);
-    return worstCase(request.model, request.mostInput + quoted, request.outputCap);
+    const worst = worstCase(request.model, request.mostInput + quoted, request.outputCap);
+    return Array.from({ length: 1 + inquiry.asksLeft }, () => worst);
   });
 }
 
 export interface Forecast {
   calls: number;
+  /** The most look-ups that those calls can make. */
+  look_ups: number;
   /** How many calls run one after another. */
   depth: number;
   /** The last counted round, which is the `max_rounds` that the council needs. */
@@ -108,9 +129,13 @@ export function forecast(state: State): Forecast {
     ...calls.filter((call) => call.epoch === council.epoch).map((call) => call.round),
     ...foreseen.map(({ step }) => step.round),
   ];
+  const stages = new Map<number, number>();
+  for (const { step, inquiry } of foreseen)
+    stages.set(step.stage, Math.max(stages.get(step.stage) ?? 0, 1 + inquiry.asksLeft));
   return {
-    calls: foreseen.length,
-    depth: new Set(foreseen.map(({ step }) => step.stage)).size,
+    calls: foreseen.reduce((sum, { inquiry }) => sum + 1 + inquiry.asksLeft, 0),
+    look_ups: foreseen.reduce((sum, { inquiry }) => sum + inquiry.mostLookUps, 0),
+    depth: [...stages.values()].reduce((sum, calls) => sum + calls, 0),
     rounds: new Set(headings.flatMap((round) => (round?.counted ? [round.number] : []))).size,
     attempts: Number(
       foreseen.some(({ step }) => step.round?.attempt) &&
@@ -122,8 +147,8 @@ export function forecast(state: State): Forecast {
 
 /** What the rest of the council will likely use, with no help from a provider's cache. */
 export function likelyAmount(state: State): Amount {
-  const amounts = foresee(state, USUAL).map(({ request: { model, parts, prompt } }) => {
-    const input = likelyInput(parts);
+  const amounts = foresee(state, USUAL).map(({ request: { model, parts, prompt }, inquiry }) => {
+    const input = Math.ceil((likelyInput(parts) + inquiry.spare / 2) * (1 + inquiry.asksLeft));
     const output = Math.ceil(replyTokens(prompt) * USUAL.share + model.reasoning_tokens * 0.1);
     const usage = { input, output, cached_input: 0, cache_write: 0, reasoning: 0 };
     return { tokens: input + output, cost_micros: costOf(model, usage) };
@@ -146,6 +171,7 @@ export function suggestBudget(state: State, now: number): Partial<Meters> {
   const enough = after(used, {
     ...ahead.worst,
     calls: ahead.calls,
+    look_ups: ahead.look_ups,
     rounds: ahead.rounds - used.rounds,
     attempts: ahead.attempts,
     time_ms: toldToWait + 2 * slowest * ahead.calls,
@@ -157,6 +183,15 @@ export function suggestBudget(state: State, now: number): Partial<Meters> {
     cost_micros: enough.cost_micros && roundUp(enough.cost_micros, 1000),
   };
   return Object.fromEntries(passed(council.budget, enough).map((meter) => [meter, rounded[meter]]));
+}
+
+/** The fewest tokens that any step, in its shortest form, leaves free in its model's context. */
+export function roomLeft(state: State, assumed: number): number {
+  const rooms = foresee(state, LONGEST).map(({ step, request: { model, spare } }) => {
+    const shortest = draftRequest(step.turn, model, { digest: true, extra: true }, { spare });
+    return (model.context_window ?? assumed) - tokensNeeded(shortest);
+  });
+  return Math.min(assumed, ...rooms);
 }
 
 function tooLarge(state: State): Foreseen | undefined {
@@ -178,9 +213,10 @@ export function checkContext(state: State): void {
   );
   const { model } = largest.request;
   const needed = tokensNeeded(largest.request);
+  const less = council.index ? "a shorter brief" : "less evidence";
   const remedy = smaller
-    ? `A panel of ${smaller.size} would fit; so would less evidence, or a model with a larger context.`
-    : "Send less evidence, or choose a model with a larger context.";
+    ? `A panel of ${smaller.size} would fit; so would ${less}, or a model with a larger context.`
+    : `Send ${less}, or choose a model with a larger context.`;
   throw new Refusal(
     "context_too_small",
     `The largest step needs about ${plural(needed, "token")}, and the context of ${model.name} ` +

@@ -96,6 +96,11 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
       return child.epoch === parent.epoch + Number(changed);
     },
 
+    "the index does not change once a seat has answered on it": ({ parent, child }) =>
+      parent?.epoch !== child.epoch ||
+      currentRounds(parent).length === 0 ||
+      isDeepStrictEqual(parent.index, child.index),
+
     "a round is superseded exactly when its epoch is over": ({ child }) =>
       child.rounds.every(
         (round) =>

@@ -8,6 +8,7 @@ import type {
   Blocker,
   Brief,
   Council,
+  Index,
   Panel,
   Persona,
   PreviousVerdict,
@@ -24,6 +25,7 @@ import type { Block, Point } from "./report/document.ts";
 export interface Sitting {
   brief: Brief;
   pack: Pack;
+  index: Index | null;
   setup: Setup;
   previous_verdict: PreviousVerdict | null;
   sources: Sources;
@@ -42,6 +44,8 @@ export interface Prompt<Reply = never> {
   parts: Part[];
   /** What only this seat is sent, which goes last. */
   own?: Part[];
+  /** The engine's own: the talk about look-ups. It follows all else, and the reply is described after it. */
+  later?: Part[];
   schema: z.ZodType;
   /** Going over it is a soft finding. The output cap follows from it. */
   mostWords: number;

@@ -47,8 +47,16 @@ export type Imagine = (step: Step) => Submission;
 /** Runs the council's protocol against its record, up to the first move that must wait. */
 export function replay(state: State, imagine?: Imagine): Progress {
   const { council, pack } = state;
-  const { brief, setup, previous_verdict, sources = {}, reworded_in } = council;
-  const sitting = { brief, pack, setup, previous_verdict, sources, reworded: reworded_in > 0 };
+  const { brief, index, setup, previous_verdict, sources = {}, reworded_in } = council;
+  const sitting = {
+    brief,
+    pack,
+    index,
+    setup,
+    previous_verdict,
+    sources,
+    reworded: reworded_in > 0,
+  };
   const script = protocolOf(council).deliberate(sitting);
   const firstEpoch = { epoch: council.epoch, question: reworded_in, council: 0 };
 

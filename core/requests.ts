@@ -1,7 +1,7 @@
 // What callers may send.
 import { z } from "zod";
 import { approvableSchema } from "./council.ts";
-import { offeredEvidence } from "./evidence.ts";
+import { offeredEvidence } from "./offers.ts";
 import { listOf, noRepeats, text } from "./fields.ts";
 import { PROTOCOLS } from "./protocols/index.ts";
 import { OTHER } from "./protocols/positions.ts";
@@ -98,4 +98,7 @@ export type ResumeRequest = z.infer<typeof resumeRequest>;
 export const decisionRequest = z.strictObject({ decision: z.enum(["approve", "deny"]), note });
 export type DecisionRequest = z.infer<typeof decisionRequest>;
 
-export const evidenceRequest = z.strictObject({ evidence: offeredEvidence, note });
+export const evidenceRequest = z.strictObject({
+  evidence: offeredEvidence.optional().describe("Required, unless files are uploaded"),
+  note,
+});

@@ -8,6 +8,9 @@ let tokenizer: Tokenizer | undefined;
 const load = (): Tokenizer =>
   (tokenizer ??= createRequire(import.meta.url)("gpt-tokenizer/encoding/cl100k_base") as Tokenizer);
 
+/** The bytes that are allowed for each token of a cap. English has about four. */
+export const BYTES_PER_TOKEN = 5;
+
 // Slices bound the work on text with no spaces, and a sample of them bounds it on huge text.
 const SLICE = 1000;
 const MOST_SLICES = 100;

@@ -1,4 +1,5 @@
 // Reads blocks from anywhere: a database, a bundle, or a service.
+import { setImmediate as breathe } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
 import {
@@ -77,6 +78,7 @@ export class BlockReader {
         throw new DamagedBlock(cid, "lists a chunk of the wrong size or kind");
       }
       whole.set(chunk, at);
+      await breathe();
     }
     return whole;
   }

@@ -1,8 +1,12 @@
+import { setImmediate as breathe } from "node:timers/promises";
 import { BlockReader, type BlockCache } from "./block-reader.ts";
 import type { Batch } from "./blocks.ts";
-import type { Database } from "./database.ts";
+import type { Database, Tables } from "./database.ts";
 
-const ROWS_AN_INSERT = 50;
+const ROWS_AN_INSERT = 200;
+const BYTES_AN_INSERT = 1_100_000;
+
+type Row = Tables["blocks"];
 
 /** Reads and writes blocks through one connection or transaction. */
 export class BlockStore extends BlockReader {
@@ -20,17 +24,41 @@ export class BlockStore extends BlockReader {
     this.#db = db;
   }
 
+  /** Those of the blocks that are not stored yet. It asks only if that may save sending much. */
+  async #unstored(blocks: Row[]): Promise<Row[]> {
+    if (blocks.reduce((sum, { bytes }) => sum + bytes.length, 0) <= BYTES_AN_INSERT) return blocks;
+    const stored = new Set<string>();
+    for (let at = 0; at < blocks.length; at += 500) {
+      const cids = blocks.slice(at, at + 500).map(({ cid }) => cid);
+      const rows = await this.#db
+        .selectFrom("blocks")
+        .select("cid")
+        .where("cid", "in", cids)
+        .execute();
+      for (const { cid } of rows) stored.add(cid);
+    }
+    return blocks.filter(({ cid }) => !stored.has(cid));
+  }
+
+  /** Outside a transaction each insert is its own, so that a large batch holds nothing up for long. */
   async put({ blocks, values }: Batch): Promise<void> {
-    const rows = [...blocks].map(([cid, bytes]) => ({
-      cid,
-      bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
-    }));
-    for (let at = 0; at < rows.length; at += ROWS_AN_INSERT) {
+    const rows = await this.#unstored(
+      [...blocks].map(([cid, bytes]) => ({
+        cid,
+        bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
+      })),
+    );
+    while (rows.length > 0) {
+      let size = 0;
+      const fitting = rows
+        .slice(0, ROWS_AN_INSERT)
+        .filter(({ bytes }) => (size += bytes.length) <= BYTES_AN_INSERT);
       await this.#db
         .insertInto("blocks")
-        .values(rows.slice(at, at + ROWS_AN_INSERT))
+        .values(rows.splice(0, Math.max(1, fitting.length)))
         .onConflict((conflict) => conflict.doNothing())
         .execute();
+      if (rows.length > 0) await breathe();
     }
     for (const [cid, value] of values)
       this.remember(cid, value, (blocks.get(cid)?.length ?? 0) * 4);

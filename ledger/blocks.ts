@@ -79,6 +79,11 @@ export class Batch {
   /** What the structured blocks were made from, which saves decoding them straight back. */
   readonly values = new Map<string, Checked>();
 
+  /** Storing it takes long enough to hold up other work. */
+  get isLarge(): boolean {
+    return [...this.blocks.values()].reduce((sum, { length }) => sum + length, 0) > 200_000;
+  }
+
   #add(codec: number, bytes: Uint8Array): string {
     const cid = cidOf(codec, bytes);
     this.blocks.set(cid, bytes);

@@ -11,13 +11,14 @@ import {
   dissentSchema,
   exhaustionSchema,
   FORMAT,
+  indexSchema,
   panelSchema,
   previousVerdictSchema,
   rulingSchema,
   setupSchema,
   statusSchema,
 } from "../core/council.ts";
-import { labelSchema } from "../core/evidence.ts";
+import { fileSchema, labelSchema, spanSchema } from "../core/evidence.ts";
 import { modelsSchema } from "../core/models.ts";
 import { link } from "./blocks.ts";
 
@@ -28,19 +29,16 @@ export const itemBlock = z.strictObject({
   label: labelSchema.nullable(),
   source: z.string().nullable(),
   as_of: z.string().nullable(),
+  file: fileSchema.nullable(),
   original: link,
   text: link,
   passages: z.array(link),
 });
 
 /** A large item's passages would not fit the 1 MiB that other IPLD tools allow a block. */
-export const SPANS_A_PAGE = 2000;
+export const SPANS_A_PAGE = 1000;
 
-export const pageBlock = z.strictObject({
-  spans: z
-    .array(z.strictObject({ start: whole, end: whole, locator: z.string() }))
-    .max(SPANS_A_PAGE),
-});
+export const pageBlock = z.strictObject({ spans: z.array(spanSchema).max(SPANS_A_PAGE) });
 
 export const packBlock = z.strictObject({ items: z.array(link) });
 
@@ -63,6 +61,7 @@ export const LINKED_FIELDS = {
   setup: setupSchema,
   models: modelsSchema,
   panel: panelSchema,
+  index: indexSchema,
   previous_verdict: previousVerdictSchema,
   blocker: blockerSchema,
   ruling: rulingSchema,
@@ -112,6 +111,7 @@ export const manifestBlock = z.strictObject({
   setup: link,
   models: link,
   panel: link,
+  index: link.nullable(),
   previous_verdict: link.nullable(),
   blocker: link.nullable(),
   ruling: link.nullable(),

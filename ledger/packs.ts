@@ -1,98 +1,90 @@
+// A pack as blocks. The work on a large one is done in steps, so that other requests are answered meanwhile.
+import { setImmediate as breathe } from "node:timers/promises";
 import {
   byId,
-  sameContent,
+  passageCount,
+  textBytes,
+  type Content,
+  type FileFacts,
   type Item,
   type Pack,
   type PackItem,
-  type Passage,
+  type Span,
 } from "../core/evidence.ts";
-import { splitPassages, type Span } from "../core/passages.ts";
 import type { BlockReader } from "./block-reader.ts";
-import { DamagedBlock, MOST_BYTES, type Batch } from "./blocks.ts";
+import { CHUNK_BYTES, chunkListSchema, DamagedBlock, MOST_BYTES, type Batch } from "./blocks.ts";
 import { itemBlock, packBlock, pageBlock, SPANS_A_PAGE } from "./format.ts";
 
-/** Its words are decoded when they are asked for, so that a pack is in memory only once. */
-class StoredPassage implements Passage {
-  readonly id: string;
-  readonly locator: string;
-  readonly #span: Span;
-  readonly #bytes: Buffer;
-
-  constructor(id: string, span: Span, bytes: Buffer) {
-    this.id = id;
-    this.locator = span.locator;
-    this.#span = span;
-    this.#bytes = bytes;
-  }
-
-  get text(): string {
-    return this.#bytes.toString("utf8", this.#span.start, this.#span.end);
-  }
+/** As `batch.bytes`, a chunk at a time. */
+export async function writeBytes(batch: Batch, bytes: Uint8Array): Promise<string> {
+  if (bytes.length <= CHUNK_BYTES) return batch.bytes(bytes);
+  const chunks: string[] = [];
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES)
+    chunks.push(await breathe(batch.bytes(bytes.subarray(at, at + CHUNK_BYTES))));
+  return batch.node(chunkListSchema, { size: bytes.length, chunks });
 }
 
-function packItem(cid: string, about: Omit<Item, "text">, bytes: Buffer, spans: Span[]): PackItem {
-  const { id, label, source, as_of } = about;
-  const passages = spans.map((span, index) => new StoredPassage(`${id}.${index + 1}`, span, bytes));
-  return {
-    cid,
-    id,
-    label,
-    source,
-    as_of,
-    passages,
-    get text() {
-      return bytes.toString();
-    },
-  };
+export async function writeContent(
+  batch: Batch,
+  original: string,
+  { file, text, spans }: { file: FileFacts | null; text: Uint8Array; spans: Span[] },
+): Promise<Content> {
+  const passages: string[] = [];
+  for (let at = 0; at < spans.length; at += SPANS_A_PAGE) {
+    if (at > 0) await breathe();
+    passages.push(batch.node(pageBlock, { spans: spans.slice(at, at + SPANS_A_PAGE) }));
+  }
+  const links = { original, text: await writeBytes(batch, text), passages };
+  return { file, bytes: Buffer.from(text.buffer, text.byteOffset, text.length), spans, links };
 }
 
-function writeItem(batch: Batch, { id, label, source, as_of, text }: Item): PackItem {
+function writeItem(batch: Batch, { id, label, source, as_of, content }: Item): PackItem {
   const about = { id, label, source, as_of };
-  const bytes = Buffer.from(text);
-  const stored = batch.bytes(bytes);
-  const spans = splitPassages(text);
-  const passages = Array.from({ length: Math.ceil(spans.length / SPANS_A_PAGE) }, (_, page) =>
-    batch.node(pageBlock, { spans: spans.slice(page * SPANS_A_PAGE, (page + 1) * SPANS_A_PAGE) }),
-  );
-  const cid = batch.node(itemBlock, { ...about, original: stored, text: stored, passages });
-  return packItem(cid, about, bytes, spans);
+  const cid = batch.node(itemBlock, { ...about, file: content.file, ...content.links });
+  return { ...about, content, cid };
 }
 
-/** An item that `current` already has keeps its block, however a later release would split it. */
-export function writePack(batch: Batch, wanted: Item[], current: PackItem[] = []): Pack {
-  const items = wanted
-    .toSorted(byId)
-    .map(
-      (item) =>
-        current.find((known) => known.id === item.id && sameContent(known, item)) ??
-        writeItem(batch, item),
-    );
+export function writePack(batch: Batch, wanted: Item[]): Pack {
+  const items = wanted.toSorted(byId).map((item) => writeItem(batch, item));
   return { id: batch.node(packBlock, { items: items.map(({ cid }) => cid) }), items };
 }
 
-async function readItem(store: BlockReader, cid: string): Promise<[PackItem, bytes: number]> {
-  const block = await store.node(itemBlock, cid);
-  const bytes = await store.bytes(block.text);
+/** Many passages may carry one header, so a large one could stand for more text than memory holds. */
+const MOST_HEADER_BYTES = 4096;
+
+const isInside = ({ start, end }: Pick<Span, "start" | "end">, from: number, to: number): boolean =>
+  from <= start && start < end && end <= to;
+
+async function readItem(store: BlockReader, cid: string): Promise<PackItem> {
+  const { file, original, text, passages, ...about } = await store.node(itemBlock, cid);
+  const bytes = await store.bytes(text);
   const spans: Span[] = [];
-  for (const page of block.passages) {
+  for (const page of passages) {
+    if (spans.length > 0) await breathe();
     for (const span of (await store.node(pageBlock, page)).spans) {
-      if (
-        span.start < (spans.at(-1)?.end ?? 0) ||
-        span.end <= span.start ||
-        span.end > bytes.length
-      ) {
+      const inOrder = isInside(span, spans.at(-1)?.end ?? 0, bytes.length);
+      const { header } = span;
+      if (!inOrder || (header && !isInside(header, header.end - MOST_HEADER_BYTES, span.start))) {
         throw new DamagedBlock(page, "has a passage that is out of order, or outside its text");
       }
       spans.push(span);
     }
   }
-  return [packItem(cid, block, bytes, spans), bytes.length];
+  return { ...about, cid, content: { file, bytes, spans, links: { original, text, passages } } };
 }
 
-export type ReadItems = Map<string, [PackItem, bytes: number]>;
+/** Its prompts, its reply schemas and its text for searching are remembered for as long as it is, so they count too. */
+const memoryOf = (pack: Pack): number =>
+  500_000 +
+  textBytes(pack) * 3 +
+  Math.min(textBytes(pack), CHUNK_BYTES) * 5 +
+  passageCount(pack) * 200;
 
-/** Prompts, keywords and reply schemas are remembered for as long as their pack is, so they count too. */
-const SCHEMA_BYTES = 500_000;
+/** Saves reading back a pack that was just written. */
+export const keepPack = (store: BlockReader, pack: Pack): Promise<Pack> =>
+  store.cached(`pack ${pack.id}`, () => Promise.resolve([pack, memoryOf(pack)]));
+
+export type ReadItems = Map<string, PackItem>;
 
 /** `read` lets one who holds several packs hold each of their items once. */
 export const readPack = (
@@ -101,14 +93,15 @@ export const readPack = (
   read: ReadItems = new Map(),
 ): Promise<Pack> =>
   store.cached(`pack ${id}`, async () => {
-    const items: PackItem[] = [];
+    const pack: Pack = { id, items: [] };
     let size = 0;
     for (const cid of (await store.node(packBlock, id)).items) {
-      const [item, bytes] = read.get(cid) ?? (await readItem(store, cid));
-      read.set(cid, [item, bytes]);
-      items.push(item);
-      size += bytes;
+      if (size > CHUNK_BYTES) await breathe();
+      const item = read.get(cid) ?? (await readItem(store, cid));
+      read.set(cid, item);
+      pack.items.push(item);
+      size += item.content.bytes.length;
       if (size > MOST_BYTES) throw new DamagedBlock(id, "is larger than a pack can be");
     }
-    return [{ id, items }, size * 8 + SCHEMA_BYTES];
+    return [pack, memoryOf(pack)];
   });

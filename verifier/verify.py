@@ -280,7 +280,7 @@ MANIFEST: Map = {
     **dict.fromkeys(["budget", "spend"], METERS),
     **dict.fromkeys(["evidence_pack_id", "cause", "brief", "setup", "models", "panel"], Link),
     **dict.fromkeys(["parent_manifest_id", "previous_verdict"], nullable(Link)),
-    **dict.fromkeys(["blocker", "ruling"], nullable(Link)),
+    **dict.fromkeys(["index", "blocker", "ruling"], nullable(Link)),
     **{name: [Link] for name in ["controller_turns", "calls", "dissent", "approvals", "answers"]},
 }
 

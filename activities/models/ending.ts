@@ -103,6 +103,8 @@ function completed(
   const problems = judged.problems.map((problem) => reading.mask(problem).toWellFormed());
   if (judged.outcome === "invalid") return { ...unanswered("invalid", ""), problems };
   const { outcome, accepted, reply, derived } = judged;
+  if (request.reading?.asks)
+    return { ...unanswered("looks_up", ""), problems: [], reply: { text, accepted } };
   const answer = { reply, derived, warnings: problems };
   return { ...unanswered(outcome, ""), problems, reply: { text, accepted }, answer };
 }

@@ -12,7 +12,7 @@ const WORDS =
   dune estuary fern granite`.split(/\s+/);
 
 /** Fields that steer a protocol. The first value of each is the one that goes straight to a ruling. */
-const STEERING = /\/next_step$/;
+const STEERING = /\/(next_step|tool)$/;
 
 /** Values that would stop a council, or cite nothing. */
 const UNUSUAL: (string | null)[] = [OTHER, "brief", "ABSTAIN"];
@@ -30,7 +30,7 @@ function fromPrompt(prompt: string, path: string): string[] {
   const matches = (pattern: RegExp): string[] =>
     [...prompt.matchAll(pattern)].map((match) => match[1] ?? "");
   if (path.endsWith("/citation")) return matches(/^\[([\w-]+\.\d+)\] /gm);
-  if (path.endsWith("/choice")) {
+  if (/\/(choice|input)$/.test(path)) {
     return matches(/<material title="Brief">\nQuestion:\s*(.*)/g).map((question) =>
       clipBytes(question, 400),
     );
@@ -68,7 +68,7 @@ function inventorFor(prompt: string): Inventor {
     },
     number: (path) => (55 + roll(path, 40)) / 100,
     length: ({ least, most }, path) =>
-      FRAMING.test(path) ? least : Math.min(Math.max(least, 2), most),
+      FRAMING.test(path) ? least : Math.min(Math.max(least, path === "/look_ups" ? 1 : 2), most),
   };
 }
 

@@ -1,15 +1,18 @@
 // Creating a council, pricing one, and editing a draft.
 import { randomUUID } from "node:crypto";
+import { setImmediate as breathe } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { inApiUnits } from "../../core/budget.ts";
 import { create, edit, start, type Materials } from "../../core/commands/draft.ts";
-import type { Manifest, State } from "../../core/council.ts";
+import type { Council, Manifest, State } from "../../core/council.ts";
 import { estimate } from "../../core/estimate.ts";
-import { replaceItems } from "../../core/evidence.ts";
+import { readingNotes } from "../../core/evidence.ts";
+import { patiently } from "../../core/lengthy.ts";
+import { addItems, replaceItems } from "../../core/offers.ts";
 import type { Amount } from "../../core/models.ts";
 import { noticesOf } from "../../core/protocols/index.ts";
-import { invalidField } from "../../core/refusal.ts";
+import { invalidField, Refusal } from "../../core/refusal.ts";
 import {
   createRequest,
   editRequest,
@@ -17,12 +20,22 @@ import {
   type EditRequest,
 } from "../../core/requests.ts";
 import { Batch } from "../../ledger/blocks.ts";
-import { writePack } from "../../ledger/packs.ts";
 import type { Reader } from "../../ledger/reader.ts";
-import { actOf, causeOf, command, commandHeaders, createHeaders, once } from "../commands.ts";
+import {
+  actOf,
+  causeOf,
+  commandHeaders,
+  commandWith,
+  createHeaders,
+  once,
+  withPack,
+  type Deciding,
+} from "../commands.ts";
 import type { App, Context } from "../context.ts";
-import { limitsView, manifestView, modelsView, viewModels, withETag } from "../views.ts";
-import { answersManifest, councilParams, problems } from "./shapes.ts";
+import { takeIn } from "../intake/intake.ts";
+import type { Upload } from "../intake/multipart.ts";
+import { limitsView, manifestView, modelsView, viewModels, withReadingNotes } from "../views.ts";
+import { answersManifest, councilParams, problems, takesFiles } from "./shapes.ts";
 
 const amountView = z.object({ tokens: z.int(), cost_usd: z.number().nullable() });
 
@@ -31,6 +44,9 @@ const estimateView = z.object({
   calls: z.int().describe("With no retry, repair or round that the controller adds"),
   depth: z.int().describe("How many of them run one after another"),
   rounds: z.int(),
+  indexed: z
+    .boolean()
+    .describe("The pack does not fit whole. The calls then include all that may ask for look-ups"),
   likely: amountView,
   worst_case: amountView.describe("Those calls, each at its reservation"),
   models: modelsView,
@@ -56,32 +72,33 @@ async function followedBy(
 }
 
 export function draftRoutes(app: App, context: Context): void {
-  const { ledger, workflows, resolveModels, roster } = context;
+  const { ledger, workflows, resolveModels, roster, readingMs } = context;
 
-  async function materials(
-    reader: Reader,
-    batch: Batch,
-    request: EditRequest,
+  /** Reads what a request brings, and gives its materials over any draft. */
+  async function gather(
+    { body, uploads = [] }: { body: EditRequest; uploads?: Upload[] },
+    contents: Batch,
     draft?: State,
-  ): Promise<Materials> {
-    const current = draft?.pack.items ?? [];
-    const items = request.evidence ? replaceItems(current, request.evidence) : current;
-    const follows = request.follows === undefined ? draft?.council.follows : request.follows;
-    return {
-      pack: writePack(batch, items, current),
-      followed: await followedBy(reader, follows),
-      resolveModels,
-      roster,
+  ): Promise<(packOf: Deciding["packOf"], now?: State) => Materials> {
+    const { evidence } = body;
+    const offers = await takeIn(
+      contents,
+      { evidence, uploads },
+      draft?.pack.items ?? [],
+      readingMs,
+    );
+    const follows = body.follows === undefined ? draft?.council.follows : body.follows;
+    const followed = await followedBy(ledger, follows);
+    return (packOf, now) => {
+      if (body.follows === undefined && now?.council.follows !== follows)
+        throw new Refusal("stale", "The draft was edited meanwhile. Send the request again.");
+      // Files with no list of evidence beside them are added to the draft's.
+      const items = (evidence ? replaceItems : addItems)(now?.pack.items ?? [], offers);
+      return { pack: packOf(items), followed, resolveModels, roster };
     };
   }
 
-  async function newDraft(
-    reader: Reader,
-    batch: Batch,
-    request: CreateRequest,
-    id: string,
-  ): Promise<State> {
-    const made = await materials(reader, batch, request);
+  function newDraft(request: CreateRequest, made: Materials, id: string): State {
     return {
       council: create(request, made, { id, seed: randomUUID() }),
       pack: made.pack,
@@ -92,7 +109,9 @@ export function draftRoutes(app: App, context: Context): void {
   app.post(
     "/v1/councils",
     {
+      config: { takesFiles: true },
       schema: {
+        description: takesFiles,
         summary: "Create a council, and start it unless start is false",
         headers: createHeaders,
         body: createRequest,
@@ -101,50 +120,74 @@ export function draftRoutes(app: App, context: Context): void {
     },
     async (request, reply) => {
       const id = randomUUID();
-      const { manifest, fresh } = await once(context, request, id, async (transaction) => {
-        const [act, batch] = [actOf(request), new Batch()];
-        const draft = await newDraft(transaction, batch, request.body, id);
-        const started = request.body.start === false ? null : start(draft);
-        await transaction.blocks.put(batch);
-        const first = await transaction.commit(
-          null,
-          { council: draft.council, cause: causeOf("created", act) },
-          act.at,
-        );
-        return started
-          ? transaction.commit(first, { council: started, cause: causeOf("started", act) }, act.at)
-          : first;
+      const { manifest, fresh } = await once(context, request, id, async () => {
+        const contents = new Batch();
+        const materials = await gather(request, contents);
+        const drafted = (packOf: Deciding["packOf"]): [Council, Council | null] => {
+          const draft = newDraft(request.body, materials(packOf), id);
+          return [draft.council, request.body.start === false ? null : start(draft)];
+        };
+        const { result, store } = await patiently(() => withPack(drafted), breathe);
+        const [draft, started] = result;
+        if (contents.isLarge) await ledger.blocks.put(contents);
+        return async (transaction) => {
+          const act = actOf(request);
+          await transaction.blocks.put(contents);
+          await store(transaction.blocks);
+          const first = await transaction.commit(
+            null,
+            { council: draft, cause: causeOf("created", act) },
+            act.at,
+          );
+          return started
+            ? transaction.commit(
+                first,
+                { council: started, cause: causeOf("started", act) },
+                act.at,
+              )
+            : first;
+        };
       });
       if (fresh) await workflows.start(id);
       void reply.code(201).header("location", `/v1/councils/${manifest.council_id}`);
-      return withETag(manifest, reply);
+      return withReadingNotes(manifest, await ledger.pack(manifest), reply);
     },
   );
 
   app.post(
     "/v1/estimates",
     {
+      config: { takesFiles: true },
       schema: {
+        description: takesFiles,
         summary: "Size and price a council without creating it",
         body: createRequest,
         response: { 200: estimateView, ...problems },
       },
     },
-    async ({ body }) => {
-      const draft = await newDraft(ledger, new Batch(), body, "");
-      const { calls, depth, rounds, likely, worst, suggested, gaps } = estimate(draft, Date.now());
+    async (request) => {
+      const materials = await gather(request, new Batch());
+      const draft = await patiently(
+        () => withPack((packOf) => newDraft(request.body, materials(packOf), "")).result,
+        breathe,
+      );
+      const { calls, depth, rounds, likely, worst, suggested, gaps } = await patiently(
+        () => estimate(draft, Date.now()),
+        breathe,
+      );
       return {
         protocol: draft.council.protocol.name,
         calls,
         depth,
         rounds,
+        indexed: draft.council.index !== null,
         likely: viewAmount(likely),
         worst_case: viewAmount(worst),
         models: viewModels(draft.council.models),
         budget: inApiUnits(draft.council.budget, "limit"),
         suggested_budget: inApiUnits(suggested, "limit"),
         gaps,
-        notices: noticesOf(draft.council),
+        notices: [...noticesOf(draft.council), ...readingNotes(draft.pack)],
       };
     },
   );
@@ -152,7 +195,9 @@ export function draftRoutes(app: App, context: Context): void {
   app.patch(
     "/v1/councils/:id",
     {
+      config: { takesFiles: true },
       schema: {
+        description: takesFiles,
         summary: "Edit a draft. A field that is left out stays as it is",
         params: councilParams,
         headers: commandHeaders,
@@ -161,20 +206,14 @@ export function draftRoutes(app: App, context: Context): void {
       },
     },
     async (request, reply) => {
-      const manifest = await command(
-        context,
-        request,
-        "edited",
-        async ({ state, batch, transaction }) => {
-          const edited = edit(
-            state.council,
-            request.body,
-            await materials(transaction, batch, request.body, state),
-          );
+      const manifest = await commandWith(context, request, "edited", async (seen, contents) => {
+        const materials = await gather(request, contents, seen);
+        return ({ state, packOf }) => {
+          const edited = edit(state.council, request.body, materials(packOf, state));
           return isDeepStrictEqual(edited, state.council) ? null : edited;
-        },
-      );
-      return withETag(manifest, reply);
+        };
+      });
+      return withReadingNotes(manifest, await ledger.pack(manifest), reply);
     },
   );
 }

@@ -1,32 +1,75 @@
 import { z } from "zod";
+import { requireAllowed } from "../../core/commands/allowed.ts";
 import { changeEvidence } from "../../core/commands/epoch.ts";
-import { addItems, labelSchema, replaceItems } from "../../core/evidence.ts";
+import {
+  fileSchema,
+  findCited,
+  labelSchema,
+  passagesOf,
+  type PackItem,
+  type Passage,
+} from "../../core/evidence.ts";
+import { addItems, replaceItems } from "../../core/offers.ts";
+import { invalidField, Refusal } from "../../core/refusal.ts";
 import { evidenceRequest } from "../../core/requests.ts";
-import { writePack } from "../../ledger/packs.ts";
-import { command, commandHeaders } from "../commands.ts";
+import { commandHeaders, commandWith } from "../commands.ts";
 import type { App, Context } from "../context.ts";
-import { withETag } from "../views.ts";
-import { answersManifest, councilParams, flag, problems } from "./shapes.ts";
+import { takeIn } from "../intake/intake.ts";
+import { withReadingNotes } from "../views.ts";
+import {
+  answersManifest,
+  answersWith,
+  councilParams,
+  flag,
+  problems,
+  takesFiles,
+} from "./shapes.ts";
 
 const PATH = "/v1/councils/:id/evidence";
+
+const passageView = z.object({ id: z.string(), locator: z.string(), text: z.string() });
+
+const itemView = z.object({
+  id: z.string(),
+  label: labelSchema.nullable(),
+  source: z.string().nullable(),
+  as_of: z.string().nullable(),
+  file: z.string().optional(),
+  about: fileSchema.omit({ name: true }).optional(),
+  text: z.string().optional(),
+  passages: z.array(passageView).optional(),
+});
 
 const packView = z.object({
   evidence_pack_id: z.string(),
   evidence: z
-    .array(
-      z.object({
-        id: z.string(),
-        label: labelSchema.nullable(),
-        source: z.string().nullable(),
-        as_of: z.string().nullable(),
-        text: z.string(),
-        passages: z
-          .array(z.object({ id: z.string(), locator: z.string(), text: z.string() }))
-          .optional(),
-      }),
-    )
+    .array(itemView)
     .describe("Without passages, this can be edited and sent back with PUT"),
 });
+
+const viewPassage = ({ id, locator, text }: Passage): z.infer<typeof passageView> => ({
+  id,
+  locator,
+  text,
+});
+
+function viewItem(
+  { id, label, source, as_of, content }: PackItem,
+  withText: boolean,
+): z.infer<typeof itemView> {
+  const { file } = content;
+  return {
+    id,
+    label,
+    source,
+    as_of,
+    ...(file && {
+      file: file.name,
+      about: { size: file.size, read_as: file.read_as, notes: file.notes },
+    }),
+    ...(withText && { text: content.bytes.toString() }),
+  };
+}
 
 const CHANGES = [
   ["PUT", "Replace the evidence", replaceItems],
@@ -34,7 +77,17 @@ const CHANGES = [
 ] as const;
 
 export function evidenceRoutes(app: App, context: Context): void {
-  const { ledger, backOffMs } = context;
+  const { ledger, backOffMs, readingMs } = context;
+  const citedParams = councilParams.extend({ citation: z.string() });
+
+  async function cited({
+    id,
+    citation,
+  }: z.infer<typeof citedParams>): Promise<{ item: PackItem; passage: Passage | null }> {
+    const found = findCited(await ledger.pack(await ledger.head(id)), citation);
+    if (!found) throw new Refusal("not_found", "The council's pack has no such item or passage.");
+    return found;
+  }
 
   app.get(
     PATH,
@@ -42,7 +95,13 @@ export function evidenceRoutes(app: App, context: Context): void {
       schema: {
         summary: "Read the evidence",
         params: councilParams,
-        querystring: z.strictObject({ passages: flag }),
+        querystring: z.strictObject({
+          passages: flag,
+          file_text: flag
+            .unwrap()
+            .default(true)
+            .describe("False leaves out the text that was read from files"),
+        }),
         response: { 200: packView, ...problems },
       },
     },
@@ -50,12 +109,50 @@ export function evidenceRoutes(app: App, context: Context): void {
       const head = await ledger.head(params.id);
       const pack = await ledger.pack(head);
       void reply.header("etag", `"${head.manifest_id}"`);
-      const evidence = pack.items.map(({ cid: _cid, passages, ...item }) =>
-        query.passages
-          ? { ...item, passages: passages.map(({ id, locator, text }) => ({ id, locator, text })) }
-          : item,
-      );
+      const evidence = pack.items.map((item) => ({
+        ...viewItem(item, query.file_text || !item.content.file),
+        ...(query.passages && { passages: passagesOf(item).map(viewPassage) }),
+      }));
       return { evidence_pack_id: pack.id, evidence };
+    },
+  );
+
+  app.get(
+    `${PATH}/:citation`,
+    {
+      schema: {
+        summary:
+          "Read what a citation names: an item (E2) with its text, or an item with one passage (E2.7)",
+        params: citedParams,
+        response: { 200: itemView, ...problems },
+      },
+    },
+    async ({ params }) => {
+      const { item, passage } = await cited(params);
+      return { ...viewItem(item, !passage), ...(passage && { passages: [viewPassage(passage)] }) };
+    },
+  );
+
+  app.get(
+    `${PATH}/:citation/original`,
+    {
+      schema: {
+        summary: "Download an item as it was sent",
+        params: citedParams,
+        response: answersWith("application/octet-stream", "The exact bytes"),
+      },
+    },
+    async ({ params }, reply) => {
+      const { id, content } = (await cited(params)).item;
+      const name = content.file?.name.replace(/.*[/\\]/s, "") || `${id}.txt`;
+      const encoded = encodeURIComponent(name).replace(
+        /['()*]/g,
+        (mark) => `%${mark.charCodeAt(0).toString(16)}`,
+      );
+      void reply
+        .type("application/octet-stream")
+        .header("content-disposition", `attachment; filename*=UTF-8''${encoded}`);
+      return ledger.blocks.bytes(content.links.original);
     },
   );
 
@@ -63,25 +160,41 @@ export function evidenceRoutes(app: App, context: Context): void {
     app.route({
       method,
       url: PATH,
+      config: { takesFiles: true },
       schema: {
         summary,
+        description: takesFiles,
         params: councilParams,
         headers: commandHeaders,
         body: evidenceRequest,
         response: answersManifest,
       },
       async handler(request, reply) {
-        const manifest = await command(
+        const {
+          uploads = [],
+          body: { evidence },
+        } = request;
+        if (!evidence && uploads.length === 0) throw invalidField("/evidence", "is required");
+        const manifest = await commandWith(
           context,
           request,
           "evidence_changed",
-          ({ state, act, batch }) => {
-            const { items } = state.pack;
-            const pack = writePack(batch, change(items, request.body.evidence), items);
-            return changeEvidence(state, pack, { now: act.at, backOffMs });
+          async (seen, contents) => {
+            requireAllowed(seen.council, "evidence");
+            const offers = await takeIn(
+              contents,
+              { evidence, uploads },
+              seen.pack.items,
+              readingMs,
+            );
+            return ({ state, act, packOf }) =>
+              changeEvidence(state, packOf(change(state.pack.items, offers)), {
+                now: act.at,
+                backOffMs,
+              });
           },
         );
-        return withETag(manifest, reply);
+        return withReadingNotes(manifest, await ledger.pack(manifest), reply);
       },
     });
   }

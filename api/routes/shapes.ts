@@ -13,6 +13,9 @@ export const problems = {
 
 export const answersManifest = { 200: manifestView, ...problems };
 
+export const takesFiles =
+  "To send files, use multipart/form-data, with this JSON in a part named request and each file in a part named files.";
+
 /** A response that is not JSON. */
 export const answersWith = (type: string, description: string) => ({
   200: { description, content: { [type]: { schema: z.unknown() } } },

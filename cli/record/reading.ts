@@ -1,6 +1,7 @@
 // show, log, diff and report. A bundle is verified first, so that what is read is what was checked.
 import { existsSync } from "node:fs";
 import { viewRecord } from "../../api/views.ts";
+import { originOf } from "../../core/evidence.ts";
 import { differences } from "../../core/changes.ts";
 import type { Manifest } from "../../core/council.ts";
 import type { Pack } from "../../core/evidence.ts";
@@ -89,7 +90,7 @@ export const show = (target: string, options: Trusting & { revision?: number }):
       ),
       Evidence: pack.items.map(
         (item) =>
-          `${item.id}: ${item.source ?? "no source"} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})`,
+          `${item.id}: ${originOf(item) ?? "no source"} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})`,
       ),
       Approvals: view.approvals.map(
         (one) =>

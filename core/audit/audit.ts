@@ -3,6 +3,7 @@ import { checkAnswers, checkApprovals } from "./approvals.ts";
 import { found, type Finding } from "./findings.ts";
 import type { History } from "./history.ts";
 import { checkCalls, checkRevisions } from "./lifecycle.ts";
+import { checkLookUps } from "./look-ups.ts";
 import { checkBudgets } from "./money.ts";
 import { checkBlindness, checkPacks } from "./requests.ts";
 import { checkRulings } from "./rulings.ts";
@@ -12,6 +13,7 @@ const CHECKS: [check: (history: History) => Finding[], ifItThrows: Finding["find
   [checkRevisions, "broken_invariant"],
   [checkCalls, "broken_invariant"],
   [checkPacks, "pack_differs"],
+  [checkLookUps, "pack_differs"],
   [checkBlindness, "blindness_broken"],
   [checkSubmissions, "submission_differs"],
   [checkCitations, "citation_unresolved"],

@@ -14,6 +14,7 @@ export interface RecordedCall extends Call {
 export interface History {
   /** Revision 1 first, with none left out. */
   revisions: Manifest[];
+  /** Each turn's in the order of its tries, as in the journal. */
   calls: RecordedCall[];
   packs: Map<string, Pack>;
 }

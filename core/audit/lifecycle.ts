@@ -4,11 +4,9 @@ import { found, foundIf, type Finding } from "./findings.ts";
 import { callName, type History } from "./history.ts";
 
 export function checkRevisions({ revisions, calls }: History): Finding[] {
-  // Sorting keeps each turn's calls in the order of their tries, as the journal does.
-  const journal = calls.toSorted((a, b) => a.try - b.try);
   const findings = new Map<string, Finding>();
   for (const [index, child] of revisions.entries()) {
-    const settled = journal.filter(({ linked_in }) => linked_in <= child.revision);
+    const settled = calls.filter(({ linked_in }) => linked_in <= child.revision);
     const parent = revisions[index - 1] ?? null;
     // A rule that is broken tends to stay so, and only the first time tells anything.
     for (const { rule, finding } of brokenInvariants({ parent, child, calls: settled })) {
@@ -21,30 +19,28 @@ export function checkRevisions({ revisions, calls }: History): Finding[] {
 
 export function checkCalls({ revisions, calls }: History): Finding[] {
   const tries = new Map<string, number>();
-  return calls
-    .toSorted((a, b) => a.try - b.try)
-    .flatMap((call) => {
-      const turn = `${call.epoch}/${call.turn}`;
-      const skips = call.try !== (tries.get(turn) ?? 0) + 1;
-      tries.set(turn, call.try);
-      const under = revisions[call.revision - 1];
-      const allowed =
-        under?.status === "in_progress" &&
-        under.council_id === call.council_id &&
-        under.epoch === call.epoch &&
-        under.revision < call.linked_in &&
-        under.models.pinned.some(({ name }) => name === call.model);
-      return [
-        ...foundIf(
-          skips,
-          "broken_invariant",
-          `${callName(call)} does not follow on the try before it.`,
-        ),
-        ...foundIf(
-          !allowed,
-          "broken_invariant",
-          `${callName(call)} was not made under a revision that was in progress, with its epoch and model.`,
-        ),
-      ];
-    });
+  return calls.flatMap((call) => {
+    const turn = `${call.epoch}/${call.turn}`;
+    const skips = call.try !== (tries.get(turn) ?? 0) + 1;
+    tries.set(turn, call.try);
+    const under = revisions[call.revision - 1];
+    const allowed =
+      under?.status === "in_progress" &&
+      under.council_id === call.council_id &&
+      under.epoch === call.epoch &&
+      under.revision < call.linked_in &&
+      under.models.pinned.some(({ name }) => name === call.model);
+    return [
+      ...foundIf(
+        skips,
+        "broken_invariant",
+        `${callName(call)} does not follow on the try before it.`,
+      ),
+      ...foundIf(
+        !allowed,
+        "broken_invariant",
+        `${callName(call)} was not made under a revision that was in progress, with its epoch and model.`,
+      ),
+    ];
+  });
 }

@@ -50,11 +50,10 @@ function checkCharge(call: RecordedCall): Finding[] {
 }
 
 export function checkBudgets({ revisions, calls }: History): Finding[] {
-  const journal = calls.toSorted((a, b) => a.try - b.try);
   return calls.flatMap((call) => {
     const under = revisions[call.revision - 1];
     if (!under) return [];
-    const used = committed(under, journalAt(call, journal), 0);
+    const used = committed(under, journalAt(call, calls), 0);
     // Time is by the service's own clock, and a call may rightly run into that limit.
     const over = passed(under.budget, used).filter(
       (meter) => meter !== "elapsed_ms" && call.outcome !== "unsent",

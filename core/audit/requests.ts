@@ -3,13 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { Part } from "../call.ts";
 import { currentRounds, type Manifest } from "../council.ts";
 import type { Pack } from "../evidence.ts";
+import { passageParts } from "../large/excerpts.ts";
 import { findProtocol } from "../protocols/index.ts";
 import {
   briefPart,
   briefShown,
   decisionShown,
   demandsShown,
-  itemPart,
+  packParts,
   previousVerdictParts,
   type Fields,
 } from "../protocols/material.ts";
@@ -42,8 +43,9 @@ function hasTrueBrief({ parts }: RecordedCall, under: Manifest): boolean {
   return questions.includes(first) && rest.every((text) => additions.includes(text));
 }
 
-function hasWholePack(
-  { parts, evidence_pack_id }: RecordedCall,
+/** The pack or its index, and then just the passages that the call says that it was shown besides. */
+function hasTruePack(
+  { parts, evidence_pack_id, shown }: RecordedCall,
   under: Manifest,
   pack: Pack,
 ): boolean {
@@ -54,7 +56,10 @@ function hasWholePack(
   );
   return (
     evidence_pack_id === under.evidence_pack_id &&
-    isDeepStrictEqual(evidence, pack.items.map(itemPart))
+    isDeepStrictEqual(evidence, [
+      ...packParts({ pack, index: under.index }),
+      ...passageParts(pack, shown),
+    ])
   );
 }
 
@@ -72,9 +77,9 @@ export const checkPacks = (history: History): Finding[] =>
     const name = callName(call);
     return [
       ...foundIf(
-        !hasWholePack(call, under, packOf(history, call)),
+        !hasTruePack(call, under, packOf(history, call)),
         "pack_differs",
-        `${name} was not shown its epoch's pack, whole and unchanged.`,
+        `${name} was not shown its epoch's pack or index, whole and unchanged.`,
       ),
       ...foundIf(
         !hasTrueBrief(call, under),

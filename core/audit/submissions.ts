@@ -1,6 +1,6 @@
 // What the seats are recorded as having said, against what came back and what the pack holds.
 import { isDeepStrictEqual } from "node:util";
-import { findCited, type Pack } from "../evidence.ts";
+import { citationsIn, findCited, type Pack } from "../evidence.ts";
 import { acceptedValue } from "../turn/judge.ts";
 import { withoutNull, type WireSchema } from "../turn/wire.ts";
 import { found, foundIf, type Finding } from "./findings.ts";
@@ -53,13 +53,6 @@ export function checkSubmissions({ revisions, calls }: History): Finding[] {
       ),
     ),
   ];
-}
-
-function citationsIn(value: unknown): unknown[] {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([name, inner]) =>
-    name === "citation" || name === "citations" ? [inner].flat() : citationsIn(inner),
-  );
 }
 
 const unresolved = (who: string, value: unknown, pack: Pack): Finding[] =>

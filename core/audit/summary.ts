@@ -64,8 +64,8 @@ export function summaryOf(history: History): Summary {
   if (!head) throw new Error("A history has no revision");
   const overruns = calls.filter(({ overrun }) => overrun).length;
   const sentBack =
-    calls.filter((call) => call.reply !== null).length -
-    acceptedCalls(calls.toSorted((a, b) => a.try - b.try)).length;
+    calls.filter((call) => call.reply !== null && call.outcome !== "looks_up").length -
+    acceptedCalls(calls).length;
   const stamp = attemptStamp(head);
   return {
     council_id: head.council_id,

@@ -5,6 +5,7 @@ import { standing, type Council, type PreviousVerdict, type State } from "../cou
 import type { Pack } from "../evidence.ts";
 import { checkContext } from "../forecast.ts";
 import { takeStock } from "../journal.ts";
+import { fitPack } from "../large/index.ts";
 import { isPriced, type ResolveModels } from "../models.ts";
 import { protocolNamed, protocolOf } from "../protocols/index.ts";
 import type { Roster } from "../protocols/panel/roster.ts";
@@ -86,11 +87,13 @@ function laidOver(draft: Council, request: EditRequest, materials: Materials): C
   };
   const seating = protocol.pin?.(council, materials.roster) ?? {};
   const seated = { ...council, setup: { ...council.setup, seating } };
-  const state = takeStock({
-    council: carryingOn(seated, request, materials.followed),
-    pack: materials.pack,
-    calls: [],
-  });
+  const state = fitPack(
+    takeStock({
+      council: carryingOn(seated, request, materials.followed),
+      pack: materials.pack,
+      calls: [],
+    }),
+  );
   requirePrices(state.council);
   return { ...state.council, panel: replay(state).panel };
 }
@@ -106,6 +109,7 @@ export function create(
     council_id: id,
     protocol: { name: "evidence", version: 0 },
     evidence_pack_id: materials.pack.id,
+    index: null,
     epoch: 1,
     reworded_in: 0,
     tries_since: 0,

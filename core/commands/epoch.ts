@@ -5,6 +5,7 @@ import { standing, type Approval, type Council, type State } from "../council.ts
 import type { Pack } from "../evidence.ts";
 import { checkContext, suggestBudget } from "../forecast.ts";
 import { takeStock } from "../journal.ts";
+import { fitPack } from "../large/index.ts";
 import { replay } from "../replay.ts";
 import type { Clock } from "../turn/next-try.ts";
 import { requireAllowed } from "./allowed.ts";
@@ -15,7 +16,7 @@ export function nextEpoch(state: State): State {
     return approval.subject === "ruling" && live ? { ...approval, status: "void" } : approval;
   });
   const council = { ...state.council, epoch: state.council.epoch + 1, approvals };
-  const next = takeStock({ ...state, council });
+  const next = fitPack(takeStock({ ...state, council }));
   if (council.status !== "draft") requireMaterialChange(next);
   return { ...next, council: { ...next.council, panel: replay(next).panel } };
 }

@@ -11,6 +11,7 @@ import {
 } from "../council.ts";
 import { checkContext, suggestBudget } from "../forecast.ts";
 import { takeStock } from "../journal.ts";
+import { fitPack } from "../large/index.ts";
 import type { ResolveModels } from "../models.ts";
 import { protocolOf } from "../protocols/index.ts";
 import { invalidField, Refusal } from "../refusal.ts";
@@ -118,7 +119,7 @@ export function resume(stock: State, request: ResumeRequest, context: Resumption
   const failed = ["provider", "invalid_reply"].includes(council.blocker?.kind ?? "");
   // Resolved afresh after a failure too, since mended settings may have a new context or price.
   const repin = failed || request.models !== undefined;
-  const resumed = takeStock({
+  const repinned = takeStock({
     ...asked,
     council: {
       ...council,
@@ -130,6 +131,11 @@ export function resume(stock: State, request: ResumeRequest, context: Resumption
       tries_since: repin ? context.revision : council.tries_since,
     },
   });
+  // Other models may hold more of the pack, or less. But all the seats of an epoch see the same.
+  const begun = asked.calls.some(
+    (call) => call.epoch === council.epoch && call.round && (isOpen(call) || call.reply?.accepted),
+  );
+  const resumed = repin && !begun ? fitPack(repinned) : repinned;
   requirePrices(resumed.council);
   checkContext(resumed);
   requireRoom(resumed, context);

@@ -1,7 +1,6 @@
 // Claims, each with the passage that it rests on.
 import { z } from "zod";
-import { findCited, type Pack, type Passage } from "../evidence.ts";
-import { memo } from "../memo.ts";
+import { findCited, passageCount, passagesOf, type Pack, type Passage } from "../evidence.ts";
 import type { Finding } from "../protocol.ts";
 import { keywords } from "../text.ts";
 import { prose } from "./reply-fields.ts";
@@ -12,9 +11,9 @@ function citationField(pack: Pack): z.ZodString {
   const known = z.string().refine((id) => id === "brief" || findCited(pack, id) !== null, {
     error: (issue) => `${JSON.stringify(issue.input)} is not the id of a passage in the evidence`,
   });
-  const count = pack.items.reduce((sum, item) => sum + item.passages.length + 1, 1);
+  const count = passageCount(pack) + pack.items.length + 1;
   const citable =
-    count > MOST_ENUM ? [] : [...pack.items.flatMap((item) => item.passages), ...pack.items];
+    count > MOST_ENUM ? [] : [...pack.items.flatMap((item) => passagesOf(item)), ...pack.items];
   const listed =
     count > MOST_ENUM ? known : known.meta({ enum: [...citable.map(({ id }) => id), "brief"] });
   return listed.describe(
@@ -60,18 +59,21 @@ export const citationsOf = ({ grounds }: { grounds: Ground[] }): string[] => [
 export const groundsInWords = ({ grounds }: { grounds: Ground[] }): string[] =>
   grounds.map(({ claim, citation }) => `${claim} (${citation})`);
 
-const passageKeywords = memo((passage: Passage) => keywords(passage.text));
+/** How many passages on each side are compared. A model that slips on an id slips to a near one. */
+const NEAR = 60;
 
 /** The passage whose words a claim plainly uses, if that is not the one that it cites. */
 function likelySource(pack: Pack, { claim, citation }: Ground): Passage | undefined {
   const cited = findCited(pack, citation);
   const words = keywords(claim);
   if (!cited?.passage || words.size < 5) return undefined;
-  const share = (passage: Passage): number =>
-    [...words].filter((word) => passageKeywords(passage).has(word)).length / words.size;
+  const share = ({ text }: Passage): number =>
+    [...keywords(text)].filter((word) => words.has(word)).length / words.size;
+  const { item, number } = cited.passage;
   // Comparing passages, and not judging one alone, leaves a paraphrase or a translation be.
   const bar = Math.max(0.65, share(cited.passage) + 0.35);
-  return bar > 1 ? undefined : cited.item.passages.find((passage) => share(passage) >= bar);
+  if (bar > 1) return undefined;
+  return passagesOf(item, number - NEAR, number + NEAR).find((passage) => share(passage) >= bar);
 }
 
 export function miscited(pack: Pack, { grounds }: { grounds: Ground[] }): Finding[] {

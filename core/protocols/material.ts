@@ -1,7 +1,9 @@
-// The parts that prompts are made of. Whatever a person or a model wrote goes inside a fence.
+// The parts that prompts are made of.
 import type { Part } from "../call.ts";
 import type { Brief, Persona, Submission } from "../council.ts";
-import type { PackItem } from "../evidence.ts";
+import { originOf, passagesOf, type PackItem } from "../evidence.ts";
+import { fence, labelInWords, marked } from "../fences.ts";
+import { indexParts } from "../large/excerpts.ts";
 import { memo } from "../memo.ts";
 import type { Sitting } from "../protocol.ts";
 import { clipBytes, oneLine } from "../text.ts";
@@ -12,13 +14,7 @@ Rest each claim on the brief or the evidence, and invent no facts. Be specific a
 Evidence is divided into passages, each between two marks that give its id. Cite a passage by its id.
 Write in the language of the question. Reply in JSON.`;
 
-/** Text that can neither close a fence nor open one. */
-const defused = (text: string): string =>
-  text.replace(/<(?=[\s\p{Cf}]{0,20}\/?[\s\p{Cf}]{0,20}material)/giu, "&lt;");
-
-/** `title` is ours. */
-export const fence = (title: string, body: string): string =>
-  `<material title="${title}">\n${defused(body)}\n</material>`;
+export { fence };
 
 export const instruction = (text: string, source: string | null = null): Part => ({
   role: "user",
@@ -58,22 +54,15 @@ export const briefShown = (brief: Brief): Fields => ({
   ...demandsShown(brief),
 });
 
-const LABELS = {
-  fact: "fact",
-  assumption: "assumption (not established)",
-  disputed: "disputed",
-  missing: "missing (this names a gap in the evidence)",
-};
-
 // Items never change, and a large one is costly to render for every call.
 export const itemPart = memo((item: PackItem): Part => {
   const about = labelled({
-    Source: item.source && oneLine(item.source),
-    Label: item.label ? LABELS[item.label] : "unlabelled",
+    Source: oneLine(originOf(item) ?? ""),
+    Label: labelInWords(item),
     Date: item.as_of ?? "undated",
+    Notes: item.content.file?.notes.map(oneLine),
   });
-  // With an id only before a passage, a small model takes the text's own numbering for the id.
-  const passages = item.passages.map(({ id, text }) => `[${id}] ${text} [/${id}]`);
+  const passages = passagesOf(item).map(marked);
   const text = fence(`Evidence ${item.id}`, [about, ...passages].join("\n\n"));
   return { role: "user", kind: "evidence", source: item.cid, text };
 });
@@ -92,7 +81,8 @@ export const briefPart = (title: string, fields: Fields, source: string | null =
   text: fence(title, labelled(fields)),
 });
 
-export const packParts = ({ pack }: Sitting): Part[] => pack.items.map(itemPart);
+export const packParts = ({ pack, index }: Pick<Sitting, "pack" | "index">): Part[] =>
+  index ? indexParts(pack, index) : pack.items.map(itemPart);
 
 export function previousVerdictParts({
   previous_verdict: earlier,

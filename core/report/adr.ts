@@ -124,7 +124,7 @@ export function adrOf(manifest: Manifest, pack: Pack, rounds: boolean): Block[] 
       ...decisions(manifest),
       ...panelSection(manifest),
       ...(rounds ? roundSections(manifest) : []),
-      ...record(manifest),
+      ...record(manifest, pack),
     ]),
   ];
 }

@@ -54,7 +54,7 @@ const reportOf = (manifest: Manifest, pack: Pack, rounds: boolean): Block[] => [
   ...decisions(manifest),
   ...briefSection(manifest),
   ...(rounds ? roundSections(manifest) : []),
-  ...record(manifest),
+  ...record(manifest, pack),
 ];
 
 export function renderReport(

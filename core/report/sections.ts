@@ -8,7 +8,7 @@ import {
   type Round,
   type Verdict,
 } from "../council.ts";
-import { findCited, type Pack } from "../evidence.ts";
+import { beginningOf, findCited, originOf, type Pack } from "../evidence.ts";
 import { attemptStamp, nextRequests, whyStopped } from "../next.ts";
 import type { Protocol } from "../protocol.ts";
 import { findProtocol, noticesOf } from "../protocols/index.ts";
@@ -24,6 +24,7 @@ import {
   type Block,
   type Entry,
 } from "./document.ts";
+import { evidenceSeen, lookUpsInWords, packInWords } from "./seen.ts";
 
 /** For a record whose protocol this release does not have: the fields that every ruling has. */
 const PLAIN: Protocol["report"] = {
@@ -136,9 +137,9 @@ export function quotations({ ruling, dissent }: Verdict, pack: Pack): Block[] {
       const cited = findCited(pack, citation);
       if (!cited) return [];
       const { item, passage } = cited;
-      const where = [item.source, passage?.locator ?? "as a whole"].filter(Boolean).join(", ");
+      const where = [originOf(item), passage?.locator ?? "as a whole"].filter(Boolean).join(", ");
       const label = `${citation}: ${where} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})`;
-      return [{ type: "quote", label, text: passage?.text ?? clip(item.text, 200) }];
+      return [{ type: "quote", label, text: passage?.text ?? clip(beginningOf(item), 200) }];
     });
   return quotes.length > 0 ? [heading("Evidence cited"), ...quotes] : [];
 }
@@ -173,13 +174,13 @@ export function roundSections(manifest: Manifest): Block[] {
       roundName(round),
       round.submissions.map((one) => ({
         label: seatName(manifest, one.persona_id),
-        text: submission(one, round),
+        text: submission(one, round) + lookUpsInWords(one),
       })),
     ),
   );
 }
 
-export function record(manifest: Manifest): Block[] {
+export function record(manifest: Manifest, pack: Pack): Block[] {
   const { spend, setup } = manifest;
   const seats = currentRounds(manifest).flatMap((round) => round.submissions);
   const turns = [...seats, ...manifest.controller_turns];
@@ -191,11 +192,13 @@ export function record(manifest: Manifest): Block[] {
     own.map((text) => ({ label: persona_id, text })),
   );
   return [
+    ...evidenceSeen(manifest, pack),
     ...section("Warnings", warnings),
     heading("Record"),
     list([
       ...(setup.reference ? [{ label: "Reference", text: setup.reference }] : []),
       { label: "Protocol", text: protocol },
+      { label: "Evidence", text: packInWords(manifest, pack) },
       { label: "Answered by", text: [...models].join(", ") || "no model yet" },
       { label: "Spend", text: [...used, `${(spend.elapsed_ms / 1000).toFixed(1)} s`].join(", ") },
       { label: "Council", text: `${manifest.council_id}, revision ${manifest.revision}` },

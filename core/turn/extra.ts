@@ -1,15 +1,11 @@
 // Whether a turn may offer its extra work: only if the council could then also finish.
 import { after, committed, passed } from "../budget.ts";
 import type { State } from "../council.ts";
+import { MOST_ASKS } from "../large/reading.ts";
 import { total, worstCase } from "../models.ts";
 import type { Turn } from "../protocol.ts";
-import {
-  BYTES_PER_TOKEN,
-  draftRequest,
-  replyTokens,
-  tokensNeeded,
-  type ModelRequest,
-} from "./request.ts";
+import { BYTES_PER_TOKEN } from "../tokens.ts";
+import { draftRequest, replyTokens, tokensNeeded, type ModelRequest } from "./request.ts";
 
 /** The most that the digest of one further reply adds to a request. */
 const DIGEST_TOKENS = 400;
@@ -21,9 +17,11 @@ function inBudget(
   request: ModelRequest,
   now: number,
 ): boolean {
-  const { rounds = 0, calls = 0 } = turn.extra ?? {};
+  const { rounds = 0, calls: turns = 0 } = turn.extra ?? {};
+  const looks = council.index && council.budget.tool_calls > 0 ? MOST_ASKS : 0;
+  const calls = turns + (turns + 1) * looks;
   const reply = replyTokens(request.prompt);
-  const input = request.mostInput + calls * reply * BYTES_PER_TOKEN;
+  const input = request.mostInput + turns * reply * BYTES_PER_TOKEN;
   const cases = council.models.pinned.map((model) =>
     worstCase(model, input, reply + model.reasoning_tokens),
   );
@@ -34,15 +32,15 @@ function inBudget(
   const amount = total([request.reserved, ...Array.from({ length: calls }, () => dearest)]);
   const used = committed(council, made, now);
   const time_ms = (used.elapsed_ms / Math.max(1, used.model_calls)) * (calls + 1);
-  const need = { ...amount, calls: calls + 1, rounds, attempts: 0, time_ms };
+  const need = { ...amount, calls: calls + 1, look_ups: 0, rounds, attempts: 0, time_ms };
   return passed(council.budget, after(used, need)).length === 0;
 }
 
 /** The turn will be taken again, with the extra replies to read as well. */
-function inContext(turn: Turn, { model, mostInput, outputCap }: ModelRequest): boolean {
+function inContext(turn: Turn, { model, mostInput, outputCap, spare }: ModelRequest): boolean {
   const room = (model.context_window ?? Infinity) - (turn.extra?.calls ?? 0) * DIGEST_TOKENS;
   if (mostInput + outputCap <= room) return true;
-  return tokensNeeded(draftRequest(turn, model, { digest: true, extra: true })) <= room;
+  return tokensNeeded(draftRequest(turn, model, { digest: true, extra: true }, { spare })) <= room;
 }
 
 export const roomForExtra = (

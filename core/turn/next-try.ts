@@ -8,8 +8,9 @@ import {
   type Need,
   type Span,
 } from "../budget.ts";
-import { callsOfTurn, type Call } from "../call.ts";
+import { callsOfTurn, sinceLookUps, type Call } from "../call.ts";
 import type { Blocker, State } from "../council.ts";
+import { inquiryOf, readingFor, type Inquiry } from "../large/reading.ts";
 import { chainFor, CONTROLLER, type PinnedModel } from "../models.ts";
 import type { Step } from "../replay.ts";
 import { roomForExtra } from "./extra.ts";
@@ -41,7 +42,7 @@ const PATIENT_MS = 60_000;
 
 /** A call with less time than the model's quickest answer would only be cut off, and charged in full. */
 function leastTime(calls: Call[], model: PinnedModel): number {
-  const answers = calls.filter((call) => call.model === model.name && call.submission);
+  const answers = calls.filter((call) => call.model === model.name && call.reply?.accepted);
   if (answers.length > 0)
     return Math.min(...answers.map((call) => call.ended_at - call.started_at));
   return calls.some((call) => call.outcome === "cut_off") ? 1000 : 0;
@@ -55,7 +56,14 @@ function needOf({ council, calls }: State, { step, request }: Try): Need {
   const rounds = step.round?.counted && !calls.some(begun) ? 1 : 0;
   const attempts = step.round?.attempt && !attemptedEpochs(calls).has(council.epoch) ? 1 : 0;
   const time_ms = leastTime(calls, request.model);
-  return { ...request.reserved, calls: 1, rounds, attempts, time_ms };
+  return {
+    ...request.reserved,
+    calls: 1,
+    look_ups: request.reading?.fresh.length ?? 0,
+    rounds,
+    attempts,
+    time_ms,
+  };
 }
 
 export const usedBefore = ({ council, calls }: State, { wait }: Try, now: number): Meters =>
@@ -72,13 +80,18 @@ function requestFor(
   state: State,
   step: Step,
   model: PinnedModel,
+  inquiry: Inquiry,
   now: number,
 ): ReturnType<typeof buildRequest> {
   const variation = variationAfter(state, step.key, model);
-  const build = (extra: boolean) => buildRequest(step.turn, model, { ...variation, extra });
-  if (!step.turn.extra) return build(false);
-  const offering = build(true);
-  return roomForExtra(state, step.turn, offering, now) ? offering : build(false);
+  const { turn } = step;
+  const { index } = state.council;
+  const offering =
+    turn.extra && buildRequest(turn, model, { ...variation, extra: true, spare: inquiry.spare });
+  const extra = !!offering && roomForExtra(state, turn, offering, now);
+  if (extra && !index) return offering;
+  const reading = index ? readingFor(state, index, step, inquiry) : undefined;
+  return buildRequest(turn, model, { ...variation, extra, reading });
 }
 
 /** The part of a back-off that passes at rest, or long before anyone looks, is not work. */
@@ -103,14 +116,22 @@ export function nextTry(state: State, step: Step, clock: Clock): NextTry {
   const reasons: Blocker[] = [];
   let afterLongWait: NextTry | undefined;
 
+  const inquiry = inquiryOf(state, step);
+  // Before the request is built, since that makes the look-ups.
+  const needed = inquiry.due && committed(council, state.calls, clock.now).tool_calls + inquiry.due;
+  if (needed > council.budget.tool_calls)
+    return { kind: "over_budget", meter: "tool_calls", needed };
+
   for (const model of chainFor(council.models, step.place)) {
-    const own = earlier.filter((c) => c.model === model.name && c.revision >= council.tries_since);
+    const own = sinceLookUps(earlier).filter(
+      (c) => c.model === model.name && c.revision >= council.tries_since,
+    );
     const reason = givenUp(own);
     if (reason) {
       reasons.push({ ...reason, message: `${model.name}: ${reason.message}` });
       continue;
     }
-    const request = requestFor(state, step, model, clock.now);
+    const request = requestFor(state, step, model, inquiry, clock.now);
     if (step.round?.blind && request.parts.some(({ kind }) => kind === "submission")) {
       throw new Error(`The blind turn ${step.key} would be shown a seat's answer`);
     }

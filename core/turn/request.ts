@@ -1,9 +1,10 @@
 // Builds the request for one try on one model, and sizes it.
 import type { Part } from "../call.ts";
+import type { Reading } from "../large/reading.ts";
 import { worstCase, type Amount, type PinnedModel } from "../models.ts";
 import type { Allowance, Prompt, Turn } from "../protocol.ts";
 import { byteLength } from "../text.ts";
-import { estimateTokens } from "../tokens.ts";
+import { BYTES_PER_TOKEN, estimateTokens } from "../tokens.ts";
 import { schemaInWords, wireSchema, type WireSchema } from "./wire.ts";
 
 export interface ModelRequest {
@@ -15,6 +16,8 @@ export interface ModelRequest {
   mostInput: number;
   outputCap: number;
   reserved: Amount;
+  reading?: Reading;
+  spare: number;
 }
 
 export interface Variation {
@@ -24,10 +27,10 @@ export interface Variation {
   truncations?: number;
   /** The provider has refused a cap as too high, so ask for the reply alone. */
   leastCap?: boolean;
+  /** On an indexed pack, what the call is shown beyond the index; or in a forecast, the tokens to leave for that. */
+  reading?: Reading;
+  spare?: number;
 }
-
-/** A reply's bytes for each token of its cap, at the most. English has about four. */
-export const BYTES_PER_TOKEN = 5;
 
 /** Room for what a chat template adds around the messages. */
 const TEMPLATE_TOKENS = 300;
@@ -40,7 +43,11 @@ export const likelyInput = (parts: Part[]): number =>
   Math.ceil(estimateTokens(parts.map((part) => part.text)) * 1.1) + 50;
 
 /** Our own words go in the role that the prompt keeps for them, so a user message of material alone stays so. */
-function assembled({ parts, own = [] }: Prompt, format: string, repair: Part[]): Part[] {
+function assembled({ parts, own = [], later }: Prompt, format: string, repair: Part[]): Part[] {
+  if (later) {
+    const last: Part = { role: "user", kind: "instruction", source: null, text: format };
+    return [...parts, ...own, ...later, last, ...repair];
+  }
   const role = parts.at(-1)?.role ?? "user";
   const shared: Part[] = [...parts, { role, kind: "instruction", source: null, text: format }];
   return role === "system" && repair[0]?.role === "user"
@@ -52,24 +59,38 @@ export function draftRequest(
   turn: Turn,
   model: PinnedModel,
   allowance: Allowance,
-  { repair = [], truncations = 0, leastCap = false }: Partial<Variation> = {},
+  { repair = [], truncations = 0, leastCap = false, reading, spare = 0 }: Partial<Variation> = {},
 ): ModelRequest & { fits: boolean } {
-  const prompt = turn.prompt(allowance);
+  const prompt = reading ? reading.adapt(turn.prompt(allowance)) : turn.prompt(allowance);
   const schema = wireSchema(prompt.schema);
   const format = `${schemaInWords(schema)}\nUse at most ${prompt.mostWords} words in all.`;
   const parts = assembled(prompt, format, repair);
   const texts = [...parts.map((part) => part.text), JSON.stringify(schema)];
-  const mostInput = texts.reduce((sum, text) => sum + byteLength(text) + 2, TEMPLATE_TOKENS);
+  const mostInput = texts.reduce(
+    (sum, text) => sum + byteLength(text) + 2,
+    TEMPLATE_TOKENS + spare * BYTES_PER_TOKEN,
+  );
 
   const roomy = (replyTokens(prompt) + model.reasoning_tokens) * 2 ** Math.min(truncations, 2);
   const wanted = leastCap ? replyTokens(prompt) : roomy;
   const window = model.context_window ?? Infinity;
-  const room = mostInput + wanted <= window ? wanted : window - likelyInput(parts);
+  const room = mostInput + wanted <= window ? wanted : window - likelyInput(parts) - spare;
   // The reason for a repair may eat into the cap, so that a turn which fitted can also be repaired.
   const least = Math.ceil(replyTokens(prompt) * (repair.length > 0 ? 0.6 : 1));
   const outputCap = Math.max(least, Math.min(wanted, room));
   const reserved = worstCase(model, mostInput, outputCap);
-  return { model, prompt, parts, schema, mostInput, outputCap, reserved, fits: room >= outputCap };
+  return {
+    model,
+    prompt,
+    parts,
+    schema,
+    mostInput,
+    outputCap,
+    reserved,
+    reading,
+    spare,
+    fits: room >= outputCap,
+  };
 }
 
 /** The fullest form of the request that fits the model's context, or the smallest if none does. */
@@ -86,4 +107,4 @@ export function buildRequest(
 }
 
 export const tokensNeeded = (request: ModelRequest): number =>
-  likelyInput(request.parts) + replyTokens(request.prompt);
+  likelyInput(request.parts) + request.spare + replyTokens(request.prompt);

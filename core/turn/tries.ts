@@ -1,5 +1,5 @@
 // What a turn's earlier tries mean for its next one: when to wait, step down, fall back or give up.
-import { callsOfTurn, type Call, type Outcome, type Part } from "../call.ts";
+import { callsOfTurn, sinceLookUps, type Call, type Outcome, type Part } from "../call.ts";
 import type { Blocker, State } from "../council.ts";
 import type { Dialect, PinnedModel } from "../models.ts";
 import { hash } from "../seeded.ts";
@@ -93,8 +93,8 @@ export function variationAfter(
   turn: string,
   model: PinnedModel,
 ): Omit<Variation, "extra"> {
-  const toModel = calls.filter((call) => call.model === model.name);
-  const tries = callsOfTurn(toModel, council.epoch, turn);
+  const stage = sinceLookUps(callsOfTurn(calls, council.epoch, turn));
+  const tries = stage.filter((call) => call.model === model.name);
   return {
     repair: repairParts(tries),
     truncations: tries.filter((call) => call.outcome === "truncated").length,

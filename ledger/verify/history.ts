@@ -58,7 +58,9 @@ export async function readHistory(store: BlockReader, head: string): Promise<His
       );
       const parts = [];
       for (const part of request.parts) {
-        const item = items.get(part.source ?? "");
+        const item = revisions[block.revision - 1]?.index
+          ? undefined
+          : items.get(part.source ?? "");
         parts.push({ ...part, text: await textOf(part.text, item && itemPart(item).text) });
       }
       calls.set(id, {
@@ -73,5 +75,5 @@ export async function readHistory(store: BlockReader, head: string): Promise<His
       });
     }
   }
-  return { revisions, calls: [...calls.values()], packs };
+  return { revisions, calls: [...calls.values()].toSorted((a, b) => a.try - b.try), packs };
 }

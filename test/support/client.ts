@@ -1,14 +1,19 @@
 import * as dagCbor from "@ipld/dag-cbor";
 import { expect } from "vitest";
+import { form } from "./documents.ts";
 import { smallRequest } from "./requests.ts";
 
 /** A REST client. `url` is a function, since a restarted service has a new port. */
 export function clientOf(url, models) {
   async function send(method, path, body, headers = {}) {
-    const raw = typeof body === "string" || body instanceof Uint8Array;
+    const isForm = body instanceof FormData;
+    const raw = isForm || typeof body === "string" || body instanceof Uint8Array;
     const response = await fetch(url() + path, {
       method,
-      headers: { ...(body !== undefined && { "content-type": "application/json" }), ...headers },
+      headers: {
+        ...(body !== undefined && !isForm && { "content-type": "application/json" }),
+        ...headers,
+      },
       ...(body !== undefined && { body: raw ? body : JSON.stringify(body) }),
     });
     const bytes = Buffer.from(await response.arrayBuffer());
@@ -55,11 +60,15 @@ export function clientOf(url, models) {
   }
 
   /** Creates a small council, whose model requests go to `script` first. */
-  async function convene(fields = {}, script) {
+  async function convene({ files, ...fields } = {}, script) {
     const { tag, requests } = models.expect(script);
     const request = smallRequest(fields);
     const question = `${request.question} ${tag}`;
-    const { status, body } = await send("POST", "/v1/councils", { ...request, question });
+    const { status, body } = await send(
+      "POST",
+      "/v1/councils",
+      files ? form({ ...request, question }, files) : { ...request, question },
+    );
     expect(status, body.detail).toBe(201);
     return { ...handle(body.council_id, requests), created: body, question };
   }

@@ -10,6 +10,7 @@ import { STOCK_MEMBERS } from "../../core/protocols/panel/members.ts";
 
 /** A field that only one kind of turn asks for. */
 const KINDS = Object.entries({
+  look_ups: "look",
   strongest_opposing_point: "critique",
   failure_modes: "analysis",
   finding: "fact",

@@ -106,8 +106,11 @@ export const ballotShown = (ballot: Ballot): Fields => ({
 export type Sight = { answers_seen: number; message_kinds: Part["kind"][]; message_digest: string };
 
 function sightOf(sent: Part[]): Sight {
-  // A repair is a later message, about the seat's own reply.
-  const message = sent.filter(({ role, kind }) => role === "user" && kind !== "repair");
+  // What follows is the seat's own: its look-ups, and any repair of its reply.
+  const own = sent.findIndex(({ kind }) => kind === "look_up");
+  const message = sent
+    .slice(0, own < 0 ? undefined : own)
+    .filter(({ role, kind }) => role === "user" && kind !== "repair");
   return {
     answers_seen: sent.filter(({ kind }) => kind === "submission").length,
     message_kinds: [...new Set(message.map(({ kind }) => kind))],

@@ -1,0 +1,143 @@
+// From a request's evidence and uploads to items that have been read. It stores nothing.
+import pLimit from "p-limit";
+import type { Content, Item } from "../../core/evidence.ts";
+import {
+  MOST_PACK_BYTES,
+  TOO_MANY_BYTES,
+  type Offer,
+  type OfferedItem,
+} from "../../core/offers.ts";
+import { invalidField, invalidFields, Refusal, type FieldError } from "../../core/refusal.ts";
+import type { Batch } from "../../ledger/blocks.ts";
+import { writeBytes, writeContent } from "../../ledger/packs.ts";
+import { quoted, type Upload } from "./multipart.ts";
+import { FileReader, type Job, type Result } from "./reader.ts";
+import { readProse } from "./readers/prose.ts";
+
+/** Text up to this size is split at once, which is quicker than starting a process. */
+const SMALL_BYTES = 200_000;
+
+/** Readers that run side by side. Further requests wait their turn. */
+const readers = pLimit(2);
+
+export interface Offered {
+  evidence?: OfferedItem[];
+  uploads: Upload[];
+}
+
+/** An item, and what it is to be read from, unless the pack already has it. */
+interface Wanted {
+  item: OfferedItem;
+  from: Job | Content;
+  pointer: string;
+}
+
+function storedFile({ id, file, text }: OfferedItem, current: Item[], pointer: string): Content {
+  const named = current.filter(({ content }) => content.file?.name === file);
+  const content = (named.find((item) => item.id === id) ?? named[0])?.content;
+  if (!content) {
+    throw invalidField(
+      `${pointer}/file`,
+      `names no uploaded file. Send ${quoted(file ?? "")} in a multipart part named "files"`,
+    );
+  }
+  if (text !== undefined && !content.bytes.equals(Buffer.from(text))) {
+    throw invalidField(
+      `${pointer}/text`,
+      'is not the text of that file. Upload the file anew, or leave out "file"',
+    );
+  }
+  return content;
+}
+
+/** The listed items in their order, and then each upload that none of them labels. */
+function wantedBy({ evidence = [], uploads }: Offered, current: Item[]): Wanted[] {
+  const unclaimed = new Set(uploads);
+  const listed = evidence.map((item, index): Wanted => {
+    const pointer = `/evidence/${index}`;
+    if (item.file === undefined)
+      return { item, pointer, from: { name: null, bytes: Buffer.from(item.text ?? "") } };
+    // Files of one name, from different folders, go to the items of that name in order.
+    const upload = [...unclaimed, ...uploads].find(({ name }) => name === item.file);
+    if (!upload) return { item, pointer, from: storedFile(item, current, pointer) };
+    unclaimed.delete(upload);
+    return { item, pointer: `/files/${uploads.indexOf(upload)}`, from: upload };
+  });
+  const others = [...unclaimed].map((upload) => ({
+    item: {},
+    pointer: `/files/${uploads.indexOf(upload)}`,
+    from: upload,
+  }));
+  return [...listed, ...others];
+}
+
+type Read = (job: Job) => Promise<Result>;
+
+/** An original that the pack already has keeps its extraction, however this release would read it. */
+async function contentOf(
+  batch: Batch,
+  job: Job,
+  current: Item[],
+  read: Read,
+): Promise<Content | string> {
+  const { name, bytes } = job;
+  const original = await writeBytes(batch, bytes);
+  const known = current.find(
+    ({ content }) => content.links.original === original && (content.file?.name ?? null) === name,
+  );
+  if (known) return known.content;
+  const result = await read(job);
+  if ("refused" in result) return result.refused;
+  const file =
+    name === null ? null : { name, size: bytes.length, read_as: result.kind, notes: result.notes };
+  return writeContent(batch, original, { file, text: result.text ?? bytes, spans: result.spans });
+}
+
+async function offersOf(
+  batch: Batch,
+  wanted: Wanted[],
+  current: Item[],
+  read: Read,
+): Promise<Offer[]> {
+  const offers: Offer[] = [];
+  const errors: FieldError[] = [];
+  let size = 0;
+  for (const { item, from, pointer } of wanted) {
+    const content = "links" in from ? from : await contentOf(batch, from, current, read);
+    if (typeof content === "string") {
+      const name = "name" in from && from.name !== null ? quoted(from.name) : "The text";
+      errors.push({ pointer, detail: `${name} ${content}` });
+      // Past a limit of time or memory, the rest of the files might each take as long.
+      if (content.includes("the limit")) break;
+      continue;
+    }
+    if ((size += content.bytes.length) > MOST_PACK_BYTES)
+      throw new Refusal("too_large", TOO_MANY_BYTES);
+    const { id, label = null, source = null, as_of = null } = item;
+    offers.push({ id, label, source, as_of, content });
+  }
+  if (errors.length > 0) throw invalidFields(errors);
+  return offers;
+}
+
+const readHere: Read = ({ bytes }) =>
+  Promise.resolve({ ...readProse(Buffer.from(bytes).toString()), text: null, kind: "text" });
+
+/** Adds the blocks of all that is offered to `batch`. One file that cannot be read refuses them all. */
+export async function takeIn(
+  batch: Batch,
+  offered: Offered,
+  current: Item[],
+  deadlineMs: number,
+): Promise<Offer[]> {
+  const wanted = wantedBy(offered, current);
+  const size = wanted.reduce((sum, { from }) => sum + ("links" in from ? 0 : from.bytes.length), 0);
+  if (offered.uploads.length === 0 && size <= SMALL_BYTES)
+    return offersOf(batch, wanted, current, readHere);
+  return readers(() => {
+    const reader = new FileReader(deadlineMs);
+    return offersOf(batch, wanted, current, (job) => reader.read(job)).finally(() =>
+      reader.close(),
+    );
+  });
+}

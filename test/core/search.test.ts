@@ -1,0 +1,55 @@
+import { randomUUID } from "node:crypto";
+import { expect, test } from "vitest";
+import { readProse } from "../../api/intake/readers/prose.ts";
+import { search } from "../../core/large/search.ts";
+import { patiently } from "../../core/lengthy.ts";
+import { haystack } from "../support/haystack.ts";
+
+const packOf = (...texts) => ({
+  id: randomUUID(),
+  items: texts.map((text, at) => ({
+    id: `E${at + 1}`,
+    content: { file: null, bytes: Buffer.from(text), spans: readProse(text).spans },
+  })),
+});
+
+const PACK = packOf(
+  "The migration was planned for 2026.",
+  "Le CAFÉ a fermé.",
+  "const maxRetries = 20;",
+  "データベースを移行する。",
+  "A category of its own.",
+  "Базы данных работают медленно.",
+  "The cat sat on 20GB of logs from version 3.6.",
+);
+
+test.each([
+  ["migrating plans", ["E1.1"]],
+  ["cafe", ["E2.1"]],
+  ["retries", ["E3.1"]],
+  ["移行の計画", ["E4.1"]],
+  ["МЕДЛЕННО", ["E6.1"]],
+  ["cat", ["E7.1"]],
+  ["20", ["E3.1", "E7.1"]],
+  ["3.6", ["E7.1"]],
+  ["the .* of", []],
+])("a search for %s finds %j", (query, found) => {
+  expect(search(PACK, query).best).toEqual(found);
+});
+
+test("a rare word outweighs common ones, and patient work pauses and gives the same", async () => {
+  const { text, number } = haystack(
+    1_000_000,
+    `The kestrel ${"is seen but once here, ".repeat(5)}`,
+  );
+  const query = "disk queue replica kestrel";
+  let pauses = 0;
+  const pack = packOf(text);
+  const ranking = await patiently(
+    () => search(pack, query),
+    async () => pauses++,
+  );
+  expect(ranking.best[0]).toBe(`E1.${number}`);
+  expect(ranking).toEqual(search(packOf(text), query));
+  expect(pauses).toBeGreaterThan(5);
+});
