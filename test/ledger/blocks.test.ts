@@ -30,7 +30,7 @@ test("the receipts reach every stored block, each canonical and within 1 MiB, an
     await begin({ evidence: [{ text }], budget: { max_tokens: 1e8, max_cost_usd: null } })
   ).finish();
   expect(council.status).toBe("complete");
-  expect(pack.items[0].text === text).toBe(true);
+  expect(pack.items[0].content.bytes.toString() === text).toBe(true);
 
   const reached = new Set((await ledger.root(council.council_id)).receipts);
   for (const cid of reached) {

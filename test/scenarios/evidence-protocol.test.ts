@@ -82,7 +82,7 @@ describe("a default council", () => {
       spend: { model_calls: 12, cost_usd: 0 },
     });
     expect(await council.get("/report")).toMatch(
-      /no model was consulted[^]*\*\*E\d\.\d+: PEP 072\d, lines? \d+/,
+      /no model was consulted[^]*\*\*E\d\.\d+: PEP 072\d, "[^\n]+", lines? \d+/,
     );
   });
 
