@@ -3,7 +3,7 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import type { ChatRequest } from "../activities/chat-server.ts";
@@ -11,6 +11,7 @@ import type { ManifestView } from "../api/views.ts";
 import { startService } from "../cli/service.ts";
 import { readSettings } from "../cli/settings.ts";
 import { median } from "./figures.ts";
+import { MACHINE } from "./processes.ts";
 
 const CALL_MS = 1000;
 const [WARM_UPS, RUNS] = [3, 7];
@@ -87,9 +88,7 @@ const spread = (values: number[]): string =>
   `median ${median(values).toFixed(2)} s (${Math.min(...values).toFixed(2)} to ${Math.max(...values).toFixed(2)})`;
 
 try {
-  console.log(
-    `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}, ${CALL_MS} ms a call\n`,
-  );
+  console.log(`${MACHINE}, ${CALL_MS} ms a call\n`);
   for (let run = 0; run < WARM_UPS; run++) await council(50_000);
   const [ours, floor]: [number[], number[]] = [[], []];
   for (let run = 0; run < RUNS; run++) {

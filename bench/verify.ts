@@ -1,17 +1,16 @@
 // How long `council verify` takes as a whole process, and how much memory, by a bundle's size and its length.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
 import type { ManifestView } from "../api/views.ts";
 import { startService } from "../cli/service.ts";
 import { readSettings } from "../cli/settings.ts";
 import { readKeys } from "../ledger/keys.ts";
 import { median } from "./figures.ts";
+import { MACHINE, MAIN } from "./processes.ts";
 
 const RUNS = 5;
-const MAIN = fileURLToPath(new URL("../cli/main.js", import.meta.url));
 // Linux's own high-water mark. The portable maxRSS would start at that of this much larger process.
 const SAY_MEMORY = `data:text/javascript,${encodeURIComponent(
   `import { readFileSync } from "node:fs";
@@ -109,9 +108,7 @@ try {
 
   const key = ["--key", readKeys(settings.keyFile).did];
   const floor = measured(["--version"]);
-  console.log(
-    `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}; the median of ${RUNS} runs`,
-  );
+  console.log(`${MACHINE}; the median of ${RUNS} runs`);
   console.log(`council --version: ${floor.seconds.toFixed(2)} s, ${floor.megabytes.toFixed(0)} MB`);
   console.table(
     cases.map(([bytes, edits], at) => {

@@ -27,7 +27,8 @@ const MOST_AN_ASK = 3;
 const TALK = 700;
 
 const LOOK = `Do not answer yet. You have seen only a little of the evidence, and the fact that decides the question
-may be in the rest. First look up what your task needs. Search for words that the passage itself would use.`;
+may be in the rest. First look up what could show that an option fails the brief's criteria or constraints.
+Search for words that the passage itself would use, and not for those that the passages above all share.`;
 
 const LOOK_AGAIN = `You may look up more, once. If you have what you need, leave look_ups empty.`;
 
@@ -46,6 +47,11 @@ const askSchema = z.object({
     )
     .max(MOST_AN_ASK)
     .describe("The look-ups to make, each for something else."),
+});
+
+/** A small model that may leave the list empty says what it needs and looks nothing up. Yet that is worth no repair. */
+const firstAskSchema = askSchema.extend({
+  look_ups: askSchema.shape.look_ups.meta({ minItems: 1 }),
 });
 
 const LONGEST_INPUT = 200;
@@ -213,7 +219,8 @@ export function readingFor(state: State, index: Index, step: Step, inquiry: Inqu
         own,
         later: looks ? conversation(pack, asks, goesOn) : undefined,
       };
-      if (goesOn) return { ...shown, schema: askSchema, mostWords: 80 };
+      if (goesOn)
+        return { ...shown, schema: asks.length === 0 ? firstAskSchema : askSchema, mostWords: 80 };
       return {
         ...prompt,
         ...shown,

@@ -52,8 +52,16 @@ describe("bad input names its cause and stores nothing", () => {
     ],
     ["/evidence/0/id", { evidence: [{ id: "E1.2", text: "a" }] }, /ASCII word/],
     ["/evidence/0/id", { evidence: [{ id: "brief", text: "a" }] }, /cites the brief/],
-    ["/evidence/0/as_of", { evidence: [{ as_of: "2026-02-30", text: "a" }] }, /must be a real date/],
-    ["/evidence/0/label", { evidence: [{ label: "rumour", text: "a" }] }, /one of fact, assumption/],
+    [
+      "/evidence/0/as_of",
+      { evidence: [{ as_of: "2026-02-30", text: "a" }] },
+      /must be a real date/,
+    ],
+    [
+      "/evidence/0/label",
+      { evidence: [{ label: "rumour", text: "a" }] },
+      /one of fact, assumption/,
+    ],
     [
       "/evidence",
       { evidence: Array.from({ length: 1001 }, () => ({ text: "a" })) },

@@ -387,3 +387,15 @@ test.skipIf(!existsSync(SHARED))(
     await expect(real("kubernetes-storage-notes-2016.pdf")).rejects.toThrow(/contents are damaged/);
   },
 );
+
+test.each([3994, 3997, 3999, 4000, 9000])(
+  "a table of %i rows, which is written as it is read, loses no row and ends where the next begins",
+  async (count) => {
+    const long = times(count, (n) => `${n},${n === count ? "late" : ""},5`);
+    const rows = ["id,,sum", ...long, "", "town,people", "Leeds,800", "York,200"];
+    const { text, holding } = await read("long.csv", rows.join("\n"));
+    expect(text.match(/^\| \d+ \|/gm)).toHaveLength(count);
+    expect(holding("late").text).toMatch(/^\| id \| {2}\| sum \|\n/);
+    expect(holding("York").text).toBe("| town | people |\n| Leeds | 800 |\n| York | 200 |");
+  },
+);

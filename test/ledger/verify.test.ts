@@ -8,6 +8,7 @@ import { verifyFile } from "../../ledger/verify/verify.ts";
 import { DAMAGE } from "../support/damage.ts";
 import { scratchFolder } from "../support/files.ts";
 import { forge } from "../support/forge.ts";
+import { haystack } from "../support/haystack.ts";
 import { OPTIONS } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
 
@@ -407,4 +408,44 @@ test("awkward text and replies raise no false alarm", async () => {
   );
   expect((await council.rest()).status).toBe("complete");
   expect((await verified((await council.send("GET", "/bundle")).bytes)).findings).toEqual([]);
+});
+
+describe("on an indexed pack", async () => {
+  const { text, number } = haystack(900_000, "Zanzibar will not have it.");
+  const council = await convene({ evidence: [{ text }] }, (call, reply) => {
+    if (call.kind !== "look") return;
+    const isFirst = call.seat === "cost" && call.try === 1;
+    reply.answer({ look_ups: isFirst ? [{ tool: "search", input: "Zanzibar" }] : [] });
+  });
+  await council.rest();
+  const { bytes } = await council.send("GET", "/bundle");
+  const reworded = ({ look_ups }) => look_ups.forEach((one) => (one.input = "Something else"));
+
+  test.each([
+    ["nothing changed", {}, null],
+    ["a look-up that was not asked for", { call: reworded, submission: reworded }, /did not ask/],
+    [
+      "a submission that hides a look-up",
+      { submission: (one) => (one.look_ups = []) },
+      /misstates/,
+    ],
+    [
+      "a passage said to be shown that was not",
+      { call: (one) => one.shown.push(`E1.${number + 1}`) },
+      /not shown its epoch/,
+    ],
+    [
+      "an index that changes under the seats",
+      {
+        manifest(one, { get, put }) {
+          if (one.status === "complete") one.index = put({ ...get(one.index), passages: [] });
+        },
+      },
+      /the index does not change/,
+    ],
+  ])("%s", async (_, edits, words) => {
+    const { verdict, findings } = await verified(forge(bytes, secret, edits));
+    expect(verdict).toBe(words ? "faulty" : "sound");
+    expect(findings.map(({ detail }) => detail).join()).toMatch(words ?? /^$/);
+  });
 });

@@ -19,6 +19,11 @@ export interface Row {
   place: Place;
 }
 
+export interface TableBody {
+  add: (row: Row) => void;
+  end: () => void;
+}
+
 interface Open {
   span: Span;
   first: Place;
@@ -30,6 +35,8 @@ const inCell = (text: string): string => text.replaceAll("|", "\\|");
 const lineOf = (cells: string[]): string => `| ${cells.map(inCell).join(" | ")} |`;
 
 export class Composer {
+  readonly #written: string[] = [];
+  /** Joined now and then, since a string takes far more memory than its letters do. */
   readonly #parts: string[] = [];
   readonly #spans: Span[] = [];
   #bytes = 0;
@@ -41,7 +48,7 @@ export class Composer {
   #write(gap: string, text: string): Pick<Span, "start" | "end"> {
     const before = this.#bytes > 0 ? gap : "";
     const start = this.#bytes + before.length;
-    this.#parts.push(before, text);
+    if (this.#parts.push(before, text) > 1000) this.#written.push(this.#parts.splice(0).join(""));
     this.#bytes = start + byteLength(text);
     refuseSwollen(this.#bytes);
     return { start, end: this.#bytes };
@@ -113,7 +120,8 @@ export class Composer {
     this.#add("\n", text, place, LONGEST / 2);
   }
 
-  table(head: Row, rows: Row[]): void {
+  /** Writes a header, and gives what writes the rows under it. */
+  table(head: Row): TableBody {
     const header = lineOf(head.cells).toWellFormed().normalize("NFC");
     this.#close();
     this.#add("\n\n", header, head.place, 0);
@@ -122,12 +130,14 @@ export class Composer {
     const carried = spread ? null : { start: this.#bytes - byteLength(header), end: this.#bytes };
     const named = (cell: string, at: number): string[] =>
       cell ? [`${head.cells[at] || at + 1}: ${cell}`] : [];
-    for (const { cells, place } of rows)
-      this.#add("\n", lineOf(spread ? cells.flatMap(named) : cells), place, LONGEST, carried);
-    this.#close();
+    return {
+      add: ({ cells, place }) =>
+        this.#add("\n", lineOf(spread ? cells.flatMap(named) : cells), place, LONGEST, carried),
+      end: () => this.#close(),
+    };
   }
 
   finish(notes: string[] = []): Extraction {
-    return { text: this.#parts.join(""), spans: this.#spans, notes };
+    return { text: [...this.#written, ...this.#parts].join(""), spans: this.#spans, notes };
   }
 }

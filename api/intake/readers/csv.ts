@@ -1,7 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
 import { Composer } from "./composer.ts";
 import { Unreadable, type Extraction } from "./extraction.ts";
-import { composeGrid } from "./grid.ts";
+import { Grid } from "./grid.ts";
 
 const DELIMITERS = ["\t", ";", ",", "|"];
 
@@ -52,26 +52,27 @@ export function delimiterOf(text: string, named: boolean): string | null {
     : null;
 }
 
-function cellsOf(text: string, delimiter: string): string[][] {
+/** Rows are numbered as a spreadsheet would show them. */
+function composed(text: string, delimiter: string, more: object = {}): Extraction {
+  const composer = new Composer();
+  const grid = new Grid(composer);
+  let number = 0;
+  // No row is kept: those of a large file would take a gigabyte.
+  const on_record = (cells: string[]): void => grid.add({ cells, place: ["row", ++number] });
+  rowsOf(text.replace(DECLARED, ""), delimiter, { ...more, on_record });
+  grid.end();
+  return composer.finish();
+}
+
+export function readCsv(text: string, delimiter: string): Extraction {
   try {
-    return rowsOf(text, delimiter);
+    return composed(text, delimiter);
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     // Most programs that write tabs quote nothing, so a quotation mark is only a character.
-    if (delimiter === "\t") return rowsOf(text, delimiter, { quote: false });
+    if (delimiter === "\t") return composed(text, delimiter, { quote: false });
     throw new Unreadable(
       `is damaged: row ${Number(error.records) + 1} opens a quotation mark that is not closed`,
     );
   }
-}
-
-/** Rows are numbered as a spreadsheet would show them. */
-export function readCsv(text: string, delimiter: string): Extraction {
-  const composer = new Composer();
-  const rows = cellsOf(text.replace(DECLARED, ""), delimiter);
-  composeGrid(
-    composer,
-    rows.map((cells, at) => ({ cells, place: ["row", at + 1] })),
-  );
-  return composer.finish();
 }

@@ -1,12 +1,12 @@
 // A sheet of cells as people fill one in: titles above the header, empty rows, and several tables.
 import { oneLine } from "../../../core/text.ts";
-import type { Composer, Row } from "./composer.ts";
+import type { Composer, Row, TableBody } from "./composer.ts";
 
 const filled = ({ cells }: Row): number => cells.filter(Boolean).length;
 
 const hasFigure = ({ cells }: Row): boolean => cells.some((cell) => /^\P{L}*\d\P{L}*$/u.test(cell));
 
-/** Leaves out empty rows, and columns that are empty throughout. */
+/** Leaves out the columns that are empty throughout. */
 function tidied(rows: Row[]): Row[] {
   const used = new Set<number>();
   for (const { cells } of rows) cells.forEach((cell, at) => cell && used.add(at));
@@ -41,15 +41,55 @@ function headerAt(rows: Row[]): number {
   );
 }
 
-export function composeGrid(composer: Composer, given: Row[]): void {
-  const rows = given
-    .map(({ cells, place }) => ({ place, cells: cells.map(oneLine) }))
-    .filter((row) => filled(row) > 0);
-  for (const table of tablesIn(rows)) {
-    const at = headerAt(table);
-    for (const { cells, place } of table.slice(0, at))
-      composer.entry(cells.filter(Boolean).join(" "), place);
-    const [head, ...body] = tidied(table.slice(at));
-    if (head) composer.table(head, body);
+/** A table of more rows is written as it comes, and so keeps its empty columns. */
+const LONG = 2000;
+
+/** As many rows as it takes to tell that another table has begun. */
+const HELD_BACK = 6;
+
+export class Grid {
+  readonly #composer: Composer;
+  #rows: Row[] = [];
+  /** The long table that the first of those rows belong to. */
+  #begun: TableBody | null = null;
+
+  constructor(composer: Composer) {
+    this.#composer = composer;
   }
+
+  #write(rows: Row[], goesOn: boolean): void {
+    let body = rows;
+    if (!this.#begun) {
+      const at = headerAt(rows);
+      for (const { cells, place } of rows.slice(0, at))
+        this.#composer.entry(cells.filter(Boolean).join(" "), place);
+      const [head, ...below] = goesOn ? rows.slice(at) : tidied(rows.slice(at));
+      if (!head) return;
+      [this.#begun, body] = [this.#composer.table(head), below];
+    }
+    body.forEach(this.#begun.add);
+    if (goesOn) return;
+    this.#begun.end();
+    this.#begun = null;
+  }
+
+  add({ cells, place }: Row): void {
+    const row = { place, cells: cells.map(oneLine) };
+    if (filled(row) === 0 || this.#rows.push(row) < 2 * LONG) return;
+    const tables = [...tablesIn(this.#rows)];
+    this.#rows = tables.pop() ?? [];
+    for (const table of tables) this.#write(table, false);
+    if (this.#rows.length > LONG)
+      this.#write(this.#rows.splice(0, this.#rows.length - HELD_BACK), true);
+  }
+
+  end(): void {
+    for (const table of tablesIn(this.#rows)) this.#write(table, false);
+  }
+}
+
+export function composeGrid(composer: Composer, rows: Row[]): void {
+  const grid = new Grid(composer);
+  for (const row of rows) grid.add(row);
+  grid.end();
 }

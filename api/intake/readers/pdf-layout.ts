@@ -116,11 +116,11 @@ export function composePage(composer: Composer, lines: Line[], body: number, pla
       Math.abs(line.size - (block[0]?.size ?? line.size)) > 1;
     if (apart || rows.length > 0) flush();
     if (rows.length === 0) block.push(line);
-    else
-      composer.table(
-        { cells: line.cells.map(oneLine), place },
-        rows.map((cells) => ({ cells, place })),
-      );
+    else {
+      const body = composer.table({ cells: line.cells.map(oneLine), place });
+      for (const cells of rows) body.add({ cells, place });
+      body.end();
+    }
     at += rows.length;
   }
   flush();

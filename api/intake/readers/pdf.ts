@@ -9,6 +9,9 @@ const FEWEST_LETTERS = 12;
 /** What a font that does not say which letters it draws comes out as. */
 const GARBLED = /[\p{Cc}\p{Co}\ufffd]/gu;
 
+/** Word's and LibreOffice's bullets, which are private characters of a symbol font. */
+const BULLET = /^[\uf0b7\uf0a7\uf0d8\uf076](?=\s|$)/;
+
 const DAMAGED = "its contents are damaged";
 const UNMAPPED = "its fonts do not say which letters they draw";
 
@@ -49,7 +52,9 @@ async function pagesOf(bytes: Uint8Array): Promise<Page[]> {
     for (let number = 1; number <= pdf.numPages; number++) {
       warned = null;
       const page = await pdf.getPage(number);
-      const runs = (await page.getTextContent()).items.filter((item) => "str" in item);
+      const runs = (await page.getTextContent()).items
+        .filter((item) => "str" in item)
+        .map((run) => ({ ...run, str: run.str.replace(BULLET, "•") }));
       page.cleanup();
       const text = runs.map(({ str }) => str).join("");
       const letters = text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
