@@ -6,7 +6,7 @@ const MONTHS =
 
 const WEEKDAY = /^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? /;
 const TIME =
-  /(t|,? (at )?)\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt)?([+-]\d\d:?(\d\d)?)?$/;
+  /(t|,? (at )?)\d{1,2}:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|[a-z]{1,3}t)?([+-]\d\d:?(\d\d)?)?(?=$| \d{4}$)/;
 
 const two = (value: number): string => String(value).padStart(2, "0");
 

@@ -118,7 +118,11 @@ export function replaceItems(current: Item[], offers: Offer[]): Item[] {
 /** Items that the pack already holds are passed over. New ones are numbered after the highest id. */
 export function addItems(current: Item[], offers: Offer[]): Item[] {
   const fresh = offers.filter((offer, index) => {
-    if (offer.id === undefined) return !current.some((known) => sameItem(known, offer));
+    const isBare = offer.label === null && offer.source === null && offer.as_of === null;
+    if (offer.id === undefined)
+      return !current.some((known) =>
+        sameItem(isBare ? { ...offer, content: known.content } : known, offer),
+      );
     const known = current.find(({ id }) => id === offer.id);
     if (known && !sameItem(known, offer)) {
       const detail = `the pack already has a different item ${offer.id}; PUT the pack to edit it`;

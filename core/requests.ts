@@ -100,5 +100,6 @@ export type DecisionRequest = z.infer<typeof decisionRequest>;
 
 export const evidenceRequest = z.strictObject({
   evidence: offeredEvidence.optional().describe("Required, unless files are uploaded"),
+  evidence_pack_id: z.string().optional().describe("As it was read. It is ignored"),
   note,
 });

@@ -60,6 +60,11 @@ function wantedBy({ evidence = [], uploads }: Offered, current: Item[]): Wanted[
     // Files of one name, from different folders, go to the items of that name in order.
     const upload = [...unclaimed, ...uploads].find(({ name }) => name === item.file);
     if (!upload) return { item, pointer, from: storedFile(item, current, pointer) };
+    if (item.text !== undefined)
+      throw invalidField(
+        `${pointer}/text`,
+        "cannot stand beside an upload. Make it an item of its own",
+      );
     unclaimed.delete(upload);
     return { item, pointer: `/files/${uploads.indexOf(upload)}`, from: upload };
   });

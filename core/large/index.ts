@@ -9,6 +9,7 @@ import {
   type Passage,
 } from "../evidence.ts";
 import { roomLeft } from "../forecast.ts";
+import { oneLine } from "../text.ts";
 import { itemLine, landmarkLine, passagePart, Room } from "./excerpts.ts";
 import { search } from "./search.ts";
 
@@ -46,7 +47,7 @@ function choose(pack: Pack, brief: Brief, tokens: number, own: number): Index {
   const { question, options, success_criteria, constraints } = brief;
   const { best, leaders } = search(
     pack,
-    [question, ...options, ...success_criteria, ...constraints].join("\n"),
+    [question, ...options, ...success_criteria, ...constraints].map(oneLine).join("\n"),
   );
   const gaps = pack.items.filter(({ label }) => label === "missing").map(({ id }) => `${id}.1`);
   const led = new Set(leaders.map(itemOf));

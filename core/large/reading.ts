@@ -27,22 +27,30 @@ const MOST_AN_ASK = 3;
 const TALK = 700;
 
 const LOOK = `Do not answer yet. You have seen only a little of the evidence, and the fact that decides the question
-may be in the rest. First look up what could show that an option fails the brief's criteria or constraints.
-Search for words that the passage itself would use, and not for those that the passages above all share.`;
+may be in the rest. Read the brief at the top again, with its criteria and constraints. Then look up what the
+passages above do not tell you.`;
 
 const LOOK_AGAIN = `You may look up more, once. If you have what you need, leave look_ups empty.`;
 
 const ANSWER = `The look-ups are over. Now do your task, with all the passages that you have been shown.`;
 
 const askSchema = z.object({
-  need: z.string().describe("One short sentence: what you still need to know."),
+  need: z
+    .string()
+    .describe(
+      "One short sentence: a fact that you need in order to answer the brief, and have not seen.",
+    ),
   look_ups: z
     .array(
       z.object({
         tool: askedSchema.shape.tool.describe(
           '"search" finds the passages that best match some words. "read" gives a passage and those after it.',
         ),
-        input: z.string().describe("For search, two to six words. For read, the id of a passage."),
+        input: z
+          .string()
+          .describe(
+            "For search, two to six key words of what you need. For read, the id of a passage.",
+          ),
       }),
     )
     .max(MOST_AN_ASK)

@@ -13,7 +13,7 @@ export interface Ranking {
 }
 
 const KEPT = 400;
-const MOST_TERMS = 48;
+const MOST_TERMS = 150;
 
 /** In characters: how much text one step of the work takes on. */
 const STRETCH = 200_000;
@@ -28,11 +28,12 @@ const COMMON = new Set(
 const UNSPACED =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}ー]+/gu;
 
-/** Without letter case or accents. */
+/** Without letter case, accents, or the commas in 90,000. */
 const folded = (text: string): string =>
   text
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
+    .replace(/,(?<=\d,)(?=\d{3}(?!\d))/g, "")
     .toLowerCase();
 
 interface Term {
@@ -42,8 +43,8 @@ interface Term {
   endsWord: boolean;
 }
 
-function termsOf(query: string): Term[] {
-  const plain = folded(query);
+function termsIn(line: string): Term[] {
+  const plain = folded(line);
   const pairs = (plain.match(UNSPACED) ?? []).flatMap((run) => {
     const letters = Array.from(run);
     return letters.length === 1
@@ -53,8 +54,9 @@ function termsOf(query: string): Term[] {
   const words = (
     plain.replace(UNSPACED, " ").match(/[\p{L}\p{M}\p{N}]+(?:[.,]\d+)*/gu) ?? []
   ).filter((word) => !COMMON.has(word));
-  const terms = [
-    ...words.map((word): Term => {
+  return [
+    ...words.map((written): Term => {
+      const word = /^(\D\D[^s])s$|^(\D\D[sxz])es$/.exec(written)?.slice(1).join("") ?? written;
       const isExact = word.length < 4 || /^\d/.test(word);
       const text = isExact
         ? word
@@ -63,6 +65,14 @@ function termsOf(query: string): Term[] {
     }),
     ...pairs.map((text) => ({ text, beginsWord: false, endsWord: false })),
   ];
+}
+
+/** The lines of a long query take turns, so that a long question does not crowd out a constraint. */
+function termsOf(query: string): Term[] {
+  const terms = query
+    .split("\n")
+    .flatMap((line) => termsIn(line).map((term, at) => ({ ...term, at })))
+    .toSorted((a, b) => a.at - b.at);
   return [...new Map(terms.map((term) => [term.text, term])).values()].slice(0, MOST_TERMS);
 }
 
@@ -105,6 +115,7 @@ function countsIn({ text, first, ends }: Stretch, term: Term): number[] {
   const [before, after] = [term.text.at(0), term.text.at(-1)].map((edge) =>
     DIGIT.test(edge ?? "") ? DIGIT : LETTER,
   );
+  const ending = /[sxz]$/.test(term.text) ? /^es/ : /^s/;
   let passage = 0;
   for (
     let at = text.indexOf(term.text);
@@ -112,7 +123,9 @@ function countsIn({ text, first, ends }: Stretch, term: Term): number[] {
     at = text.indexOf(term.text, at + term.text.length)
   ) {
     if (term.beginsWord && before?.test(text.charAt(at - 1))) continue;
-    if (term.endsWord && after?.test(text.charAt(at + term.text.length))) continue;
+    const end = at + term.text.length;
+    const rest = term.endsWord ? text.slice(end, end + 3).replace(ending, "") : "";
+    if (after?.test(rest.charAt(0))) continue;
     while (at >= (ends[passage] ?? Infinity)) passage++;
     if (counts.at(-2) === first + passage) counts.push((counts.pop() ?? 0) + 1);
     else counts.push(first + passage, 1);

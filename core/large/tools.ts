@@ -15,7 +15,9 @@ function candidates(pack: Pack, { tool, input }: Asked): { passages: Passage[]; 
     const { best, matched } = search(pack, input);
     return { passages: passagesNamed(pack, best.slice(0, DEPTH)), matched };
   }
-  const cited = findCited(pack, /[A-Za-z][\w-]*(\.\d+)?/.exec(input)?.[0] ?? "");
+  const [cited] = (input.match(/[A-Za-z][\w-]*(\.\d+)?/g) ?? []).flatMap(
+    (id) => findCited(pack, id) ?? findCited(pack, id.toUpperCase()) ?? [],
+  );
   const from = cited?.passage?.number ?? 1;
   const passages = cited ? passagesOf(cited.item, from, from + MOST_PASSAGES - 1) : [];
   return { passages, matched: passages.length };

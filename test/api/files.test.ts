@@ -261,3 +261,13 @@ describe("a refusal names the file and the cause, and stores nothing", () => {
     );
   });
 });
+
+test("a pack goes back as it came, a bare repeat of a file adds nothing, and text beside an upload is refused", async () => {
+  const council = await draft({ evidence: [{ file: "plan.pdf", label: "fact" }] });
+  const back = await council.send("PUT", "/evidence", await council.get("/evidence"));
+  const again = await council.post("/evidence", form(null, { "plan.pdf": PLAN }));
+  expect([back.body.revision, again.body.revision]).toEqual([1, 1]);
+  const evidence = [{ file: "a.txt", text: "It has expired." }];
+  const { body } = await council.post("/evidence", form({ evidence }, { "a.txt": "A quote." }));
+  expect(body.errors).toMatchObject([{ pointer: "/evidence/0/text" }]);
+});

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
+import { unzipSync } from "fflate";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
 import { readFile } from "../../api/intake/readers/index.ts";
@@ -399,3 +400,101 @@ test.each([3994, 3997, 3999, 4000, 9000])(
     expect(holding("York").text).toBe("| town | people |\n| Leeds | 800 |\n| York | 200 |");
   },
 );
+
+describe("nothing is misread in silence", () => {
+  test("Word's own numbers run on over other paragraphs, by level and by style, and start again where told", async () => {
+    const level = (at, format, text) =>
+      `<w:lvl w:ilvl="${at}"><w:start w:val="1"/><w:numFmt w:val="${format}"/><w:lvlText w:val="${text}"/></w:lvl>`;
+    const numbered = (list, depth) =>
+      `<w:numPr><w:ilvl w:val="${depth}"/><w:numId w:val="${list}"/></w:numPr>`;
+    const clause = (text, properties) => ({
+      xml: `<w:p><w:pPr>${properties}</w:pPr><w:r><w:t>${text}</w:t></w:r></w:p>`,
+    });
+    const file = docx(
+      [
+        clause("Scope", numbered(1, 0)),
+        "Plain words.",
+        clause("Fees", '<w:pStyle w:val="Clause"/>'),
+        clause("Late fees", numbered(1, 1)),
+        clause("Interest", numbered(1, 2)),
+        clause("Costs", numbered(1, 2)),
+        clause("Annex", numbered(2, 0)),
+      ],
+      {
+        numbering: `<w:abstractNum w:abstractNumId="0">${level(0, "decimal", "%1.")}${level(1, "decimal", "%1.%2")}${level(2, "lowerRoman", "(%3)")}</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="0"/></w:num><w:num w:numId="2"><w:abstractNumId w:val="0"/><w:lvlOverride w:ilvl="0"><w:startOverride w:val="1"/></w:lvlOverride></w:num>`,
+        styles: `<w:style w:type="paragraph" w:styleId="Clause"><w:pPr>${numbered(1, 0)}</w:pPr></w:style>`,
+      },
+    );
+    expect((await read("a.docx", file)).text.split(/\n+/)).toEqual([
+      "1. Scope",
+      "Plain words.",
+      "2. Fees",
+      "2.1 Late fees",
+      "(i) Interest",
+      "(ii) Costs",
+      "1. Annex",
+    ]);
+  });
+
+  test.each([
+    ['<ol type="a"><li value="7">Buy<li>Sell</ol>', "g. Buy\nh. Sell"],
+    ["<pre>limit 10<br>20 users</pre>", "limit 10\n20 users"],
+    ["<table><div>Net</div><tr><td>a<td>b<tr><td>1<td>2</table>", "Net\n\n| a | b |\n| 1 | 2 |"],
+  ])("%s", async (html, text) => {
+    expect((await read("a.html", html)).text).toBe(text);
+  });
+
+  test.each([
+    ["Account:,12345\n\nDate,What,Sum", "| Date | What | Sum |"],
+    ["Prepared by:,Finance,\nDate,What,Sum", "| Date | What | Sum |"],
+    ["Costs\n,Q1,,Q2\nTeam,Plan,Real,Plan", "| Team | Q1: Plan | Q1: Real | Q2: Plan |"],
+    [",What,Sum", "|  | What | Sum |"],
+  ])("under %j each passage carries the header", async (top, header) => {
+    const width = top.split("\n").at(-1).split(",").length;
+    const rows = times(200, (n) => [`Row ${n}`, 1, 2, 3].slice(0, width).join());
+    const { holding } = await read("a.csv", [top, ...rows].join("\n"));
+    expect(holding("Row 190").text.split("\n")[0]).toBe(header);
+  });
+
+  test.each([
+    ["a.txt", "Budget is 20,000 a year\nThey quoted 1,200\nAnn said no, Bo yes", "20,000"],
+    ["a.csv", "Ware;Preis, netto\nA;0,50\nB;1,50\nC;2,50\nStand: Mai, 2026", "| B | 1,50 |"],
+    ["a.tsv", 'Item\tNote\tCost\nA\t"Big\t10\nB\t27"\t30', '| A | "Big | 10 |'],
+  ])("the figures of %s stay whole", async (name, contents, words) => {
+    expect((await read(name, contents)).text).toContain(words);
+  });
+
+  test("Excel: a merged cell is in each of its rows, and text boxes are read", async () => {
+    const parts = unzipSync(
+      xlsx({
+        Bids: [
+          ["Firm", "Cost"],
+          ["Acme", 1],
+          [null, 2],
+        ],
+      }),
+    );
+    const sheet = "xl/worksheets/sheet0.xml";
+    const { text } = await read(
+      "a.xlsx",
+      zip({
+        ...parts,
+        [sheet]: Buffer.from(parts[sheet])
+          .toString()
+          .replace("</sheetData>", '$&<mergeCell ref="A2:A3"/>'),
+        "xl/drawings/drawing1.xml": "<x:txBody><a:p><a:t>Prices exclude VAT</a:t></a:p></x:txBody>",
+      }),
+    );
+    expect(text).toMatch(/\| Acme \| 2 \|[^]*Prices exclude VAT/);
+  });
+
+  test("PDF: form fields are read, and a picture with only a scanner's stamp is refused", async () => {
+    const field =
+      "/Annots [<< /Subtype /Widget /FT /Tx /T (price) /V (48000 EUR) /Rect [0 0 9 9] >>]";
+    const page = [[72, 700, 11, "Scanned with a phone app"]];
+    expect((await read("a.pdf", pdf([page], "", field))).text).toContain('"price": 48000 EUR');
+    await expect(read("a.pdf", pdf([page], "", "/Thumb << /Subtype /Image >>"))).rejects.toThrow(
+      /a scan/,
+    );
+  });
+});

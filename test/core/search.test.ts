@@ -21,6 +21,7 @@ const PACK = packOf(
   "A category of its own.",
   "Базы данных работают медленно.",
   "The cat sat on 20GB of logs from version 3.6.",
+  "A fee of 90,000, with taxes.",
 );
 
 test.each([
@@ -32,6 +33,10 @@ test.each([
   ["cat", ["E7.1"]],
   ["20", ["E3.1", "E7.1"]],
   ["3.6", ["E7.1"]],
+  ["log", ["E7.1"]],
+  ["fees", ["E8.1"]],
+  ["tax", ["E8.1"]],
+  ["90000", ["E8.1"]],
   ["the .* of", []],
 ])("a search for %s finds %j", (query, found) => {
   expect(search(PACK, query).best).toEqual(found);
@@ -52,4 +57,9 @@ test("a rare word outweighs common ones, and patient work pauses and gives the s
   expect(ranking.best[0]).toBe(`E1.${number}`);
   expect(ranking).toEqual(search(packOf(text), query));
   expect(pauses).toBeGreaterThan(5);
+});
+
+test("a long first line does not crowd out a later one", () => {
+  const long = Array.from({ length: 500 }, (_, at) => `word${at}x`).join(" ");
+  expect(search(PACK, `${long}\ncafe`).best).toEqual(["E2.1"]);
 });

@@ -3,7 +3,7 @@ import { deflateSync } from "node:zlib";
 import { strToU8, zipSync } from "fflate";
 
 /** A page is a list of `[x, y, size, text]`, or the bytes of a compressed content stream. */
-export function pdf(pages, trailer = "") {
+export function pdf(pages, trailer = "", onEachPage = "") {
   const drawn = (runs) =>
     runs.map(([x, y, size, text]) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET`).join("\n");
   const objects = [
@@ -13,7 +13,7 @@ export function pdf(pages, trailer = "") {
     ...pages.flatMap((page, at) => {
       const stream = Array.isArray(page) ? deflateSync(Buffer.from(drawn(page), "latin1")) : page;
       return [
-        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> >> /Contents ${5 + 2 * at} 0 R >>`,
+        `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Resources << /Font << /F 3 0 R >> >> /Contents ${5 + 2 * at} 0 R ${onEachPage} >>`,
         `<< /Filter /FlateDecode /Length ${stream.length} >>\nstream\n${stream.toString("latin1")}\nendstream`,
       ];
     }),
@@ -48,7 +48,7 @@ const paragraph = (text, style = "") =>
   `<w:p>${style && `<w:pPr><w:pStyle w:val="${style}"/></w:pPr>`}<w:r><w:t>${text}</w:t></w:r></w:p>`;
 
 /** A block is a paragraph, `{ heading }`, a table as a list of rows, or `{ xml }`. */
-export function docx(blocks) {
+export function docx(blocks, others = {}) {
   const cells = (row) => row.map((cell) => `<w:tc>${paragraph(cell)}</w:tc>`).join("");
   const body = blocks.map((block) => {
     if (typeof block === "string") return paragraph(block);
@@ -56,9 +56,13 @@ export function docx(blocks) {
       return `<w:tbl>${block.map((row) => `<w:tr>${cells(row)}</w:tr>`).join("")}</w:tbl>`;
     return block.xml ?? paragraph(block.heading, "Heading1");
   });
-  return zip({
-    "word/document.xml": `<w:document xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:body>${body.join("")}</w:body></w:document>`,
-  });
+  const parts = Object.entries({ ...others, document: `<w:body>${body.join("")}</w:body>` }).map(
+    ([name, xml]) => [
+      `word/${name}.xml`,
+      `<w:${name} xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">${xml}</w:${name}>`,
+    ],
+  );
+  return zip(Object.fromEntries(parts));
 }
 
 export const STYLES = { percent: 1, date: 2, money: 3 };

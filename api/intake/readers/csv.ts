@@ -36,17 +36,19 @@ function evenness(text: string, delimiter: string): { share: number; width: numb
 export function delimiterOf(text: string, named: boolean): string | null {
   const declared = DECLARED.exec(text)?.[1];
   if (declared) return declared;
-  // A tie goes to the earlier: commas are in amounts and sentences far more often than tabs are.
-  const [best] = DELIMITERS.map((delimiter) => ({
-    delimiter,
-    ...evenness(text, delimiter),
-  })).toSorted((a, b) => b.share - a.share);
+  const [top = ""] = text.slice(0, 2000).split("\n", 1);
+  const all = DELIMITERS.map((delimiter) => ({ delimiter, ...evenness(text, delimiter) }));
+  const most = Math.max(...all.map(({ share }) => share));
+  // A near tie goes to the earlier: commas are in amounts and sentences far more often than tabs are.
+  const best = all.find(
+    ({ delimiter, share }) => share === most || (share >= most * 0.75 && top.includes(delimiter)),
+  );
   if (!best) return null;
   if (named)
     return best.share >= 0.3 && (best.rows > 1 || best.share === 1) ? best.delimiter : null;
-  const [top = ""] = text.slice(0, 2000).split("\n", 1);
   // A log's lines may split evenly too, but its first is no header.
-  const likeText = /^\s|^\W*\d|[;,]\s*$/.test(top) || (best.width === 2 && top.includes(", "));
+  const likeText =
+    /^\s|^\W*\d|\d,\d|[;,]\s*$/.test(top) || (best.width === 2 && top.includes(", "));
   return best.rows >= 3 && best.share >= 0.8 && best.delimiter !== "|" && !likeText
     ? best.delimiter
     : null;
@@ -58,7 +60,11 @@ function composed(text: string, delimiter: string, more: object = {}): Extractio
   const grid = new Grid(composer);
   let number = 0;
   // No row is kept: those of a large file would take a gigabyte.
-  const on_record = (cells: string[]): void => grid.add({ cells, place: ["row", ++number] });
+  function on_record(cells: string[]): void {
+    if (delimiter === "\t" && cells.some((cell) => cell.includes("\t") && cell.includes("\n")))
+      throw new CsvError("CSV_INVALID_CLOSING_QUOTE", "Two stray quotation marks join rows");
+    grid.add({ cells, place: ["row", ++number] });
+  }
   rowsOf(text.replace(DECLARED, ""), delimiter, { ...more, on_record });
   grid.end();
   return composer.finish();

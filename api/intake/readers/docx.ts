@@ -1,5 +1,6 @@
 import { zipSync } from "fflate";
 import mammoth from "mammoth";
+import { withNumbers } from "./docx-numbers.ts";
 import { leftOut, type Extraction } from "./extraction.ts";
 import { readHtml } from "./html.ts";
 import { countParts, type Parts } from "./zip.ts";
@@ -8,10 +9,10 @@ const styleMap = ["p[style-name='Title'] => h1:fresh", "comment-reference => sup
 
 export async function readDocx(parts: Parts): Promise<Extraction> {
   // Packed again from the parts that were counted, so that no other reading of the archive can swell.
-  const buffer = Buffer.from(zipSync(Object.fromEntries(parts), { level: 0 }));
+  const buffer = Buffer.from(zipSync(Object.fromEntries(withNumbers(parts)), { level: 0 }));
   const convertImage = mammoth.images.imgElement(() => Promise.resolve({ src: "" }));
   const { value } = await mammoth.convertToHtml({ buffer }, { styleMap, convertImage });
-  const read = readHtml(value);
+  const read = readHtml(value.replaceAll("<ol>", '<ol type="none">'));
   const body = parts.get("word/document.xml") ?? Buffer.alloc(0);
   const margins = [...parts].some(
     ([name, xml]) =>

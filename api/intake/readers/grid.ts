@@ -19,7 +19,7 @@ function* tablesIn(rows: Row[]): Generator<Row[]> {
   let from = 0;
   for (let at = 1; at < rows.length; at++) {
     const [before, row] = [rows[at - 1], rows[at]] as [Row, Row];
-    if (row.place[1] === before.place[1] + 1 || hasFigure(row) || !hasFigure(before)) continue;
+    if (touch(before, row) || hasFigure(row) || !hasFigure(before)) continue;
     const next = rows.slice(at, at + 4);
     const head = next.findIndex((one) => filled(one) > 1);
     const [header, first] = next.slice(head);
@@ -30,15 +30,40 @@ function* tablesIn(rows: Row[]): Generator<Row[]> {
   yield rows.slice(from);
 }
 
+/** Such as "Account:, 12345". */
+const isLabelled = (row: Row): boolean =>
+  hasFigure(row) || row.cells.some((cell) => cell.endsWith(":"));
+
+const touch = (above: Row, below: Row): boolean => below.place[1] === above.place[1] + 1;
+
 /** The header is the first row that is about as wide as the rows below. What is above it are titles. */
 function headerAt(rows: Row[]): number {
   const widths = rows.slice(0, 50).map(filled);
   const usual = widths.toSorted((a, b) => a - b)[Math.floor(widths.length * 0.75)] ?? 0;
   const least = usual < 4 ? Math.min(usual, 2) : Math.floor(usual / 2) + 1;
-  return Math.max(
+  const first = Math.max(
     0,
     widths.findIndex((width) => width >= least),
   );
+  // A title may be nearly as wide. Then wider words follow it, and it stands apart from them or they from the figures.
+  const wider = widths.findIndex((width, at) => at > first && width > (widths[first] ?? 0));
+  const [title, header, below] = [rows[wider - 1], rows[wider], rows[wider + 1]];
+  if (!title || !header || !below || hasFigure(header) || wider > first + 8) return first;
+  const isApart = !touch(title, header) || rows.slice(first, wider).every(isLabelled);
+  return isApart || (wider === first + 1 && hasFigure(below)) ? wider : first;
+}
+
+/** Labels over groups of columns, such as Q1 and Q2, join the header that they stand on. */
+function withGroups(header: Row, above: Row | undefined): Row {
+  if (!above || filled(above) < 2 || !touch(above, header)) return header;
+  if (above.cells.some((cell) => cell.endsWith(":")) || (above.cells[0] && above.cells[1]))
+    return header;
+  let group = "";
+  const cells = header.cells.map((cell, at) => {
+    group = above.cells[at] || group;
+    return cell && group && group !== cell ? `${group}: ${cell}` : cell;
+  });
+  return { ...header, cells };
 }
 
 /** A table of more rows is written as it comes, and so keeps its empty columns. */
@@ -63,7 +88,8 @@ export class Grid {
       const at = headerAt(rows);
       for (const { cells, place } of rows.slice(0, at))
         this.#composer.entry(cells.filter(Boolean).join(" "), place);
-      const [head, ...below] = goesOn ? rows.slice(at) : tidied(rows.slice(at));
+      const table = rows.slice(at).map((row, down) => (down ? row : withGroups(row, rows[at - 1])));
+      const [head, ...below] = goesOn ? table : tidied(table);
       if (!head) return;
       [this.#begun, body] = [this.#composer.table(head), below];
     }

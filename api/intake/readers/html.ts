@@ -1,10 +1,11 @@
 // HTML, and the HTML that a Word file is turned into. html-to-text would keep the words and lose their places.
-import { isTag, isText, type ChildNode, type Element } from "domhandler";
+import { isTag, isText, type ChildNode, type Document, type Element } from "domhandler";
 import { DomUtils, parseDocument } from "htmlparser2";
 import { oneLine } from "../../../core/text.ts";
 import { Composer, type Place, type Row } from "./composer.ts";
 import { leftOut, refuseSwollen, type Extraction } from "./extraction.ts";
 import { composeGrid } from "./grid.ts";
+import { numeral } from "./numerals.ts";
 
 const UNSEEN = /^(script|style|template|svg|noscript|iframe|object|select)$/;
 const HEADING = /^(h[1-6]|title)$/;
@@ -75,17 +76,54 @@ function holdsData(table: Element): boolean {
   return !nested && rows.length > 1 && rows.some((row) => within(row, /^t[dh]$/).length > 1);
 }
 
-function markerOf(entry: Element): string {
+/** `counts` has the number of each list's last entry. */
+function markerOf(entry: Element, counts: Map<Element, number>): string {
   const list = entry.parent;
   if (!list || !isTag(list) || list.name !== "ol") return "- ";
-  const place = list.children.filter(isTag).indexOf(entry);
-  return `${place + (Number.parseInt(list.attribs.start ?? "") || 1)}. `;
+  const { start = "", type = "1" } = list.attribs;
+  const next = (counts.get(list) ?? (Number.parseInt(start) || 1) - 1) + 1;
+  const count = Number.parseInt(entry.attribs.value ?? "") || next;
+  counts.set(list, count);
+  return type === "none" ? "" : `${numeral(type, count)}. `;
+}
+
+const verbatim = (node: ChildNode): string =>
+  isText(node)
+    ? node.data
+    : isTag(node) && isSeen(node)
+      ? (node.name === "br" ? "\n" : "") + node.children.map(verbatim).join("")
+      : "";
+
+/** What a table holds besides its cells, such as a caption. */
+const besideCells = (node: Element): ChildNode[] =>
+  node.children.flatMap((child) => {
+    if (!isTag(child) || /^t[dh]$/.test(child.name)) return isText(child) ? [child] : [];
+    return DomUtils.existsOne(({ name }) => /^t[dh]$/.test(name), child.children)
+      ? besideCells(child)
+      : [child];
+  });
+
+function notesOn(document: Document): string[] {
+  const count = (test: (element: Element) => boolean): number =>
+    DomUtils.findAll(test, document.children).length;
+  const isField = ({ name, attribs }: Element): boolean =>
+    name === "select" ||
+    (name === "input" && !!attribs.value && !/^(hidden|submit|button)$/i.test(attribs.type ?? ""));
+  return [
+    ...leftOut(
+      count(({ name }) => name === "img" || name === "svg"),
+      "picture",
+    ),
+    ...leftOut(count(isField), "form field"),
+    ...(count(({ attribs }) => "hidden" in attribs) > 0 ? ["Its hidden text was read too."] : []),
+  ];
 }
 
 export function readHtml(html: string): Extraction {
   const document = parseDocument(html);
   const composer = new Composer();
   let [paragraphs, tables] = [0, 0];
+  const counts = new Map<Element, number>();
   let [words, marker] = ["", ""];
   const nextPlace = (): Place => ["paragraph", ++paragraphs];
 
@@ -102,12 +140,13 @@ export function readHtml(html: string): Extraction {
     if (HEADING.test(node.name)) {
       const title = oneLine(wordsOf(node));
       if (title) composer.heading(title, nextPlace());
-    } else if (node.name === "pre") composer.paragraph(DomUtils.textContent(node), nextPlace());
+    } else if (node.name === "pre") composer.paragraph(verbatim(node), nextPlace());
     else if (node.name === "table" && holdsData(node)) {
-      within(node, /^caption$/).forEach(walk);
+      besideCells(node).forEach(walk);
+      flush();
       composeGrid(composer, rowsOf(node, `table ${++tables}, row`));
     } else {
-      if (node.name === "li") marker = markerOf(node);
+      if (node.name === "li") marker = markerOf(node, counts);
       node.children.forEach(walk);
     }
   }
@@ -124,5 +163,5 @@ export function readHtml(html: string): Extraction {
 
   document.children.forEach(walk);
   flush();
-  return composer.finish(leftOut(DomUtils.getElementsByTagName("img", document).length, "picture"));
+  return composer.finish(notesOn(document));
 }

@@ -6,6 +6,9 @@ import { bodySize, composePage, isCharts, linesOf, type Line } from "./pdf-layou
 /** A page with fewer letters than this has at most a page number or a stamp. */
 const FEWEST_LETTERS = 12;
 
+/** As many as a scanner's own line may have. */
+const STAMP_LETTERS = 40;
+
 /** What a font that does not say which letters it draws comes out as. */
 const GARBLED = /[\p{Cc}\p{Co}\ufffd]/gu;
 
@@ -23,6 +26,8 @@ const WARNINGS: [RegExp, flaw: string | null][] = [
 
 interface Page {
   lines: Line[];
+  /** What was typed into its form, and the comments on it. */
+  added: string[];
   letters: number;
   /** Why some of its text could not be made out. */
   flaw: string | null;
@@ -40,6 +45,32 @@ async function open(bytes: Uint8Array): ReturnType<typeof getDocumentProxy> {
   }
 }
 
+interface Annotation {
+  subtype: string;
+  fieldName?: string;
+  alternativeText?: string;
+  fieldValue?: unknown;
+  contentsObj?: { str: string };
+}
+
+function wordsOf({
+  subtype,
+  fieldName,
+  alternativeText,
+  fieldValue,
+  contentsObj,
+}: Annotation): string[] {
+  const value = [fieldValue]
+    .flat()
+    .filter((one) => typeof one === "string")
+    .join(", ");
+  if (subtype === "Widget")
+    return value.trim() ? [`Form field "${alternativeText || fieldName}": ${value}`] : [];
+  return contentsObj?.str.trim() && !/^(Link|Popup)$/.test(subtype)
+    ? [`Comment: ${contentsObj.str}`]
+    : [];
+}
+
 async function pagesOf(bytes: Uint8Array): Promise<Page[]> {
   const pdf = await open(bytes);
   const pages: Page[] = [];
@@ -55,12 +86,13 @@ async function pagesOf(bytes: Uint8Array): Promise<Page[]> {
       const runs = (await page.getTextContent()).items
         .filter((item) => "str" in item)
         .map((run) => ({ ...run, str: run.str.replace(BULLET, "•") }));
+      const added = [...new Set(((await page.getAnnotations()) as Annotation[]).flatMap(wordsOf))];
       page.cleanup();
-      const text = runs.map(({ str }) => str).join("");
+      const text = [...runs.map(({ str }) => str), ...added].join("");
       const letters = text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
       const flaw = warned ?? ((text.match(GARBLED)?.length ?? 0) > letters / 5 ? UNMAPPED : null);
       const legible = runs.map((run) => ({ ...run, str: run.str.replace(GARBLED, "\ufffd") }));
-      pages.push({ lines: linesOf(legible), letters, flaw });
+      pages.push({ lines: linesOf(legible), added, letters, flaw });
     }
   } finally {
     console.warn = warn;
@@ -79,7 +111,9 @@ function pagesWhere(pages: Page[], holds: (page: Page) => boolean): string {
 
 export async function readPdf(bytes: Uint8Array): Promise<Extraction> {
   const pages = await pagesOf(bytes);
-  const isBare = ({ letters }: Page): boolean => letters < FEWEST_LETTERS;
+  const hasPictures = /\/Subtype\s*\/Image\b/.test(Buffer.from(bytes).toString("latin1"));
+  const isBare = ({ letters }: Page): boolean =>
+    letters < (hasPictures ? STAMP_LETTERS : FEWEST_LETTERS);
   if (pages.every(isBare)) {
     const flaw = pages.find((page) => page.flaw)?.flaw;
     throw new Unreadable(
@@ -90,11 +124,13 @@ export async function readPdf(bytes: Uint8Array): Promise<Extraction> {
   }
   const composer = new Composer();
   const body = bodySize(pages.flatMap(({ lines }) => lines));
-  pages.forEach(({ lines }, at) => composePage(composer, lines, body, ["page", at + 1]));
+  pages.forEach(({ lines, added }, at) => {
+    composePage(composer, lines, body, ["page", at + 1]);
+    for (const words of added) composer.entry(words, ["page", at + 1]);
+  });
   const bare = pagesWhere(pages, (page) => isBare(page) && !page.flaw);
   const charts = pagesWhere(pages, (page) => isCharts(page.lines));
   const flawed = pagesWhere(pages, (page) => page.flaw !== null);
-  const hasPictures = /\/Subtype\s*\/Image\b/.test(Buffer.from(bytes).toString("latin1"));
   return composer.finish([
     ...(bare ? [`Little or no text, as on a scan or a picture: ${bare}.`] : []),
     ...(flawed ? [`Some text could not be made out: ${flawed}.`] : []),

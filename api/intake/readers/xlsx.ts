@@ -116,6 +116,7 @@ const columnOf = (reference: string): number =>
 function sheetOf(parts: Parts, book: Workbook, path: string): { rows: Row[]; uncomputed: number } {
   if (!parts.has(path)) throw new Error("a sheet is missing");
   const rows: Row[] = [];
+  const merged: string[] = [];
   let cells: string[] = [];
   let [value, formula, uncomputed, size] = ["", "", 0, 0];
   eachElement(parts, path, (element, attributes, text, inside) => {
@@ -133,9 +134,35 @@ function sheetOf(parts: Parts, book: Workbook, path: string): { rows: Row[]; unc
       rows.push({ cells, place: ["row", number] });
       refuseSwollen((size += cells.length));
       cells = [];
-    }
+    } else if (element === "mergeCell") merged.push(attributes.ref ?? "");
   });
+  // A cell that spans rows is repeated in each, so that every row can be read alone.
+  const byNumber = new Map(rows.map((row) => [row.place[1], row.cells]));
+  for (const range of merged) {
+    const [first = 0, last = 0] = (range.match(/\d+/g) ?? []).map(Number);
+    const cell = byNumber.get(first)?.[columnOf(range)];
+    for (let number = first + 1; cell && number <= last; number++) {
+      refuseSwollen((size += cell.length));
+      const below = byNumber.get(number);
+      if (below?.some(Boolean)) below[columnOf(range)] ||= cell;
+    }
+  }
   return { rows, uncomputed };
+}
+
+function textBoxesOf(parts: Parts): string[] {
+  const boxes: string[] = [];
+  let words = "";
+  for (const path of parts.keys()) {
+    if (!/^xl\/drawings\/[^/]+\.xml$/.test(path)) continue;
+    eachElement(parts, path, (element, _, text) => {
+      words += { t: text, p: "\n", br: "\n" }[element] ?? "";
+      if (element !== "txBody") return;
+      if (words.trim()) boxes.push(words.trim());
+      words = "";
+    });
+  }
+  return boxes;
 }
 
 export function readXlsx(parts: Parts): Extraction {
@@ -153,6 +180,10 @@ export function readXlsx(parts: Parts): Extraction {
         `The sheet "${name}" has ${plural(uncomputed, "formula")} with no saved result, given as written.`,
       );
   }
+  textBoxesOf(parts).forEach((text, at) => {
+    if (at === 0) composer.heading("Text boxes", ["box", 1]);
+    composer.paragraph(text, ["box", at + 1]);
+  });
   return composer.finish([
     ...notes,
     ...leftOut(countParts(parts, /^xl\/charts\/chart\d+\.xml$/), "chart"),
