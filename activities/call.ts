@@ -11,6 +11,7 @@ import type { Dependencies } from "./dependencies.ts";
 import type { ChatClient } from "./models/client.ts";
 import { failure, FREE } from "./models/ending.ts";
 import type { Provider } from "./models/providers.ts";
+import { observed } from "./observer.ts";
 import { LOST, send, type Reservation } from "./send.ts";
 
 /** A try, and the head that it was worked out from. */
@@ -107,7 +108,7 @@ async function settle(
       return;
     } catch (error) {
       log.error({ council_id, turn, err: error }, "could not store a reply; trying again");
-      await sleep(Math.min(100 * 2 ** tries, 5000));
+      await sleep(Math.min(100 * 2 ** tries, 1000));
     }
   }
 }
@@ -117,7 +118,7 @@ export async function makeCall(
   planned: Planned,
   [provider, client]: [Provider, ChatClient],
 ): Promise<void> {
-  const { ledger, timings, log } = dependencies;
+  const { ledger, timings, log, observer, inFlight } = dependencies;
   const reservation = await reserve(dependencies, planned, provider);
   if (!reservation) return;
   const { facts } = reservation;
@@ -128,7 +129,8 @@ export async function makeCall(
       log.warn({ council_id: facts.council_id, err: error }, "could not renew a call's lease");
     });
   };
-  const lease = setInterval(renew, timings.leaseMs / 4);
+  const lease = setInterval(renew, timings.leaseMs / 6);
+  inFlight.add(facts);
   try {
     const { answer, ...ending } = await send(dependencies, reservation, [provider, client]);
     const { epoch, turn, seat, model, settings } = facts;
@@ -146,6 +148,8 @@ export async function makeCall(
       ...ending,
       ...(answer && { submission: { ...about, ...answer } }),
     });
+    const isRepair = planned.request.parts.some(({ kind }) => kind === "repair");
+    observer.call(observed({ ...facts, ...ending }, planned.request.model, isRepair));
     if (ending.reply?.accepted) {
       provider.dialects.set(planned.request.model.model, {
         format: settings.format,
@@ -154,5 +158,6 @@ export async function makeCall(
     }
   } finally {
     clearInterval(lease);
+    inFlight.delete(facts);
   }
 }

@@ -1,21 +1,27 @@
 import type { Logger } from "pino";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Providers } from "./models/providers.ts";
+import type { Observer } from "./observer.ts";
 
 export interface Timings {
   /** The first wait after a passing fault. It doubles, up to 60 times this. */
   backOffMs: number;
   /** How long a call stays open with no word from its worker. */
   leaseMs: number;
+  /** The first wait before a webhook is sent again. */
+  webhookRetryMs: number;
 }
 
-export const DEFAULT_TIMINGS: Timings = { backOffMs: 500, leaseMs: 6000 };
+export const DEFAULT_TIMINGS: Timings = { backOffMs: 500, leaseMs: 6000, webhookRetryMs: 5000 };
 
 export interface Dependencies {
   ledger: Ledger;
   providers: Providers;
   timings: Timings;
   log: Logger;
+  observer: Observer;
+  /** The calls that this worker has reserved and not yet settled. */
+  inFlight: Set<object>;
   /** Fires when the worker begins to shut down. */
   stopping: AbortSignal;
 }

@@ -1,4 +1,4 @@
-// The wait for one reply, and the three things that may end it first.
+// The wait for one reply, and the two things that may end it first.
 import type { CallFacts, Outcome } from "../core/call.ts";
 import { atReservation } from "../core/turn/charge.ts";
 import type { ModelRequest } from "../core/turn/request.ts";
@@ -20,7 +20,7 @@ export interface Reservation {
 }
 
 export async function send(
-  { providers, stopping, ledger }: Dependencies,
+  { providers, ledger }: Dependencies,
   { facts, request, usedMs, limitMs }: Reservation,
   [{ settings }, client]: [Provider, ChatClient],
 ): Promise<Ended & { ended_at: number }> {
@@ -47,14 +47,9 @@ export async function send(
   }
   watchClock(limitMs);
 
-  // A shutdown waits for a reply that is paid for, but not for the service's own models.
-  const onStop = (): void => end("lost", LOST);
-  if (settings.baseUrl === null) stopping.addEventListener("abort", onStop);
-
   const outgoing = { ...request, model: request.model.model, settings: facts.settings };
   const exchange = await client.send(outgoing, over.signal);
   const endedEarly = exchange.kind === "broken" && over.signal.aborted;
-  stopping.removeEventListener("abort", onStop);
   clearTimeout(timer);
   over.abort();
 

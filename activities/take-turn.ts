@@ -2,25 +2,49 @@ import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promis
 import { isOpen, type Call } from "../core/call.ts";
 import { takeStock } from "../core/journal.ts";
 import { patiently } from "../core/lengthy.ts";
+import { pinned } from "../core/models.ts";
 import { replay } from "../core/replay.ts";
 import { nextTry } from "../core/turn/next-try.ts";
+import type { Reader } from "../ledger/reader.ts";
 import { makeCall, recordUnsent, type Planned } from "./call.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { observed } from "./observer.ts";
 
 /** How often a waiting turn looks again, which is how soon it notices a pause. */
 const LOOK_AGAIN_MS = 250;
 
-/** Another attempt holds the call. Wait while its lease is live; after that, the call is lost. */
-async function outwait({ ledger }: Dependencies, open: Call): Promise<void> {
-  await sleep(LOOK_AGAIN_MS);
-  if ((open.lease_until ?? 0) > Date.now()) return;
-  await ledger.transact(open.council_id, async ({ journal }) => {
-    const calls = await journal.calls(open.council_id);
-    const unrenewed = calls.find(
-      (call) => call.id === open.id && call.lease_until === open.lease_until,
+/**
+ * Another attempt holds the call. It is lost once its lease has run out, and has been seen to stand still for
+ * some renewals: its worker may have another clock, or may have been cut off from the ledger until just now.
+ */
+async function outwait(
+  { ledger, timings, observer }: Dependencies,
+  open: Call,
+  signal: AbortSignal,
+): Promise<void> {
+  const { council_id, lease_until } = open;
+  const unrenewed = async ({ journal }: Reader): Promise<boolean> =>
+    (await journal.calls(council_id)).some(
+      (call) => call.id === open.id && call.lease_until === lease_until,
     );
-    if (unrenewed) await journal.settle(unrenewed, { ended_at: unrenewed.ended_at });
-  });
+  for (
+    let still = 0;
+    still < timings.leaseMs / 2 || Date.now() < (lease_until ?? 0);
+    still += LOOK_AGAIN_MS
+  ) {
+    await sleep(LOOK_AGAIN_MS);
+    if (signal.aborted || !(await unrenewed(ledger))) return;
+  }
+  const isLost = await ledger.transact(
+    council_id,
+    async (transaction) =>
+      (await unrenewed(transaction)) &&
+      transaction.journal.settle(open, { ended_at: open.ended_at }),
+  );
+  const [then] = isLost
+    ? await ledger.revisions(council_id, { from: open.revision, limit: 1 })
+    : [];
+  if (then) observer.call(observed(open, pinned(then.models, open.model), false));
 }
 
 function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | null> {
@@ -67,7 +91,7 @@ export async function takeTurn(
     const state = takeStock(await ledger.state(id));
     const open = state.calls.find((call) => call.turn === turn && isOpen(call));
     if (open) {
-      await outwait(dependencies, open);
+      await outwait(dependencies, open, signal);
       continue;
     }
     if (state.council.status !== "in_progress") return;

@@ -4,6 +4,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import * as dagCbor from "@ipld/dag-cbor";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
+import { ANONYMOUS } from "../core/access.ts";
 import type { Act, Cause, Council, Manifest, State } from "../core/council.ts";
 import { isLarge, type Item, type Pack } from "../core/evidence.ts";
 import { takeStock } from "../core/journal.ts";
@@ -11,12 +12,11 @@ import { patiently } from "../core/lengthy.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { BlockStore } from "../ledger/block-store.ts";
 import { Batch } from "../ledger/blocks.ts";
-import type { Transaction } from "../ledger/ledger.ts";
+import type { Transaction } from "../ledger/transaction.ts";
 import { keepPack, writeBytes, writePack } from "../ledger/packs.ts";
 import type { CommandKey } from "../ledger/reader.ts";
+import { authorityOver } from "./authority.ts";
 import type { Context } from "./context.ts";
-
-const ANONYMOUS = "anonymous";
 
 const printable = z
   .string()
@@ -26,22 +26,22 @@ export const createHeaders = z.looseObject({
   "idempotency-key": printable.optional().describe("A repeat under this key gets the first result"),
   "council-actor": printable
     .optional()
-    .describe("Who is acting. The record marks it as unverified"),
+    .describe("Who is acting, where there are no API keys. The record marks it as unverified"),
 });
 
 export const commandHeaders = createHeaders.extend({
   "if-match": z.string().optional().describe("The manifest_id that the command was meant for"),
 });
 
-type Request = Pick<FastifyRequest, "method" | "params" | "body" | "uploads"> & {
+type Request = Pick<FastifyRequest, "method" | "params" | "body" | "uploads" | "caller"> & {
   headers: z.infer<typeof commandHeaders>;
   routeOptions: { url?: string };
 };
 
-export function actOf({ headers, body }: Request): Act {
-  const claimed = headers["council-actor"];
+export function actOf({ headers, body, caller }: Request): Act {
+  const claimed = caller.name === ANONYMOUS && headers["council-actor"];
   const { note = null } = (body ?? {}) as { note?: string };
-  return { actor: claimed ? `unverified:${claimed}` : ANONYMOUS, at: Date.now(), note };
+  return { actor: claimed ? `unverified:${claimed}` : caller.name, at: Date.now(), note };
 }
 
 export const causeOf = (type: Cause["type"], { actor, note }: Act): Cause => ({
@@ -57,6 +57,7 @@ async function keyOf({
   params,
   body,
   uploads,
+  caller,
 }: Request): Promise<CommandKey | null> {
   const key = headers["idempotency-key"];
   if (key === undefined) return null;
@@ -73,7 +74,7 @@ async function keyOf({
     files,
   ]);
   return {
-    caller: ANONYMOUS,
+    caller: caller.name,
     key,
     fingerprint: createHash("sha256").update(canonical).digest("hex"),
   };
@@ -99,7 +100,7 @@ export async function once(
     if (raced) return { manifest: raced, fresh: false };
     const manifest = await work(transaction);
     if (key) await transaction.remember(key, manifest);
-    return { manifest, fresh: transaction.revised };
+    return { manifest, fresh: transaction.committed.length > 0 };
   });
 }
 
@@ -148,15 +149,19 @@ export async function commandWith(
   request: Request & { params: { id: string } },
   type: Cause["type"],
   read: (seen: State<Manifest>, contents: Batch) => Promise<Decide>,
+  alongside?: (transaction: Transaction) => Promise<void>,
 ): Promise<Manifest> {
   const { ledger, workflows } = context;
   const { id } = request.params;
   const { manifest, fresh } = await once(context, request, id, async () => {
     const [seen, contents] = [await ledger.state(id), new Batch()];
     const decide = await read(seen, contents);
+    const authorise = await authorityOver(context, request.caller, id);
     function decided(head: State<Manifest>, act: Act): ReturnType<typeof withPack<Council | null>> {
       requireMatch(request.headers["if-match"], head.council);
-      return withPack((packOf) => decide({ state: takeStock(head), act, packOf }));
+      const made = withPack((packOf) => decide({ state: takeStock(head), act, packOf }));
+      if (made.result) authorise(head.council, made.result);
+      return made;
     }
     if (isLarge(seen.pack) || contents.isLarge) {
       const { result } = await patiently(() => decided(seen, actOf(request)), breathe);
@@ -165,6 +170,7 @@ export async function commandWith(
     return async (transaction) => {
       const [head, act] = [await transaction.state(id), actOf(request)];
       const { result: council, store } = decided(head, act);
+      await alongside?.(transaction);
       if (!council) return head.council;
       await transaction.blocks.put(contents);
       await store(transaction.blocks);
@@ -172,7 +178,8 @@ export async function commandWith(
     };
   });
   // Not awaited: an Update needs a worker, and the command is safe without one.
-  if (fresh) void workflows.wake(id, manifest.revision);
+  if (fresh)
+    void workflows.wake({ id, revision: manifest.revision, updated_at: manifest.created_at });
   return manifest;
 }
 

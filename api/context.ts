@@ -6,9 +6,12 @@ import type {
   RawServerDefault,
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
+import type { KeyHolder, Role } from "../core/access.ts";
+import type { Ceiling } from "../core/ceiling.ts";
 import type { ResolveModels } from "../core/models.ts";
 import type { Roster } from "../core/protocols/panel/roster.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import type { Door } from "./access.ts";
 import type { Upload } from "./intake/multipart.ts";
 import type { Workflows } from "./workflows.ts";
 
@@ -16,9 +19,16 @@ declare module "fastify" {
   interface FastifyRequest {
     /** The files of a multipart request. */
     uploads?: Upload[];
+    /** Set on every route but a public one. */
+    caller: KeyHolder;
   }
   interface FastifyContextConfig {
     takesFiles?: boolean;
+    /** Any one of them will do. By default a GET needs read, and all else run. */
+    roles?: Role[] | "public";
+  }
+  interface FastifyInstance {
+    site: Pick<Context, "publicUrl" | "ceiling">;
   }
 }
 
@@ -35,6 +45,15 @@ export interface Context {
   workflows: Workflows;
   resolveModels: ResolveModels;
   roster: Roster;
+  door: Door;
+  ceiling: Ceiling;
+  webhookHosts: string[];
+  /** Where people reach the service, if not where the request came to. */
+  publicUrl: string | null;
+  /** In Prometheus's text format. */
+  metrics: () => Promise<string>;
+  /** Told of each answer, by its route's pattern. */
+  onAnswer: (route: string, status: number, ms: number) => void;
   /** The DID of the signing key, and then of each that it replaced. */
   keys: () => string[];
   backOffMs: number;

@@ -3,9 +3,12 @@ import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { Refusal, type RefusalKind } from "../core/refusal.ts";
+import { storeFault, type StoreFault } from "../ledger/sql/faults.ts";
 
 const STATUS: Record<RefusalKind, number> = {
   malformed: 400,
+  unauthenticated: 401,
+  forbidden: 403,
   not_found: 404,
   not_allowed: 409,
   stale: 412,
@@ -14,7 +17,20 @@ const STATUS: Record<RefusalKind, number> = {
   budget_too_small: 422,
   context_too_small: 422,
   key_reused: 422,
+  rate_limited: 429,
   unavailable: 503,
+  storage_full: 507,
+};
+
+const FAULTS: Record<StoreFault, [RefusalKind, string]> = {
+  full: [
+    "storage_full",
+    "The ledger cannot be written: its disk is full, or failing. Nothing was stored. Free some space, and send the request again.",
+  ],
+  away: [
+    "unavailable",
+    "The ledger does not answer. Try again shortly. A command may have been stored, so repeat it under the same Idempotency-Key.",
+  ],
 };
 
 export const problemSchema = z
@@ -43,6 +59,7 @@ function send(
     detail,
     ...facts,
   };
+  if (status === 503) void reply.header("retry-after", 2);
   void reply.code(status).type("application/problem+json").send(JSON.stringify(problem));
 }
 
@@ -69,5 +86,7 @@ export function sendProblem(
   if (error.statusCode && error.statusCode < 500)
     return send(reply, error.statusCode, "malformed", error.message);
   request.log.error({ err: error }, "a request failed");
+  const fault = storeFault(error);
+  if (fault) return send(reply, STATUS[FAULTS[fault][0]], ...FAULTS[fault]);
   send(reply, 500, "internal", `The service failed. Its log has the cause, under ${request.id}.`);
 }

@@ -4,16 +4,32 @@ import fastify, { type FastifyBaseLogger, type FastifyRequest } from "fastify";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import type { z } from "zod";
 import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/refusal.ts";
+import { guard } from "./access.ts";
 import type { App, Context } from "./context.ts";
 import { MOST_BODY_BYTES, readForm } from "./intake/multipart.ts";
 import { sendProblem } from "./problems.ts";
 import { draftRoutes } from "./routes/drafts.ts";
+import { eventRoutes } from "./routes/events.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
 import { lifecycleRoutes } from "./routes/lifecycle.ts";
 import { protocolRoutes } from "./routes/protocols.ts";
 import { readingRoutes } from "./routes/reading.ts";
 import { recordRoutes } from "./routes/record.ts";
-import { serviceRoutes } from "./routes/service.ts";
+import { docsRoutes, healthRoutes } from "./routes/service.ts";
+import { webhookRoutes } from "./routes/webhooks.ts";
+
+const ROUTES = [
+  draftRoutes,
+  readingRoutes,
+  eventRoutes,
+  recordRoutes,
+  lifecycleRoutes,
+  evidenceRoutes,
+  webhookRoutes,
+  protocolRoutes,
+  healthRoutes,
+  docsRoutes,
+];
 
 /** Fatal, since a lenient decoder would change the evidence in silence. It drops a byte order mark. */
 const decoder = new TextDecoder("utf-8", { fatal: true });
@@ -29,12 +45,9 @@ function parseJson(body: Buffer): unknown {
 }
 
 async function parseForm(request: FastifyRequest, body: Readable): Promise<unknown> {
-  const { headers, host, routeOptions } = request;
+  const { headers, routeOptions } = request;
   if (!routeOptions.config.takesFiles)
     throw new Refusal("malformed", "This route takes no files. Send its body as JSON.");
-  // Any web page can have a browser post a form, which it cannot do with JSON.
-  if (headers.origin && URL.parse(headers.origin)?.host !== host)
-    throw new Refusal("malformed", "A form from another site is not taken.");
   const { json, uploads } = await readForm(headers, body);
   request.uploads = uploads;
   return json ? parseJson(json) : {};
@@ -43,20 +56,38 @@ async function parseForm(request: FastifyRequest, body: Readable): Promise<unkno
 export async function buildServer(
   given: Omit<Context, "closing">,
   log: FastifyBaseLogger,
+  serves: "api" | "health",
 ): Promise<App> {
   const app: App = fastify({
     loggerInstance: log,
+    // Its own lines hold the address, in which a search has a user's words.
+    disableRequestLogging: true,
+    // Its own 503 is no problem document, and a request that has come may as well be answered.
+    return503OnClosing: false,
     bodyLimit: MOST_BODY_BYTES,
     frameworkErrors: sendProblem,
     routerOptions: { ignoreTrailingSlash: true },
   });
   const closing = new AbortController();
   app.addHook("preClose", () => Promise.resolve(closing.abort()));
-  app.addHook("onRequest", async (_, reply) => {
+  app.decorate("site", { publicUrl: given.publicUrl, ceiling: given.ceiling });
+  app.addHook("onRequest", async (request, reply) => {
+    const { id = "" } = request.params as { id?: string };
+    if (/^[\da-f-]{36}$/.test(id)) request.log = request.log.child({ council_id: id });
     void reply.headers({
       "x-content-type-options": "nosniff",
       "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'",
     });
+  });
+  await guard(app, given.door);
+  app.addHook("onResponse", async (request, { statusCode: status, elapsedTime }) => {
+    const route = `${request.method} ${request.routeOptions.url ?? "unknown"}`;
+    const facts = { route, status, ms: Math.round(elapsedTime), actor: request.caller?.name };
+    request.log[request.routeOptions.config.roles === "public" ? "debug" : "info"](
+      facts,
+      "a request was answered",
+    );
+    given.onAnswer(route, status, elapsedTime);
   });
   // A connection that was held by a wait would otherwise stay open, and keep the server from closing.
   app.addHook("onSend", async (_, reply) => {
@@ -82,21 +113,16 @@ export async function buildServer(
   });
 
   await app.register(swagger, {
-    openapi: { openapi: "3.1.0", info: { title: "Council", version: given.version } },
+    openapi: {
+      openapi: "3.1.0",
+      info: { title: "Council", version: given.version },
+      components: { securitySchemes: { apiKey: { type: "http", scheme: "bearer" } } },
+      security: [{ apiKey: [] }, {}],
+    },
     transform: jsonSchemaTransform,
     transformObject: jsonSchemaTransformObject,
   });
   const context = { ...given, closing: closing.signal };
-  for (const routes of [
-    draftRoutes,
-    readingRoutes,
-    recordRoutes,
-    lifecycleRoutes,
-    evidenceRoutes,
-    protocolRoutes,
-    serviceRoutes,
-  ]) {
-    routes(app, context);
-  }
+  for (const routes of serves === "api" ? ROUTES : [healthRoutes]) routes(app, context);
   return app;
 }

@@ -3,10 +3,11 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { ALL_METERS, inApiUnits, METERS } from "../core/budget.ts";
 import { lookUpSchema, roundHeadingSchema } from "../core/call.ts";
+import type { Ceiling } from "../core/ceiling.ts";
 import * as council from "../core/council.ts";
 import { readingNotes, type Pack } from "../core/evidence.ts";
 import { modelsSchema, type Models } from "../core/models.ts";
-import { attemptStamp, nextRequests, whyStopped } from "../core/next.ts";
+import { attemptStamp, nextRequests, webUrl, whyStopped } from "../core/next.ts";
 import { noticesOf } from "../core/protocols/index.ts";
 import { isoTime } from "../core/text.ts";
 
@@ -152,14 +153,17 @@ function viewBrief({ brief, panel }: council.Manifest): ManifestView["brief"] {
   return { ...brief, options, options_by: options.length > 0 ? "controller" : null };
 }
 
-function viewSubmission(submission: council.Submission): z.infer<typeof submissionView> {
+export function viewSubmission(submission: council.Submission): z.infer<typeof submissionView> {
   const { id, persona_id, model, answered_by, reply, derived, warnings, look_ups, shown } =
     submission;
   return { id, persona_id, model, answered_by, ...reply, ...derived, warnings, look_ups, shown };
 }
 
 /** Without the one field that depends on where it is served. */
-export function viewRecord(manifest: council.Manifest): Omit<ManifestView, "web_url"> {
+export function viewRecord(
+  manifest: council.Manifest,
+  ceiling: Ceiling = {},
+): Omit<ManifestView, "web_url"> {
   const { panel, setup } = manifest;
   return {
     manifest_id: manifest.manifest_id,
@@ -206,16 +210,19 @@ export function viewRecord(manifest: council.Manifest): Omit<ManifestView, "web_
     ruling: manifest.ruling,
     dissent: manifest.dissent,
     calls: manifest.calls,
-    next: nextRequests(manifest),
+    next: nextRequests(manifest, ceiling),
   };
 }
+
+export const siteOf = ({ server, protocol, host }: FastifyRequest): string =>
+  server.site.publicUrl ?? `${protocol}://${host}`;
 
 export const viewManifest = (
   manifest: council.Manifest,
   request: FastifyRequest,
 ): ManifestView => ({
-  ...viewRecord(manifest),
-  web_url: `${request.protocol}://${request.host}/v1/councils/${manifest.council_id}/report?format=html`,
+  ...viewRecord(manifest, request.server.site.ceiling),
+  web_url: webUrl(siteOf(request), manifest.council_id),
 });
 
 export function withETag(manifest: council.Manifest, reply: FastifyReply): ManifestView {

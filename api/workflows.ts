@@ -4,14 +4,20 @@ import { setTimeout as sleep } from "node:timers/promises";
 import {
   WithStartWorkflowOperation,
   WorkflowExecutionAlreadyStartedError,
+  WorkflowNotFoundError,
   type Client,
 } from "@temporalio/client";
+import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { Refusal } from "../core/refusal.ts";
+import { quietSince, unnoticed, type Due } from "../ledger/due.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { REVISED, WORKFLOW } from "../workflows/messages.ts";
 
 const DEADLINE_MS = 3000;
+
+/** Few enough that a mass recovery does not keep the next sweep waiting. */
+const WAKES_A_SWEEP = 100;
 
 /** How long an answer from Temporal is taken to mean that it is up. */
 const TRUST_MS = 1000;
@@ -38,7 +44,8 @@ export class Workflows {
   }
 
   #optionsFor(id: string) {
-    return { workflowId: id, taskQueue: this.#taskQueue, args: [id] };
+    // A task that a dead worker held goes to another after this, and not after ten seconds.
+    return { workflowId: id, taskQueue: this.#taskQueue, args: [id], workflowTaskTimeout: 4000 };
   }
 
   /** Refuses a command that nothing could act on. */
@@ -68,15 +75,34 @@ export class Workflows {
     );
   }
 
+  /** Ends whatever run there is. That is safe at any moment, since a run holds nothing that the ledger lacks. */
+  async restart(id: string): Promise<void> {
+    const options = {
+      ...this.#optionsFor(id),
+      workflowIdConflictPolicy: "TERMINATE_EXISTING",
+    } as const;
+    await this.#briefly(() => this.#client.workflow.start(WORKFLOW, options));
+  }
+
+  /** Ends a purged council's workflow, if it has one. */
+  async end(id: string): Promise<void> {
+    await this.#briefly(() => this.#client.workflow.getHandle(id).terminate("purged")).catch(
+      (error: unknown) => {
+        if (!(error instanceof WorkflowNotFoundError)) throw error;
+      },
+    );
+  }
+
   /** Starts the workflow too, if Temporal has lost it. */
-  async wake(id: string, revision: number): Promise<void> {
+  async wake({ id, revision, updated_at }: Due): Promise<void> {
     const startWorkflowOperation = new WithStartWorkflowOperation(WORKFLOW, {
       ...this.#optionsFor(id),
       workflowIdConflictPolicy: "USE_EXISTING",
     });
     const update = {
       args: [revision] as [number],
-      updateId: `revision-${revision}`,
+      // After a restore from a backup, a revision's number may come a second time.
+      updateId: `revision-${revision}-${updated_at}`,
       startWorkflowOperation,
     };
     await this.#briefly(() => this.#client.workflow.executeUpdateWithStart(REVISED, update)).catch(
@@ -88,13 +114,15 @@ export class Workflows {
   /** Until `close`, starts or wakes the workflow of every council that should be moving. */
   async sweep(ledger: Ledger, everyMs: number): Promise<void> {
     const { signal } = this.#closing;
+    const atOnce = pLimit(10);
     while (!signal.aborted) {
       try {
-        const due = await ledger.dueForWork();
-        if (due.length > 0) await this.requireUp();
-        for (const { id, revision, missed } of due) {
-          if (!signal.aborted) await (missed ? this.wake(id, revision) : this.start(id));
-        }
+        const { db } = ledger.engine;
+        const missed = await unnoticed(db, WAKES_A_SWEEP);
+        const quiet = await quietSince(db, Date.now() - everyMs);
+        if (missed.length + quiet.length > 0) await this.requireUp();
+        await atOnce.map(quiet, ({ id }) => (signal.aborted ? undefined : this.start(id)));
+        await atOnce.map(missed, (due) => (signal.aborted ? undefined : this.wake(due)));
       } catch (error) {
         this.#log.warn({ err: error }, "the sweep failed, and will run again");
       }

@@ -3,7 +3,6 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { isFetched } from "../activities/local/start.ts";
-import { modelResolver } from "../activities/models/catalog.ts";
 import { FROM_ENVIRONMENT, LOCAL } from "../activities/models/config.ts";
 import { probe, type Probe } from "../activities/models/probe.ts";
 import { openProviders, type Providers } from "../activities/models/providers.ts";
@@ -11,9 +10,13 @@ import type { PinnedModel } from "../core/models.ts";
 import { printable } from "../core/text.ts";
 import { readKeys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
+import { isPostgres, shownAddress } from "../ledger/sql/engine.ts";
 import { findTemporal } from "./embedded/program.ts";
-import { logFor, reachTemporal } from "./service.ts";
+import { configuredModels } from "./models.ts";
+import { logFor } from "./observe/log.ts";
 import { readSettings, type Settings } from "./settings.ts";
+import { cannotOpen } from "./store.ts";
+import { reachTemporal } from "./temporal.ts";
 
 interface Finding {
   state: "ok" | "note" | "fault";
@@ -30,7 +33,7 @@ const fault = (error: unknown, mend?: string): Finding => ({
 async function checkTemporal(settings: Settings): Promise<Finding> {
   const { address, namespace } = settings.temporal;
   if (address) {
-    await (await reachTemporal(address, namespace, logFor(settings), 0)).close();
+    await (await reachTemporal(address, settings.temporal, logFor(settings), 0)).close();
     return { state: "ok", detail: `${address} answers, and has the namespace ${namespace}.` };
   }
   const program = findTemporal(settings.cacheDir);
@@ -51,21 +54,24 @@ async function checkTemporal(settings: Settings): Promise<Finding> {
   );
 }
 
-async function checkStore({ ledgerFile }: Settings): Promise<Finding> {
+async function checkStore({ database }: Settings): Promise<Finding> {
+  const shown = shownAddress(database);
   try {
-    let nearest = ledgerFile;
-    while (!existsSync(nearest)) nearest = dirname(nearest);
-    accessSync(nearest, constants.W_OK);
-    if (nearest !== ledgerFile)
-      return { state: "ok", detail: `${ledgerFile} will be made at the first start.` };
-    const ledger = await Ledger.open(ledgerFile);
+    if (!isPostgres(database)) {
+      let nearest = database;
+      while (!existsSync(nearest)) nearest = dirname(nearest);
+      accessSync(nearest, constants.W_OK);
+      if (nearest !== database)
+        return { state: "ok", detail: `${shown} will be made at the first start.` };
+    }
+    const ledger = await Ledger.open(database);
     await ledger.list({ archived: false, limit: 1 }).finally(() => ledger.close());
-    return { state: "ok", detail: `${ledgerFile} opens, and can be written.` };
+    return { state: "ok", detail: `${shown} opens.` };
   } catch (error) {
-    return fault(
-      error,
-      `Mend the permissions of ${ledgerFile} or restore it from a backup, or set COUNCIL_DATA_DIR.`,
-    );
+    const mend = isPostgres(database)
+      ? "Check that PostgreSQL is up and has that database, and COUNCIL_DATABASE_URL."
+      : `Mend the permissions of ${shown} or restore it from a backup, or set COUNCIL_DATA_DIR.`;
+    return { state: "fault", detail: cannotOpen(database, error), mend };
   }
 }
 
@@ -137,21 +143,10 @@ async function checkModel(
   };
 }
 
-function configuredModels({ models }: Settings): PinnedModel[] {
-  const resolve = modelResolver(models);
-  const listed = [...models.providers.values()].flatMap(({ name, models: own }) =>
-    [...own.keys()].map((model) => `${name}:${model}`),
-  );
-  const all = [...resolve({}).pinned, ...resolve({ fallback: listed }).pinned];
-  return all.filter(
-    (one) => one === all.find((o) => o.provider === one.provider && o.model === one.model),
-  );
-}
-
 export async function doctor(json: boolean): Promise<void> {
   const settings = readSettings(process.env);
   const providers = openProviders(settings.models, settings.local);
-  const models = configuredModels(settings);
+  const models = configuredModels(settings.models);
   const unused = [...settings.models.providers.values()].filter(
     ({ name, baseUrl }) => baseUrl && !models.some(({ provider }) => provider === name),
   );

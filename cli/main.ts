@@ -2,6 +2,7 @@
 // Each command loads its own code, so that help is instant.
 import { Command, InvalidArgumentError } from "commander";
 import { Failure } from "./failure.ts";
+import { operatorCommands } from "./operator/commands.ts";
 import { recordCommands } from "./record/commands.ts";
 import { VERSION } from "./version.ts";
 
@@ -56,6 +57,7 @@ program
   );
 
 recordCommands(program);
+operatorCommands(program);
 
 // Whoever reads the output, such as `head`, may have seen enough.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

@@ -2,6 +2,7 @@ import { weightsName } from "../activities/local/start.ts";
 import { modelResolver } from "../activities/models/catalog.ts";
 import { LOCAL } from "../activities/models/config.ts";
 import { pinned } from "../core/models.ts";
+import { shownAddress } from "../ledger/sql/engine.ts";
 import { startService, type Role, type Service } from "./service.ts";
 import { readSettings, type Settings } from "./settings.ts";
 import { askedToStop } from "./signals.ts";
@@ -14,28 +15,35 @@ export function modelInUse({ models, local }: Settings): string {
   return `${name} at ${new URL(models.providers.get(provider)?.baseUrl ?? "").origin}`;
 }
 
-function banner(settings: Settings, { url, temporalAddress }: Service): string {
+function banner(
+  settings: Settings,
+  role: Role,
+  { url, temporalAddress, hasKeys }: Service,
+): string {
   const facts = [
-    url ? `Council is ready at ${url}` : "The Council worker is ready.",
+    `${role === "worker" ? "The Council worker" : "Council"} is ready${url ? ` at ${url}` : "."}`,
     `  Model     ${modelInUse(settings)}`,
-    `  Ledger    ${settings.ledgerFile}`,
+    `  Ledger    ${shownAddress(settings.database)}`,
     `  Temporal  ${temporalAddress}${settings.temporal.address ? "" : " (embedded)"}`,
   ];
   const body = JSON.stringify({ question: "Should a team of four adopt a weekly on-call rota?" });
-  const curl = `curl -s ${url}/v1/councils -H 'content-type: application/json' -d '${body}'`;
-  return [...facts, ...(url ? ["", "Convene a council:", `  ${curl}`] : [])].join("\n");
+  const curl = `curl -s ${url}/v1/councils ${hasKeys ? '-H "authorization: Bearer $COUNCIL_API_KEY" ' : ""}-H 'content-type: application/json' -d '${body}'`;
+  return [...facts, ...(role !== "worker" ? ["", "Convene a council:", `  ${curl}`] : [])].join(
+    "\n",
+  );
 }
 
 export async function serve(role: Role): Promise<void> {
   const settings = readSettings(process.env);
   const stop = askedToStop();
   const service = await startService(settings, role);
-  console.log(banner(settings, service));
+  console.log(banner(settings, role, service));
   try {
     await Promise.race([stop, service.failed]);
   } finally {
     const explain = setTimeout(
       () =>
+        service.inFlight.size > 0 &&
         console.error(
           "Waiting for the replies in flight, which are paid for. Ctrl-C again gives them up.",
         ),

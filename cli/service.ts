@@ -1,32 +1,38 @@
 // Puts the service together: Temporal, the ledger, and the worker, the API or both.
-import { mkdirSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@temporalio/client";
-import type { NativeConnection } from "@temporalio/worker";
-import { pino, type Logger } from "pino";
+import type { Logger } from "pino";
 import { modelResolver } from "../activities/models/catalog.ts";
 import { SettingsError } from "../activities/models/config.ts";
-import { openProviders } from "../activities/models/providers.ts";
+import { Door, isLoopback } from "../api/access.ts";
 import { buildServer } from "../api/server.ts";
 import { Workflows } from "../api/workflows.ts";
-import { didsOf, watchKeys } from "../ledger/keys.ts";
+import { declareLost } from "../ledger/due.ts";
+import { didsOf, watchKeys, type Keys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
-import { connectTemporal, installRuntime, startWorker } from "../worker/worker.ts";
 import { lockFolder } from "./embedded/lock.ts";
-import { isListening, tryPort } from "./embedded/ports.ts";
+import { tryPort } from "./embedded/ports.ts";
 import { obtainTemporal } from "./embedded/program.ts";
-import { readNote, startTemporal } from "./embedded/temporal.ts";
+import { databasePath, readNote, startTemporal } from "./embedded/temporal.ts";
 import { withKeyFile } from "./keys.ts";
+import { observe } from "./observe/index.ts";
+import { logFor } from "./observe/log.ts";
 import { serviceUrl, type Settings } from "./settings.ts";
+import { cannotOpen, prepareFolder } from "./store.ts";
+import { lazyClient, reachTemporal, runningEmbedded } from "./temporal.ts";
 import { VERSION } from "./version.ts";
 
 export type Role = "serve" | "api" | "worker";
 
 export interface Service {
-  /** Null for a worker. */
+  /** Null for a worker that serves nothing. */
   url: string | null;
   temporalAddress: string;
+  hasKeys: boolean;
+  /** The calls that a stop would wait for. */
+  inFlight: Set<object>;
   /** Rejects if the worker fails for good. */
   failed: Promise<void>;
   /** Resolves once the replies in flight are stored and every child process has ended. */
@@ -35,23 +41,13 @@ export interface Service {
 
 type Undo = (() => unknown)[];
 
-function prepareFolder(dataDir: string): string {
-  try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    return realpathSync(dataDir);
-  } catch (error) {
-    throw new SettingsError(
-      `The data folder cannot be used: ${(error as Error).message}. Set COUNCIL_DATA_DIR.`,
-    );
-  }
-}
-
-function portProblem({ host, port }: Settings, error: unknown): SettingsError {
+function portProblem(host: string, port: number, role: Role, error: unknown): SettingsError {
   const { code, message } = error as NodeJS.ErrnoException;
+  const setting = role === "worker" ? "COUNCIL_WORKER_PORT" : "COUNCIL_PORT";
   return new SettingsError(
     code === "EADDRINUSE"
-      ? `Port ${port} on ${host} is already in use. Stop what has it, or set COUNCIL_PORT to another.`
-      : `Cannot listen on ${host}:${port} (${message}). Check COUNCIL_HOST and COUNCIL_PORT.`,
+      ? `Port ${port} on ${host} is already in use. Stop what has it, or set ${setting} to another.`
+      : `Cannot listen on ${host}:${port} (${message}). Check COUNCIL_HOST and ${setting}.`,
   );
 }
 
@@ -70,8 +66,8 @@ async function embeddedAddress(
     return temporal.address;
   }
   for (let waited = 0; waited < 120_000; waited += 100) {
-    const note = readNote(dataDir);
-    if (note && (await isListening(note.port))) return `127.0.0.1:${note.port}`;
+    const address = await runningEmbedded(dataDir);
+    if (address) return address;
     await sleep(100);
   }
   throw new SettingsError(
@@ -90,31 +86,45 @@ function claimFolder({ dataDir }: Settings, role: Role, undo: Undo): boolean {
   );
 }
 
-/** A server that has just started listens a moment before it knows its namespace. */
-export async function reachTemporal(
-  address: string,
-  namespace: string,
-  log: Logger,
-  patienceMs: number,
-): Promise<NativeConnection> {
-  const deadline = Date.now() + patienceMs;
-  for (;;) {
-    let connection: NativeConnection | undefined;
-    try {
-      connection = await connectTemporal(address, log);
-      await connection.workflowService.describeNamespace({ namespace });
-      return connection;
-    } catch (error) {
-      await connection?.close();
-      if (Date.now() > deadline) {
-        const what = connection
-          ? `has no namespace "${namespace}". Create it, or set TEMPORAL_NAMESPACE`
-          : "does not answer. Start it, or unset TEMPORAL_ADDRESS to use the embedded server";
-        throw new SettingsError(`Temporal at ${address} ${what}.`, { cause: error });
-      }
-      await sleep(100);
-    }
-  }
+async function openLedger(
+  { database, keyFile }: Settings,
+  keys: () => Keys,
+  undo: Undo,
+): Promise<Ledger> {
+  const ledger = await Ledger.open(database, keys).catch((error: unknown) => {
+    throw new SettingsError(cannotOpen(database, error));
+  });
+  undo.push(() => ledger.close());
+  const others = await ledger.enrol(didsOf(keys()));
+  if (others.length === 0) return ledger;
+  throw new SettingsError(
+    `This ledger is signed with another key than the one in ${keyFile}. Give every process the same file, as ` +
+      `COUNCIL_SIGNING_KEY_FILE. If that key is lost, add this to the top of the new file:\n` +
+      others.map((did) => `Retired: ${did}`).join("\n"),
+  );
+}
+
+function requireSafe(
+  { host, access, webhooks }: Settings,
+  role: Role,
+  listens: boolean,
+  hasKeys: boolean,
+): void {
+  const problems = [
+    listens &&
+      !isLoopback(host) &&
+      !hasKeys &&
+      `With no API keys, Council listens on loopback only, and COUNCIL_HOST is ${host}. Make a key first: council keys add NAME --roles run,approve`,
+    role !== "worker" &&
+      access.forbidSelfApproval &&
+      !hasKeys &&
+      "COUNCIL_FORBID_SELF_APPROVAL needs API keys, to tell callers apart. Make them with: council keys add",
+    role !== "api" &&
+      webhooks.hosts.length > 0 &&
+      webhooks.secrets.length === 0 &&
+      'webhooks.hosts needs COUNCIL_WEBHOOK_SECRET, to sign them with. Make one with: echo "whsec_$(openssl rand -base64 32)"',
+  ].filter(Boolean);
+  if (problems.length > 0) throw new SettingsError(problems.join("\n"));
 }
 
 async function assemble(
@@ -123,67 +133,91 @@ async function assemble(
   log: Logger,
   undo: Undo,
 ): Promise<Omit<Service, "stop">> {
-  const { temporal, timings, host, port } = settings;
-  installRuntime(log);
+  const { temporal, timings, host, webhooks } = settings;
+  const port = role === "worker" ? settings.workerPort : settings.port;
+  const cannotListen = (error: unknown): Promise<never> =>
+    Promise.reject(portProblem(host, port ?? 0, role, error));
   prepareFolder(settings.dataDir);
   const owned = temporal.address === null && claimFolder(settings, role, undo);
-  if (role !== "worker")
-    await tryPort(port, host).catch((error: unknown) =>
-      Promise.reject(portProblem(settings, error)),
-    );
+  if (port !== null) await tryPort(port, host).catch(cannotListen);
 
   const keys = withKeyFile(settings.keyFile, watchKeys);
-  const ledger = await Ledger.open(settings.ledgerFile, keys).catch((error: unknown) => {
-    throw new SettingsError(
-      `The ledger ${settings.ledgerFile} cannot be opened: ${(error as Error).message}`,
-    );
-  });
-  undo.push(() => ledger.close());
-  const temporalAddress = temporal.address ?? (await embeddedAddress(settings, role, owned, undo));
-  const connection = await reachTemporal(temporalAddress, temporal.namespace, log, 15_000);
-  undo.push(() => connection.close());
+  const ledger = await openLedger(settings, keys, undo);
+  const door = new Door(settings.access, ledger);
+  const hasKeys = await door.hasKeys();
+  requireSafe(settings, role, port !== null, hasKeys);
+  const inFlight = new Set<object>();
+  const observer = await observe(settings, ledger, log, inFlight);
+  undo.push(observer.close);
 
+  if (owned && !existsSync(databasePath(settings.dataDir)))
+    await declareLost(ledger.engine.db, Date.now());
+  const temporalAddress = temporal.address ?? (await embeddedAddress(settings, role, owned, undo));
   let failed = new Promise<void>(() => undefined);
-  if (role !== "api") {
-    const providers = openProviders(settings.models, settings.local);
+  let client: Client;
+  if (role === "api") {
+    client = lazyClient(temporalAddress, temporal);
+    undo.push(() => client.connection.close());
+  } else {
+    const connection = await reachTemporal(temporalAddress, temporal, log, 15_000);
+    undo.push(() => connection.close());
+    // The client shares the worker's connection, which is what lets a workflow start eagerly.
+    client = new Client({ connection, namespace: temporal.namespace });
+    const providers = (await import("../activities/models/providers.ts")).openProviders(
+      settings.models,
+      settings.local,
+    );
     undo.push(providers.close);
-    const worker = await startWorker(connection, temporal, { ledger, providers, timings, log });
+    const { startWorker } = await import("../worker/worker.ts");
+    const worker = await startWorker(
+      connection,
+      temporal,
+      { ledger, providers, timings, log, observer, inFlight },
+      webhooks,
+    );
     undo.push(worker.stop);
     failed = worker.running;
   }
 
-  // The client shares the worker's connection, which is what lets a workflow start eagerly.
-  const workflows = new Workflows(
-    new Client({ connection, namespace: temporal.namespace }),
-    temporal.taskQueue,
-    log,
-  );
+  const workflows = new Workflows(client, temporal.taskQueue, log);
   const sweeping = workflows.sweep(ledger, timings.sweepMs);
   undo.push(() => Promise.all([workflows.close(), sweeping]));
-  if (role === "worker") return { url: null, temporalAddress, failed };
+  if (role === "api")
+    await workflows
+      .requireUp()
+      .catch(() =>
+        log.warn(
+          { address: temporalAddress },
+          "Temporal or its namespace does not answer, so commands get 503 for now",
+        ),
+      );
+  if (port === null) return { url: null, temporalAddress, failed, inFlight, hasKeys };
 
-  const resolveModels = modelResolver(settings.models);
-  const app = await buildServer(
-    {
-      ledger,
-      workflows,
-      resolveModels,
-      keys: () => didsOf(keys()),
-      roster: settings.roster,
-      backOffMs: timings.backOffMs,
-      readingMs: timings.readingMs,
-      version: VERSION,
-    },
-    log,
-  );
+  const context = {
+    ledger,
+    workflows,
+    door,
+    resolveModels: modelResolver(settings.models),
+    keys: () => didsOf(keys()),
+    roster: settings.roster,
+    ceiling: settings.ceiling,
+    webhookHosts: webhooks.hosts,
+    publicUrl: webhooks.publicUrl,
+    metrics: observer.text,
+    onAnswer: observer.answer,
+    backOffMs: timings.backOffMs,
+    readingMs: timings.readingMs,
+    version: VERSION,
+  };
+  const app = await buildServer(context, log, role === "worker" ? "health" : "api");
   undo.push(() => app.close());
-  await app
-    .listen({ host, port })
-    .catch((error: unknown) => Promise.reject(portProblem(settings, error)));
+  await app.listen({ host, port }).catch(cannotListen);
   return {
     url: serviceUrl(host, (app.server.address() as AddressInfo).port),
     temporalAddress,
     failed,
+    inFlight,
+    hasKeys,
   };
 }
 
@@ -208,6 +242,3 @@ export async function startService(
     throw error;
   }
 }
-
-export const logFor = ({ logLevel }: Settings): Logger =>
-  pino({ level: logLevel }, pino.destination({ dest: 2, sync: true }));

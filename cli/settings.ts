@@ -18,13 +18,15 @@ import { maskLookalikes } from "../activities/models/mask.ts";
 import { rosterSchema } from "../core/protocols/panel/additions.ts";
 import { STOCK_ROSTER, type Roster } from "../core/protocols/panel/roster.ts";
 import { fieldErrors, Refusal } from "../core/refusal.ts";
+import {
+  productionConfig,
+  productionSettings,
+  productionVariables,
+  whole,
+  type Production,
+} from "./production.ts";
 
 const paths = envPaths("council", { suffix: "" });
-
-const whole = (least: number, most: number) => {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z.coerce.number({ error }).int(error).min(least, error).max(most, error);
-};
 
 const price = z
   .string()
@@ -37,44 +39,49 @@ const price = z
     return { input, output };
   });
 
-const environmentSchema = z.object({
+const environmentSchema = productionVariables.extend({
   COUNCIL_HOST: z.string().default("127.0.0.1"),
   COUNCIL_PORT: whole(0, 65_535).default(8787),
   COUNCIL_DATA_DIR: z.string().default(paths.data),
   COUNCIL_CACHE_DIR: z.string().default(paths.cache),
   COUNCIL_DATABASE_URL: z
     .string()
-    .regex(/^(sqlite|file):./, "must be sqlite:PATH, since SQLite is the only store")
+    .regex(/^((sqlite|file):|postgres(ql)?:\/\/)./, "must be postgres://… or sqlite:PATH")
     .optional(),
   COUNCIL_SIGNING_KEY_FILE: z.string().optional(),
   COUNCIL_URL: baseUrlSchema.optional(),
+  COUNCIL_API_KEY: z
+    .string()
+    .trim()
+    .regex(/^[\x21-\x7e]+$/, "has a space or a character that no key has")
+    .optional(),
   COUNCIL_CONFIG: z.string().optional(),
   COUNCIL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("warn"),
   COUNCIL_MODEL: z.string().optional(),
   COUNCIL_MODEL_PRICE: price.optional(),
   COUNCIL_LOCAL_MODEL: z.string().default(DEFAULT_WEIGHTS),
   COUNCIL_LOCAL_CONTEXT: whole(2048, 1_048_576).default(16_384),
-  COUNCIL_TASK_QUEUE: z.string().default("council"),
   OPENAI_API_KEY: z.string().optional(),
   OPENAI_BASE_URL: baseUrlSchema.optional(),
-  TEMPORAL_ADDRESS: z.string().optional(),
-  TEMPORAL_NAMESPACE: z.string().default("default"),
 });
 
-const configSchema = modelConfigSchema.extend({ panel: rosterSchema.optional() });
+const configSchema = modelConfigSchema.extend({
+  ...productionConfig.shape,
+  panel: rosterSchema.optional(),
+});
 
-export interface Settings {
+export interface Settings extends Production {
   host: string;
   port: number;
   dataDir: string;
   cacheDir: string;
-  ledgerFile: string;
+  /** A PostgreSQL URL, or the path of an SQLite file. */
+  database: string;
   keyFile: string;
   /** The service that the command line asks, if one was named. */
   url: string | null;
+  apiKey: string | null;
   logLevel: string;
-  /** A null address means the embedded server. */
-  temporal: { address: string | null; namespace: string; taskQueue: string };
   models: ModelSettings;
   roster: Roster;
   local: LocalSettings;
@@ -144,19 +151,17 @@ export function readSettings(variables: Record<string, string | undefined>): Set
 
   const [dataDir, cacheDir] = [resolve(env.COUNCIL_DATA_DIR), resolve(env.COUNCIL_CACHE_DIR)];
   return {
+    ...productionSettings(env, config),
     host: env.COUNCIL_HOST,
     port: env.COUNCIL_PORT,
     dataDir,
     cacheDir,
-    ledgerFile: env.COUNCIL_DATABASE_URL?.replace(/^\w+:(\/\/)?/, "") ?? join(dataDir, "ledger.db"),
+    database:
+      env.COUNCIL_DATABASE_URL?.replace(/^(sqlite|file):(\/\/)?/, "") ?? join(dataDir, "ledger.db"),
     keyFile: resolve(env.COUNCIL_SIGNING_KEY_FILE ?? join(dataDir, "signing-key.pem")),
     url: env.COUNCIL_URL?.replace(/\/+$/, "") ?? null,
+    apiKey: env.COUNCIL_API_KEY ?? null,
     logLevel: env.COUNCIL_LOG_LEVEL,
-    temporal: {
-      address: env.TEMPORAL_ADDRESS ?? null,
-      namespace: env.TEMPORAL_NAMESPACE,
-      taskQueue: env.COUNCIL_TASK_QUEUE,
-    },
     models,
     roster: config.panel ?? STOCK_ROSTER,
     local: { weights: env.COUNCIL_LOCAL_MODEL, contextTokens: env.COUNCIL_LOCAL_CONTEXT, cacheDir },

@@ -1,6 +1,7 @@
 // What a council at rest says about itself: why it stopped, and the requests that go on from there.
 import { attemptIsOver, stampOf } from "./attempts.ts";
 import { inApiUnits, METERS } from "./budget.ts";
+import { lowered, type Ceiling } from "./ceiling.ts";
 import type { Council } from "./council.ts";
 import { findProtocol } from "./protocols/index.ts";
 
@@ -21,6 +22,10 @@ export function whyStopped(council: Council & { status: "blocked" | "exhausted" 
   return stamp ? `${cause(council)} This is ${stamp}.` : cause(council);
 }
 
+/** The council's page, on a service at `site`. */
+export const webUrl = (site: string, councilId: string): string =>
+  `${site}/v1/councils/${councilId}/report?format=html`;
+
 export interface NextRequest {
   method: "GET" | "POST";
   path: string;
@@ -28,7 +33,7 @@ export interface NextRequest {
 }
 
 /** The requests that go on from here, the usual one first. Text in angle brackets is the caller's to write. */
-export function nextRequests(council: Council): NextRequest[] {
+export function nextRequests(council: Council, ceiling: Ceiling = {}): NextRequest[] {
   const base = `/v1/councils/${council.council_id}`;
   const get = (path: string): NextRequest => ({ method: "GET", path: base + path, body: null });
   const post = (path: string, body: NextRequest["body"]): NextRequest => ({
@@ -48,7 +53,7 @@ export function nextRequests(council: Council): NextRequest[] {
     case "complete":
       return [get("/report")];
     case "exhausted": {
-      const budget = inApiUnits(council.exhaustion.suggested, "limit");
+      const budget = inApiUnits(lowered(council.exhaustion.suggested, ceiling), "limit");
       if (budget.max_attempts === undefined) return [post("/resume", { budget })];
       const over = attemptIsOver(council);
       const afresh = { protocol: council.protocol.name, question: "<a different question>" };

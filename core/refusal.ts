@@ -4,13 +4,17 @@ export type RefusalKind =
   | "malformed"
   | "invalid"
   | "too_large"
+  | "unauthenticated"
+  | "forbidden"
+  | "rate_limited"
   | "not_found"
   | "not_allowed"
   | "budget_too_small"
   | "context_too_small"
   | "stale"
   | "key_reused"
-  | "unavailable";
+  | "unavailable"
+  | "storage_full";
 
 export interface FieldError {
   pointer: string;

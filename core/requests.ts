@@ -1,5 +1,6 @@
 // What callers may send.
 import { z } from "zod";
+import { callbackUrlSchema } from "./callback.ts";
 import { approvableSchema } from "./council.ts";
 import { offeredEvidence } from "./offers.ts";
 import { listOf, noRepeats, text } from "./fields.ts";
@@ -73,6 +74,7 @@ export const editRequest = z
     reference: text(200).nullable(),
     follows: text(200).nullable().describe("The manifest_id of a complete council"),
     include_previous_verdict: z.boolean(),
+    callback_url: callbackUrlSchema.nullable().describe("Gets a webhook at each rest"),
   })
   .partial();
 export type EditRequest = z.infer<typeof editRequest>;

@@ -1,26 +1,32 @@
 import { setImmediate as breathe } from "node:timers/promises";
-import { BlockReader, type BlockCache } from "./block-reader.ts";
+import DataLoader from "dataloader";
+import { BlockReader, type BlockCache, type BlockSource } from "./block-reader.ts";
 import type { Batch } from "./blocks.ts";
-import type { Database, Tables } from "./database.ts";
+import type { Database, Tables } from "./sql/tables.ts";
 
 const ROWS_AN_INSERT = 200;
 const BYTES_AN_INSERT = 1_100_000;
 
 type Row = Tables["blocks"];
 
+/** The blocks that are asked for at one moment, such as all that a manifest links, come in one query. */
+function sourceOn(db: Database): BlockSource {
+  async function fetchAll(cids: readonly string[]): Promise<(Uint8Array | null)[]> {
+    const query = db.selectFrom("blocks").selectAll();
+    const rows = await query.where("cid", "in", [...new Set(cids)]).execute();
+    const found = new Map(rows.map(({ cid, bytes }) => [cid, new Uint8Array(bytes)]));
+    return cids.map((cid) => found.get(cid) ?? null);
+  }
+  const loader = new DataLoader(fetchAll, { cache: false, maxBatchSize: 500 });
+  return (cid) => loader.load(cid);
+}
+
 /** Reads and writes blocks through one connection or transaction. */
 export class BlockStore extends BlockReader {
   readonly #db: Database;
 
   constructor(db: Database, cache: BlockCache) {
-    super(async (cid) => {
-      const row = await db
-        .selectFrom("blocks")
-        .select("bytes")
-        .where("cid", "=", cid)
-        .executeTakeFirst();
-      return row ? new Uint8Array(row.bytes) : null;
-    }, cache);
+    super(sourceOn(db), cache);
     this.#db = db;
   }
 

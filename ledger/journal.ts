@@ -3,8 +3,8 @@ import type { Call, CallFacts, Ending, Part } from "../core/call.ts";
 import { submissionSchema, type SubmissionFacts } from "../core/council.ts";
 import { utf8 } from "../core/text.ts";
 import type { BlockStore } from "./block-store.ts";
-import { Batch } from "./blocks.ts";
-import type { Database } from "./database.ts";
+import { Batch, DamagedBlock } from "./blocks.ts";
+import type { Database } from "./sql/tables.ts";
 import { callBlock, requestBlock } from "./format.ts";
 import { readSubmission } from "./manifests.ts";
 
@@ -32,6 +32,24 @@ export class Journal {
 
   /** Every call of a council, each turn's in the order of its tries. */
   async calls(councilId: string): Promise<Call[]> {
+    for (let missed = ""; ;) {
+      try {
+        return await this.#calls(councilId);
+      } catch (error) {
+        // Outside a transaction, a call may settle between the reading of its row and of its block.
+        if (!(error instanceof DamagedBlock) || error.cid === missed) throw error;
+        missed = error.cid;
+      }
+    }
+  }
+
+  /** The ids of the calls that no revision links yet. */
+  async unclaimed(councilId: string): Promise<string[]> {
+    const query = this.#db.selectFrom("calls").select("call_id").where("revision", "is", null);
+    return (await query.where("council_id", "=", councilId).execute()).map((row) => row.call_id);
+  }
+
+  async #calls(councilId: string): Promise<Call[]> {
     const rows = await this.#db
       .selectFrom("calls")
       .select(["call_id", "lease_until", "renewed_at"])

@@ -5,9 +5,11 @@ import { invalidField, Refusal } from "../core/refusal.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
 import type { Root } from "./bundle.ts";
-import type { Database } from "./database.ts";
+import type { Database } from "./sql/tables.ts";
+import { receiptBlock, type Receipt } from "./format.ts";
 import { Journal } from "./journal.ts";
 import { readManifest } from "./manifests.ts";
+import { Outbox } from "./outbox.ts";
 import { readPack } from "./packs.ts";
 
 export interface Listing {
@@ -30,11 +32,13 @@ export class Reader {
   protected readonly db: Database;
   readonly blocks: BlockStore;
   readonly journal: Journal;
+  readonly outbox: Outbox;
 
   constructor(db: Database, cache: BlockCache) {
     this.db = db;
     this.blocks = new BlockStore(db, cache);
     this.journal = new Journal(db, this.blocks);
+    this.outbox = new Outbox(db);
   }
 
   #manifests(rows: { manifest_id: string }[]): Promise<Manifest[]> {
@@ -127,19 +131,21 @@ export class Reader {
     return this.#manifests(await ordered.select("manifest_id").limit(limit).execute());
   }
 
-  /** The councils that should have a running workflow, and whether it has missed a revision. */
-  async dueForWork(): Promise<{ id: string; revision: number; missed: boolean }[]> {
-    const rows = await this.db
+  /** How many councils have each status, archived ones apart. */
+  census(): Promise<{ status: Status; archived: number; count: number }[]> {
+    return this.db
       .selectFrom("councils")
-      .select(["id", "revision", "noticed"])
-      .where((where) =>
-        where.or([
-          where("status", "=", "in_progress"),
-          where("noticed", "<", where.ref("revision")),
-        ]),
-      )
+      .select((select) => ["status", "archived", select.fn.countAll<number>().as("count")])
+      .groupBy(["status", "archived"])
       .execute();
-    return rows.map(({ id, revision, noticed }) => ({ id, revision, missed: noticed < revision }));
+  }
+
+  async receipt(id: string, revision: number): Promise<Receipt> {
+    const query = this.db.selectFrom("revisions").select("receipt_id");
+    const row = await query
+      .where((where) => where.and({ council_id: id, revision }))
+      .executeTakeFirstOrThrow();
+    return this.blocks.node(receiptBlock, row.receipt_id);
   }
 
   /** The result of the command that a caller sent under this key before. */

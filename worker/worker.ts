@@ -1,9 +1,16 @@
 import { setMaxListeners } from "node:events";
 import { createRequire } from "node:module";
-import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import {
+  DefaultLogger,
+  NativeConnection,
+  Runtime,
+  Worker,
+  type NativeConnectionOptions,
+} from "@temporalio/worker";
 import type { Logger } from "pino";
 import type { Dependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
+import { sendWebhooks, type WebhookSettings } from "../activities/webhooks.ts";
 
 export interface RunningWorker {
   /** Rejects if the worker fails for good. */
@@ -30,24 +37,29 @@ export function installRuntime(log: Logger): void {
   });
 }
 
-export function connectTemporal(address: string, log: Logger): Promise<NativeConnection> {
+export function connectTemporal(
+  options: NativeConnectionOptions,
+  log: Logger,
+): Promise<NativeConnection> {
   installRuntime(log);
-  return NativeConnection.connect({ address });
+  return NativeConnection.connect(options);
 }
 
 export async function startWorker(
   connection: NativeConnection,
   { namespace, taskQueue }: { namespace: string; taskQueue: string },
-  dependencies: Omit<Dependencies, "stopping">,
+  given: Omit<Dependencies, "stopping">,
+  webhooks: WebhookSettings,
 ): Promise<RunningWorker> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
+  const dependencies = { ...given, stopping: stopping.signal };
   const worker = await Worker.create({
     connection,
     namespace,
     taskQueue,
     workflowBundle: { codePath: createRequire(import.meta.url).resolve("#workflow-bundle") },
-    activities: createActivities({ ...dependencies, stopping: stopping.signal }),
+    activities: createActivities(dependencies),
     maxEagerActivityReservationsPerWorkflowTask: EAGER_TURNS,
     // A turn mostly waits on a model. Each provider has its own cap on calls.
     maxConcurrentActivityTaskExecutions: 1000,
@@ -57,12 +69,13 @@ export async function startWorker(
     stickyQueueScheduleToStartTimeout: "1s",
   });
   const running = worker.run();
+  const sending = sendWebhooks(dependencies, webhooks);
   return {
     running,
     async stop() {
       if (worker.getState() === "RUNNING") worker.shutdown();
       stopping.abort();
-      await running;
+      await Promise.all([running, sending]);
     },
   };
 }

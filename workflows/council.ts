@@ -11,7 +11,7 @@ import {
 import { REVISED, type Activities } from "./messages.ts";
 
 // These retries are for a worker or a database that is away. A provider's faults are the journal's.
-const retry = { initialInterval: "250ms", maximumInterval: "10s" } as const;
+const retry = { initialInterval: "250ms", maximumInterval: "3s" } as const;
 
 const { advance } = proxyLocalActivities<Activities>({ startToCloseTimeout: "1m", retry });
 
@@ -22,15 +22,20 @@ const { takeTurn } = proxyActivities<Activities>({
   retry,
 });
 
+/** Far below Temporal's limits, so that a worker that takes a council over has little to replay. */
+function isLong(): boolean {
+  const { historyLength, continueAsNewSuggested } = workflowInfo();
+  return historyLength > 400 || continueAsNewSuggested;
+}
+
 /** One council. Its state is in the ledger, so a new run needs nothing but the id. */
 export async function council(id: string): Promise<void> {
-  let latest = 0;
-  setHandler(defineUpdate<void, [number]>(REVISED), (revision) => {
-    latest = Math.max(latest, revision);
-  });
+  let revised = false;
+  setHandler(defineUpdate<void, [number]>(REVISED), () => void (revised = true));
 
-  while (!workflowInfo().continueAsNewSuggested) {
-    const { status, revision, archived, turns } = await advance(id);
+  while (!isLong()) {
+    revised = false;
+    const { status, archived, turns } = await advance(id);
     const takeTurns = (): Promise<void[]> => Promise.all(turns.map((turn) => takeTurn(id, turn)));
     switch (status) {
       case "in_progress":
@@ -42,7 +47,7 @@ export async function council(id: string): Promise<void> {
         // A pause may have left replies in flight, which must land first.
         if (turns.length > 0) await takeTurns();
         else if (archived) return;
-        else await condition(() => latest > revision);
+        else await condition(() => revised);
         break;
       case "complete":
         return;

@@ -4,6 +4,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { inApiUnits } from "../../core/budget.ts";
+import { requireUnderCeiling } from "../../core/ceiling.ts";
 import { create, edit, start, type Materials } from "../../core/commands/draft.ts";
 import type { Council, Manifest, State } from "../../core/council.ts";
 import { estimate } from "../../core/estimate.ts";
@@ -21,6 +22,7 @@ import {
 } from "../../core/requests.ts";
 import { Batch } from "../../ledger/blocks.ts";
 import type { Reader } from "../../ledger/reader.ts";
+import { authorityOver } from "../authority.ts";
 import {
   actOf,
   causeOf,
@@ -36,6 +38,7 @@ import { takeIn } from "../intake/intake.ts";
 import type { Upload } from "../intake/multipart.ts";
 import { limitsView, manifestView, modelsView, viewModels, withReadingNotes } from "../views.ts";
 import { answersManifest, councilParams, problems, takesFiles } from "./shapes.ts";
+import { keepCallback, requireListed } from "./webhooks.ts";
 
 const amountView = z.object({ tokens: z.int(), cost_usd: z.number().nullable() });
 
@@ -72,7 +75,7 @@ async function followedBy(
 }
 
 export function draftRoutes(app: App, context: Context): void {
-  const { ledger, workflows, resolveModels, roster, readingMs } = context;
+  const { ledger, workflows, resolveModels, roster, readingMs, ceiling } = context;
 
   /** Reads what a request brings, and gives its materials over any draft. */
   async function gather(
@@ -81,6 +84,7 @@ export function draftRoutes(app: App, context: Context): void {
     draft?: State,
   ): Promise<(packOf: Deciding["packOf"], now?: State) => Materials> {
     const { evidence } = body;
+    requireListed(context, body.callback_url);
     const offers = await takeIn(
       contents,
       { evidence, uploads },
@@ -94,7 +98,7 @@ export function draftRoutes(app: App, context: Context): void {
         throw new Refusal("stale", "The draft was edited meanwhile. Send the request again.");
       // Files with no list of evidence beside them are added to the draft's.
       const items = (evidence ? replaceItems : addItems)(now?.pack.items ?? [], offers);
-      return { pack: packOf(items), followed, resolveModels, roster };
+      return { pack: packOf(items), followed, resolveModels, roster, ceiling };
     };
   }
 
@@ -123,8 +127,10 @@ export function draftRoutes(app: App, context: Context): void {
       const { manifest, fresh } = await once(context, request, id, async () => {
         const contents = new Batch();
         const materials = await gather(request, contents);
+        const authorise = await authorityOver(context, request.caller, null);
         const drafted = (packOf: Deciding["packOf"]): [Council, Council | null] => {
           const draft = newDraft(request.body, materials(packOf), id);
+          authorise(null, draft.council);
           return [draft.council, request.body.start === false ? null : start(draft)];
         };
         const { result, store } = await patiently(() => withPack(drafted), breathe);
@@ -134,6 +140,7 @@ export function draftRoutes(app: App, context: Context): void {
           const act = actOf(request);
           await transaction.blocks.put(contents);
           await store(transaction.blocks);
+          await keepCallback(transaction, id, request);
           const first = await transaction.commit(
             null,
             { council: draft, cause: causeOf("created", act) },
@@ -171,6 +178,7 @@ export function draftRoutes(app: App, context: Context): void {
         () => withPack((packOf) => newDraft(request.body, materials(packOf), "")).result,
         breathe,
       );
+      requireUnderCeiling(null, draft.council, ceiling);
       const { calls, depth, rounds, likely, worst, suggested, gaps } = await patiently(
         () => estimate(draft, Date.now()),
         breathe,
@@ -206,13 +214,19 @@ export function draftRoutes(app: App, context: Context): void {
       },
     },
     async (request, reply) => {
-      const manifest = await commandWith(context, request, "edited", async (seen, contents) => {
-        const materials = await gather(request, contents, seen);
-        return ({ state, packOf }) => {
-          const edited = edit(state.council, request.body, materials(packOf, state));
-          return isDeepStrictEqual(edited, state.council) ? null : edited;
-        };
-      });
+      const manifest = await commandWith(
+        context,
+        request,
+        "edited",
+        async (seen, contents) => {
+          const materials = await gather(request, contents, seen);
+          return ({ state, packOf }) => {
+            const edited = edit(state.council, request.body, materials(packOf, state));
+            return isDeepStrictEqual(edited, state.council) ? null : edited;
+          };
+        },
+        (transaction) => keepCallback(transaction, request.params.id, request),
+      );
       return withReadingNotes(manifest, await ledger.pack(manifest), reply);
     },
   );

@@ -1,10 +1,12 @@
 // The commands that move a council between its states.
 import { z } from "zod";
+import { approversActs } from "../../core/access.ts";
 import { start } from "../../core/commands/draft.ts";
 import { archive, decide, pause } from "../../core/commands/oversight.ts";
 import { resume } from "../../core/commands/resume.ts";
 import type { Cause, Council, State } from "../../core/council.ts";
 import { decisionRequest, noteRequest, resumeRequest } from "../../core/requests.ts";
+import { requireRole } from "../access.ts";
 import { command, commandHeaders } from "../commands.ts";
 import type { App, Context } from "../context.ts";
 import { withETag } from "../views.ts";
@@ -37,6 +39,7 @@ export function lifecycleRoutes(app: App, context: Context): void {
   app.post(
     "/v1/councils/:id/resume",
     {
+      config: { roles: ["run", "approve"] },
       schema: {
         ...shared,
         summary: "Go on from a stop, at the very next call",
@@ -46,13 +49,18 @@ export function lifecycleRoutes(app: App, context: Context): void {
     async (request, reply) => {
       const manifest = await command(context, request, "resumed", ({ state, act }) => {
         const revision = state.council.revision + 1;
-        return resume(state, request.body, {
+        const resumed = resume(state, request.body, {
           act,
           revision,
           resolveModels,
           backOffMs,
           now: act.at,
         });
+        // An approver may resume in order to do an approver's part, and for nothing else.
+        const { models, question, answer } = request.body;
+        if (models || question || answer || approversActs(state.council, resumed).length === 0)
+          requireRole(request.caller, ["run"]);
+        return resumed;
       });
       return withETag(manifest, reply);
     },
@@ -61,6 +69,7 @@ export function lifecycleRoutes(app: App, context: Context): void {
   app.post(
     "/v1/councils/:id/approvals/:approval_id",
     {
+      config: { roles: ["approve"] },
       schema: {
         ...shared,
         summary: "Approve or deny a proposal",

@@ -1,30 +1,28 @@
 // Reads come from the ledger alone, so they work with no worker and no Temporal.
+import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { statusSchema, type Manifest } from "../../core/council.ts";
 import { Refusal } from "../../core/refusal.ts";
 import type { App, Context } from "../context.ts";
+import { whileHeld } from "../held.ts";
 import { manifestView, pageOf, viewManifest, withETag } from "../views.ts";
 import { answersManifest, councilParams, flag, paged, problems, wholeIn } from "./shapes.ts";
 
 const LONGEST_WAIT_SECONDS = 120;
-
-/** Another process's revisions are seen only by looking. */
-const LOOK_AGAIN_MS = 250;
 
 const limit = wholeIn(1, 200).default(50);
 
 const listedView = manifestView.omit({ rounds: true, calls: true });
 
 export function readingRoutes(app: App, { ledger, closing }: Context): void {
-  async function atRest(id: string, seconds: number, gone: () => boolean): Promise<Manifest> {
-    const until = Date.now() + Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000;
+  async function atRest(id: string, seconds: number, reply: FastifyReply): Promise<Manifest> {
+    if (seconds === 0) return ledger.head(id);
+    const over = whileHeld(reply, closing, Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000);
     for (;;) {
-      const left = Math.max(0, Math.ceil(until - Date.now()));
-      // Listening starts before the read, so that no revision falls between the two.
-      const revised = ledger.nextRevision(id, AbortSignal.timeout(Math.min(left, LOOK_AGAIN_MS)));
+      const changed = ledger.watch.next(id, over);
       const head = await ledger.head(id);
-      if (head.status !== "in_progress" || left === 0 || gone() || closing.aborted) return head;
-      await revised;
+      if (head.status !== "in_progress" || over.aborted) return head;
+      await changed;
     }
   }
 
@@ -75,8 +73,7 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
         response: answersManifest,
       },
     },
-    async ({ params, query }, reply) =>
-      withETag(await atRest(params.id, query.wait, () => reply.raw.destroyed), reply),
+    async ({ params, query }, reply) => withETag(await atRest(params.id, query.wait, reply), reply),
   );
 
   app.get(

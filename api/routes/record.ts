@@ -97,6 +97,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
   app.get(
     "/v1/keys",
     {
+      config: { roles: "public" },
       schema: {
         summary: "The public keys that sign receipts, the current one first",
         response: {

@@ -1,6 +1,5 @@
 // The service about itself.
 import { z } from "zod";
-import { Refusal } from "../../core/refusal.ts";
 import type { App, Context } from "../context.ts";
 import { docsPage } from "../docs-page.ts";
 import { answersWith, problems } from "./shapes.ts";
@@ -8,24 +7,44 @@ import { answersWith, problems } from "./shapes.ts";
 const response = { 200: z.object({ status: z.literal("ok") }), ...problems };
 const OK = { status: "ok" } as const;
 
-export function serviceRoutes(app: App, { ledger, workflows }: Context): void {
-  app.get("/healthz", { schema: { summary: "Whether the process answers", response } }, () => OK);
+const config = { roles: "public" } as const;
+
+/** All that a worker serves. */
+export function healthRoutes(app: App, { ledger, workflows, metrics }: Context): void {
+  app.get(
+    "/healthz",
+    { config, schema: { summary: "Whether the process answers", response } },
+    () => OK,
+  );
 
   app.get(
     "/readyz",
-    { schema: { summary: "Whether the ledger and Temporal answer", response } },
+    { config, schema: { summary: "Whether the ledger and Temporal answer", response } },
     async () => {
-      await ledger.check().catch(() => {
-        throw new Refusal("unavailable", "The ledger does not answer.");
-      });
+      await ledger.check();
       await workflows.requireUp();
       return OK;
     },
   );
 
   app.get(
+    "/metrics",
+    {
+      schema: {
+        summary: "Metrics, for Prometheus",
+        response: answersWith("text/plain", "This process's metrics"),
+      },
+    },
+    async (_, reply) =>
+      reply.type("text/plain; version=0.0.4; charset=utf-8").send(await metrics()),
+  );
+}
+
+export function docsRoutes(app: App): void {
+  app.get(
     "/openapi.json",
     {
+      config,
       schema: {
         summary: "This API, as OpenAPI",
         response: answersWith("application/json", "OpenAPI 3.1"),
@@ -36,7 +55,10 @@ export function serviceRoutes(app: App, { ledger, workflows }: Context): void {
 
   app.get(
     "/docs",
-    { schema: { summary: "This API, as a page", response: answersWith("text/html", "The page") } },
+    {
+      config,
+      schema: { summary: "This API, as a page", response: answersWith("text/html", "The page") },
+    },
     (_, reply) => reply.type("text/html; charset=utf-8").send(docsPage(app.swagger())),
   );
 }

@@ -11,7 +11,7 @@ import { isListening, tryPort } from "./ports.ts";
 const noteSchema = z.object({ owner: z.int(), pid: z.int().positive(), port: z.int() });
 
 const notePath = (dataDir: string): string => join(dataDir, "temporal.json");
-const databasePath = (dataDir: string): string => join(dataDir, "temporal.db");
+export const databasePath = (dataDir: string): string => join(dataDir, "temporal.db");
 
 /** Which processes last ran the embedded server, and on what port. */
 export function readNote(dataDir: string): z.infer<typeof noteSchema> | null {

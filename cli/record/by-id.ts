@@ -1,10 +1,11 @@
 // A council by its id: from the service if one answers, and else from this machine's store.
+import { setTimeout as sleep } from "node:timers/promises";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { bundleBytes } from "../../ledger/bundle.ts";
 import { recordOf } from "../../ledger/verify/store.ts";
 import { Failure } from "../failure.ts";
 import { readSettings, serviceUrl, type Settings } from "../settings.ts";
-import { withStore } from "./store.ts";
+import { withStore } from "../store.ts";
 
 export interface Found {
   head: string;
@@ -26,12 +27,20 @@ const tagOf = ({ headers }: Response): string =>
 
 /** Null if no service was named, and none is at the usual address. */
 async function fromService(
-  { url: named, host, port }: Settings,
+  { url: named, host, port, apiKey }: Settings,
   id: string,
 ): Promise<Found | null> {
   const url = named ?? serviceUrl(host, port);
   const path = `${url}/v1/councils/${encodeURIComponent(id)}`;
-  const first = named || port > 0 ? await fetch(path).catch(() => null) : null;
+  const headers = new Headers(apiKey ? { authorization: `Bearer ${apiKey}` } : {});
+  /** A long record has more blocks than a minute's rate limit. */
+  async function get(address: string): Promise<Response> {
+    const response = await fetch(address, { headers });
+    if (response.status !== 429) return response;
+    await sleep(1000 * (Number(response.headers.get("retry-after")) || 1));
+    return get(address);
+  }
+  const first = named || port > 0 ? await get(path).catch(() => null) : null;
   if (!first && named)
     throw new Failure(`No service answers at ${named}. Start it, or mend COUNCIL_URL.`);
   if (!first) return null;
@@ -39,11 +48,11 @@ async function fromService(
   return {
     head,
     blocks: new BlockReader(async (cid) => {
-      const response = await answered(await fetch(`${url}/v1/blocks/${cid}`));
+      const response = await answered(await get(`${url}/v1/blocks/${cid}`));
       return new Uint8Array(await response.arrayBuffer());
     }),
     async bundle() {
-      const response = await answered(await fetch(`${path}/bundle`));
+      const response = await answered(await get(`${path}/bundle`));
       return { head: tagOf(response), bytes: response.body as AsyncIterable<Uint8Array> };
     },
   };

@@ -72,19 +72,4 @@ export function recordCommands(program: Command): void {
     .action(async (file: string | undefined, options) =>
       (await import("./verify.ts")).verifyCommand(file, options),
     );
-
-  const keys = program.command("keys").description("Show or rotate the key that signs receipts");
-  const ACTIONS = {
-    show: "List the public keys, the current one first",
-    rotate: "Sign with a new key from now on. Earlier receipts stay good under the old one",
-  } as const;
-  for (const action of ["show", "rotate"] as const) {
-    keys
-      .command(action, { isDefault: action === "show" })
-      .description(ACTIONS[action])
-      .option("--json", "print them as JSON")
-      .action(async ({ json = false }: Trusting) =>
-        (await import("../keys.ts")).keys(action, json),
-      );
-  }
 }

@@ -1,6 +1,7 @@
 // Creating, editing and starting a draft.
 import { attemptsMade, requireMaterialChange } from "../attempts.ts";
 import { DEFAULT_BUDGET, NO_SPEND, withLimits } from "../budget.ts";
+import { lowered, type Ceiling } from "../ceiling.ts";
 import { standing, type Council, type PreviousVerdict, type State } from "../council.ts";
 import type { Pack } from "../evidence.ts";
 import { checkContext } from "../forecast.ts";
@@ -22,6 +23,8 @@ export interface Materials {
   followed: Council | null;
   resolveModels: ResolveModels;
   roster: Roster;
+  /** Defaults are lowered to it. */
+  ceiling: Ceiling;
 }
 
 const given = <T>(value: T | undefined, otherwise: T): T =>
@@ -104,6 +107,7 @@ export function create(
   { id, seed }: { id: string; seed: string },
 ): Council {
   const models = materials.resolveModels(request.models ?? {});
+  const defaults = lowered(DEFAULT_BUDGET, materials.ceiling);
   const blank: Council = {
     ...standing.draft,
     council_id: id,
@@ -134,7 +138,7 @@ export function create(
       reference: null,
     },
     models,
-    budget: isPriced(models) ? DEFAULT_BUDGET : { ...DEFAULT_BUDGET, cost_micros: null },
+    budget: isPriced(models) ? defaults : { ...defaults, cost_micros: null },
     spend: NO_SPEND,
     panel: { personas: [], options: [] },
     rounds: [],
@@ -153,7 +157,7 @@ export function edit(draft: Council, request: EditRequest, materials: Materials)
   // A draft that had no limit on cost only for want of a price gets the default once it has one.
   const gainsPrice = !isPriced(draft.models) && isPriced(models);
   const budget = gainsPrice
-    ? { ...draft.budget, cost_micros: DEFAULT_BUDGET.cost_micros }
+    ? { ...draft.budget, cost_micros: lowered(DEFAULT_BUDGET, materials.ceiling).cost_micros }
     : draft.budget;
   const edited = laidOver({ ...draft, models, budget }, request, materials);
   const newEpoch =

@@ -11,6 +11,7 @@ const ledgerWith = (methods) => ({
   head: (id) => ledger.head(id),
   state: (id) => ledger.state(id),
   transact: (id, work) => ledger.transact(id, work),
+  revisions: (id, page) => ledger.revisions(id, page),
   journal: ledger.journal,
   ...methods,
 });

@@ -21,7 +21,7 @@ const draft = (fields) => convene({ start: false, evidence: [], files: FILES, ..
 const items = async (council) => (await council.get("/evidence")).evidence;
 
 async function blockCount() {
-  const ledger = await Ledger.open(settings.ledgerFile);
+  const ledger = await Ledger.open(settings.database);
   const ids = [];
   for await (const id of ledger.blocks.ids()) ids.push(id);
   await ledger.close();
@@ -243,7 +243,7 @@ describe("a refusal names the file and the cause, and stores nothing", () => {
     nameless.append("files", "plan.pdf");
     expect((await refused(null, nameless)).detail).toMatch(/needs a file name/);
     expect((await refused(request, FILES, { origin: "http://127.0.0.1:1" })).detail).toMatch(
-      /another site/,
+      /Origin is foreign/,
     );
 
     const whole = new Request(url, { method: "POST", body: form(request, FILES) });

@@ -165,7 +165,7 @@ describe.each([
 describe("verify --store", () => {
   function copyOfStore(sql = "") {
     const folder = scratchFolder();
-    const source = new Libsql(settings.ledgerFile);
+    const source = new Libsql(settings.database);
     source.exec(`vacuum into '${join(folder, "ledger.db")}'`);
     source.close();
     copyFileSync(settings.keyFile, join(folder, "signing-key.pem"));

@@ -7,29 +7,12 @@ import { readNote } from "../../cli/embedded/temporal.ts";
 import { expectSoundChain } from "../support/chain.ts";
 import { clientOf } from "../support/client.ts";
 import { council, isAlive } from "../support/command.ts";
+import { deployment } from "../support/deployment.ts";
 import { scratchFolder } from "../support/files.ts";
 import { gate, startModelServer } from "../support/model-server.ts";
 
 const models = await startModelServer();
 afterAll(models.close);
-
-function deployment() {
-  const dataDir = scratchFolder();
-  const env = {
-    COUNCIL_DATA_DIR: dataDir,
-    OPENAI_BASE_URL: models.url,
-    COUNCIL_MODEL: "a",
-    COUNCIL_MODEL_PRICE: "1,2",
-  };
-  let url;
-  async function start(role = "serve") {
-    const process = council([role], env);
-    const [, said] = await process.says(/ready(?: at (\S+)\n|\.)/);
-    url = said ?? url;
-    return { ...process, url };
-  }
-  return { ...clientOf(() => url, models), dataDir, env, start };
-}
 
 test("serve prints a curl line that works, refuses a second start, and leaves nothing behind", async () => {
   const COUNCIL_DATA_DIR = scratchFolder();
@@ -61,7 +44,7 @@ test("serve prints a curl line that works, refuses a second start, and leaves no
 });
 
 test("after kill -9 every council goes on, and only the calls in flight are repeated", async () => {
-  const { start, convene, dataDir } = deployment();
+  const { start, convene, dataDir } = deployment(models);
   const first = await start();
   const resting = await convene({ budget: { max_model_calls: 2 } });
   await resting.rest();
@@ -90,7 +73,7 @@ test("after kill -9 every council goes on, and only the calls in flight are repe
 });
 
 test("Ctrl-C waits for paid replies, and the ledger alone is enough to go on", async () => {
-  const { start, convene, dataDir } = deployment();
+  const { start, convene, dataDir } = deployment(models);
   const first = await start();
   const held = gate();
   const moving = await convene({}, () => held.opened);
@@ -108,7 +91,7 @@ test("Ctrl-C waits for paid replies, and the ledger alone is enough to go on", a
 });
 
 test("api and worker run apart, and the API takes commands before any worker is there", async () => {
-  const { start, convene } = deployment();
+  const { start, convene } = deployment(models);
   await start("api");
   const draft = await convene({ start: false });
   expect((await draft.post("/start")).body.status).toBe("in_progress");
@@ -118,7 +101,7 @@ test("api and worker run apart, and the API takes commands before any worker is 
 });
 
 test("a Temporal server that dies is started again, and no reply in flight is asked for twice", async () => {
-  const { start, convene, dataDir } = deployment();
+  const { start, convene, dataDir } = deployment(models);
   await start();
   const held = gate();
   const moving = await convene({}, () => held.opened);

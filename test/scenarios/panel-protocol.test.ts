@@ -11,7 +11,7 @@ const auditor = {
 };
 
 const service = await useService({
-  panel: { members: { auditor } },
+  config: { panel: { members: { auditor } } },
   providers: (base_url) => ({
     small: { base_url, price: PRICE, reasoning_tokens: 0, context_window: 8000 },
   }),

@@ -4,7 +4,7 @@ import { form } from "./documents.ts";
 import { smallRequest } from "./requests.ts";
 
 /** A REST client. `url` is a function, since a restarted service has a new port. */
-export function clientOf(url, models) {
+export function clientOf(url, models, key) {
   async function send(method, path, body, headers = {}) {
     const isForm = body instanceof FormData;
     const raw = isForm || typeof body === "string" || body instanceof Uint8Array;
@@ -12,12 +12,13 @@ export function clientOf(url, models) {
       method,
       headers: {
         ...(body !== undefined && !isForm && { "content-type": "application/json" }),
+        ...(key && { authorization: `Bearer ${key}` }),
         ...headers,
       },
       ...(body !== undefined && { body: raw ? body : JSON.stringify(body) }),
     });
     const bytes = Buffer.from(await response.arrayBuffer());
-    const isJson = response.headers.get("content-type")?.includes("json");
+    const isJson = method !== "HEAD" && response.headers.get("content-type")?.includes("json");
     const { status, headers: answered } = response;
     return {
       status,

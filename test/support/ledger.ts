@@ -21,11 +21,11 @@ import { smallRequest } from "./requests.ts";
 
 export const CAUSE = { type: "edited", actor: "test", note: null };
 
-export async function useLedger() {
+export async function useLedger(address) {
   const models = await startModelServer();
   const file = join(scratchFolder(), "ledger.db");
   const keys = watchKeys(`${file}.pem`);
-  const ledger = await Ledger.open(file, keys);
+  const ledger = await Ledger.open(address ?? file, keys);
   const settings = readSettings({
     OPENAI_BASE_URL: models.url,
     COUNCIL_MODEL: "a",
@@ -39,6 +39,8 @@ export async function useLedger() {
     timings: { ...settings.timings, backOffMs: 1 },
     log: pino({ level: "silent" }),
     stopping: never,
+    observer: { call() {} },
+    inFlight: new Set(),
   };
   afterAll(async () => {
     models.close();
@@ -57,6 +59,7 @@ export async function useLedger() {
       {
         pack,
         followed: null,
+        ceiling: {},
         roster: settings.roster,
         resolveModels: modelResolver(settings.models),
       },

@@ -4,9 +4,9 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
-import { pino } from "pino";
 import { afterAll, inject } from "vitest";
 import { stringify } from "yaml";
+import { logFor } from "../../cli/observe/log.ts";
 import { startService } from "../../cli/service.ts";
 import { readSettings } from "../../cli/settings.ts";
 import { didsOf, readKeys } from "../../ledger/keys.ts";
@@ -20,15 +20,20 @@ export const KEY = "sk-test-4f9a1c7e0b2d48e6a35c";
 
 export const PRICE = { input: 1, output: 2 };
 
-/** `providers` takes the model server's address, and gives providers besides the usual one. */
-export async function useService({ providers = () => ({}), env = {}, panel, role = "serve" } = {}) {
+/** `providers` takes the model server's address, and gives providers besides the usual one. So may `env`. */
+export async function useService({
+  providers = () => ({}),
+  env = {},
+  config: more,
+  role = "serve",
+} = {}) {
   const models = await startModelServer();
   const dataDir = scratchFolder();
   const mock = { base_url: models.url, api_key: KEY, price: PRICE, reasoning_tokens: 0 };
   const config = {
-    panel,
     models: { default: "mock:a" },
     providers: { mock, ...providers(models.url) },
+    ...more,
   };
   writeFileSync(join(dataDir, "config.yaml"), stringify(config));
   const variables = {
@@ -39,12 +44,12 @@ export async function useService({ providers = () => ({}), env = {}, panel, role
     COUNCIL_LOCAL_MODEL: join(dataDir, "absent.gguf"),
     COUNCIL_TASK_QUEUE: randomUUID(),
     TEMPORAL_ADDRESS: inject("temporalAddress"),
-    ...env,
+    ...(typeof env === "function" ? env(models.url) : env),
   };
   const settings = readSettings(variables);
-  settings.timings = { ...settings.timings, backOffMs: 2, sweepMs: 500 };
+  settings.timings = { ...settings.timings, backOffMs: 2, sweepMs: 500, webhookRetryMs: 20 };
   const logged = [];
-  const log = pino({ level: "debug" }, { write: (line) => logged.push(line) });
+  const log = logFor({ logLevel: "debug" }, { write: (line) => logged.push(line) });
 
   const running = [];
   async function start(what) {
@@ -58,7 +63,7 @@ export async function useService({ providers = () => ({}), env = {}, panel, role
     for (const one of running.toReversed()) await one.stop();
     await connection.close();
     // Whatever a test has put its councils through, the verifier must find no fault in them.
-    const ledger = await Ledger.open(settings.ledgerFile);
+    const ledger = await Ledger.open(settings.database);
     const { findings } = await verifyStore(ledger, { keys: didsOf(readKeys(settings.keyFile)) });
     await ledger.close();
     deepStrictEqual(findings, []);

@@ -1,0 +1,101 @@
+// A council's events, made from the ledger alone, so that any API process can give them.
+import { inApiUnits, spendOf } from "../core/budget.ts";
+import { acceptedCalls, callsOfTurn, isOpen, type Call } from "../core/call.ts";
+import type { Manifest } from "../core/council.ts";
+import type { Reader } from "../ledger/reader.ts";
+import { viewSubmission } from "./views.ts";
+
+const PAGE = 50;
+
+export interface SeatEvent extends Pick<Call, "epoch" | "turn" | "try" | "model" | "problems"> {
+  persona_id: string;
+  /** Null for a turn of the controller's. */
+  round: { number: number; kind: string } | null;
+  state: "working" | "looking_up" | "answered" | "failed";
+  outcome: Call["outcome"] | null;
+  submission: ReturnType<typeof viewSubmission> | null;
+}
+
+export type Event =
+  | { type: "revision"; data: Manifest }
+  | { type: "seat"; data: SeatEvent }
+  | { type: "spend"; data: ReturnType<typeof inApiUnits<"spend">> };
+
+function seatEvent(call: Call, calls: Call[]): Event {
+  const { epoch, turn, model, round, outcome } = call;
+  // A flawed reply comes to stand when its repair ends, however that ends.
+  const [accepted] = acceptedCalls(
+    callsOfTurn(calls, epoch, turn).filter((one) => one.try <= call.try),
+  );
+  const ended = accepted ? "answered" : outcome === "looks_up" ? "looking_up" : "failed";
+  const data: SeatEvent = {
+    epoch,
+    turn,
+    try: call.try,
+    persona_id: call.seat,
+    round: round && { number: round.number, kind: round.kind },
+    model,
+    ...(isOpen(call)
+      ? { state: "working", outcome: null, problems: [], submission: null }
+      : {
+          state: ended,
+          outcome,
+          problems: call.problems,
+          submission: accepted?.submission ? viewSubmission(accepted.submission) : null,
+        }),
+  };
+  return { type: "seat", data };
+}
+
+export const isFinal = ({ status, archived }: Manifest): boolean =>
+  status === "complete" || archived;
+
+/** One client's place in a council's events. */
+export class Feed {
+  readonly #ledger: Reader;
+  readonly #id: string;
+  readonly #told = new Set<string>();
+  #revision: number;
+
+  constructor(ledger: Reader, id: string, afterRevision: number) {
+    this.#ledger = ledger;
+    this.#id = id;
+    this.#revision = afterRevision;
+  }
+
+  #untold(ids: string[], calls: Call[]): Event[] {
+    return calls
+      .filter((call) => ids.includes(call.id))
+      .filter((call) => this.#told.size < this.#told.add(`${call.id} ${isOpen(call)}`).size)
+      .toSorted((a, b) => a.started_at - b.started_at)
+      .map((call) => seatEvent(call, calls));
+  }
+
+  /** All that has happened since it was last asked: each revision after its calls, and then the calls since. */
+  async *news(): AsyncGenerator<Event> {
+    const { journal } = this.#ledger;
+    for (;;) {
+      // Read first, so that none of them is from after a revision that has yet to be told.
+      const unclaimed = await journal.unclaimed(this.#id);
+      const revisions = await this.#ledger.revisions(this.#id, {
+        from: this.#revision + 1,
+        limit: PAGE,
+      });
+      const calls = await journal.calls(this.#id);
+      for (const manifest of revisions) {
+        yield* this.#untold(manifest.calls, calls);
+        yield { type: "revision", data: manifest };
+        this.#revision = manifest.revision;
+      }
+      if (revisions.length === PAGE) continue;
+      const seats = this.#untold(unclaimed, calls);
+      yield* seats;
+      if (seats.length > 0)
+        yield {
+          type: "spend",
+          data: inApiUnits(spendOf(await this.#ledger.head(this.#id), calls), "spend"),
+        };
+      return;
+    }
+  }
+}

@@ -1,0 +1,62 @@
+// A caller that does what each council's `next` says, and repeats a command under its key until it is answered.
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { ManifestView } from "../../api/views.ts";
+import { hash } from "../../core/seeded.ts";
+
+const PROTOCOLS = ["evidence", "panel", "vote", "four-voice"];
+
+export const requestFor = (number: number, seed: string, callback_url: string): object => ({
+  question: `Should we move the database? (case ${number})`,
+  options: ["Move now", "Upgrade first", "Stay"],
+  evidence: [
+    { text: `Load test ${number} held at 900 reads a second.` },
+    { text: "Traffic will grow by a fifth." },
+  ],
+  protocol: PROTOCOLS[number % PROTOCOLS.length],
+  budget: [{}, { max_model_calls: 3 }, { max_cost_usd: 0.02 }][
+    hash(`${seed} budget ${number}`) % 3
+  ],
+  require_approval: hash(`${seed} approval ${number}`) % 3 === 0 ? ["ruling"] : [],
+  callback_url,
+});
+
+export class Caller {
+  readonly #urls: () => string[];
+  readonly #key: string;
+  #sent = 0;
+
+  constructor(urls: () => string[], key: string) {
+    this.#urls = urls;
+    this.#key = key;
+  }
+
+  /** Any refusal but a 503 is a failure of the run. */
+  async send(method: string, path: string, body: object | null): Promise<ManifestView> {
+    const headers = {
+      authorization: `Bearer ${this.#key}`,
+      "content-type": "application/json",
+      "idempotency-key": randomUUID(),
+    };
+    const init = { method, headers, ...(body && { body: JSON.stringify(body) }) };
+    for (; ; await sleep(300)) {
+      const urls = this.#urls();
+      const answer = await fetch(`${urls[this.#sent++ % urls.length]}${path}`, init)
+        .then(async (response) => ({ status: response.status, text: await response.text() }))
+        .catch(() => null);
+      if (!answer || answer.status === 503) continue;
+      if (answer.status >= 300) throw new Error(`${method} ${path}: ${answer.text}`);
+      return JSON.parse(answer.text) as ManifestView;
+    }
+  }
+
+  async finish(created: ManifestView): Promise<ManifestView> {
+    let head = created;
+    while (head.status !== "complete") {
+      const next = head.next.find(({ body }) => body?.accept_risk) ?? head.next[0];
+      if (!next) throw new Error(`Council ${head.council_id} has no way on`);
+      head = await this.send(next.method, next.path, next.body);
+    }
+    return head;
+  }
+}

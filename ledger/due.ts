@@ -1,0 +1,45 @@
+// Which councils need their workflow started or woken.
+import type { Database } from "./sql/tables.ts";
+
+export interface Due {
+  id: string;
+  revision: number;
+  updated_at: number;
+}
+
+const heads = (db: Database) => db.selectFrom("councils").select(["id", "revision", "updated_at"]);
+
+/** Those whose workflow has not seen their head, the moving ones first. */
+export const unnoticed = (db: Database, limit: number): Promise<Due[]> =>
+  heads(db)
+    .whereRef("noticed", "<", "revision")
+    .orderBy((by) => by("status", "=", "in_progress"), "desc")
+    .orderBy("updated_at", "desc")
+    .limit(limit)
+    .execute();
+
+/** Those that have work to do, or replies to land, and have shown no sign of life since `time`. */
+export function quietSince(db: Database, time: number): Promise<Due[]> {
+  const unclaimed = db.selectFrom("calls").select("council_id").where("revision", "is", null);
+  const moving = db
+    .selectFrom("councils")
+    .select("id as council_id")
+    .where("status", "=", "in_progress");
+  return heads(db)
+    .where("id", "in", moving.union(unclaimed))
+    .where("updated_at", "<", time)
+    .where("id", "not in", unclaimed.where("renewed_at", ">=", time))
+    .execute();
+}
+
+/** Has the sweep wake every unfinished council, as after the loss of Temporal's data. Gives their ids. */
+export async function declareLost(db: Database, now: number): Promise<string[]> {
+  const rows = await db
+    .updateTable("councils")
+    .set({ noticed: 0, updated_at: now })
+    .where("status", "!=", "complete")
+    .where("archived", "=", 0)
+    .returning("id")
+    .execute();
+  return rows.map(({ id }) => id);
+}

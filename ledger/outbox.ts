@@ -1,0 +1,73 @@
+// The webhooks that are owed. One is written in the transaction that commits its revision, so none is lost.
+import { isDeepStrictEqual } from "node:util";
+import type { Manifest } from "../core/council.ts";
+import type { Database, Tables } from "./sql/tables.ts";
+
+export type Callback = Omit<Tables["callbacks"], "council_id">;
+export type Delivery = Tables["deliveries"];
+
+/** It has come to rest; or it rests for another reason than it did. */
+function isNewRest(parent: Manifest | null, { status, blocker }: Manifest): boolean {
+  if (status === "draft" || status === "in_progress") return false;
+  return parent?.status !== status || !isDeepStrictEqual(parent.blocker, blocker);
+}
+
+export class Outbox {
+  readonly #db: Database;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  #row({ council_id, revision, tries }: Delivery) {
+    return this.#db
+      .updateTable("deliveries")
+      .where((where) => where.and({ council_id, revision, tries, state: "pending" }));
+  }
+
+  async callback(councilId: string): Promise<Callback | null> {
+    const query = this.#db.selectFrom("callbacks").select(["url", "site"]);
+    return (await query.where("council_id", "=", councilId).executeTakeFirst()) ?? null;
+  }
+
+  async setCallback(council_id: string, callback: Callback | null): Promise<void> {
+    await this.#db.deleteFrom("callbacks").where("council_id", "=", council_id).execute();
+    if (callback)
+      await this.#db
+        .insertInto("callbacks")
+        .values({ council_id, ...callback })
+        .execute();
+  }
+
+  async noteRevision(parent: Manifest | null, manifest: Manifest): Promise<void> {
+    const { council_id, revision, created_at } = manifest;
+    if (!isNewRest(parent, manifest) || !(await this.callback(council_id))) return;
+    await this.#db
+      .insertInto("deliveries")
+      .values({ council_id, revision, state: "pending", tries: 0, due_at: created_at })
+      .execute();
+  }
+
+  of(councilId: string): Promise<Delivery[]> {
+    const query = this.#db.selectFrom("deliveries").selectAll();
+    return query.where("council_id", "=", councilId).orderBy("revision").execute();
+  }
+
+  /** Takes deliveries that are due, each for one try. One that is not settled by `until` is due again. */
+  async claim(now: number, until: number, limit: number): Promise<Delivery[]> {
+    const query = this.#db.selectFrom("deliveries").selectAll().where("due_at", "<=", now);
+    const claimed: Delivery[] = [];
+    for (const due of await query.orderBy("due_at").limit(limit).execute()) {
+      const mine = this.#row(due).set({ tries: due.tries + 1, due_at: until });
+      claimed.push(...(await mine.returningAll().execute()));
+    }
+    return claimed;
+  }
+
+  async settle(
+    claimed: Delivery,
+    result: Pick<Delivery, "state" | "due_at" | "last_result">,
+  ): Promise<void> {
+    await this.#row(claimed).set(result).execute();
+  }
+}

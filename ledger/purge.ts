@@ -1,0 +1,112 @@
+// Deletes a council, and the blocks that no other council reaches.
+import * as dagCbor from "@ipld/dag-cbor";
+import { Refusal } from "../core/refusal.ts";
+import { newBlockCache } from "./block-reader.ts";
+import { BlockStore } from "./block-store.ts";
+import { DamagedBlock, isRaw, linksIn } from "./blocks.ts";
+import { forIndex } from "./reader.ts";
+import type { Engine } from "./sql/engine.ts";
+import { atomically, run } from "./sql/store.ts";
+import type { Database } from "./sql/tables.ts";
+
+const AT_ONCE = 500;
+
+/** Adds to `marked` all that `roots` reach. It does not go below a block that is marked already. */
+async function mark(
+  db: Database,
+  roots: string[],
+  marked: Set<string>,
+  lenient = false,
+): Promise<void> {
+  const blocks = new BlockStore(db, newBlockCache());
+  async function linksOf(cid: string): Promise<string[]> {
+    if (marked.size === marked.add(cid).size || isRaw(cid)) return [];
+    return blocks.get(cid).then(
+      (bytes) => linksIn(dagCbor.decode(bytes)),
+      (error: unknown) => (lenient && error instanceof DamagedBlock ? [] : Promise.reject(error)),
+    );
+  }
+  for (const ahead = [...roots]; ahead.length > 0;) {
+    for (const link of (await Promise.all(ahead.splice(-AT_ONCE).map(linksOf))).flat())
+      ahead.push(link);
+  }
+}
+
+/** A receipt reaches its revision and all before it. */
+async function rootsOf(db: Database, is: "=" | "!=", id: string): Promise<string[]> {
+  const rows = await db
+    .selectFrom("revisions")
+    .select("receipt_id as cid")
+    .where("council_id", is, id)
+    .unionAll(
+      db
+        .selectFrom("calls")
+        .select("call_id as cid")
+        .where("council_id", is, id)
+        .where("revision", "is", null),
+    )
+    .execute();
+  return rows.map(({ cid }) => cid);
+}
+
+/**
+ * Deletes those of the blocks that `doom` gives which no council but `id` reaches. The long walk bars no
+ * writer; only what they have added meanwhile is walked under the lock.
+ */
+async function collect(
+  engine: Engine,
+  id: string,
+  doom: (db: Database) => Promise<Iterable<string>>,
+): Promise<number> {
+  const kept = new Set<string>();
+  await atomically(engine, "snapshot", async (db) => mark(db, await rootsOf(db, "!=", id), kept));
+  const count = await atomically(engine, "everything", async (db) => {
+    await mark(db, await rootsOf(db, "!=", id), kept);
+    const doomed = [...(await doom(db))].filter((cid) => !kept.has(cid));
+    for (let at = 0; at < doomed.length; at += AT_ONCE)
+      await db
+        .deleteFrom("blocks")
+        .where("cid", "in", doomed.slice(at, at + AT_ONCE))
+        .execute();
+    return doomed.length;
+  });
+  await run(engine.db, engine.scrub);
+  return count;
+}
+
+async function requireStill(db: Database, id: string): Promise<void> {
+  const row = await db
+    .selectFrom("councils")
+    .select("status")
+    .where("id", "=", id)
+    .executeTakeFirst();
+  if (!row) throw new Refusal("not_found", "There is no council with that id.");
+  const open = db.selectFrom("calls").select("try").where("lease_until", "is not", null);
+  if (row.status === "in_progress" || (await open.where("council_id", "=", id).executeTakeFirst()))
+    throw new Refusal(
+      "not_allowed",
+      "The council is at work. Pause it, and let its calls in flight end.",
+    );
+}
+
+/** Gives how many blocks it deleted. */
+export async function purgeCouncil(engine: Engine, councilId: string): Promise<number> {
+  const id = forIndex(councilId);
+  await requireStill(engine.db, id);
+  return collect(engine, id, async (db) => {
+    await requireStill(db, id);
+    const own = new Set<string>();
+    // A damaged council can be purged too.
+    await mark(db, await rootsOf(db, "=", id), own, true);
+    for (const table of ["revisions", "calls", "commands", "callbacks", "deliveries"] as const)
+      await db.deleteFrom(table).where("council_id", "=", id).execute();
+    await db.deleteFrom("councils").where("id", "=", id).execute();
+    return own;
+  });
+}
+
+/** A large upload is stored ahead of its command, which may then fail and leave it to no council. */
+export const purgeOrphans = (engine: Engine): Promise<number> =>
+  collect(engine, "", async (db) =>
+    (await db.selectFrom("blocks").select("cid").execute()).map(({ cid }) => cid),
+  );

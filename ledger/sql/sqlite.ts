@@ -1,0 +1,35 @@
+import { Kysely, SqliteDialect, type SqliteDatabase } from "kysely";
+import Libsql from "libsql";
+import { LRUCache } from "lru-cache";
+import type { Engine } from "./engine.ts";
+
+type Statement = ReturnType<SqliteDatabase["prepare"]>;
+
+export function openSqlite(file: string): Engine {
+  const sqlite = new Libsql(file);
+  // FULL syncs each commit, so that a paid reply outlives a power cut.
+  sqlite.exec("PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
+  const statements = new LRUCache<string, Statement>({
+    max: 500,
+    memoMethod: (sql) => sqlite.prepare(sql) as Statement,
+  });
+  // Two first starts may meet here, and SQLite does not wait for this one lock by itself.
+  for (let tries = 1; ; tries++) {
+    try {
+      sqlite.exec("PRAGMA journal_mode = WAL");
+      break;
+    } catch (error) {
+      if ((error as { code?: string }).code !== "SQLITE_BUSY" || tries === 100) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10);
+    }
+  }
+  const database = { prepare: (sql: string) => statements.memo(sql), close: () => sqlite.close() };
+  return {
+    db: new Kysely({ dialect: new SqliteDialect({ database }) }),
+    types: { text: "text", bytes: "blob" },
+    begin: (scope) => (scope === "snapshot" ? "begin" : "begin immediate"),
+    lock: () => null,
+    findVersionTable: "select 1 from sqlite_master where name = 'store_version'",
+    scrub: "pragma wal_checkpoint(truncate)",
+  };
+}

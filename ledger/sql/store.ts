@@ -1,0 +1,75 @@
+// Opens a database of either kind at this release's version, and runs its transactions.
+import { sql } from "kysely";
+import { isPostgres, type Engine, type Scope } from "./engine.ts";
+import { codeOf } from "./faults.ts";
+import { MIGRATIONS, type Migration } from "./migrations.ts";
+import type { Database } from "./tables.ts";
+
+/** Two councils that insert the same new blocks in another order can deadlock PostgreSQL. */
+const DEADLOCK = "40P01";
+const MOST_TRIES = 5;
+
+export const run = async (db: Database, statement: string | null): Promise<unknown[]> =>
+  statement === null ? [] : (await sql.raw(statement).execute(db)).rows;
+
+/** If `work` throws, nothing is stored. It may be run again, so it must change nothing but the database. */
+export function atomically<T>(
+  engine: Engine,
+  scope: Scope,
+  work: (db: Database) => Promise<T>,
+): Promise<T> {
+  return engine.db.connection().execute(async (db) => {
+    for (let tries = 1; ; tries++) {
+      try {
+        await run(db, engine.begin(scope));
+        const result = await work(db);
+        await run(db, "commit");
+        return result;
+      } catch (error) {
+        // A full disk or a lost connection has ended the transaction already.
+        await run(db, "rollback").catch(() => undefined);
+        if (codeOf(error) !== DEADLOCK || tries === MOST_TRIES) throw error;
+      }
+    }
+  });
+}
+
+async function versionOf(engine: Engine, db: Database, latest: number): Promise<number> {
+  if ((await run(db, engine.findVersionTable)).length === 0) return 0;
+  const { version } = await db.selectFrom("store_version").selectAll().executeTakeFirstOrThrow();
+  if (version <= latest) return version;
+  throw new Error(
+    `it is from a newer Council (its version is ${version}, and this release knows up to ${latest}), ` +
+      "and was left untouched. Upgrade Council",
+  );
+}
+
+/** All in one transaction that bars every other, so any number of processes may start at once. */
+async function migrate(engine: Engine, migrations: Migration[]): Promise<void> {
+  const version = migrations.length;
+  if ((await versionOf(engine, engine.db, version)) === version) return;
+  await atomically(engine, "everything", async (db) => {
+    const had = await versionOf(engine, db, version);
+    if (had === 0) {
+      await run(db, "create table store_version (version integer not null)");
+      await db.insertInto("store_version").values({ version: 0 }).execute();
+    }
+    for (const statement of migrations.slice(had).flatMap((one) => one(engine.types)))
+      await run(db, statement);
+    await db.updateTable("store_version").set({ version }).execute();
+  });
+}
+
+/** `address` is a PostgreSQL URL, or the path of an SQLite file. */
+export async function openStore(address: string, migrations = MIGRATIONS): Promise<Engine> {
+  const engine = isPostgres(address)
+    ? (await import("./postgres.ts")).openPostgres(address)
+    : (await import("./sqlite.ts")).openSqlite(address);
+  try {
+    await migrate(engine, migrations);
+    return engine;
+  } catch (error) {
+    await engine.db.destroy();
+    throw error;
+  }
+}

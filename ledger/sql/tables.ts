@@ -1,0 +1,78 @@
+import type { Kysely } from "kysely";
+import type { Status } from "../../core/council.ts";
+
+/** `blocks` is the record. The other tables index it, and hold what is no part of it. */
+export interface Tables {
+  store_version: { version: number };
+  blocks: { cid: string; bytes: Uint8Array };
+  councils: {
+    id: string;
+    created_at: number;
+    /** When the head was committed, or its workflow was last declared lost. */
+    updated_at: number;
+    manifest_id: string;
+    revision: number;
+    status: Status;
+    archived: number;
+    reference: string | null;
+    search: string;
+    /** The last revision that the council's workflow has seen. */
+    noticed: number;
+  };
+  revisions: { council_id: string; revision: number; manifest_id: string; receipt_id: string };
+  calls: {
+    council_id: string;
+    epoch: number;
+    turn: string;
+    try: number;
+    /** While the call is open, this is the record that stands if its worker dies. */
+    call_id: string;
+    lease_until: number | null;
+    renewed_at: number;
+    /** The revision that links the call, once there is one. */
+    revision: number | null;
+  };
+  commands: {
+    caller: string;
+    key: string;
+    fingerprint: string;
+    council_id: string;
+    manifest_id: string;
+  };
+  /** Out of the record, since such an address often holds a secret and a bundle goes to strangers. */
+  callbacks: { council_id: string; url: string; site: string };
+  deliveries: {
+    council_id: string;
+    revision: number;
+    state: "pending" | "delivered" | "failed";
+    tries: number;
+    /** Null unless it is pending. */
+    due_at: number | null;
+    last_result: string | null;
+  };
+  api_keys: {
+    sha256: string;
+    name: string;
+    roles: string;
+    created_at: number;
+    revoked_at: number | null;
+  };
+  /** The public keys that processes were started with. It finds a wrong key file, and vouches for no key. */
+  signers: { did: string };
+}
+
+export type Database = Kysely<Tables>;
+
+export type Table = Exclude<keyof Tables, "store_version">;
+
+export const PRIMARY_KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } = {
+  blocks: ["cid"],
+  councils: ["id"],
+  revisions: ["council_id", "revision"],
+  calls: ["council_id", "epoch", "turn", "try"],
+  commands: ["caller", "key"],
+  callbacks: ["council_id"],
+  deliveries: ["council_id", "revision"],
+  api_keys: ["sha256"],
+  signers: ["did"],
+};

@@ -1,0 +1,60 @@
+// Tells those who wait on a council that it has changed: at once for this process's changes, and for
+// another's by one query for all of them. That needs nothing of the database, and misses nothing in an outage.
+import { EventEmitter, once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
+import { forIndex } from "./reader.ts";
+import type { Database } from "./sql/tables.ts";
+
+const LOOK_AGAIN_MS = 100;
+
+/** It rises with each revision, and as each call opens and settles. */
+const PULSE = sql<number>`revision + (
+  select 2 * count(*) - count(lease_until) from calls where council_id = councils.id)`;
+
+export class Watch {
+  readonly #db: Database;
+  readonly #waiting = new EventEmitter().setMaxListeners(0);
+  #looking = false;
+
+  constructor(db: Database) {
+    this.#db = db;
+  }
+
+  #councils(): string[] {
+    return this.#waiting
+      .eventNames()
+      .flatMap((name) => /^council (.*)/s.exec(String(name))?.[1] ?? []);
+  }
+
+  async #look(): Promise<void> {
+    this.#looking = true;
+    let seen = new Map<string, number>();
+    for (;;) {
+      await sleep(LOOK_AGAIN_MS, undefined, { ref: false });
+      const ids = this.#councils();
+      if (ids.length === 0) break;
+      const query = this.#db.selectFrom("councils").select(["id", PULSE.as("pulse")]);
+      const rows = await query
+        .where("id", "in", ids)
+        .execute()
+        .catch(() => null);
+      if (!rows) continue;
+      const now = new Map(rows.map(({ id, pulse }) => [id, pulse]));
+      for (const id of ids) if (!now.has(id) || now.get(id) !== seen.get(id)) this.changed(id);
+      seen = now;
+    }
+    this.#looking = false;
+  }
+
+  changed(councilId: string): void {
+    this.#waiting.emit(`council ${councilId}`);
+  }
+
+  /** Resolves when the council may have changed, or `signal` fires. Call it before reading, so as to miss nothing. */
+  async next(councilId: string, signal: AbortSignal): Promise<void> {
+    const change = once(this.#waiting, `council ${forIndex(councilId)}`, { signal });
+    if (!this.#looking) void this.#look();
+    await change.catch(() => undefined);
+  }
+}

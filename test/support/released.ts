@@ -1,0 +1,52 @@
+// What a release leaves with its users. Every later release must open it, so after a release it is never made again.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gunzipSync } from "node:zlib";
+import { expect, onTestFinished } from "vitest";
+import { deployment } from "./deployment.ts";
+import { startModelServer } from "./model-server.ts";
+
+export const released = (name) => fileURLToPath(new URL(`../released/1/${name}`, import.meta.url));
+
+export const unpacked = (name) => gunzipSync(readFileSync(released(`${name}.gz`)));
+
+/** Does what the council's `next` says until it is complete. */
+export async function finish(council) {
+  for (let head = await council.rest(), stops = 0; ; head = await council.rest()) {
+    if (head.status === "complete") return head;
+    expect(++stops, head.blocker?.message).toBeLessThan(5);
+    const { path, body } = head.next.find((one) => one.body?.accept_risk) ?? head.next[0];
+    const answer = await council.post(path.replace(/.*councils\/[^/]+/, ""), body);
+    expect(answer.status, `${head.status}: ${answer.body.detail}`).toBe(200);
+  }
+}
+
+/** With no database in `env`, the released file itself is opened. */
+export async function expectOpensWhole(env = {}) {
+  const models = await startModelServer();
+  onTestFinished(models.close);
+  const { start, command, handle, dataDir } = deployment(models, env);
+  writeFileSync(join(dataDir, "ledger.db"), unpacked("ledger.db"));
+  if (env.COUNCIL_DATABASE_URL)
+    expect((await command("restore", join(dataDir, "ledger.db"))).code).toBe(0);
+  const { did, heads } = JSON.parse(unpacked("heads.json"));
+  await command("keys");
+  const keyFile = join(dataDir, "signing-key.pem");
+  writeFileSync(keyFile, `Retired: ${did}\n${readFileSync(keyFile, "utf8")}`);
+
+  await start();
+  for (const [name, { web_url: _url, ...head }] of Object.entries(heads)) {
+    const council = handle(head.council_id);
+    expect(await council.get(`/revisions/${head.revision}`), name).toMatchObject(head);
+    if (head.archived) continue;
+    const [before, sent] = [await council.calls(), models.untagged.requests.length];
+    const { spend } = await finish(council);
+    const answered = (await council.calls()).filter(({ outcome }) => outcome === "answered");
+    expect(new Set(answered.map(({ epoch, turn }) => `${epoch} ${turn}`)).size, name).toBe(
+      answered.length,
+    );
+    expect(spend.model_calls, name).toBe(before.length + models.untagged.requests.length - sent);
+  }
+  expect(await command("verify", "--store")).toMatchObject({ code: 0 });
+}
