@@ -37,11 +37,8 @@ test("recover restarts every unfinished council, and a call in flight is not pai
   const held = gate();
   const [resting, done] = [await shared.convene(STOPPED), await shared.convene()];
   const moving = await shared.convene({}, () => held.opened);
-  await Promise.all([
-    resting.rest(),
-    done.rest(),
-    expect.poll(() => moving.requests.length).toBe(3),
-  ]);
+  await Promise.all([resting.rest(), done.rest()]);
+  await expect.poll(() => moving.requests.length).toBe(3);
   for (const { id } of [resting, moving]) await shared.temporal.getHandle(id).terminate();
 
   expect(await command("recover")).toEqual({

@@ -48,57 +48,59 @@ const CASES = {
   "blocked paused": [{}],
 };
 
-if (process.env.MAKE_RELEASED) {
-  const models = { default: "a" };
-  const { convene, temporal, settings, variables } = await useService({
-    config: { models, providers: {} },
-    env: (url) => ({ OPENAI_BASE_URL: url, COUNCIL_MODEL_PRICE: `${PRICE.input},${PRICE.output}` }),
-  });
-
-  test("the files are made", async () => {
-    mkdirSync(released(""), { recursive: true });
-    const keep = (name, bytes) =>
-      writeFileSync(released(`${name}.gz`), gzipSync(bytes, { level: 9 }));
-    const [heads, histories] = [{}, {}];
-    for (const [name, [fields, script]] of Object.entries(CASES)) {
-      const held = gate();
-      const council = await convene(fields, name === "blocked paused" ? () => held.opened : script);
-      if (name === "blocked paused") {
-        await expect.poll(() => council.requests.length).toBe(3);
-        await council.post("/pause");
-        held.open();
-        await expect.poll(async () => (await council.get()).spend.model_calls).toBe(3);
-      }
-      if (name === "archived") await council.post("/archive");
-      const head = await (name.startsWith("complete") ? finish(council) : council.rest());
-      expect([
-        head.status,
-        head.blocker?.kind,
-        head.archived && "archived",
-        head.protocol,
-        "look-ups",
-      ]).toEqual(expect.arrayContaining(name.split(" ")));
-      const workflow = temporal.getHandle(council.id);
-      await expect
-        .poll(async () => (await workflow.fetchHistory()).events.at(-1))
-        .toSatisfy(
-          (last) =>
-            last.markerRecordedEventAttributes || last.workflowExecutionCompletedEventAttributes,
-        );
-      const history = JSON.parse(historyToJSON(await workflow.fetchHistory()), (field, value) =>
-        field === "identity" ? "council" : value,
-      );
-      [heads[name], histories[name]] = [head, history];
-      if (name === "complete evidence")
-        keep("council.car", (await council.send("GET", "/bundle")).bytes);
-    }
-    const backup = join(scratchFolder(), "ledger.db");
-    expect((await run(["backup", backup], variables).ended).code).toBe(0);
-    keep("ledger.db", readFileSync(backup));
-    keep("heads.json", JSON.stringify({ did: readKeys(settings.keyFile).did, heads }));
-    keep("histories.json", JSON.stringify(histories));
-  });
+async function pauseInFlight(council, held) {
+  await expect.poll(() => council.requests.length).toBe(3);
+  await council.post("/pause");
+  held.open();
+  await expect.poll(async () => (await council.get()).spend.model_calls).toBe(3);
 }
+
+const maker =
+  process.env.MAKE_RELEASED &&
+  (await useService({
+    config: { models: { default: "a" }, providers: {} },
+    env: (url) => ({ OPENAI_BASE_URL: url, COUNCIL_MODEL_PRICE: `${PRICE.input},${PRICE.output}` }),
+  }));
+
+test.runIf(maker)("the files are made", async () => {
+  const { convene, temporal, settings, variables } = maker;
+  mkdirSync(released(""), { recursive: true });
+  const keep = (name, bytes) =>
+    writeFileSync(released(`${name}.gz`), gzipSync(bytes, { level: 9 }));
+  const [heads, histories] = [{}, {}];
+  for (const [name, [fields, script]] of Object.entries(CASES)) {
+    const held = gate();
+    const council = await convene(fields, name === "blocked paused" ? () => held.opened : script);
+    if (name === "blocked paused") await pauseInFlight(council, held);
+    if (name === "archived") await council.post("/archive");
+    const head = await (name.startsWith("complete") ? finish(council) : council.rest());
+    expect([
+      head.status,
+      head.blocker?.kind,
+      head.archived && "archived",
+      head.protocol,
+      "look-ups",
+    ]).toEqual(expect.arrayContaining(name.split(" ")));
+    const workflow = temporal.getHandle(council.id);
+    await expect
+      .poll(async () => (await workflow.fetchHistory()).events.at(-1))
+      .toSatisfy(
+        (last) =>
+          last.markerRecordedEventAttributes || last.workflowExecutionCompletedEventAttributes,
+      );
+    const history = JSON.parse(historyToJSON(await workflow.fetchHistory()), (field, value) =>
+      field === "identity" ? "council" : value,
+    );
+    [heads[name], histories[name]] = [head, history];
+    if (name === "complete evidence")
+      keep("council.car", (await council.send("GET", "/bundle")).bytes);
+  }
+  const backup = join(scratchFolder(), "ledger.db");
+  expect((await run(["backup", backup], variables).ended).code).toBe(0);
+  keep("ledger.db", readFileSync(backup));
+  keep("heads.json", JSON.stringify({ did: readKeys(settings.keyFile).did, heads }));
+  keep("histories.json", JSON.stringify(histories));
+});
 
 test("the history of each protocol and each resting state replays", async () => {
   installRuntime({ error() {} });

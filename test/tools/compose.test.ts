@@ -59,7 +59,7 @@ test("the API and two workers run a council, share a signing key, and pass their
         ...job.environment,
         TEMPORAL_ADDRESS: inject("temporalAddress"),
         HOME: data,
-        PATH: `${process.env.PATH}:${inject("cacheDir")}`,
+        PATH: [process.env.PATH, inject("cacheDir")].join(":"),
       },
     }).status;
   expect([namespace(), namespace()]).toEqual([0, 0]);

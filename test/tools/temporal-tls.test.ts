@@ -19,7 +19,7 @@ for (const name of ["ca", "server", "client"]) {
 }
 
 const [ca, cert, key] = ["ca", "server", "server-key"].map((name) => readFileSync(pem(name)));
-const temporal = connect(`http://${inject("temporalAddress")}`);
+const temporal = connect("http://" + inject("temporalAddress"));
 const front = createSecureServer({ ca, cert, key, requestCert: true }).on(
   "stream",
   (stream, headers) => {
