@@ -1,6 +1,7 @@
 # PostgreSQL, Temporal and its UI, the API, and any number of workers. See docs/deploying.md.
 #
-#   docker compose run --rm --build api keys add me --roles run,approve
+#   docker compose build
+#   docker compose run --rm api keys add me --roles run,approve
 #   docker compose up --detach --scale worker=3
 name: council
 

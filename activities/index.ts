@@ -7,6 +7,9 @@ import { takeTurn } from "./take-turn.ts";
 
 const HEARTBEAT_MS = 1000;
 
+const NOT_HERE =
+  "this worker's ledger has no such council. Unless it was purged, check COUNCIL_DATABASE_URL and COUNCIL_TASK_QUEUE";
+
 export function createActivities(dependencies: Dependencies): Activities {
   const { log, stopping } = dependencies;
 
@@ -14,8 +17,8 @@ export function createActivities(dependencies: Dependencies): Activities {
   const withheld =
     (council_id: string) =>
     (error: unknown): never => {
-      log.error({ council_id, err: error }, "an activity failed");
       const nonRetryable = error instanceof Refusal && error.kind === "not_found";
+      log.error({ council_id, err: error }, nonRetryable ? NOT_HERE : "an activity failed");
       throw ApplicationFailure.create({ message: "See the worker's log.", nonRetryable });
     };
 

@@ -80,11 +80,12 @@ async function post(url: string, [id, body]: [string, string], secrets: string[]
       signal: AbortSignal.timeout(DEADLINE_MS),
     });
     await answer.body.dump().catch(() => undefined);
-    const seconds = Math.min(Number(answer.headers["retry-after"]) || 0, 86_400);
+    const after = String(answer.headers["retry-after"]);
+    const askedMs = Number(after) * 1000 || Date.parse(after) - Date.now() || 0;
     return {
       status: answer.statusCode,
       result: `HTTP ${answer.statusCode}`,
-      retryAfterMs: Math.ceil(seconds * 1000),
+      retryAfterMs: Math.min(askedMs, 86_400_000),
     };
   } catch (error) {
     const { code, name } = error as { code?: unknown; name: string };

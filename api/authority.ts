@@ -1,21 +1,26 @@
 // Whether a caller may make a change, judged by what the change does.
 import { approversActs, type KeyHolder } from "../core/access.ts";
 import { requireUnderCeiling } from "../core/ceiling.ts";
-import type { Council } from "../core/council.ts";
+import type { Council, Manifest } from "../core/council.ts";
 import { Refusal } from "../core/refusal.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { requireRole } from "./access.ts";
 import type { Context } from "./context.ts";
 
-const PAGE = 20;
+const PAGE = 200;
 
-/** A council is the own of all who created it, changed it as a draft, or started it. */
+/** It made or started the council, or changed what the panel is asked. */
+const isAuthoring = ({ cause, reworded_in }: Manifest, parent: Manifest | undefined): boolean =>
+  ["created", "edited", "started", "evidence_changed"].includes(cause.type) ||
+  reworded_in !== parent?.reworded_in;
+
 async function isOwn(ledger: Reader, id: string, name: string): Promise<boolean> {
+  let parent: Manifest | undefined;
   for (let from = 1; ; from += PAGE) {
     const revisions = await ledger.revisions(id, { from, limit: PAGE });
-    for (const { cause, status } of revisions) {
-      if (cause.actor === name) return true;
-      if (status !== "draft") return false;
+    for (const revision of revisions) {
+      if (revision.cause.actor === name && isAuthoring(revision, parent)) return true;
+      parent = revision;
     }
     if (revisions.length < PAGE) return false;
   }
@@ -29,14 +34,12 @@ export async function authorityOver(
   caller: KeyHolder,
   id: string | null,
 ): Promise<Authorise> {
-  const isBarred =
-    door.settings.forbidSelfApproval &&
-    caller.roles.includes("approve") &&
-    (id === null || (await isOwn(ledger, id, caller.name)));
+  const forbids = door.settings.forbidSelfApproval && caller.roles.includes("approve");
+  const isBarred = forbids && (id === null || (await isOwn(ledger, id, caller.name)));
   return (before, after) => {
     const [act] = approversActs(before, after);
     if (act) requireRole(caller, ["approve"], act);
-    if (act && isBarred) {
+    if (act && (isBarred || (forbids && after.reworded_in !== before?.reworded_in))) {
       throw new Refusal(
         "forbidden",
         `The council is ${caller.name}'s own, and this service forbids approving one's own. Another approver must ${act}.`,

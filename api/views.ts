@@ -3,7 +3,7 @@ import type { FastifyReply, FastifyRequest } from "fastify";
 import { z } from "zod";
 import { ALL_METERS, inApiUnits, METERS } from "../core/budget.ts";
 import { lookUpSchema, roundHeadingSchema } from "../core/call.ts";
-import type { Ceiling } from "../core/ceiling.ts";
+import { isAtCeiling, type Ceiling } from "../core/ceiling.ts";
 import * as council from "../core/council.ts";
 import { readingNotes, type Pack } from "../core/evidence.ts";
 import { modelsSchema, type Models } from "../core/models.ts";
@@ -131,7 +131,10 @@ export function viewModels(models: Models): z.infer<typeof modelsView> {
   return { ...models, pinned };
 }
 
-function viewStop(manifest: council.Manifest): Pick<ManifestView, "blocker" | "exhaustion"> {
+function viewStop(
+  manifest: council.Manifest,
+  ceiling: Ceiling,
+): Pick<ManifestView, "blocker" | "exhaustion"> {
   if (manifest.status === "blocked") {
     return { blocker: { ...manifest.blocker, message: whyStopped(manifest) }, exhaustion: null };
   }
@@ -140,7 +143,11 @@ function viewStop(manifest: council.Manifest): Pick<ManifestView, "blocker" | "e
   const { limit, scale } = METERS[meter];
   const exhaustion = {
     limit,
-    message: whyStopped(manifest),
+    message:
+      whyStopped(manifest) +
+      (isAtCeiling(manifest.exhaustion, ceiling)
+        ? ` The operator must first raise budget_ceiling.${limit} in the config file.`
+        : ""),
     needed: needed / scale,
     suggested_budget: inApiUnits(suggested, "limit"),
   };
@@ -206,7 +213,7 @@ export function viewRecord(
       ...answer,
       at: isoTime(at),
     })),
-    ...viewStop(manifest),
+    ...viewStop(manifest, ceiling),
     ruling: manifest.ruling,
     dissent: manifest.dissent,
     calls: manifest.calls,

@@ -44,7 +44,7 @@ export async function serve(role: Role): Promise<void> {
     const explain = setTimeout(
       () =>
         service.inFlight.size > 0 &&
-        console.error(
+        console.log(
           "Waiting for the replies in flight, which are paid for. Ctrl-C again gives them up.",
         ),
       1000,

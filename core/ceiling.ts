@@ -1,7 +1,7 @@
 // The operator's ceiling on every council's budget.
 import { ALL_METERS, METERS, type Meters } from "./budget.ts";
 import { raises } from "./access.ts";
-import type { Council } from "./council.ts";
+import type { Council, Exhaustion } from "./council.ts";
 import { isPriced } from "./models.ts";
 import { invalidFields } from "./refusal.ts";
 
@@ -14,6 +14,10 @@ export function lowered<Budget extends Partial<Meters>>(budget: Budget, ceiling:
   });
   return { ...budget, ...Object.fromEntries(entries) };
 }
+
+/** No resume can make the next call fit, until the ceiling is raised. */
+export const isAtCeiling = ({ meter, needed }: Exhaustion, ceiling: Ceiling): boolean =>
+  needed > (ceiling[meter] ?? Infinity);
 
 /** A council that began before the ceiling was lowered keeps its budget, and cannot raise it. */
 export function requireUnderCeiling(

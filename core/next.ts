@@ -1,7 +1,7 @@
 // What a council at rest says about itself: why it stopped, and the requests that go on from there.
 import { attemptIsOver, stampOf } from "./attempts.ts";
 import { inApiUnits, METERS } from "./budget.ts";
-import { lowered, type Ceiling } from "./ceiling.ts";
+import { isAtCeiling, lowered, type Ceiling } from "./ceiling.ts";
 import type { Council } from "./council.ts";
 import { findProtocol } from "./protocols/index.ts";
 
@@ -53,7 +53,11 @@ export function nextRequests(council: Council, ceiling: Ceiling = {}): NextReque
     case "complete":
       return [get("/report")];
     case "exhausted": {
-      const budget = inApiUnits(lowered(council.exhaustion.suggested, ceiling), "limit");
+      const { suggested } = council.exhaustion;
+      const budget = inApiUnits(
+        isAtCeiling(council.exhaustion, ceiling) ? suggested : lowered(suggested, ceiling),
+        "limit",
+      );
       if (budget.max_attempts === undefined) return [post("/resume", { budget })];
       const over = attemptIsOver(council);
       const afresh = { protocol: council.protocol.name, question: "<a different question>" };

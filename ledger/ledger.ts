@@ -29,8 +29,10 @@ export class Ledger extends Reader {
     this.#cache = cache;
   }
 
+  /** Only a service, which signs, upgrades a store: a backup or a look at one must leave it to the release that has it. */
   static async open(address: string, signer = READ_ONLY): Promise<Ledger> {
-    return new Ledger(await openStore(address), newBlockCache(), signer);
+    const engine = await openStore(address, { upgrade: signer !== READ_ONLY });
+    return new Ledger(engine, newBlockCache(), signer);
   }
 
   /** Runs `work` alone on its council. If it throws, nothing is stored. It may be run more than once. */

@@ -49,6 +49,9 @@ async function rootsOf(db: Database, is: "=" | "!=", id: string): Promise<string
   return rows.map(({ cid }) => cid);
 }
 
+const councilsIn = async (db: Database): Promise<string[]> =>
+  (await db.selectFrom("councils").select("id").execute()).map(({ id }) => id);
+
 /**
  * Deletes those of the blocks that `doom` gives which no council but `id` reaches. The long walk bars no
  * writer; only what they have added meanwhile is walked under the lock.
@@ -59,8 +62,14 @@ async function collect(
   doom: (db: Database) => Promise<Iterable<string>>,
 ): Promise<number> {
   const kept = new Set<string>();
-  await atomically(engine, "snapshot", async (db) => mark(db, await rootsOf(db, "!=", id), kept));
+  const walked = await atomically(engine, "snapshot", async (db) => {
+    await mark(db, await rootsOf(db, "!=", id), kept);
+    return councilsIn(db);
+  });
   const count = await atomically(engine, "everything", async (db) => {
+    // What was kept for a council that has been purged since may now be no one's.
+    const left = new Set(await councilsIn(db));
+    if (walked.some((other) => !left.has(other))) kept.clear();
     await mark(db, await rootsOf(db, "!=", id), kept);
     const doomed = [...(await doom(db))].filter((cid) => !kept.has(cid));
     for (let at = 0; at < doomed.length; at += AT_ONCE)

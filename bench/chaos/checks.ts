@@ -1,5 +1,6 @@
 // What must hold after the run, judged by the ledger and by what the model's side saw.
 import type { ManifestView } from "../../api/views.ts";
+import { passed } from "../../core/budget.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { verifyStore } from "../../ledger/verify/store.ts";
 
@@ -66,11 +67,7 @@ async function faultsOf(
     "its chain forks": chain.some(
       (one, at) => one.parent_manifest_id !== (chain[at - 1]?.manifest_id ?? null),
     ),
-    "it passed a limit": chain.some(
-      ({ spend, budget }) =>
-        spend.model_calls > budget.model_calls ||
-        (spend.cost_micros ?? 0) > (budget.cost_micros ?? 0),
-    ),
+    "it passed a limit": chain.some(({ spend, budget }) => passed(budget, spend).length > 0),
     "it was not charged for all that it sent":
       requests.length > (head.spend.model_calls ?? 0) ||
       requests.reduce((sum, { tokens }) => sum + tokens, 0) > (head.spend.tokens ?? 0),
@@ -93,6 +90,8 @@ export async function faultsIn(ledger: Ledger, run: Run): Promise<string[]> {
   if (verdict !== "sound") faults.push(`The store is ${verdict}.`);
   if (councils !== run.heads.length)
     faults.push(`The store has ${councils} councils, for ${run.heads.length} requests.`);
+  if (!run.received.every(({ council }) => run.heads[council]))
+    faults.push("A request was of no known council.");
   for (const [number, head] of run.heads.entries())
     faults.push(
       ...(await faultsOf(

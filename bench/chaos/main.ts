@@ -160,7 +160,12 @@ async function run(): Promise<string[]> {
       `\n${councils} councils, ${kills} blows, ${received.length} requests of which ${repeatedIn(received).length} were repeated, ` +
         `${hooked.size} webhooks, ${Math.round((Date.now() - began) / 1000)} s`,
     );
-    return await faultsIn(ledger, { heads, received, outages, hooked, keys });
+    const faults = await faultsIn(ledger, { heads, received, outages, hooked, keys });
+    // Only a full run is sure to have a call in flight at some kill.
+    const wasIdle = kills >= 30 && councils >= 50 && repeatedIn(received).length === 0;
+    return wasIdle
+      ? [...faults, "No kill caught a call in flight, so the run shows little."]
+      : faults;
   } finally {
     await ledger.close();
   }

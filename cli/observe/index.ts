@@ -1,6 +1,7 @@
 // Sends what happens to the log, the metrics and, if they are asked for, the traces.
 import type { Logger } from "pino";
 import type { Ledger } from "../../ledger/ledger.ts";
+import { configuredModels } from "../models.ts";
 import type { Settings } from "../settings.ts";
 import { openMetrics, type Metrics } from "./metrics.ts";
 
@@ -10,8 +11,12 @@ export async function observe(
   log: Logger,
   inFlight: Set<object>,
 ): Promise<Metrics & { close: () => unknown }> {
-  const metrics = openMetrics(ledger, settings.models, inFlight);
+  const metrics = openMetrics(ledger, inFlight);
   const traces = settings.traces ? (await import("./traces.ts")).openTraces() : null;
+  // A request may name any model, and a label must be neither a user's text nor one of endless many.
+  const configured = new Set(
+    configuredModels(settings.models).map(({ provider, model }) => `${provider} ${model}`),
+  );
   ledger.onRevision = ({ council_id, revision, manifest_id, status, cause, blocker }) =>
     log.info(
       { council_id, revision, manifest_id, status, cause: cause.type, blocker: blocker?.kind },
@@ -23,8 +28,11 @@ export async function observe(
       const { council_id, epoch, turn, model, outcome, charged, started_at, ended_at } = call;
       const facts = { council_id, epoch, turn, try: call.try, provider: model.provider, outcome };
       log.info({ ...facts, ...charged, ms: ended_at - started_at }, "a call was settled");
-      metrics.call(call);
-      traces?.call(call);
+      const named = configured.has(`${model.provider} ${model.model}`)
+        ? call
+        : { ...call, model: { ...model, model: "other" } };
+      metrics.call(named);
+      traces?.call(named);
     },
     close: () => traces?.close(),
   };

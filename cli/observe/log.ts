@@ -8,10 +8,10 @@ const QUOTING = /^(SyntaxError|\$?ZodError|Refusal)$/;
 function plainError(error: unknown, depth = 0): object | undefined {
   if (!(error instanceof Error) || depth > 2) return undefined;
   const type = error.constructor.name;
-  const { code } = error as { code?: unknown };
+  const { code, kind } = error as { code?: unknown; kind?: unknown };
   return {
     type,
-    code,
+    code: code ?? kind,
     message: QUOTING.test(type) ? undefined : error.message,
     stack: error.stack?.replace(error.message, "").match(/(?<=\n {4})at .*/g) ?? undefined,
     cause: plainError(error.cause, depth + 1),

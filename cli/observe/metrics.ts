@@ -1,9 +1,7 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
-import type { ModelSettings } from "../../activities/models/config.ts";
 import type { Observer } from "../../activities/observer.ts";
 import { statusSchema } from "../../core/council.ts";
 import type { Reader } from "../../ledger/reader.ts";
-import { configuredModels } from "../models.ts";
 
 export interface Metrics extends Observer {
   answer: (route: string, status: number, ms: number) => void;
@@ -13,7 +11,7 @@ export interface Metrics extends Observer {
 /** Memory, processor time and the like are the process's, however many services it runs. */
 let ofProcess: Registry | undefined;
 
-export function openMetrics(ledger: Reader, models: ModelSettings, inFlight: Set<object>): Metrics {
+export function openMetrics(ledger: Reader, inFlight: Set<object>): Metrics {
   if (!ofProcess) collectDefaultMetrics({ register: (ofProcess = new Registry()) });
   const registry = Registry.merge([ofProcess]);
   const registers = [registry];
@@ -71,14 +69,9 @@ export function openMetrics(ledger: Reader, models: ModelSettings, inFlight: Set
     registers,
   });
 
-  // A request may name any model, and a label must be neither a user's text nor one of endless many.
-  const configured = new Set(
-    configuredModels(models).map(({ provider, model }) => `${provider} ${model}`),
-  );
-
   return {
     call({ model: { provider, model }, outcome, usage, charged, started_at, ended_at, is_repair }) {
-      const labels = { provider, model: configured.has(`${provider} ${model}`) ? model : "other" };
+      const labels = { provider, model };
       const { input = 0, output = 0 } = usage ?? {};
       calls.inc({ ...labels, outcome });
       repairs.inc(labels, Number(is_repair));

@@ -136,8 +136,8 @@ export async function restore(file: string, options: Options): Promise<void> {
   try {
     copyFileSync(file, aside);
     if (existsSync(`${file}-wal`)) copyFileSync(`${file}-wal`, `${aside}-wal`);
-    const source = await openStore(aside).catch((error: unknown) =>
-      Promise.reject(new Failure(cannotOpen(file, error))),
+    const source = await openStore(aside, { create: false, upgrade: true }).catch(
+      (error: unknown) => Promise.reject(new Failure(cannotOpen(file, error))),
     );
     const councils = await withStore(
       settings,
@@ -151,7 +151,7 @@ export async function restore(file: string, options: Options): Promise<void> {
     say(
       options,
       { councils },
-      `Restored ${plural(councils, "council")} to ${shownAddress(settings.database)}. Check them with: council verify --store`,
+      `Restored ${plural(councils, "council")} to ${shownAddress(settings.database)}. Revoke again any API key that was revoked after the backup, and check the councils with: council verify --store`,
     );
   } catch (error) {
     throw fileFailure(`restore ${file}`, error);

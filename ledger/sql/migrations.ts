@@ -1,4 +1,5 @@
 // A store's version is the number of these that it has had. Add to the end, and never change one that is released.
+// The release before may still be running when one is applied, so it must leave that release's queries working.
 import type { Engine } from "./engine.ts";
 
 export type Migration = (types: Engine["types"]) => string[];

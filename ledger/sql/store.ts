@@ -44,10 +44,26 @@ async function versionOf(engine: Engine, db: Database, latest: number): Promise<
   );
 }
 
+export interface Opening {
+  /** Whether a store may be made where there is none, and one from an earlier release be brought up to date. */
+  create?: boolean;
+  upgrade?: boolean;
+  migrations?: Migration[];
+}
+
 /** All in one transaction that bars every other, so any number of processes may start at once. */
-async function migrate(engine: Engine, migrations: Migration[]): Promise<void> {
+async function migrate(
+  engine: Engine,
+  { create = true, upgrade = false, migrations = MIGRATIONS }: Opening,
+): Promise<void> {
   const version = migrations.length;
-  if ((await versionOf(engine, engine.db, version)) === version) return;
+  const found = await versionOf(engine, engine.db, version);
+  if (found === version) return;
+  if (found === 0 && !create) throw new Error("it is no store of Council's");
+  if (found > 0 && !upgrade)
+    throw new Error(
+      "it is from an earlier Council. Back it up with that release, and then start this one's service, which upgrades it",
+    );
   await atomically(engine, "everything", async (db) => {
     const had = await versionOf(engine, db, version);
     if (had === 0) {
@@ -61,12 +77,12 @@ async function migrate(engine: Engine, migrations: Migration[]): Promise<void> {
 }
 
 /** `address` is a PostgreSQL URL, or the path of an SQLite file. */
-export async function openStore(address: string, migrations = MIGRATIONS): Promise<Engine> {
+export async function openStore(address: string, opening: Opening = {}): Promise<Engine> {
   const engine = isPostgres(address)
     ? (await import("./postgres.ts")).openPostgres(address)
     : (await import("./sqlite.ts")).openSqlite(address);
   try {
-    await migrate(engine, migrations);
+    await migrate(engine, opening);
     return engine;
   } catch (error) {
     await engine.db.destroy();

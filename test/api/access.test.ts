@@ -194,6 +194,32 @@ test("starting a draft makes it one's own, one's own may be denied, and an appro
   ]).toEqual([403, 403, 200]);
 });
 
+test.each([
+  ["/evidence", { evidence: [{ text: "Another." }] }],
+  ["/resume", { question: "Should the boss get a raise?", budget: { max_model_calls: 30 } }],
+])("a council is also the own of one who changes what it is asked, by %s", async (path, body) => {
+  const council = await runner.convene({
+    require_approval: ["ruling"],
+    budget: { max_model_calls: 2 },
+  });
+  await council.rest();
+  const { status } = await council.command(path, body, as("boss"));
+  if (status === "exhausted") await council.command("/resume", { budget: { max_model_calls: 30 } });
+  expect((await council.post("/approvals/A1", { decision: "approve" }, as("boss"))).status).toBe(
+    403,
+  );
+});
+
+test("a stop at the ceiling says who can lift it", async () => {
+  const council = await runner.convene(
+    { protocol: "panel", panel: { full: true } },
+    (call, reply) => call.try === 1 && reply.say("No."),
+  );
+  const { exhaustion, next } = await council.rest();
+  expect(exhaustion.message).toContain("budget_ceiling.max_model_calls");
+  expect((await council.post("/resume", next[0].body)).body.detail).toContain("ceiling of 40");
+});
+
 test("the ceiling lowers the defaults and what a stop suggests, and no request gets past it", async () => {
   const council = await runner.convene({
     protocol: "panel",

@@ -26,7 +26,7 @@ async function contentsOf({ db }) {
 }
 
 async function opened(address, migrations) {
-  const engine = await openStore(address, migrations);
+  const engine = await openStore(address, { migrations, upgrade: true });
   onTestFinished(() => engine.db.destroy());
   return engine;
 }
@@ -76,10 +76,17 @@ export async function storeSuite(fresh) {
       ]);
     });
 
+    test("only one who asks for it upgrades a store, or makes one", async () => {
+      const old = await fresh();
+      await expect(openStore(old, { create: false })).rejects.toThrow(/no store of Council's/);
+      await opened(old);
+      await expect(openStore(old, { migrations: later })).rejects.toThrow(/earlier Council/);
+    });
+
     test("one that fails leaves the store as it was", async () => {
       const old = await fresh();
       const engine = await opened(old);
-      await expect(openStore(old, [...later, () => ["no statement"]])).rejects.toThrow(/syntax/);
+      await expect(opened(old, [...later, () => ["no statement"]])).rejects.toThrow(/syntax/);
       await expect(run(engine.db, "select later from councils")).rejects.toThrow(/later/);
       await opened(old);
     });
@@ -244,6 +251,15 @@ export async function storeSuite(fresh) {
         begin({ evidence }),
       ]);
       expect((await (await another()).state(heir.id)).pack.items).toHaveLength(1);
+    });
+
+    test("of two councils at once takes what they alone shared", async () => {
+      const before = await contentsOf(ledger.engine);
+      const evidence = [{ text: "Both of these go." }];
+      const both = [await begin({ evidence }), await begin({ evidence })];
+      await Promise.all(both.map((council) => council.finish()));
+      await Promise.all(both.map(({ id }) => purgeCouncil(ledger.engine, id)));
+      expect(await contentsOf(ledger.engine)).toEqual(before);
     });
 
     test("of orphans takes the blocks that no council reaches, and no other", async () => {
