@@ -4,7 +4,6 @@ import { z } from "zod";
 import type { Submission } from "../../council.ts";
 import { CONTROLLER } from "../../models.ts";
 import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
-import { hardIf } from "../findings.ts";
 import { citationsOf, miscited } from "../grounds.ts";
 import { fence, instruction, labelled, submissionPart, type Fields } from "../material.ts";
 import type { Holder } from "../positions.ts";
@@ -32,7 +31,6 @@ import {
   coversAll,
   findingsSchema,
   findingsWords,
-  isSplit,
   perMember,
   type Findings,
   type Outcome,
@@ -43,7 +41,7 @@ Keep each to its own method, and let them differ where the methods do. In the cr
 member names two other members. Final positions bring no new argument.`;
 
 const COUNTERFACTUAL =
-  "Suppose that the common view of the analyses is wrong. Two sentences: the strongest alternative, and why.";
+  "Suppose that the most common view of the analyses is wrong. Two sentences: the strongest alternative, and why.";
 
 type Spoken<Reply> = (Reply & { member: string })[];
 
@@ -51,7 +49,7 @@ export interface Played {
   /** Only when the analyses were not made apart. */
   analyses?: Spoken<Analysis>;
   cross_examination: Spoken<Exchange>;
-  counterfactual?: string | null;
+  counterfactual?: string;
   final_positions: Spoken<Omit<Final, "citations">>;
   verdict: Findings;
 }
@@ -80,13 +78,7 @@ function schemaFor(sitting: Sitting, hearing: Hearing): z.ZodType {
       exchangeFields(sitting.pack, options, names),
       "Round 2: each member answers the others.",
     ),
-    ...(playsAll && {
-      counterfactual: z
-        .string()
-        .nullable()
-        .describe(`${COUNTERFACTUAL} Null unless more than 70% of the analyses chose one option.`),
-    }),
-    ...(commonView(held(analysesOf(hearing))) !== null && {
+    ...((playsAll || commonView(held(analysesOf(hearing))) !== null) && {
       counterfactual: prose(COUNTERFACTUAL),
     }),
     final_positions: perMember(
@@ -112,14 +104,6 @@ function check(sitting: Sitting, hearing: Hearing, played: Played): Finding[] {
         personas,
         analyses.find(({ member }) => member === one.member),
       ),
-    ),
-    ...hardIf(
-      commonView(held(analyses)) !== null && !played.counterfactual?.trim(),
-      "More than 70% of the analyses chose one option, so counterfactual must not be null.",
-    ),
-    ...hardIf(
-      isSplit(held(played.final_positions)) && !played.verdict.minority_report?.trim(),
-      "The final positions differ, so minority_report must not be null.",
     ),
     ...[...(played.analyses ?? []), ...played.cross_examination].flatMap((one) =>
       miscited(sitting.pack, one),

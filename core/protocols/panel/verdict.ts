@@ -90,13 +90,19 @@ export type Findings = z.infer<z.ZodObject<ReturnType<typeof findingFields>>> &
 const MINORITY =
   "One or two sentences: the case of the members whose final position is not that of most, put fairly.";
 
-/** `split` is null where the final positions are written in the same reply. */
+/**
+ * `split` is null where the final positions are written in the same reply. The minority report is then always asked
+ * for, and code drops it if all agree: a small model left it out when it was due, and that reply is a long one to repair.
+ */
 export const findingsSchema = (sitting: Sitting, panel: Panel, split: boolean | null): z.ZodType =>
   z.object({
     ...findingFields(sitting, panel),
     ...(split && { minority_report: prose(MINORITY) }),
     ...(split === null && {
-      minority_report: z.string().nullable().describe(`${MINORITY} Null if all agree.`),
+      decision: prose(
+        "One or two sentences: what is to be done, by the final position of most members. If no option has most, say that the panel is split.",
+      ),
+      minority_report: prose(`${MINORITY} If all agree, the best case against them.`),
     }),
     ...demandFields(sitting.brief),
   });
