@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import swagger from "@fastify/swagger";
-import fastify, { type FastifyBaseLogger, type FastifyRequest } from "fastify";
+import fastify, { LogController, type FastifyBaseLogger, type FastifyRequest } from "fastify";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import type { z } from "zod";
 import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/refusal.ts";
@@ -61,7 +61,7 @@ export async function buildServer(
   const app: App = fastify({
     loggerInstance: log,
     // Its own lines hold the address, in which a search has a user's words.
-    disableRequestLogging: true,
+    logController: new LogController({ disableRequestLogging: true }),
     // Its own 503 is no problem document, and a request that has come may as well be answered.
     return503OnClosing: false,
     bodyLimit: MOST_BODY_BYTES,

@@ -2,6 +2,7 @@
 // if that message is lost, the sweep sends it again.
 import { setTimeout as sleep } from "node:timers/promises";
 import {
+  Connection,
   WithStartWorkflowOperation,
   WorkflowExecutionAlreadyStartedError,
   WorkflowNotFoundError,
@@ -63,7 +64,9 @@ export class Workflows {
   }
 
   async start(id: string): Promise<void> {
-    const options = { ...this.#optionsFor(id), requestEagerStart: true };
+    // Only a connection that a worker shares can start a workflow eagerly.
+    const requestEagerStart = !(this.#client.connection instanceof Connection);
+    const options = { ...this.#optionsFor(id), requestEagerStart };
     await this.#briefly(() => this.#client.workflow.start(WORKFLOW, options)).catch(
       (error: unknown) => {
         if (error instanceof WorkflowExecutionAlreadyStartedError) return;

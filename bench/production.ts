@@ -60,10 +60,10 @@ async function recovery(round: number): Promise<number> {
   return seconds;
 }
 
-/** One in ten has run in full and awaits approval. The others stop on their budget, after the panel is seated. */
+/** One in five has run in full and awaits approval. The others stop on their budget, after the panel is seated. */
 async function rest(number: number): Promise<string> {
   const stop =
-    number % 10 === 0 ? { require_approval: ["ruling"] } : { budget: { max_model_calls: 1 } };
+    number % 5 === 0 ? { require_approval: ["ruling"] } : { budget: { max_model_calls: 1 } };
   const text = `Load test ${number}. ${"The cluster held under load. ".repeat(70)}`;
   const head = await atRest(
     await send("", {

@@ -59,10 +59,17 @@ export class BlockReader {
   }
 
   async node<T extends object>(schema: z.ZodType<T>, cid: string): Promise<T> {
-    // A forged record may link one block as two different things.
-    const known = this.#cache.get(cid) as Checked | undefined;
-    if (known?.schema === schema) return known.value as T;
+    const recalled = (): T | undefined => {
+      const known = this.#cache.get(cid) as Checked | undefined;
+      // A forged record may link one block as two different things.
+      return known?.schema === schema ? (known.value as T) : undefined;
+    };
+    const known = recalled();
+    if (known) return known;
     const bytes = await this.get(cid);
+    // Manifests that are read together share many of their blocks.
+    const meanwhile = recalled();
+    if (meanwhile) return meanwhile;
     const value = decodeBlock(schema, cid, bytes);
     this.remember(cid, { schema, value } satisfies Checked, bytes.length * 4);
     return value;

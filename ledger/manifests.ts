@@ -41,9 +41,21 @@ export const readSubmission = async (store: BlockReader, id: string): Promise<Su
   id,
 });
 
-export const readManifest = (store: BlockReader, id: string): Promise<Manifest> =>
-  store.cached(`manifest ${id}`, async () => {
-    const block = await store.node(manifestBlock, id);
+/** Only the rounds that are attempts, which say where a vote stands. The others' turns are most of a manifest. */
+const abridged = (block: ManifestBlock): ManifestBlock => ({
+  ...block,
+  rounds: block.rounds.filter((round) => round.attempt !== null),
+  controller_turns: [],
+});
+
+export const readManifest = (
+  store: BlockReader,
+  id: string,
+  form: "whole" | "abridged" = "whole",
+): Promise<Manifest> =>
+  store.cached(`${form} manifest ${id}`, async () => {
+    const stored = await store.node(manifestBlock, id);
+    const block = form === "whole" ? stored : abridged(stored);
     const submissions = (cids: string[]): Promise<Submission[]> =>
       Promise.all(cids.map((cid) => readSubmission(store, cid)));
     const expanded = await Promise.all([

@@ -111,7 +111,7 @@ export class Reader {
     return rows.map(({ id }) => id);
   }
 
-  /** Newest first. */
+  /** Newest first, and abridged: without the turns. */
   async list({ status, reference, text, archived, after, limit }: Listing): Promise<Manifest[]> {
     let query = this.db.selectFrom("councils").where("archived", "=", Number(archived));
     if (status) query = query.where("status", "=", status);
@@ -128,7 +128,8 @@ export class Reader {
       query = query.where(sql<boolean>`(created_at, id) < (${last})`);
     }
     const ordered = query.orderBy("created_at", "desc").orderBy("id", "desc");
-    return this.#manifests(await ordered.select("manifest_id").limit(limit).execute());
+    const rows = await ordered.select("manifest_id").limit(limit).execute();
+    return Promise.all(rows.map((row) => readManifest(this.blocks, row.manifest_id, "abridged")));
   }
 
   /** How many councils have each status, archived ones apart. */

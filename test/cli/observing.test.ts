@@ -58,6 +58,8 @@ test("logs, metrics and spans tell of each call, and hold no word of a user's or
   const output = (await api.ended).output + (await worker.ended).output;
   const lines = output.match(/^\{.*/gm).map((line) => JSON.parse(line));
   const own = (msg) => lines.filter((line) => line.msg === msg && line.council_id === council.id);
+  expect(lines.filter(({ level }) => !["info", "debug"].includes(level))).toEqual([]);
+  expect(output).not.toContain("(node:");
   expect(own("a call was settled")).toHaveLength(9);
   expect(own("a revision was committed").at(-1).status).toBe("complete");
   expect(own("a request was answered")).toMatchObject([{ route: "GET /v1/councils/:id" }]);

@@ -396,7 +396,7 @@ describe("the cheap modes", () => {
     [
       "no counterfactual",
       ({ analyses }) => ({ analyses: all(analyses, [STAY, STAY, STAY]), counterfactual: null }),
-      "counterfactual",
+      "counterfactual: ",
     ],
     [
       "no minority report",
@@ -404,7 +404,7 @@ describe("the cheap modes", () => {
         final_positions: all(final_positions, OPTIONS),
         verdict: { ...verdict, minority_report: null },
       }),
-      "minority_report",
+      "verdict/minority_report: ",
     ],
     [
       "a member that answers itself",

@@ -100,8 +100,8 @@ export async function storeSuite(fresh) {
       const other = await another();
       expect(written.council.status).toBe("complete");
       expect(await other.state(written.council.council_id)).toStrictEqual(written);
-      expect(await other.list({ reference: "a\0b", archived: false, limit: 5 })).toEqual([
-        written.council,
+      expect(await other.list({ reference: "a\0b", archived: false, limit: 5 })).toMatchObject([
+        { ...written.council, rounds: [] },
       ]);
       await expect(other.head("\0")).rejects.toMatchObject({ kind: "not_found" });
     });
