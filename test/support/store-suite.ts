@@ -101,7 +101,7 @@ export async function storeSuite(fresh) {
       expect(written.council.status).toBe("complete");
       expect(await other.state(written.council.council_id)).toStrictEqual(written);
       expect(await other.list({ reference: "a\0b", archived: false, limit: 5 })).toMatchObject([
-        { ...written.council, rounds: [] },
+        { ...written.council, rounds: [], controller_turns: [] },
       ]);
       await expect(other.head("\0")).rejects.toMatchObject({ kind: "not_found" });
     });
