@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { weightsName } from "../activities/local/start.ts";
 import { modelResolver } from "../activities/models/catalog.ts";
 import { LOCAL } from "../activities/models/config.ts";
@@ -34,6 +35,8 @@ function banner(
 }
 
 export async function serve(role: Role): Promise<void> {
+  // On a machine with much memory, V8 lets its heap grow to four times what is in use before it collects.
+  setFlagsFromString("--heap-growing-percent=50");
   const settings = readSettings(process.env);
   const stop = askedToStop();
   const service = await startService(settings, role);
