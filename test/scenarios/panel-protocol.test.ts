@@ -407,6 +407,14 @@ describe("the cheap modes", () => {
       "verdict/minority_report: ",
     ],
     [
+      "a decision against its own count",
+      ({ final_positions, verdict }) => ({
+        final_positions: all(final_positions, [STAY, STAY, MOVE]),
+        verdict: { ...verdict, decision: `${MOVE}.` },
+      }),
+      'most are for "Stay"',
+    ],
+    [
       "a member that answers itself",
       ({ cross_examination: said }) => ({
         cross_examination: said.map((one) => ({ ...one, disagrees_with: said[0].disagrees_with })),

@@ -109,7 +109,7 @@ function check(sitting: Sitting, hearing: Hearing, played: Played): Finding[] {
       miscited(sitting.pack, one),
     ),
     ...personas.flatMap((persona) => impersonates(played, persona)).slice(0, 1),
-    ...checkFindings(sitting, hearing.panel, played.verdict),
+    ...checkFindings(sitting, hearing.panel, held(played.final_positions), played.verdict),
   ];
 }
 

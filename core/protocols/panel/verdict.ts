@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Part } from "../../call.ts";
 import type { Dissent, Panel, Persona, Submission, Verdict } from "../../council.ts";
 import type { Finding, Sitting, Turn } from "../../protocol.ts";
+import { bare } from "../../text.ts";
 import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
 import { checkDemands, demandFields, demandsMet, demandWords, type Demanded } from "../demands.ts";
 import { hardIf, misattributed } from "../findings.ts";
@@ -110,12 +111,28 @@ export const findingsSchema = (sitting: Sitting, panel: Panel, split: boolean | 
 export const findingsWords = ({ brief }: Sitting, { personas }: Panel): number =>
   450 + 30 * personas.length + demandWords(brief);
 
+/** Code counts the final positions, so a decision that only names another option would contradict the ruling. */
+function againstCount({ options }: Panel, finals: Holder[], decision: string): Finding[] {
+  const [majority, named] = [
+    majorityOption(finals),
+    options.find((one) => bare(one) === bare(decision)),
+  ];
+  const count =
+    majority === null ? "no option has most of them" : `most are for ${JSON.stringify(majority)}`;
+  return hardIf(
+    named !== undefined && named !== majority,
+    `decision must follow the final positions, and ${count}.`,
+  );
+}
+
 export const checkFindings = (
   { brief, pack }: Sitting,
-  { personas }: Panel,
+  panel: Panel,
+  finals: Holder[],
   findings: Findings,
 ): Finding[] => [
-  ...coversAll("key_insights", findings.key_insights, personas),
+  ...againstCount(panel, finals, findings.decision),
+  ...coversAll("key_insights", findings.key_insights, panel.personas),
   ...miscited(pack, findings),
   ...checkDemands(brief, findings),
 ];
@@ -143,7 +160,7 @@ export function verdictTurn(
       schema: findingsSchema(sitting, panel, isSplit(finals)),
       mostWords: findingsWords(sitting, panel),
       check: (findings) => [
-        ...checkFindings(sitting, panel, findings),
+        ...checkFindings(sitting, panel, finals, findings),
         ...findings.key_insights.flatMap(({ member, insight }) =>
           misattributed("insight", member, insight, outcome.said),
         ),
