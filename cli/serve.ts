@@ -3,6 +3,7 @@ import { weightsName } from "../activities/local/start.ts";
 import { modelResolver } from "../activities/models/catalog.ts";
 import { LOCAL } from "../activities/models/config.ts";
 import { pinned } from "../core/models.ts";
+import { loadTokenizer } from "../core/tokens.ts";
 import { shownAddress } from "../ledger/sql/engine.ts";
 import { startService, type Role, type Service } from "./service.ts";
 import { readSettings, type Settings } from "./settings.ts";
@@ -38,6 +39,8 @@ export async function serve(role: Role): Promise<void> {
   // On a machine with much memory, V8 lets its heap grow to four times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=50");
   const settings = readSettings(process.env);
+  // Else the first large upload would hold every other request up while it loads.
+  if (role !== "worker") loadTokenizer();
   const stop = askedToStop();
   const service = await startService(settings, role);
   console.log(banner(settings, role, service));

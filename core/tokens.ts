@@ -3,9 +3,9 @@ import { LRUCache } from "lru-cache";
 
 type Tokenizer = typeof import("gpt-tokenizer/encoding/cl100k_base");
 
-// The vocabulary takes 300 ms and 40 MB to load, and most councils never need it.
+// The vocabulary takes 300 ms and 40 MB to load, and most commands never need it.
 let tokenizer: Tokenizer | undefined;
-const load = (): Tokenizer =>
+export const loadTokenizer = (): Tokenizer =>
   (tokenizer ??= createRequire(import.meta.url)("gpt-tokenizer/encoding/cl100k_base") as Tokenizer);
 
 /** The bytes that are allowed for each token of a cap. English has about four. */
@@ -22,7 +22,9 @@ const counted = new LRUCache<string, number>({
     const stride = Math.max(SLICE, Math.ceil(text.length / MOST_SLICES));
     let tokens = 0;
     for (let at = 0; at < text.length; at += stride) {
-      tokens += load().countTokens(text.slice(at, at + SLICE), { disallowedSpecial: new Set() });
+      tokens += loadTokenizer().countTokens(text.slice(at, at + SLICE), {
+        disallowedSpecial: new Set(),
+      });
     }
     return Math.ceil((tokens * stride) / SLICE);
   },

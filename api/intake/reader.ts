@@ -33,7 +33,7 @@ export class FileReader {
     // It is given no environment, since that holds keys.
     const child = (this.#child ??= fork(createRequire(import.meta.url).resolve("#file-reader"), {
       serialization: "advanced",
-      execArgv: ["--max-old-space-size=1200"],
+      execArgv: ["--max-old-space-size=1200", "--heap-growing-percent=50"],
       env: {},
       stdio: ["ignore", "ignore", "ignore", "ipc"],
     }));
