@@ -3,11 +3,10 @@ import { approversActs, type KeyHolder } from "../core/access.ts";
 import { requireUnderCeiling } from "../core/ceiling.ts";
 import type { Council, Manifest } from "../core/council.ts";
 import { Refusal } from "../core/refusal.ts";
+import { readChain } from "../ledger/manifests.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { requireRole } from "./access.ts";
 import type { Context } from "./context.ts";
-
-const PAGE = 200;
 
 /** It made or started the council, or changed what the panel is asked. */
 const isAuthoring = ({ cause, reworded_in }: Manifest, parent: Manifest | undefined): boolean =>
@@ -15,15 +14,8 @@ const isAuthoring = ({ cause, reworded_in }: Manifest, parent: Manifest | undefi
   reworded_in !== parent?.reworded_in;
 
 async function isOwn(ledger: Reader, id: string, name: string): Promise<boolean> {
-  let parent: Manifest | undefined;
-  for (let from = 1; ; from += PAGE) {
-    const revisions = await ledger.revisions(id, { from, limit: PAGE });
-    for (const revision of revisions) {
-      if (revision.cause.actor === name && isAuthoring(revision, parent)) return true;
-      parent = revision;
-    }
-    if (revisions.length < PAGE) return false;
-  }
+  const chain = await readChain(ledger.blocks, (await ledger.head(id)).manifest_id);
+  return chain.some((one, at) => one.cause.actor === name && isAuthoring(one, chain[at - 1]));
 }
 
 export type Authorise = (before: Council | null, after: Council) => void;

@@ -8,12 +8,8 @@ import { keyNameSchema, roleSchema } from "../core/access.ts";
 import { withLimits, type Meters } from "../core/budget.ts";
 import { listedHostSchema } from "../core/callback.ts";
 import type { Ceiling } from "../core/ceiling.ts";
+import { wholeIn } from "../core/fields.ts";
 import { budgetRequest } from "../core/requests.ts";
-
-export const whole = (least: number, most: number) => {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z.coerce.number({ error }).int(error).min(least, error).max(most, error);
-};
 
 const flag = z.stringbool({ error: "must be true or false" });
 
@@ -32,8 +28,8 @@ const webhookSecrets = z
 
 export const productionVariables = z.object({
   COUNCIL_PUBLIC_URL: baseUrlSchema.optional(),
-  COUNCIL_WORKER_PORT: whole(0, 65_535).optional(),
-  COUNCIL_RATE_LIMIT: whole(0, 1e9).optional(),
+  COUNCIL_WORKER_PORT: wholeIn(0, 65_535).optional(),
+  COUNCIL_RATE_LIMIT: wholeIn(0, 1e9).optional(),
   COUNCIL_FORBID_SELF_APPROVAL: flag.default(false),
   COUNCIL_WEBHOOK_SECRET: webhookSecrets.default([]),
   COUNCIL_TASK_QUEUE: z.string().default("council"),

@@ -15,6 +15,7 @@ import {
   type ModelSettings,
 } from "../activities/models/config.ts";
 import { maskLookalikes } from "../activities/models/mask.ts";
+import { wholeIn } from "../core/fields.ts";
 import { rosterSchema } from "../core/protocols/panel/additions.ts";
 import { STOCK_ROSTER, type Roster } from "../core/protocols/panel/roster.ts";
 import { fieldErrors, Refusal } from "../core/refusal.ts";
@@ -22,7 +23,6 @@ import {
   productionConfig,
   productionSettings,
   productionVariables,
-  whole,
   type Production,
 } from "./production.ts";
 
@@ -41,7 +41,7 @@ const price = z
 
 const environmentSchema = productionVariables.extend({
   COUNCIL_HOST: z.string().default("127.0.0.1"),
-  COUNCIL_PORT: whole(0, 65_535).default(8787),
+  COUNCIL_PORT: wholeIn(0, 65_535).default(8787),
   COUNCIL_DATA_DIR: z.string().default(paths.data),
   COUNCIL_CACHE_DIR: z.string().default(paths.cache),
   COUNCIL_DATABASE_URL: z
@@ -60,7 +60,7 @@ const environmentSchema = productionVariables.extend({
   COUNCIL_MODEL: z.string().optional(),
   COUNCIL_MODEL_PRICE: price.optional(),
   COUNCIL_LOCAL_MODEL: z.string().default(DEFAULT_WEIGHTS),
-  COUNCIL_LOCAL_CONTEXT: whole(2048, 1_048_576).default(16_384),
+  COUNCIL_LOCAL_CONTEXT: wholeIn(2048, 1_048_576).default(16_384),
   OPENAI_API_KEY: z.string().optional(),
   OPENAI_BASE_URL: baseUrlSchema.optional(),
 });

@@ -37,3 +37,9 @@ export function noRepeats<T>(keyOf: (item: T) => string | undefined, field?: str
     });
   };
 }
+
+/** For a number that comes as text, in a query or a setting. */
+export const wholeIn = (least: number, most: number) => {
+  const error = `must be a whole number from ${least} to ${most}`;
+  return z.coerce.number({ error }).int(error).min(least, error).max(most, error);
+};

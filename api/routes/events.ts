@@ -1,11 +1,12 @@
 import { Readable } from "node:stream";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
+import { wholeIn } from "../../core/fields.ts";
 import type { App, Context } from "../context.ts";
 import { Feed, isFinal, type Event } from "../events.ts";
 import { whileHeld } from "../held.ts";
 import { viewManifest } from "../views.ts";
-import { answersWith, councilParams, wholeIn } from "./shapes.ts";
+import { answersWith, councilParams } from "./shapes.ts";
 
 /** Proxies close a connection that stays silent. */
 const KEEP_ALIVE_MS = 15_000;

@@ -3,10 +3,11 @@ import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { statusSchema, type Manifest } from "../../core/council.ts";
 import { Refusal } from "../../core/refusal.ts";
+import { wholeIn } from "../../core/fields.ts";
 import type { App, Context } from "../context.ts";
 import { whileHeld } from "../held.ts";
 import { manifestView, pageOf, viewManifest, withETag } from "../views.ts";
-import { answersManifest, councilParams, flag, paged, problems, wholeIn } from "./shapes.ts";
+import { answersManifest, councilParams, flag, paged, problems } from "./shapes.ts";
 
 const LONGEST_WAIT_SECONDS = 120;
 

@@ -22,11 +22,6 @@ export const answersWith = (type: string, description: string) => ({
   ...problems,
 });
 
-export const wholeIn = (least: number, most: number) => {
-  const error = `must be a whole number from ${least} to ${most}`;
-  return z.coerce.number({ error }).int(error).min(least, error).max(most, error);
-};
-
 export const flag = z.stringbool({ error: "must be true or false" }).default(false);
 
 /** Of `limit + 1` items, the page and the cursor of the next. */
