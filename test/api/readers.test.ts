@@ -498,3 +498,12 @@ describe("nothing is misread in silence", () => {
     );
   });
 });
+
+test("a PDF's figures that are drawn from right to left do not run together", async () => {
+  const page = [
+    [72, 700, 11, "Rollbacks by size of cluster"],
+    [300, 600, 11, "3"],
+    [100, 602, 11, "3.2"],
+  ];
+  expect((await read("a.pdf", pdf([page]))).text).toContain("3 3.2");
+});

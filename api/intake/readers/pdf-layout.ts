@@ -42,7 +42,9 @@ export function linesOf(runs: Run[]): Line[] {
       last.cells.push(str);
       last.edges.push([x, x + width]);
     } else {
-      last.cells.push(`${last.cells.pop()}${x - edge[1] > size * 0.2 ? " " : space}${str}`);
+      // A chart's labels may be drawn from right to left. An accent steps back too, but by less.
+      const isApart = x - edge[1] > size * 0.2 || edge[1] - x > size * 1.2;
+      last.cells.push(`${last.cells.pop()}${isApart ? " " : space}${str}`);
       edge[1] = x + width;
     }
     space = "";
