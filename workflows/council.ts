@@ -22,10 +22,10 @@ const { takeTurn } = proxyActivities<Activities>({
   retry,
 });
 
-/** Far below Temporal's limits, so that a worker that takes a council over has little to replay. */
+/** Far below Temporal's limits: a replay must fit one workflow task, on a busy worker too. */
 function isLong(): boolean {
   const { historyLength, continueAsNewSuggested } = workflowInfo();
-  return historyLength > 400 || continueAsNewSuggested;
+  return historyLength > 200 || continueAsNewSuggested;
 }
 
 /** One council. Its state is in the ledger, so a new run needs nothing but the id. */

@@ -54,11 +54,17 @@ test("recover restarts every unfinished council, and a call in flight is not pai
 
 test("a long life continues as new, and the council goes on", async () => {
   const council = await shared.convene({ start: false });
-  const runId = async () => (await shared.temporal.getHandle(council.id).describe()).runId;
-  const first = await runId();
-  for (let edits = 0; (await runId()) === first; edits++) {
-    expect(edits).toBeLessThan(500);
+  const described = () => shared.temporal.getHandle(council.id).describe();
+  const { runId: first } = await described();
+  // Each edit waits for the workflow, which would else fall behind on a busy machine and take many as one.
+  for (
+    let edits = 0, last = await described();
+    last.runId === first;
+    edits++, last = await described()
+  ) {
+    expect(edits).toBeLessThan(200);
     await council.send("PATCH", "", { reference: `edit ${edits}` });
+    await expect.poll(async () => (await described()).historyLength).not.toBe(last.historyLength);
   }
   expect((await shared.temporal.getHandle(council.id, first).describe()).status.name).toBe(
     "CONTINUED_AS_NEW",
