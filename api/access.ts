@@ -68,6 +68,16 @@ export function requireRole({ name, roles }: KeyHolder, anyOf: Role[], doing = "
   );
 }
 
+/** A caller may give up roles for one request, as one that acts for an agent does. */
+function narrowed(caller: KeyHolder, header: string | string[] | undefined): KeyHolder {
+  if (header === undefined) return caller;
+  const kept = roleSchema.array().safeParse(String(header).split(/ *, */)).data;
+  if (!kept)
+    throw new Refusal("malformed", "Council-Roles must list some of read, run and approve.");
+  const roles = caller.roles.filter((role) => kept.includes(role));
+  return { name: caller.name, roles: roles.length > 0 ? roles : ["read"] };
+}
+
 /** Any web page can have a browser call loopback, or point a name of its own at it. */
 function foreignHeader({ headers: { host = "", origin } }: FastifyRequest): string | null {
   if (!isLoopback(host.replace(/:\d*$/, ""))) return "Host";
@@ -117,6 +127,7 @@ export async function guard(app: App, door: Door): Promise<void> {
         `${why} Send one as Authorization: Bearer KEY, or set COUNCIL_API_KEY.`,
       );
     }
-    if (!request.is404) requireRole(caller, roles);
+    request.caller = narrowed(caller, request.headers["council-roles"]);
+    if (!request.is404) requireRole(request.caller, roles);
   });
 }

@@ -27,6 +27,7 @@ export const createHeaders = z.looseObject({
   "council-actor": printable
     .optional()
     .describe("Who is acting, where there are no API keys. The record marks it as unverified"),
+  "council-roles": z.string().optional().describe("Act with none of your roles but these"),
 });
 
 export const commandHeaders = createHeaders.extend({

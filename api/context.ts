@@ -42,7 +42,7 @@ export type App = FastifyInstance<
 
 export interface Context {
   ledger: Ledger;
-  workflows: Workflows;
+  workflows: Pick<Workflows, "requireUp" | "start" | "wake">;
   resolveModels: ResolveModels;
   roster: Roster;
   door: Door;

@@ -2,19 +2,11 @@
 import { inApiUnits, spendOf } from "../core/budget.ts";
 import { acceptedCalls, callsOfTurn, isOpen, type Call } from "../core/call.ts";
 import type { Manifest } from "../core/council.ts";
+import type { SeatEvent } from "../core/responses.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { viewSubmission } from "./views.ts";
 
 const PAGE = 50;
-
-export interface SeatEvent extends Pick<Call, "epoch" | "turn" | "try" | "model" | "problems"> {
-  persona_id: string;
-  /** Null for a turn of the controller's. */
-  round: { number: number; kind: string } | null;
-  state: "working" | "looking_up" | "answered" | "failed";
-  outcome: Call["outcome"] | null;
-  submission: ReturnType<typeof viewSubmission> | null;
-}
 
 export type Event =
   | { type: "revision"; data: Manifest }
@@ -33,7 +25,7 @@ function seatEvent(call: Call, calls: Call[]): Event {
     turn,
     try: call.try,
     persona_id: call.seat,
-    round: round && { number: round.number, kind: round.kind },
+    round: round && { number: round.number, kind: round.kind, seats: round.seats },
     model,
     ...(isOpen(call)
       ? { state: "working", outcome: null, problems: [], submission: null }

@@ -1,7 +1,6 @@
 // Every error leaves as an RFC 9457 problem.
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
-import { z } from "zod";
 import { Refusal, type RefusalKind } from "../core/refusal.ts";
 import { storeFault, type StoreFault } from "../ledger/sql/faults.ts";
 
@@ -32,17 +31,6 @@ const FAULTS: Record<StoreFault, [RefusalKind, string]> = {
     "The ledger does not answer. Try again shortly. A command may have been stored, so repeat it under the same Idempotency-Key.",
   ],
 };
-
-export const problemSchema = z
-  .looseObject({
-    type: z.string(),
-    title: z.string(),
-    status: z.int(),
-    code: z.string().describe("A stable name for the kind of problem"),
-    detail: z.string(),
-    errors: z.array(z.object({ pointer: z.string(), detail: z.string() })).optional(),
-  })
-  .meta({ id: "Problem" });
 
 function send(
   reply: FastifyReply,

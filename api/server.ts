@@ -12,10 +12,12 @@ import { draftRoutes } from "./routes/drafts.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
 import { lifecycleRoutes } from "./routes/lifecycle.ts";
+import { mcpRoutes } from "./routes/mcp.ts";
 import { protocolRoutes } from "./routes/protocols.ts";
 import { readingRoutes } from "./routes/reading.ts";
 import { recordRoutes } from "./routes/record.ts";
-import { docsRoutes, healthRoutes } from "./routes/service.ts";
+import { callerRoutes, docsRoutes, healthRoutes } from "./routes/service.ts";
+import { webRoutes } from "./routes/web.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 
 const ROUTES = [
@@ -27,8 +29,11 @@ const ROUTES = [
   evidenceRoutes,
   webhookRoutes,
   protocolRoutes,
+  callerRoutes,
   healthRoutes,
   docsRoutes,
+  mcpRoutes,
+  webRoutes,
 ];
 
 /** Fatal, since a lenient decoder would change the evidence in silence. It drops a byte order mark. */

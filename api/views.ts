@@ -1,124 +1,15 @@
 // A manifest as the API shows it: links expanded, and money and time in everyday units.
 import type { FastifyReply, FastifyRequest } from "fastify";
-import { z } from "zod";
-import { ALL_METERS, inApiUnits, METERS } from "../core/budget.ts";
-import { lookUpSchema, roundHeadingSchema } from "../core/call.ts";
+import type { z } from "zod";
+import { inApiUnits, METERS } from "../core/budget.ts";
 import { isAtCeiling, type Ceiling } from "../core/ceiling.ts";
 import * as council from "../core/council.ts";
 import { readingNotes, type Pack } from "../core/evidence.ts";
-import { modelsSchema, type Models } from "../core/models.ts";
+import type { Models } from "../core/models.ts";
 import { attemptStamp, nextRequests, webUrl, whyStopped } from "../core/next.ts";
 import { noticesOf } from "../core/protocols/index.ts";
+import type { ManifestView, modelsView, submissionView } from "../core/responses.ts";
 import { isoTime } from "../core/text.ts";
-
-const meters = (name: "limit" | "spend") =>
-  z
-    .object(
-      Object.fromEntries(ALL_METERS.map((meter) => [METERS[meter][name], z.number().nullable()])),
-    )
-    .partial();
-
-export const limitsView = meters("limit");
-
-const time = z.iso.datetime();
-const cid = z.string();
-
-const submissionView = z
-  .looseObject({
-    id: cid,
-    persona_id: z.string(),
-    model: z.string(),
-    answered_by: z.string().nullable(),
-    warnings: z.array(z.string()),
-    look_ups: z.array(lookUpSchema),
-    shown: z.array(z.string()).describe("The passages that it was shown beyond the index"),
-  })
-  .describe("With the fields of the reply, which depend on the protocol and the round");
-
-export const modelsView = modelsSchema.extend({
-  pinned: z.array(
-    z.object({
-      name: z.string(),
-      provider: z.string(),
-      model: z.string(),
-      context_window: z.int().nullable(),
-      price: z
-        .array(z.record(z.string(), z.number()))
-        .nullable()
-        .describe("In USD for a million tokens"),
-    }),
-  ),
-});
-
-export const manifestView = z
-  .object({
-    manifest_id: cid,
-    parent_manifest_id: cid.nullable(),
-    evidence_pack_id: cid,
-    format: z.literal(council.FORMAT),
-    council_id: z.string(),
-    revision: z.int(),
-    created_at: time,
-    status: council.statusSchema,
-    archived: z.boolean(),
-    protocol: z.string(),
-    protocol_version: z.int(),
-    reference: z.string().nullable(),
-    follows: cid.nullable(),
-    rehearsal: z.boolean().describe("True when no model was consulted, for some turn or for all"),
-    epoch: z.int(),
-    index: z
-      .object({ passages: z.array(z.string()) })
-      .nullable()
-      .describe("What every seat is shown of a pack that does not fit. Null if it is shown whole"),
-    cause: council.causeSchema,
-    brief: council.briefSchema.extend({ options_by: z.enum(["caller", "controller"]).nullable() }),
-    panel: z.looseObject({}).describe("The request's settings, and what the protocol made of them"),
-    notices: z.array(z.string()),
-    attempt: z.string().nullable().describe("In a vote, such as: attempt 2 of 3 (1 remaining)"),
-    require_approval: z.array(council.approvableSchema),
-    models: modelsView,
-    budget: limitsView,
-    spend: meters("spend"),
-    personas: z.array(council.personaSchema),
-    rounds: z.array(
-      roundHeadingSchema.omit({ attempt: true }).extend({
-        epoch: z.int(),
-        evidence_pack_id: cid,
-        superseded: z.boolean(),
-        submissions: z.array(submissionView),
-      }),
-    ),
-    approvals: z.array(
-      council.approvalSchema.omit({ gate: true, decided: true }).extend({
-        decided_by: z.string().nullable(),
-        decided_at: time.nullable(),
-        note: z.string().nullable(),
-      }),
-    ),
-    answers: z.array(council.answerSchema.omit({ gate: true }).extend({ at: time })),
-    blocker: council.blockerSchema.nullable(),
-    exhaustion: z
-      .object({
-        limit: z.enum(ALL_METERS.map((meter) => METERS[meter].limit)),
-        message: z.string(),
-        needed: z.number().describe("The least value of the limit under which the next call fits"),
-        suggested_budget: limitsView,
-      })
-      .nullable(),
-    ruling: council.rulingSchema.nullable(),
-    dissent: z.array(council.dissentSchema),
-    calls: z.array(cid).describe("The calls settled since the parent revision"),
-    next: z.array(
-      z.object({ method: z.string(), path: z.string(), body: z.looseObject({}).nullable() }),
-    ),
-    web_url: z.string(),
-  })
-  .meta({ id: "Manifest" });
-export type ManifestView = z.infer<typeof manifestView>;
-
-export const pageOf = <T extends z.ZodType>(item: T) =>
-  z.object({ items: z.array(item), next_cursor: z.string().nullable() });
 
 export function viewModels(models: Models): z.infer<typeof modelsView> {
   const pinned = models.pinned.map(({ name, provider, model, context_window, price }) => {

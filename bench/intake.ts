@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ManifestView } from "../api/views.ts";
+import type { ManifestView } from "../core/responses.ts";
 import { median } from "./figures.ts";
 import { MACHINE, residentMegabytes, startCouncil } from "./processes.ts";
 

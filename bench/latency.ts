@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import type { ChatRequest } from "../activities/chat-server.ts";
-import type { ManifestView } from "../api/views.ts";
+import type { ManifestView } from "../core/responses.ts";
 import { startService } from "../cli/service.ts";
 import { readSettings } from "../cli/settings.ts";
 import { median } from "./figures.ts";

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { serveChat } from "../activities/chat-server.ts";
 import { rehearse } from "../activities/rehearsal/model.ts";
-import type { ManifestView } from "../api/views.ts";
+import type { ManifestView } from "../core/responses.ts";
 import { hash } from "../core/seeded.ts";
 import { startCluster } from "./cluster.ts";
 import { MACHINE, residentMegabytes, startCouncil, type Started } from "./processes.ts";

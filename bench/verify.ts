@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { ManifestView } from "../api/views.ts";
+import type { ManifestView } from "../core/responses.ts";
 import { startService } from "../cli/service.ts";
 import { readSettings } from "../cli/settings.ts";
 import { readKeys } from "../ledger/keys.ts";

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 // Each command loads its own code, so that help is instant.
 import { Command, InvalidArgumentError } from "commander";
-import { Failure } from "./failure.ts";
+import { councilCommands } from "./councils/commands.ts";
+import { withExamples } from "./councils/flags.ts";
 import { operatorCommands } from "./operator/commands.ts";
 import { recordCommands } from "./record/commands.ts";
 import { VERSION } from "./version.ts";
@@ -20,12 +21,17 @@ const program = new Command("council")
     "Put a hard decision to a panel of model personas, and keep a record that can be checked.",
   )
   .version(VERSION)
-  .showHelpAfterError()
+  .showHelpAfterError("Add --help for the flags, and examples.")
+  .configureHelp({ subcommandTerm: (command) => command.name() })
   // 1 is for a record that is faulty, so a command that cannot be understood must not give it.
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
+councilCommands(program.commandsGroup("Councils:"));
+recordCommands(program.commandsGroup("Records:"));
+program.commandsGroup("Services:");
+
 const ROLES = {
-  serve: "Run the API and the worker in one process",
+  serve: "Run the API, the web app and the worker in one process",
   api: "Run the API alone",
   worker: "Run a worker alone",
 } as const;
@@ -37,6 +43,10 @@ for (const role of ["serve", "api", "worker"] as const) {
     .action(async () => (await import("./serve.ts")).serve(role));
 }
 
+withExamples(program.command("mcp"), ["claude mcp add council -- council mcp"])
+  .description("Serve agents over MCP, on standard input and output")
+  .action(async () => (await import("./mcp.ts")).mcp());
+
 program
   .command("rehearsal")
   .description("Serve the rehearsal model, a stand-in that costs nothing and means nothing")
@@ -47,17 +57,20 @@ program
   );
 
 program
+  .commandsGroup("Upkeep:")
   .command("doctor")
-  .description(
-    "Check Temporal, the store and each configured model, and say how to mend what is wrong",
-  )
+  .description("Check Temporal, the store and each model, and say what to mend")
   .option("--json", "print the findings as JSON")
   .action(async ({ json = false }: { json?: boolean }) =>
     (await import("./doctor.ts")).doctor(json),
   );
 
-recordCommands(program);
 operatorCommands(program);
+withExamples(program.helpCommand("help [command]", "Show a command's flags, and examples"), [
+  'council ask "Should we replace the queue?" -e notes.md --max-cost 0.50',
+  "council ask --help",
+  "council serve",
+]);
 
 // Whoever reads the output, such as `head`, may have seen enough.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {
@@ -68,16 +81,6 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 try {
   await program.parseAsync();
 } catch (error) {
-  const [{ SettingsError }, { Refusal }, { DamagedBlock }, { printable }] = await Promise.all([
-    import("../activities/models/config.ts"),
-    import("../core/refusal.ts"),
-    import("../ledger/blocks.ts"),
-    import("../core/text.ts"),
-  ]);
-  const explained = [Failure, SettingsError, Refusal, DamagedBlock].some(
-    (kind) => error instanceof kind,
-  );
-  console.error(explained ? printable((error as Error).message) : error);
   // Temporal's runtime, once it is installed, keeps a process alive until a connection has closed.
-  process.exit(error instanceof Failure || error instanceof Refusal ? 2 : 1);
+  process.exit((await import("./explain.ts")).explain(error));
 }

@@ -7,7 +7,7 @@ import { loadTokenizer } from "../core/tokens.ts";
 import { shownAddress } from "../ledger/sql/engine.ts";
 import { startService, type Role, type Service } from "./service.ts";
 import { readSettings, type Settings } from "./settings.ts";
-import { askedToStop } from "./signals.ts";
+import { askedToStop, stopPatiently } from "./signals.ts";
 
 export function modelInUse({ models, local }: Settings): string {
   const { name, provider, rehearsal } = pinned(modelResolver(models)({}), models.defaults.default);
@@ -30,9 +30,12 @@ function banner(
   ];
   const body = JSON.stringify({ question: "Should a team of four adopt a weekly on-call rota?" });
   const curl = `curl -s ${url}/v1/councils ${hasKeys ? '-H "authorization: Bearer $COUNCIL_API_KEY" ' : ""}-H 'content-type: application/json' -d '${body}'`;
-  return [...facts, ...(role !== "worker" ? ["", "Convene a council:", `  ${curl}`] : [])].join(
-    "\n",
-  );
+  return [
+    ...facts,
+    ...(role !== "worker"
+      ? ["", "Open that address in a browser, or convene a council from here:", `  ${curl}`]
+      : []),
+  ].join("\n");
 }
 
 export async function serve(role: Role): Promise<void> {
@@ -47,15 +50,6 @@ export async function serve(role: Role): Promise<void> {
   try {
     await Promise.race([stop, service.failed]);
   } finally {
-    const explain = setTimeout(
-      () =>
-        service.inFlight.size > 0 &&
-        console.log(
-          "Waiting for the replies in flight, which are paid for. Ctrl-C again gives them up.",
-        ),
-      1000,
-    );
-    await service.stop();
-    clearTimeout(explain);
+    await stopPatiently(service, console.log);
   }
 }

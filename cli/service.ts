@@ -4,14 +4,14 @@ import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@temporalio/client";
 import type { Logger } from "pino";
-import { modelResolver } from "../activities/models/catalog.ts";
 import { SettingsError } from "../activities/models/config.ts";
 import { Door, isLoopback } from "../api/access.ts";
 import { buildServer } from "../api/server.ts";
 import { Workflows } from "../api/workflows.ts";
 import { declareLost } from "../ledger/due.ts";
-import { didsOf, watchKeys, type Keys } from "../ledger/keys.ts";
-import { Ledger } from "../ledger/ledger.ts";
+import { watchKeys } from "../ledger/keys.ts";
+import { announce } from "./announcement.ts";
+import { contextOf, openLedger } from "./context.ts";
 import { lockFolder } from "./embedded/lock.ts";
 import { tryPort } from "./embedded/ports.ts";
 import { obtainTemporal } from "./embedded/program.ts";
@@ -20,9 +20,8 @@ import { withKeyFile } from "./keys.ts";
 import { observe } from "./observe/index.ts";
 import { logFor } from "./observe/log.ts";
 import { serviceUrl, type Settings } from "./settings.ts";
-import { cannotOpen, prepareFolder } from "./store.ts";
+import { prepareFolder } from "./store.ts";
 import { lazyClient, reachTemporal, runningEmbedded } from "./temporal.ts";
-import { VERSION } from "./version.ts";
 
 export type Role = "serve" | "api" | "worker";
 
@@ -38,6 +37,8 @@ export interface Service {
   /** Resolves once the replies in flight are stored and every child process has ended. */
   stop: () => Promise<void>;
 }
+
+export class FolderInUse extends SettingsError {}
 
 type Undo = (() => unknown)[];
 
@@ -80,27 +81,9 @@ function claimFolder({ dataDir }: Settings, role: Role, undo: Undo): boolean {
   if (unlock) undo.push(unlock);
   if (unlock || role !== "serve") return unlock !== null;
   const owner = readNote(dataDir)?.owner;
-  throw new SettingsError(
+  throw new FolderInUse(
     `Another Council${owner ? ` (process ${owner})` : ""} is already using the data folder ${dataDir}. ` +
       "Stop it, or set COUNCIL_DATA_DIR to another folder.",
-  );
-}
-
-async function openLedger(
-  { database, keyFile }: Settings,
-  keys: () => Keys,
-  undo: Undo,
-): Promise<Ledger> {
-  const ledger = await Ledger.open(database, keys).catch((error: unknown) => {
-    throw new SettingsError(cannotOpen(database, error));
-  });
-  undo.push(() => ledger.close());
-  const others = await ledger.enrol(didsOf(keys()));
-  if (others.length === 0) return ledger;
-  throw new SettingsError(
-    `This ledger is signed with another key than the one in ${keyFile}. Give every process the same file, as ` +
-      `COUNCIL_SIGNING_KEY_FILE. If that key is lost, add this to the top of the new file:\n` +
-      others.map((did) => `Retired: ${did}`).join("\n"),
   );
 }
 
@@ -142,7 +125,8 @@ async function assemble(
   if (port !== null) await tryPort(port, host).catch(cannotListen);
 
   const keys = withKeyFile(settings.keyFile, watchKeys);
-  const ledger = await openLedger(settings, keys, undo);
+  const ledger = await openLedger(settings, keys);
+  undo.push(() => ledger.close());
   const door = new Door(settings.access, ledger);
   const hasKeys = await door.hasKeys();
   requireSafe(settings, role, port !== null, hasKeys);
@@ -193,32 +177,24 @@ async function assemble(
       );
   if (port === null) return { url: null, temporalAddress, failed, inFlight, hasKeys };
 
-  const context = {
+  const parts = {
     ledger,
     workflows,
     door,
-    resolveModels: modelResolver(settings.models),
-    keys: () => didsOf(keys()),
-    roster: settings.roster,
-    ceiling: settings.ceiling,
-    webhookHosts: webhooks.hosts,
-    publicUrl: webhooks.publicUrl,
+    keys,
     metrics: observer.text,
     onAnswer: observer.answer,
-    backOffMs: timings.backOffMs,
-    readingMs: timings.readingMs,
-    version: VERSION,
   };
-  const app = await buildServer(context, log, role === "worker" ? "health" : "api");
+  const app = await buildServer(
+    contextOf(settings, parts),
+    log,
+    role === "worker" ? "health" : "api",
+  );
   undo.push(() => app.close());
   await app.listen({ host, port }).catch(cannotListen);
-  return {
-    url: serviceUrl(host, (app.server.address() as AddressInfo).port),
-    temporalAddress,
-    failed,
-    inFlight,
-    hasKeys,
-  };
+  const url = serviceUrl(host, (app.server.address() as AddressInfo).port);
+  if (role !== "worker") undo.push(announce(settings.dataDir, url));
+  return { url, temporalAddress, failed, inFlight, hasKeys };
 }
 
 export async function startService(

@@ -19,6 +19,7 @@ import { wholeIn } from "../core/fields.ts";
 import { rosterSchema } from "../core/protocols/panel/additions.ts";
 import { STOCK_ROSTER, type Roster } from "../core/protocols/panel/roster.ts";
 import { fieldErrors, Refusal } from "../core/refusal.ts";
+import { textOf } from "./files/text.ts";
 import {
   productionConfig,
   productionSettings,
@@ -80,6 +81,8 @@ export interface Settings extends Production {
   keyFile: string;
   /** The service that the command line asks, if one was named. */
   url: string | null;
+  /** Where else it looks for one. Null if a store was named and no port, since that service may have another store. */
+  usualUrl: string | null;
   apiKey: string | null;
   logLevel: string;
   models: ModelSettings;
@@ -105,16 +108,9 @@ function checked<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
   throw new SettingsError(lines.join("\n"));
 }
 
-/** Windows editors save UTF-16 as readily as UTF-8. */
-function readText(file: string): string {
-  const bytes = readFileSync(file);
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  return new TextDecoder(encoding ?? "utf-8").decode(bytes);
-}
-
 function readConfig(file: string): unknown {
   try {
-    const config: unknown = parse(readText(file), { logLevel: "error", merge: true });
+    const config: unknown = parse(textOf(readFileSync(file)), { logLevel: "error", merge: true });
     if (config === null) throw new Error("it is empty");
     return config;
   } catch (error) {
@@ -137,6 +133,7 @@ function requireDefaults(models: ModelSettings): void {
 export function readSettings(variables: Record<string, string | undefined>): Settings {
   const given = Object.entries(variables).filter(([, value]) => value?.trim());
   const env = checked(environmentSchema, Object.fromEntries(given), "");
+  const isGiven = (name: string): boolean => given.some(([other]) => other === name);
   const file = env.COUNCIL_CONFIG;
   const config = file ? checked(configSchema, readConfig(file), `${file}: `) : {};
   const models = modelSettings(config, {
@@ -160,6 +157,11 @@ export function readSettings(variables: Record<string, string | undefined>): Set
       env.COUNCIL_DATABASE_URL?.replace(/^(sqlite|file):(\/\/)?/, "") ?? join(dataDir, "ledger.db"),
     keyFile: resolve(env.COUNCIL_SIGNING_KEY_FILE ?? join(dataDir, "signing-key.pem")),
     url: env.COUNCIL_URL?.replace(/\/+$/, "") ?? null,
+    usualUrl:
+      env.COUNCIL_PORT === 0 ||
+      ((isGiven("COUNCIL_DATA_DIR") || isGiven("COUNCIL_DATABASE_URL")) && !isGiven("COUNCIL_PORT"))
+        ? null
+        : serviceUrl(env.COUNCIL_HOST, env.COUNCIL_PORT),
     apiKey: env.COUNCIL_API_KEY ?? null,
     logLevel: env.COUNCIL_LOG_LEVEL,
     models,

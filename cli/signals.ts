@@ -16,3 +16,15 @@ export function askedToStop(): Promise<void> {
     }
   });
 }
+
+/** Says why, if stopping takes a while. */
+export async function stopPatiently(
+  { inFlight, stop }: { inFlight?: Set<object>; stop: () => Promise<void> },
+  say: (text: string) => void,
+): Promise<void> {
+  const explain = setTimeout(() => {
+    if (inFlight?.size)
+      say("Waiting for the replies in flight, which are paid for. Ctrl-C again gives them up.");
+  }, 1000);
+  await stop().finally(() => clearTimeout(explain));
+}

@@ -129,11 +129,3 @@ export function findCited(
 /** The passages with these ids. An id that names none is passed over. */
 export const passagesNamed = (pack: Pack, ids: string[]): Passage[] =>
   ids.flatMap((id) => findCited(pack, id)?.passage ?? []);
-
-/** The value of every field named `citation` or `citations`, at any depth. */
-export function citationsIn(value: unknown): unknown[] {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([name, inner]) =>
-    name === "citation" || name === "citations" ? [inner].flat() : citationsIn(inner),
-  );
-}

@@ -23,8 +23,7 @@ export function whyStopped(council: Council & { status: "blocked" | "exhausted" 
 }
 
 /** The council's page, on a service at `site`. */
-export const webUrl = (site: string, councilId: string): string =>
-  `${site}/v1/councils/${councilId}/report?format=html`;
+export const webUrl = (site: string, councilId: string): string => `${site}/councils/${councilId}`;
 
 export interface NextRequest {
   method: "GET" | "POST";

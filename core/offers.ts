@@ -6,6 +6,7 @@ import { anyText, listOf, noRepeats, text } from "./fields.ts";
 import { invalidField, Refusal } from "./refusal.ts";
 
 export const MOST_ITEMS = 1000;
+export const MOST_FILE_BYTES = 25_000_000;
 export const MOST_PACK_BYTES = 100_000_000;
 
 export const TOO_MANY_ITEMS = "The pack would be over the limit of 1,000 items.";

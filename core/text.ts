@@ -84,3 +84,6 @@ export function stringsIn(value: unknown): string[] {
   if (typeof value === "string") return [value];
   return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
 }
+
+/** A label as it stands before its text. */
+export const labelOf = (label: string): string => label.trim().replace(/(?<![.:?!])$/, ".");

@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SettingsError } from "../activities/models/config.ts";
-import type { ManifestView } from "../api/views.ts";
+import type { ManifestView } from "../core/responses.ts";
 import { clearAbandoned } from "../cli/embedded/temporal.ts";
 import { modelInUse } from "../cli/serve.ts";
 import { startService } from "../cli/service.ts";

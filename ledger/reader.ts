@@ -13,7 +13,9 @@ import { Outbox } from "./outbox.ts";
 import { readPack } from "./packs.ts";
 
 export interface Listing {
-  status?: Status;
+  status?: Status[];
+  /** Of hexadecimal digits and hyphens. */
+  idPrefix?: string;
   reference?: string;
   text?: string;
   archived: boolean;
@@ -87,6 +89,13 @@ export class Reader {
     return this.#manifests(rows);
   }
 
+  async revision(id: string, number: number): Promise<Manifest> {
+    const [manifest] = await this.revisions(id, { from: number, limit: 1 });
+    if (manifest?.revision !== number)
+      throw new Refusal("not_found", `The council has no revision ${number}.`);
+    return manifest;
+  }
+
   /** The head and every receipt, read in one statement so that they are of one moment. */
   async root(id: string): Promise<Root> {
     const rows = await this.db
@@ -112,9 +121,18 @@ export class Reader {
   }
 
   /** Newest first, and abridged: without the turns. */
-  async list({ status, reference, text, archived, after, limit }: Listing): Promise<Manifest[]> {
+  async list({
+    status,
+    idPrefix,
+    reference,
+    text,
+    archived,
+    after,
+    limit,
+  }: Listing): Promise<Manifest[]> {
     let query = this.db.selectFrom("councils").where("archived", "=", Number(archived));
-    if (status) query = query.where("status", "=", status);
+    if (status) query = query.where("status", "in", status);
+    if (idPrefix) query = query.where("id", "like", `${idPrefix}%`);
     if (reference) query = query.where("reference", "=", forIndex(reference));
     for (const word of forSearch(text ?? "").match(/\S+/g) ?? []) {
       const pattern = `%${word.replace(/[!%_]/g, "!$&")}%`;

@@ -39,18 +39,23 @@ function run(command) {
   }
 }
 
+/** npm runs this as `prepare`, at the end of its own install. */
+const isInstalling = ["install", "ci"].includes(process.env.npm_command ?? "");
+
 unlessDone("node_modules/.council-installed", ["package-lock.json"], () => {
+  if (isInstalling && existsSync("node_modules/typescript")) return;
   console.error("Installing dependencies…");
-  run("npm ci --include=dev --ignore-scripts --no-audit --no-fund");
+  // Under `npm install --global` or `npm pack --dry-run`, npm would pass those flags on.
+  run("npm ci --include=dev --ignore-scripts --no-audit --no-fund --no-global --no-dry-run");
 });
 
 /** @type {{ include: string[] }} */
 const { include } = JSON.parse(readFileSync("tsconfig.json", "utf8"));
-const sources = include
+const sources = [...include, "web"]
   .flatMap((folder) =>
     readdirSync(folder, { recursive: true, encoding: "utf8" }).map((name) => join(folder, name)),
   )
-  .filter((file) => file.endsWith(".ts"));
+  .filter((file) => /\.(tsx?|css|html|svg)$/.test(file));
 
 unlessDone(
   "dist/.council-built",

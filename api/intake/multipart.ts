@@ -4,6 +4,7 @@ import type { Readable } from "node:stream";
 import { Busboy, type BusboyHeaders } from "@fastify/busboy";
 import {
   fileName,
+  MOST_FILE_BYTES,
   MOST_ITEMS,
   MOST_PACK_BYTES,
   TOO_MANY_BYTES,
@@ -13,7 +14,6 @@ import { Refusal } from "../../core/refusal.ts";
 import { clip, printable } from "../../core/text.ts";
 
 export const MOST_BODY_BYTES = 10_000_000;
-export const MOST_FILE_BYTES = 25_000_000;
 
 /** The files, the JSON, and room for each part's headers. */
 const MOST_BYTES = MOST_PACK_BYTES + MOST_BODY_BYTES + MOST_ITEMS * 2000;

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate as breathe } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import type { z } from "zod";
 import { inApiUnits } from "../../core/budget.ts";
 import { requireUnderCeiling } from "../../core/ceiling.ts";
 import { create, edit, start, type Materials } from "../../core/commands/draft.ts";
@@ -20,6 +20,7 @@ import {
   type CreateRequest,
   type EditRequest,
 } from "../../core/requests.ts";
+import { estimateView, manifestView, type amountView } from "../../core/responses.ts";
 import { Batch } from "../../ledger/blocks.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { authorityOver } from "../authority.ts";
@@ -36,28 +37,9 @@ import {
 import type { App, Context } from "../context.ts";
 import { takeIn } from "../intake/intake.ts";
 import type { Upload } from "../intake/multipart.ts";
-import { limitsView, manifestView, modelsView, viewModels, withReadingNotes } from "../views.ts";
+import { viewModels, withReadingNotes } from "../views.ts";
 import { answersManifest, councilParams, problems, takesFiles } from "./shapes.ts";
 import { keepCallback, requireListed } from "./webhooks.ts";
-
-const amountView = z.object({ tokens: z.int(), cost_usd: z.number().nullable() });
-
-const estimateView = z.object({
-  protocol: z.string(),
-  calls: z.int().describe("With no retry, repair or round that the controller adds"),
-  depth: z.int().describe("How many of them run one after another"),
-  rounds: z.int(),
-  indexed: z
-    .boolean()
-    .describe("The pack does not fit whole. The calls then include all that may ask for look-ups"),
-  likely: amountView,
-  worst_case: amountView.describe("Those calls, each at its reservation"),
-  models: modelsView,
-  budget: limitsView,
-  suggested_budget: limitsView.describe("Each limit that is below the worst case"),
-  gaps: z.array(z.object({ pointer: z.string(), detail: z.string() })),
-  notices: z.array(z.string()),
-});
 
 const viewAmount = ({ tokens, cost_micros }: Amount): z.infer<typeof amountView> => ({
   tokens,

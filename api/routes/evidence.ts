@@ -1,17 +1,12 @@
 import { z } from "zod";
 import { requireAllowed } from "../../core/commands/allowed.ts";
 import { changeEvidence } from "../../core/commands/epoch.ts";
-import {
-  fileSchema,
-  findCited,
-  labelSchema,
-  passagesOf,
-  type PackItem,
-  type Passage,
-} from "../../core/evidence.ts";
+import { findCited, passagesOf, type PackItem, type Passage } from "../../core/evidence.ts";
+import { wholeIn } from "../../core/fields.ts";
 import { addItems, replaceItems } from "../../core/offers.ts";
 import { invalidField, Refusal } from "../../core/refusal.ts";
 import { evidenceRequest } from "../../core/requests.ts";
+import { itemView, packView, type passageView } from "../../core/responses.ts";
 import { commandHeaders, commandWith } from "../commands.ts";
 import type { App, Context } from "../context.ts";
 import { takeIn } from "../intake/intake.ts";
@@ -26,26 +21,6 @@ import {
 } from "./shapes.ts";
 
 const PATH = "/v1/councils/:id/evidence";
-
-const passageView = z.object({ id: z.string(), locator: z.string(), text: z.string() });
-
-const itemView = z.object({
-  id: z.string(),
-  label: labelSchema.nullable(),
-  source: z.string().nullable(),
-  as_of: z.string().nullable(),
-  file: z.string().optional(),
-  about: fileSchema.omit({ name: true }).optional(),
-  text: z.string().optional(),
-  passages: z.array(passageView).optional(),
-});
-
-const packView = z.object({
-  evidence_pack_id: z.string(),
-  evidence: z
-    .array(itemView)
-    .describe("Without passages, this can be edited and sent back with PUT"),
-});
 
 const viewPassage = ({ id, locator, text }: Passage): z.infer<typeof passageView> => ({
   id,
@@ -71,6 +46,10 @@ function viewItem(
   };
 }
 
+const asOf = z.strictObject({
+  revision: wholeIn(1, 1e9).optional().describe("Whose pack it is in. By default, the head's"),
+});
+
 const CHANGES = [
   ["PUT", "Replace the evidence", replaceItems],
   ["POST", "Add evidence", addItems],
@@ -80,11 +59,12 @@ export function evidenceRoutes(app: App, context: Context): void {
   const { ledger, backOffMs, readingMs } = context;
   const citedParams = councilParams.extend({ citation: z.string() });
 
-  async function cited({
-    id,
-    citation,
-  }: z.infer<typeof citedParams>): Promise<{ item: PackItem; passage: Passage | null }> {
-    const found = findCited(await ledger.pack(await ledger.head(id)), citation);
+  async function cited(
+    { id, citation }: z.infer<typeof citedParams>,
+    { revision }: z.infer<typeof asOf>,
+  ): Promise<{ item: PackItem; passage: Passage | null }> {
+    const manifest = await (revision ? ledger.revision(id, revision) : ledger.head(id));
+    const found = findCited(await ledger.pack(manifest), citation);
     if (!found) throw new Refusal("not_found", "The council's pack has no such item or passage.");
     return found;
   }
@@ -124,11 +104,12 @@ export function evidenceRoutes(app: App, context: Context): void {
         summary:
           "Read what a citation names: an item (E2) with its text, or an item with one passage (E2.7)",
         params: citedParams,
+        querystring: asOf,
         response: { 200: itemView, ...problems },
       },
     },
-    async ({ params }) => {
-      const { item, passage } = await cited(params);
+    async ({ params, query }) => {
+      const { item, passage } = await cited(params, query);
       return { ...viewItem(item, !passage), ...(passage && { passages: [viewPassage(passage)] }) };
     },
   );
@@ -139,11 +120,12 @@ export function evidenceRoutes(app: App, context: Context): void {
       schema: {
         summary: "Download an item as it was sent",
         params: citedParams,
+        querystring: asOf,
         response: answersWith("application/octet-stream", "The exact bytes"),
       },
     },
-    async ({ params }, reply) => {
-      const { id, content } = (await cited(params)).item;
+    async ({ params, query }, reply) => {
+      const { id, content } = (await cited(params, query)).item;
       const name = content.file?.name.replace(/.*[/\\]/s, "") || `${id}.txt`;
       const encoded = encodeURIComponent(name).replace(
         /['()*]/g,

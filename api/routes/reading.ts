@@ -1,19 +1,25 @@
 // Reads come from the ledger alone, so they work with no worker and no Temporal.
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
+import { differences } from "../../core/changes.ts";
 import { statusSchema, type Manifest } from "../../core/council.ts";
-import { Refusal } from "../../core/refusal.ts";
 import { wholeIn } from "../../core/fields.ts";
+import { changesView, listedView, manifestView, pageOf } from "../../core/responses.ts";
 import type { App, Context } from "../context.ts";
 import { whileHeld } from "../held.ts";
-import { manifestView, pageOf, viewManifest, withETag } from "../views.ts";
+import { viewManifest, withETag } from "../views.ts";
 import { answersManifest, councilParams, flag, paged, problems } from "./shapes.ts";
 
 const LONGEST_WAIT_SECONDS = 120;
 
 const limit = wholeIn(1, 200).default(50);
 
-const listedView = manifestView.omit({ rounds: true, calls: true });
+const statuses = z.preprocess(
+  (given) => [given].flat().flatMap((one) => (typeof one === "string" ? one.split(",") : one)),
+  z.array(statusSchema),
+);
+
+const revisionParams = councilParams.extend({ n: wholeIn(0, 1e9) });
 
 export function readingRoutes(app: App, { ledger, closing }: Context): void {
   async function atRest(id: string, seconds: number, reply: FastifyReply): Promise<Manifest> {
@@ -33,7 +39,11 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
       schema: {
         summary: "List councils, newest first",
         querystring: z.strictObject({
-          status: statusSchema.optional(),
+          status: statuses.optional().describe("One, or several with commas between"),
+          id_prefix: z
+            .string()
+            .regex(/^[\da-f-]{1,36}$/, "must be the beginning of a council's id")
+            .optional(),
           reference: z.string().optional(),
           q: z
             .string()
@@ -48,8 +58,14 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
       },
     },
     async (request) => {
-      const { q, cursor, ...query } = request.query;
-      const heads = await ledger.list({ ...query, text: q, after: cursor, limit: query.limit + 1 });
+      const { q, cursor, id_prefix: idPrefix, ...query } = request.query;
+      const heads = await ledger.list({
+        ...query,
+        idPrefix,
+        text: q,
+        after: cursor,
+        limit: query.limit + 1,
+      });
       const views = heads.map((head) => {
         const { rounds: _rounds, calls: _calls, ...view } = viewManifest(head, request);
         return view;
@@ -103,15 +119,28 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
     {
       schema: {
         summary: "Read one revision",
-        params: councilParams.extend({ n: wholeIn(0, 1e9) }),
+        params: revisionParams,
         response: answersManifest,
       },
     },
-    async ({ params: { id, n } }, reply) => {
-      const [manifest] = await ledger.revisions(id, { from: n, limit: 1 });
-      if (manifest?.revision !== n)
-        throw new Refusal("not_found", `The council has no revision ${n}.`);
-      return withETag(manifest, reply);
+    async ({ params: { id, n } }, reply) => withETag(await ledger.revision(id, n), reply),
+  );
+
+  app.get(
+    "/v1/councils/:id/revisions/:n/changes",
+    {
+      schema: {
+        summary: "What one revision changed. The first has no parent, and lists nothing",
+        params: revisionParams,
+        response: { 200: changesView, ...problems },
+      },
+    },
+    async ({ params: { id, n } }) => {
+      const after = await ledger.revision(id, n);
+      const before = n > 1 ? await ledger.revision(id, n - 1) : after;
+      return {
+        items: differences([before, await ledger.pack(before)], [after, await ledger.pack(after)]),
+      };
     },
   );
 }

@@ -2,10 +2,9 @@
 import { Readable } from "node:stream";
 import { CID } from "multiformats/cid";
 import { z } from "zod";
-import { FINDINGS } from "../../core/audit/findings.ts";
-import { summarySchema } from "../../core/audit/summary.ts";
 import { Refusal } from "../../core/refusal.ts";
 import { renderReport, REPORT_FORMATS } from "../../core/report/report.ts";
+import { keysView, verificationView } from "../../core/responses.ts";
 import { bundleBytes } from "../../ledger/bundle.ts";
 import { didSchema, headSchema } from "../../ledger/verify/trust.ts";
 import { recordOf } from "../../ledger/verify/store.ts";
@@ -15,13 +14,12 @@ import { answersWith, councilParams, flag, problems } from "./shapes.ts";
 
 const CAR = "application/vnd.ipld.car; version=1";
 
-const verificationView = z.object({
-  verdict: z.enum(["sound", "intact", "faulty"]),
-  findings: z.array(z.object({ finding: z.enum(FINDINGS), detail: z.string() })),
-  unchecked: z.array(z.string()).describe("What could not be checked, and why"),
-  signed_by: z.array(z.string()),
-  summary: summarySchema.nullable(),
-});
+const REPORT_TYPES = {
+  markdown: "text/markdown",
+  adr: "text/markdown",
+  html: "text/html",
+  json: "application/json",
+};
 
 function canonicalCid(text: string): string {
   try {
@@ -42,12 +40,12 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
           format: z.enum(REPORT_FORMATS).default("markdown"),
           rounds: flag,
         }),
-        response: answersWith("text/markdown", "The report; as text/html for that format"),
+        response: answersWith("text/markdown", "The report; or as text/html or application/json"),
       },
     },
     async ({ params, query }, reply) => {
       const head = await ledger.head(params.id);
-      void reply.type(`text/${query.format === "html" ? "html" : "markdown"}; charset=utf-8`);
+      void reply.type(`${REPORT_TYPES[query.format]}; charset=utf-8`);
       return renderReport(head, await ledger.pack(head), query);
     },
   );
@@ -100,10 +98,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
       config: { roles: "public" },
       schema: {
         summary: "The public keys that sign receipts, the current one first",
-        response: {
-          200: z.object({ items: z.array(z.object({ did: z.string(), current: z.boolean() })) }),
-          ...problems,
-        },
+        response: { 200: keysView, ...problems },
       },
     },
     () => ({ items: keys().map((did, at) => ({ did, current: at === 0 })) }),

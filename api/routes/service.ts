@@ -1,5 +1,6 @@
 // The service about itself.
 import { z } from "zod";
+import { callerView } from "../../core/responses.ts";
 import type { App, Context } from "../context.ts";
 import { docsPage } from "../docs-page.ts";
 import { answersWith, problems } from "./shapes.ts";
@@ -37,6 +38,14 @@ export function healthRoutes(app: App, { ledger, workflows, metrics }: Context):
     },
     async (_, reply) =>
       reply.type("text/plain; version=0.0.4; charset=utf-8").send(await metrics()),
+  );
+}
+
+export function callerRoutes(app: App, { door }: Context): void {
+  app.get(
+    "/v1/caller",
+    { schema: { summary: "Who you are taken for", response: { 200: callerView, ...problems } } },
+    async ({ caller: { name, roles } }) => ({ name, roles, has_key: await door.hasKeys() }),
   );
 }
 

@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { problemSchema } from "../problems.ts";
-import { manifestView } from "../views.ts";
+import { manifestView, problemSchema } from "../../core/responses.ts";
 
 export const councilParams = z.object({ id: z.string() });
 

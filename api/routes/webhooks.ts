@@ -1,27 +1,14 @@
 // A council's callback, and how its webhooks have fared.
 import type { FastifyRequest } from "fastify";
-import { z } from "zod";
 import { isListed } from "../../core/callback.ts";
 import { invalidField } from "../../core/refusal.ts";
 import type { EditRequest } from "../../core/requests.ts";
+import { deliveriesView } from "../../core/responses.ts";
 import { isoTime } from "../../core/text.ts";
 import type { Transaction } from "../../ledger/transaction.ts";
 import type { App, Context } from "../context.ts";
 import { siteOf } from "../views.ts";
 import { councilParams, problems } from "./shapes.ts";
-
-const deliveriesView = z.object({
-  host: z.string().nullable().describe("Of callback_url, the rest of which may hold a secret"),
-  items: z.array(
-    z.object({
-      revision: z.int(),
-      state: z.enum(["pending", "delivered", "failed"]),
-      tries: z.int(),
-      last_result: z.string().nullable(),
-      next_try_at: z.iso.datetime().nullable(),
-    }),
-  ),
-});
 
 export function requireListed({ webhookHosts }: Context, url: EditRequest["callback_url"]): void {
   if (!url || isListed(url, webhookHosts)) return;

@@ -1,7 +1,7 @@
 // A caller that does what each council's `next` says, and repeats a command under its key until it is answered.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ManifestView } from "../../api/views.ts";
+import type { ManifestView } from "../../core/responses.ts";
 import { hash } from "../../core/seeded.ts";
 
 const PROTOCOLS = ["evidence", "panel", "vote", "four-voice"];

@@ -1,5 +1,5 @@
 // What must hold after the run, judged by the ledger and by what the model's side saw.
-import type { ManifestView } from "../../api/views.ts";
+import type { ManifestView } from "../../core/responses.ts";
 import { passed } from "../../core/budget.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { verifyStore } from "../../ledger/verify/store.ts";

@@ -11,7 +11,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs, promisify } from "node:util";
 import { Webhook } from "standardwebhooks";
-import type { ManifestView } from "../../api/views.ts";
+import type { ManifestView } from "../../core/responses.ts";
 import { hash, shuffled } from "../../core/seeded.ts";
 import { readKeys } from "../../ledger/keys.ts";
 import { Ledger } from "../../ledger/ledger.ts";

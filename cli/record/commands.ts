@@ -26,7 +26,7 @@ export function recordCommands(program: Command): void {
   const reader = (name: string, description: string): Command =>
     trusting(program.command(name).description(description)).argument(
       "<council>",
-      "a council's id, or a bundle file",
+      "a council's id or its beginning, or a bundle file",
     );
 
   reader("show", "Show a council")
@@ -49,7 +49,7 @@ export function recordCommands(program: Command): void {
   reader("report", "Print a council's report")
     .addOption(
       new Option("--format <format>", "its form")
-        .choices(["markdown", "adr", "html"])
+        .choices(["markdown", "adr", "html", "json"])
         .default("markdown"),
     )
     .option("--rounds", "add each seat's turns", false)
@@ -59,7 +59,7 @@ export function recordCommands(program: Command): void {
   program
     .command("export")
     .description("Write a council's whole record, with its receipts, to one file")
-    .argument("<id>", "the council's id")
+    .argument("<id>", "a council's id, or its beginning")
     .option("-o, --output <file>", "by default ID.car; - for standard output")
     .option("--json", "print where it went as JSON")
     .action(async (id: string, options) => (await import("./export.ts")).exportBundle(id, options));

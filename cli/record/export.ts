@@ -2,7 +2,7 @@ import { createWriteStream, renameSync, rmSync, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { Failure, fileFailure } from "../failure.ts";
 import { withCouncil } from "./by-id.ts";
-import { asJson, plain } from "./print.ts";
+import { asJson, plain } from "../terminal/style.ts";
 
 /** Written aside first, so that a download that breaks off leaves no file, and spoils no earlier one. */
 async function save(bytes: AsyncIterable<Uint8Array>, file: string): Promise<void> {
@@ -22,12 +22,12 @@ async function save(bytes: AsyncIterable<Uint8Array>, file: string): Promise<voi
 }
 
 export function exportBundle(
-  id: string,
+  prefix: string,
   { output, json }: { output?: string; json?: boolean },
 ): Promise<void> {
   if (output === "-" && process.stdout.isTTY)
     throw new Failure("A bundle is binary. Redirect it, or name a file.");
-  return withCouncil(id, async ({ bundle }) => {
+  return withCouncil(prefix, async ({ id, bundle }) => {
     const { head, bytes } = await bundle();
     if (output === "-") return pipeline(bytes, process.stdout, { end: false });
     const file = output ?? `${encodeURIComponent(id)}.car`;

@@ -1,16 +1,8 @@
 // The record in a terminal. Whatever it holds stays on its own line, so that it cannot pass for our words.
 import type { Finding } from "../../core/audit/findings.ts";
 import type { Summary } from "../../core/audit/summary.ts";
-import { clip, oneLine, plural, printable } from "../../core/text.ts";
-
-export const plain = (text: string): string => printable(oneLine(text));
-
-/** JSON escapes only the first 32 control characters, and a terminal acts on others too. */
-export const asJson = (value: unknown): string =>
-  JSON.stringify(value).replace(
-    /[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu,
-    (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
-  );
+import { clip, plural } from "../../core/text.ts";
+import { plain } from "../terminal/style.ts";
 
 export type Rows = Record<string, string | string[] | false | null | undefined>;
 

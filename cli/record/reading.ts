@@ -13,7 +13,8 @@ import { readPack } from "../../ledger/packs.ts";
 import { verifyFile } from "../../ledger/verify/verify.ts";
 import { Failure, fileFailure } from "../failure.ts";
 import type { Trusting } from "./commands.ts";
-import { asJson, plain, REHEARSED, rows, rulingLine } from "./print.ts";
+import { REHEARSED, rows, rulingLine } from "./print.ts";
+import { asJson, plain } from "../terminal/style.ts";
 import { trustOf, verdictLines } from "./verify.ts";
 
 interface Opened {
@@ -142,4 +143,7 @@ export const report = (
   target: string,
   options: Trusting & ReportOptions & { revision?: number },
 ): Promise<void> =>
-  print(target, options, async ({ at }) => renderReport(...(await at(options.revision)), options));
+  print(target, options, async ({ at }) => {
+    const report = renderReport(...(await at(options.revision)), options);
+    return options.format === "json" ? asJson(JSON.parse(report)) : report;
+  });

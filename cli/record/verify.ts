@@ -5,7 +5,8 @@ import { didSchema, headSchema, type Trust } from "../../ledger/verify/trust.ts"
 import { verifyFile, type Verification } from "../../ledger/verify/verify.ts";
 import { Failure, fileFailure } from "../failure.ts";
 import type { Trusting } from "./commands.ts";
-import { asJson, findingLines, plain, rows, summaryLines } from "./print.ts";
+import { findingLines, rows, summaryLines } from "./print.ts";
+import { asJson, plain } from "../terminal/style.ts";
 
 // V8 lets garbage grow with the heap, which on a bundle of 100 MB costs a further 100 MB.
 setFlagsFromString("--heap-growing-percent=10");

@@ -1,6 +1,7 @@
 // What the seats are recorded as having said, against what came back and what the pack holds.
 import { isDeepStrictEqual } from "node:util";
-import { citationsIn, findCited, type Pack } from "../evidence.ts";
+import { citationsIn } from "../citations.ts";
+import { findCited, type Pack } from "../evidence.ts";
 import { acceptedValue } from "../turn/judge.ts";
 import { withoutNull, type WireSchema } from "../turn/wire.ts";
 import { found, foundIf, type Finding } from "./findings.ts";

@@ -10,7 +10,8 @@ import {
   type Part,
 } from "../call.ts";
 import { submissionsOf, type Index, type State } from "../council.ts";
-import { citationsIn, passagesNamed, type Pack } from "../evidence.ts";
+import { citationsIn } from "../citations.ts";
+import { passagesNamed, type Pack } from "../evidence.ts";
 import { fence } from "../fences.ts";
 import type { Finding, Prompt } from "../protocol.ts";
 import type { Step } from "../replay.ts";

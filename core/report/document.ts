@@ -13,9 +13,6 @@ export type Block =
   | { type: "list"; entries: Entry[] }
   | { type: "table"; head: string[]; rows: string[][] };
 
-/** A label as it stands before its text. */
-export const labelOf = (label: string): string => label.trim().replace(/(?<![.:?!])$/, ".");
-
 export const heading = (text: string): Block => ({ type: "heading", text });
 
 export const line = (label: string | null, text: string): Block => ({ type: "line", label, text });

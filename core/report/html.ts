@@ -1,6 +1,6 @@
 // One page that loads nothing and runs nothing, for a screen or for paper.
-import { printable } from "../text.ts";
-import { labelOf, type Block, type Entry } from "./document.ts";
+import { labelOf, printable } from "../text.ts";
+import type { Block, Entry } from "./document.ts";
 
 export const escapeHtml = (text: string): string =>
   printable(text.replace(/\r\n?/g, "\n")).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);

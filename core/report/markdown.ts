@@ -1,5 +1,5 @@
-import { oneLine, printable } from "../text.ts";
-import { labelOf, type Block, type Entry } from "./document.ts";
+import { labelOf, oneLine, printable } from "../text.ts";
+import type { Block, Entry } from "./document.ts";
 
 const WORD_JOINER = "\u2060";
 

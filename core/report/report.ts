@@ -18,7 +18,7 @@ import {
   roundSections,
 } from "./sections.ts";
 
-export const REPORT_FORMATS = ["markdown", "adr", "html"] as const;
+export const REPORT_FORMATS = ["markdown", "adr", "html", "json"] as const;
 
 export interface ReportOptions {
   format: (typeof REPORT_FORMATS)[number];
@@ -67,6 +67,8 @@ export function renderReport(
       return toMarkdown(reportOf(manifest, pack, rounds));
     case "html":
       return toHtml(reportOf(manifest, pack, rounds));
+    case "json":
+      return JSON.stringify({ blocks: reportOf(manifest, pack, rounds) });
     case "adr":
       return frontMatter(manifest) + toMarkdown(adrOf(manifest, pack, rounds), 1);
   }

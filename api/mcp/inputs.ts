@@ -1,0 +1,95 @@
+// What an agent may send. The API checks the rest, and names the field.
+import { z } from "zod";
+import { approvableSchema } from "../../core/council.ts";
+import { labelSchema } from "../../core/evidence.ts";
+import { PROTOCOLS } from "../../core/protocols/index.ts";
+
+/** Clients give up on a call after 60 s unless they are told otherwise. */
+const LONGEST_WAIT = 45;
+
+const wait_seconds = z
+  .number()
+  .nonnegative()
+  .default(25)
+  .transform((seconds) => Math.min(seconds, LONGEST_WAIT))
+  .describe(`How long to wait for the council to rest. More than ${LONGEST_WAIT} counts as that`);
+
+const council_id = z.string().describe("As an earlier call gave it, or its first characters");
+
+const lines = (what: string) => z.array(z.string()).optional().describe(what);
+
+const labelled = {
+  label: labelSchema.optional().describe('"missing" names something that is not known'),
+  as_of: z.string().optional().describe("When it was true, such as 2026-03-31"),
+};
+
+const evidence = z
+  .array(
+    z.strictObject({
+      text: z.string().describe("The source's own words or figures"),
+      source: z.string().optional().describe("Where it is from"),
+      ...labelled,
+    }),
+  )
+  .optional()
+  .describe("Documents, measurements and code that bear on it. Never the conversation, or secrets");
+
+export const files = z
+  .array(z.strictObject({ path: z.string(), ...labelled }))
+  .describe("Files or folders under the working directory, as evidence. Better than retyping them");
+
+const budget = z
+  .strictObject({
+    max_cost_usd: z.number(),
+    max_model_calls: z.int(),
+    max_tokens: z.int(),
+    max_seconds: z.number(),
+    max_rounds: z.int(),
+    max_tool_calls: z.int(),
+  })
+  .partial()
+  .optional();
+
+export const convene = z.strictObject({
+  question: z.string().describe("One decision, neutrally worded, that a stranger would understand"),
+  options: lines("Two or more. Left out, the council frames them"),
+  success_criteria: lines("How to tell that it went well"),
+  constraints: lines("What any option must respect"),
+  authority_boundary: z.string().optional().describe("What the council may not decide"),
+  required_output: z.string().optional(),
+  evidence,
+  protocol: z
+    .enum(PROTOCOLS.map(({ name }) => name))
+    .optional()
+    .describe(PROTOCOLS.map(({ name, about }) => `${name}: ${about.use_for}`).join(". ")),
+  panel: z
+    .looseObject({})
+    .optional()
+    .describe('Such as {"size": 3} for evidence, or {"triad": "risk"} for panel'),
+  budget: budget.describe("It stops before it would pass a limit, and can be resumed"),
+  require_approval: z.array(approvableSchema).optional().describe("What a person must approve"),
+  reference: z.string().optional().describe("A ticket or a commit"),
+  follows: z.string().optional().describe("The manifest_id of a complete council"),
+  wait_seconds,
+});
+export type Convene = z.infer<typeof convene> & { files?: unknown };
+
+export const get = z.strictObject({ council_id, wait_seconds });
+
+export const resume = z.strictObject({
+  council_id,
+  budget: budget.describe("New totals, not additions"),
+  answer: z.string().optional().describe("The answer to the council's question"),
+  question: z.string().optional().describe("A reworded question, which starts the rounds again"),
+  note: z.string().optional().describe("Why, for the record"),
+  wait_seconds,
+});
+
+export const addEvidence = z.strictObject({ council_id, evidence, note: z.string().optional() });
+export type AddEvidence = z.infer<typeof addEvidence> & { files?: unknown };
+
+export const report = z.strictObject({
+  council_id,
+  format: z.enum(["markdown", "adr"]).optional(),
+  rounds: z.boolean().optional().describe("Adds each seat's turns"),
+});

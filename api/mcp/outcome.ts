@@ -1,0 +1,73 @@
+// A council in the few fields that an agent needs. A whole manifest would crowd its context.
+import { z } from "zod";
+import { needOf, stopMessage } from "../../client/shown/needs.ts";
+import { REHEARSAL_NOTE } from "../../client/shown/words.ts";
+import type { Manifest } from "../../client/types.ts";
+import { dissentSchema, rulingSchema, statusSchema } from "../../core/council.ts";
+import { webUrl } from "../../core/next.ts";
+import { limitsView, manifestView } from "../../core/responses.ts";
+
+export const outcomeSchema = z.object({
+  council_id: z.string(),
+  status: statusSchema,
+  next_step: z.string(),
+  stop: z
+    .object({ cause: z.string(), message: z.string(), suggested_budget: limitsView.nullable() })
+    .nullable(),
+  ruling: z.object(rulingSchema.shape).nullable(),
+  dissent: z.array(z.object(dissentSchema.shape)),
+  rehearsal: z.boolean(),
+  notices: z.array(z.string()),
+  spend: manifestView.shape.spend,
+  manifest_id: z.string(),
+  web_url: z.string().describe("The council's page, for people"),
+});
+
+/** Our words alone: nothing that a model or a document said can pass for an instruction. */
+function nextStep(head: Manifest): string {
+  const need = needOf(head);
+  switch (need?.kind) {
+    case undefined:
+      if (head.archived) return "It is archived, and takes no further step.";
+      return head.status === "complete"
+        ? "Tell the user the ruling and its dissent. get_report has the reasoning and the quoted evidence."
+        : "Call get_council with this council_id, and again for as long as it is in_progress.";
+    case "start":
+      return "It is a draft. A person starts it at web_url.";
+    case "paused":
+      return "Call resume_council, unless a person paused it on purpose.";
+    case "approval":
+      return `A person must approve or deny the proposed ${need.approval.subject}. Give the user web_url, and do not approve it by any other means. Afterwards call get_council.`;
+    case "answer":
+      return "Call resume_council with an answer to stop.message. If you do not know it, ask the user.";
+    case "evidence":
+      return "Find what stop.message names, then call add_evidence and resume_council. If it cannot be had, a person may accept the risk at web_url.";
+    case "deadlock":
+      return "Call resume_council with a reworded question, or add_evidence first. Or a person may accept the deadlock at web_url.";
+    case "model":
+      return "Tell the user stop.message. Once its cause is mended, call resume_council.";
+    case "attempts":
+      return "The vote has used its attempts. A person decides how it goes on, at web_url.";
+    case "budget":
+      return head.require_approval.includes("budget")
+        ? "Only a person may raise this budget. Give the user web_url, and afterwards call get_council."
+        : "The work so far is kept. If the user allows that spend, call resume_council with stop.suggested_budget as budget.";
+  }
+}
+
+export function outcomeOf(head: Manifest, site: string | null): z.infer<typeof outcomeSchema> {
+  const [need, message] = [needOf(head), stopMessage(head)];
+  const stop = message && {
+    cause: head.blocker?.kind ?? head.exhaustion?.limit,
+    message,
+    suggested_budget: need?.kind === "budget" ? need.budget : null,
+  };
+  // Parsing drops every other field.
+  return outcomeSchema.parse({
+    ...head,
+    next_step: nextStep(head),
+    stop,
+    notices: [...(head.rehearsal ? [REHEARSAL_NOTE] : []), ...head.notices],
+    web_url: site ? webUrl(site, head.council_id) : head.web_url,
+  });
+}

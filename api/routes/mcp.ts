@@ -1,0 +1,55 @@
+// MCP over HTTP. It keeps no session, so any API process can answer any request.
+import { randomUUID } from "node:crypto";
+import type { FastifyRequest } from "fastify";
+import { CouncilClient } from "../../client/client.ts";
+import type { App, Context } from "../context.ts";
+import { whileHeld } from "../held.ts";
+import { siteOf } from "../views.ts";
+
+/** This very process, under the caller's own key, so that a tool can do nothing that the API would refuse. */
+function ownAddress({ socket: { localAddress = "", localPort } }: FastifyRequest): string {
+  const host = localAddress.replace(/^::ffff:(?=\d+\.)/, "");
+  return `http://${host.includes(":") ? `[${host}]` : host}:${localPort}`;
+}
+
+export function mcpRoutes(app: App, { version, closing }: Context): void {
+  app.route({
+    method: ["GET", "POST", "DELETE"],
+    url: "/mcp",
+    config: { roles: ["read"] },
+    schema: { hide: true },
+    async handler(request, reply) {
+      // Most services never see an agent, and need not load the SDK.
+      const [{ createMcpHandler }, { AGENT_ROLES, councilTools }] = await Promise.all([
+        import("@modelcontextprotocol/server"),
+        import("../mcp/tools.ts"),
+      ]);
+      const url = ownAddress(request);
+      const apiKey = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
+      const client = new CouncilClient({
+        url,
+        apiKey,
+        actor: "mcp",
+        roles: AGENT_ROLES,
+        retries: 0,
+      });
+      const handler = createMcpHandler(() =>
+        councilTools({
+          version,
+          siteOf: () => siteOf(request),
+          withClient: (work) => work(client, randomUUID()),
+        }),
+      );
+      const headers = Object.entries(request.headers).map(([name, value]): [string, string] => [
+        name,
+        String(value),
+      ]);
+      const signal = whileHeld(reply, closing);
+      signal.addEventListener("abort", () => void handler.close());
+      const { method, body } = request;
+      return handler.fetch(new Request(`${url}/mcp`, { method, headers, signal }), {
+        parsedBody: body,
+      });
+    },
+  });
+}

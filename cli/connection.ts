@@ -1,0 +1,132 @@
+// How a command reaches the API: at a service that is running, or else at one of its own, in this process.
+import { randomUUID } from "node:crypto";
+import { userInfo } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
+import { CouncilClient } from "../client/client.ts";
+import { hasCode, type ClientOptions } from "../client/transport.ts";
+import { announcedUrl } from "./announcement.ts";
+import { readSettings, serviceUrl, type Settings } from "./settings.ts";
+import { stopPatiently } from "./signals.ts";
+
+/** How long another process may take to start its service, or to stop it. */
+const PATIENCE_MS = 120_000;
+
+function userName(): string | undefined {
+  try {
+    return userInfo().username.replace(/[^\x21-\x7e]/g, "?") || undefined;
+  } catch {
+    // A container's user may have no name.
+    return undefined;
+  }
+}
+
+async function isCouncil(url: string): Promise<boolean> {
+  const asking = new CouncilClient({ url, retries: 0 }).keys({ signal: AbortSignal.timeout(5000) });
+  return asking.then(
+    ({ items }) => Array.isArray(items),
+    () => false,
+  );
+}
+
+export async function findService(settings: Settings): Promise<string | null> {
+  if (settings.url) return settings.url;
+  for (const url of [announcedUrl(settings.dataDir), settings.usualUrl])
+    if (url && (await isCouncil(url))) return url;
+  return null;
+}
+
+export const clientAt = (url: string, { apiKey }: Settings, more?: ClientOptions): CouncilClient =>
+  new CouncilClient({ url, apiKey, actor: userName(), ...more });
+
+interface Reached {
+  url: string;
+  /** Set for a service of this process's own. */
+  stop?: () => Promise<void>;
+  inFlight?: Set<object>;
+}
+
+/** On a free port, so that it is never taken for the service of another data folder. */
+const forOneCommand = (settings: Settings): Settings => ({
+  ...settings,
+  host: "127.0.0.1",
+  port: 0,
+  logLevel: process.env.COUNCIL_LOG_LEVEL ? settings.logLevel : "error",
+  webhooks: {
+    ...settings.webhooks,
+    // A link must outlast this process.
+    publicUrl: settings.webhooks.publicUrl ?? serviceUrl(settings.host, settings.port || 8787),
+  },
+});
+
+/** With `work`, councils must be able to move. With `records`, nothing is spent. */
+export type Purpose = "work" | "records";
+
+async function reach(settings: Settings, purpose: Purpose): Promise<Reached> {
+  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(250)) {
+    const url = await findService(settings);
+    if (url) return { url };
+    const own = forOneCommand(settings);
+    if (purpose === "records") return (await import("./offline.ts")).startOffline(own);
+    const { FolderInUse, startService } = await import("./service.ts");
+    try {
+      const service = await startService(own, "serve");
+      return { ...service, url: service.url ?? "" };
+    } catch (error) {
+      if (!(error instanceof FolderInUse) || Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export class Connection {
+  readonly settings: Settings = readSettings(process.env);
+  readonly #purpose: Purpose;
+  readonly #options: ClientOptions;
+  #reaching: Promise<Reached> | undefined;
+
+  constructor(purpose: Purpose, options: ClientOptions = {}) {
+    this.#purpose = purpose;
+    this.#options = options;
+  }
+
+  #reach(): Promise<Reached> {
+    return (this.#reaching ??= reach(this.settings, this.#purpose).catch((error: unknown) => {
+      this.#reaching = undefined;
+      throw error;
+    }));
+  }
+
+  async isOwn(): Promise<boolean> {
+    return (await this.#reach()).stop !== undefined;
+  }
+
+  /** If a service that was found goes away, `work` is run again at another, under the same key. */
+  async use<T>(work: (client: CouncilClient, idempotencyKey: string) => Promise<T>): Promise<T> {
+    for (let [key, tries] = [randomUUID(), 1]; ; tries++) {
+      const reaching = this.#reach();
+      const { url, stop } = await reaching;
+      try {
+        return await work(clientAt(url, this.settings, this.#options), key);
+      } catch (error) {
+        if (!hasCode(error, "unreachable") || stop || this.settings.url || tries === 5) throw error;
+        if (this.#reaching === reaching) this.#reaching = undefined;
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    const { stop, inFlight } = (await this.#reaching?.catch(() => undefined)) ?? {};
+    if (stop) await stopPatiently({ stop, inFlight }, console.error);
+  }
+}
+
+export async function withConnection<T>(
+  purpose: Purpose,
+  use: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  const connection = new Connection(purpose);
+  try {
+    return await use(connection);
+  } finally {
+    await connection.close();
+  }
+}

@@ -1,0 +1,141 @@
+// The commands that run councils. Each loads its own code, so that help is instant.
+import { Option, type Command } from "commander";
+import {
+  listed,
+  repeated,
+  whole,
+  withEvidence,
+  withExamples,
+  withLimits,
+  withModels,
+  withOutput,
+} from "./flags.ts";
+
+const EXITS = `
+Exits 0 complete, 10 blocked or paused, 11 out of budget, 12 not the --expect option,
+and 2 for a command that was refused.`;
+
+const acts = () => import("./acts.ts");
+
+function askCommand(program: Command): void {
+  const ask = program
+    .command("ask")
+    .summary("Put a question to a council, and print its report")
+    .description("Put a question to a council, and print its report. It needs no running service.")
+    .argument("[question]", "with none, it is asked for, or read from standard input")
+    .usage('"question" [options]')
+    .option("-r, --request <file>", "a whole request in JSON or YAML; flags override it")
+    .option("--dry-run", "print the estimate, and spend nothing")
+    .optionsGroup("Brief:")
+    .option("-o, --option <text>", "a course to choose; repeat it for each", repeated)
+    .option("--criterion <text>", "what success is; may be repeated", repeated)
+    .option("--constraint <text>", "what any option must respect; may be repeated", repeated)
+    .option("--authority <text>", "what the council may not decide")
+    .option("--required-output <text>", "what the ruling must include");
+  withEvidence(ask)
+    .optionsGroup("Panel:")
+    .option("-p, --protocol <name>", "evidence (the default), panel, vote or four-voice")
+    .option("--size <n>", "the seats of an evidence council, from 3 to 7", whole)
+    .option("--members <names>", "for panel, such as ada,feynman,socrates", listed)
+    .option("--triad <name>", "for panel, such as risk or shipping")
+    .option("--profile <name>", "for panel, such as execution-lean")
+    .option("--full", "for panel: seat the whole profile")
+    .option("--mode <mode>", "for panel, cheaper: single or local_cross_exam");
+  withLimits(withModels(ask), "Limits:")
+    .optionsGroup("Oversight:")
+    .option("--require-approval <what>", "any of panel, ruling and budget", listed)
+    .option("--reference <text>", "your own ticket or commit")
+    .option("--follows <id>", "a complete council that this one follows")
+    .option("--include-previous-verdict", "show that council's verdict to this one")
+    .option("--idempotency-key <key>", "the same command again finds the same council");
+  withExamples(
+    withOutput(ask),
+    [
+      'council ask "Should we replace the queue?" -e notes.md -e reports/ --max-cost 0.50',
+      'council ask "Which store?" -o Postgres -o SQLite --fact bench.csv --dry-run',
+      'council ask "How should we price it?" --triad product --show-rounds',
+      'git diff main | council ask "Is this safe to ship?" -p vote --expect accept',
+      "council ask -r decision.yaml > ruling.md",
+    ],
+    EXITS,
+  ).action(async (question: string | undefined, flags) =>
+    (await import("./ask.ts")).ask(question, flags),
+  );
+}
+
+export function councilCommands(program: Command): void {
+  const on = (name: string, summary: string): Command =>
+    program.command(name).description(summary).argument("<id>", "a council's id, or its beginning");
+  const noted = (command: Command): Command =>
+    command.option("--note <text>", "why, for the record");
+  const printing = (command: Command): Command => command.option("--json", "print it as JSON");
+
+  askCommand(program);
+
+  const list = printing(program.command("list"))
+    .description("List councils, with those that need a person first")
+    .argument("[words...]", "in the question, the options or the reference")
+    .addOption(new Option("--status <statuses>", "such as blocked,exhausted").argParser(listed))
+    .option("--reference <text>", "exactly this reference")
+    .option("--archived", "the archived ones, in place of the rest")
+    .option("-n, --limit <n>", "how many", whole, 20);
+  withExamples(list, ["council list", "council list queue --status complete --json"]).action(
+    async (words: string[], flags) => (await import("./list.ts")).list(words, flags),
+  );
+
+  withExamples(
+    withOutput(on("watch", "Follow a council to its next rest. Ctrl-C does not pause it")),
+    ["council watch 3f2a"],
+    EXITS,
+  ).action(async (id: string, flags) => (await acts()).watch(id, flags));
+
+  const resume = noted(on("resume", "Go on from a stop, or start a draft"))
+    .option("--answer <text>", "to the council's question, or after a denial")
+    .option("--question <text>", "a reworded question, which starts the rounds again")
+    .option("--accept-risk", "go on without the missing evidence, or end a deadlock");
+  withExamples(
+    withOutput(withModels(withLimits(resume, "Limits, as new totals:"))),
+    [
+      "council resume 3f2a --max-cost 1.00",
+      'council resume 3f2a --accept-risk --note "No load test before March"',
+    ],
+    EXITS,
+  ).action(async (id: string, flags) => (await acts()).resume(id, flags));
+
+  const deciding = (name: string, summary: string): Command =>
+    noted(on(name, summary)).argument("[approval]", "such as A1; by default, the pending one");
+  withExamples(
+    withOutput(deciding("approve", "Approve a proposed panel or ruling, and go on")),
+    ['council approve 3f2a A1 --note "Agreed at the review"'],
+    EXITS,
+  ).action(async (id: string, approval: string | undefined, flags) =>
+    (await acts()).approve(id, approval, flags),
+  );
+  withExamples(printing(deciding("deny", "Deny a proposed panel or ruling")), [
+    'council deny 3f2a A1 --note "It ignores the freeze"',
+  ]).action(async (id: string, approval: string | undefined, flags) =>
+    (await acts()).deny(id, approval, flags),
+  );
+
+  const evidence = printing(noted(on("evidence", "List a council's evidence, or change it")))
+    .argument("[path...]", "files or folders to add")
+    .option("--remove <items>", "such as E2,E5", listed)
+    .option("--show <citation>", "print an item or a passage, such as E2.7");
+  withExamples(withEvidence(evidence), [
+    "council evidence 3f2a",
+    "council evidence 3f2a --fact load-test.csv --remove E2",
+    "council evidence 3f2a --show E1.4",
+  ]).action(async (id: string, paths: string[], flags) =>
+    (await import("./evidence.ts")).evidence(id, paths, flags),
+  );
+
+  const PLAIN = {
+    pause: "Bar new calls. Replies in flight are kept",
+    archive: "Give up a council for good. Its record stays",
+  } as const;
+  for (const name of ["pause", "archive"] as const) {
+    withExamples(printing(noted(on(name, PLAIN[name]))), [`council ${name} 3f2a`]).action(
+      async (id: string, flags) => (await acts()).halt(name, id, flags),
+    );
+  }
+}

@@ -1,0 +1,23 @@
+import { amountInWords, gapsInWords, money, REHEARSAL_NOTE } from "../../client/shown/words.ts";
+import type { Estimate } from "../../client/types.ts";
+import { plural } from "../../core/text.ts";
+import { rows } from "../record/print.ts";
+import { limitFlags } from "./hints.ts";
+
+export function estimateInWords(estimate: Estimate): string {
+  const { protocol, calls, rounds, models, budget, suggested_budget: suggested } = estimate;
+  const raise = limitFlags(suggested);
+  return rows({
+    Protocol: `${protocol}: ${plural(calls, "call")} in ${plural(rounds, "round")}, barring retries`,
+    Models: models.pinned.map(({ name }) => name).join(", "),
+    Rehearsal: models.pinned.some(({ provider }) => provider === "rehearsal") && REHEARSAL_NOTE,
+    Likely: amountInWords(estimate.likely),
+    "At most": amountInWords(estimate.worst_case),
+    Budget: raise
+      ? `It may stop early. To be sure of finishing, use ${raise}`
+      : `Enough${typeof budget.max_cost_usd === "number" ? `, at ${money(budget.max_cost_usd)}` : ""}`,
+    Evidence: estimate.indexed && "Too large to show whole, so the seats look passages up",
+    Gaps: gapsInWords(estimate),
+    Notes: estimate.notices,
+  }).join("\n");
+}

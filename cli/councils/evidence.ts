@@ -1,0 +1,86 @@
+import type { CouncilClient } from "../../client/client.ts";
+import { fileSize, originOf } from "../../client/shown/words.ts";
+import type { Item, Manifest, OfferedItem } from "../../client/types.ts";
+import { clip, printable } from "../../core/text.ts";
+import { withConnection } from "../connection.ts";
+import { Failure } from "../failure.ts";
+import { asJson, plain, table, tell } from "../terminal/style.ts";
+import { actOn, printStanding, type NoteFlags } from "./acts.ts";
+import type { EvidenceFlags } from "./flags.ts";
+import { gapsOf, gather, tellLeftOut } from "./sources.ts";
+
+interface Flags extends EvidenceFlags, NoteFlags {
+  remove?: string[];
+  show?: string;
+}
+
+function listing(items: Item[]): string {
+  if (items.length === 0) return "The council has no evidence.";
+  const rows = items.map((item) => [
+    item.id,
+    item.label ?? "unlabelled",
+    item.as_of ?? "undated",
+    fileSize(item.about?.size ?? Buffer.byteLength(item.text ?? "")),
+    plain(originOf(item) ?? clip(item.text ?? "", 200)),
+  ]);
+  return table(rows, process.stdout);
+}
+
+function quoted(item: Item): string {
+  const [passage] = item.passages ?? [];
+  const where = [passage?.id ?? item.id, originOf(item), passage?.locator].filter(Boolean);
+  tell(where.join(", "), "dim");
+  return printable((passage?.text ?? item.text ?? "").replace(/\r\n?/g, "\n")).trimEnd();
+}
+
+async function keptItems(
+  client: CouncilClient,
+  id: string,
+  remove: string[],
+): Promise<OfferedItem[]> {
+  const { evidence: items } = await client.evidence(id, { file_text: false });
+  const unknown = remove.filter((one) => !items.some((item) => item.id === one));
+  if (unknown.length > 0) throw new Failure(`The council has no item ${unknown.join(", ")}.`);
+  return items.filter((item) => !remove.includes(item.id));
+}
+
+export async function evidence(prefix: string, paths: string[], flags: Flags): Promise<void> {
+  const { remove, show, json, note } = flags;
+  const gathering = await gather({ ...flags, evidence: [...paths, ...(flags.evidence ?? [])] });
+  const gaps = gapsOf(flags);
+  const changes = !gathering.isEmpty || gaps.length > 0 || remove !== undefined;
+  if (changes && show) throw new Failure("--show only reads, so it cannot go with a change.");
+
+  async function change(client: CouncilClient, head: Manifest, key: string): Promise<Manifest> {
+    const id = head.council_id;
+    const kept = remove && (await keptItems(client, id, remove));
+    const changed = await gathering.send(key, ({ evidence: added, files }, idempotencyKey) => {
+      const request = { evidence: [...(kept ?? []), ...gaps, ...added], note };
+      return kept
+        ? client.replaceEvidence(id, request, { files, idempotencyKey, ifMatch: head.manifest_id })
+        : client.addEvidence(id, request, { files, idempotencyKey });
+    });
+    tellLeftOut(gathering);
+    for (const notice of changed.notices) tell(notice, "yellow");
+    if (changed.evidence_pack_id === head.evidence_pack_id)
+      tell("The council has that evidence already.");
+    return changed;
+  }
+
+  await withConnection("records", async (connection) => {
+    const head = await actOn(
+      connection,
+      prefix,
+      changes ? change : (_, one) => Promise.resolve(one),
+    );
+    const id = head.council_id;
+    if (show) {
+      const item = await connection.use((client) => client.cited(id, show));
+      return console.log(json ? asJson(item) : quoted(item));
+    }
+    const pack = await connection.use((client) => client.evidence(id, { file_text: false }));
+    if (!changes) return console.log(json ? asJson(pack) : listing(pack.evidence));
+    if (!json) console.log(`${listing(pack.evidence)}\n`);
+    printStanding(head, flags);
+  });
+}

@@ -1,0 +1,128 @@
+// The flags that several commands share. Help loads this file, so it imports nothing heavy.
+import { InvalidArgumentError, Option, type Command } from "commander";
+import type { Budget, CreateRequest } from "../../client/types.ts";
+
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const listed = (value: string, earlier: string[] = []): string[] => [
+  ...earlier,
+  ...value.split(",").flatMap((one) => one.trim() || []),
+];
+
+export function whole(text: string): number {
+  if (/^\d{1,12}$|^\d{1,3}([,_]\d{3}){1,3}$/.test(text)) return Number(text.replace(/\D/g, ""));
+  throw new InvalidArgumentError("It must be a whole number.");
+}
+
+function amount(text: string): number {
+  if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text.replace("$", ""));
+  throw new InvalidArgumentError("It must be a number, such as 0.50.");
+}
+
+export const LIMIT_FLAGS: Record<keyof Budget, [flag: string, unit: string, what: string]> = {
+  max_cost_usd: ["--max-cost", "usd", "money"],
+  max_model_calls: ["--max-model-calls", "n", "requests to models, with retries and repairs"],
+  max_tokens: ["--max-tokens", "n", "input and output"],
+  max_seconds: ["--max-seconds", "seconds", "time at work"],
+  max_rounds: ["--max-rounds", "n", "rounds of the panel"],
+  max_tool_calls: ["--max-tool-calls", "n", "look-ups in a large pack"],
+  max_attempts: ["--max-attempts", "n", "full votes, in the vote protocol"],
+};
+
+const limitOptions = (): [string, Option][] =>
+  Object.entries(LIMIT_FLAGS).map(([limit, [flag, unit, what]]) => [
+    limit,
+    new Option(`${flag} <${unit}>`, what).argParser(unit === "n" ? whole : amount),
+  ]);
+
+export function withLimits(command: Command, title: string): Command {
+  command.optionsGroup(title);
+  for (const [, option] of limitOptions()) command.addOption(option);
+  return command;
+}
+
+/** Without the fields that were not given, so that it can be spread over others. */
+export const given = <T extends object>(fields: T): T =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
+
+export const budgetOf = (flags: object): Budget =>
+  given(
+    Object.fromEntries(
+      limitOptions().map(([limit, option]) => [limit, Reflect.get(flags, option.attributeName())]),
+    ),
+  );
+
+export interface ModelFlags {
+  model?: string;
+  seatModels?: string[];
+  controllerModel?: string;
+  fallbackModels?: string[];
+}
+
+export const withModels = (command: Command): Command =>
+  command
+    .optionsGroup("Models:")
+    .option("--model <name>", "for every turn; rehearsal is a free stand-in")
+    .option("--seat-models <names>", "given to the seats in turn", listed)
+    .option("--controller-model <name>", "for the panel and the ruling")
+    .option("--fallback-models <names>", "tried when a model fails", listed);
+
+export const modelsOf = (flags: ModelFlags): NonNullable<CreateRequest["models"]> =>
+  given({
+    default: flags.model,
+    seats: flags.seatModels,
+    controller: flags.controllerModel,
+    fallback: flags.fallbackModels,
+  });
+
+export interface EvidenceFlags {
+  evidence?: string[];
+  fact?: string[];
+  assumption?: string[];
+  disputed?: string[];
+  missing?: string[];
+  label?: string;
+  asOf?: string;
+  allowSecrets?: boolean;
+}
+
+export const withEvidence = (command: Command): Command =>
+  command
+    .optionsGroup("Evidence:")
+    .option("-e, --evidence <path...>", "files or folders; - for standard input")
+    .option("--fact <path...>", "the same, labelled as fact")
+    .option("--assumption <path...>", "the same, labelled as assumption")
+    .option("--disputed <path...>", "the same, labelled as disputed")
+    .option("--missing <text>", "name a gap in the evidence; may be repeated", repeated)
+    .addOption(
+      new Option("--label <label>", "for all of -e").choices(["fact", "assumption", "disputed"]),
+    )
+    .option("--as-of <date>", "when the files were true")
+    .option("--allow-secrets", "also send files that look like secrets");
+
+export interface OutputFlags {
+  expect?: string;
+  showRounds?: boolean;
+  format?: "markdown" | "adr" | "html";
+  json?: boolean;
+  quiet?: boolean;
+  input?: boolean;
+}
+
+export const withOutput = (command: Command): Command =>
+  command
+    .optionsGroup("Output:")
+    .option("--expect <option>", "exit 12 unless the ruling is this; in a vote, accept or reject")
+    .option("--show-rounds", "add each seat's turns to the report")
+    .addOption(new Option("--format <format>", "the report's").choices(["markdown", "adr", "html"]))
+    .addOption(
+      new Option("--json", "print the manifest in place of the report").conflicts("format"),
+    )
+    .option("-q, --quiet", "show no progress")
+    .option("--no-input", "never ask; at a stop, print how to go on");
+
+export const withExamples = (command: Command, examples: string[], after = ""): Command =>
+  command.addHelpText(
+    "after",
+    `\nExamples:\n${examples.map((one) => `  ${one}\n`).join("")}${after}`.trimEnd(),
+  );

@@ -1,0 +1,52 @@
+import { NOT_STOPPED, STOPPED, upTo } from "../../client/shown/listing.ts";
+import { needOf, stateInWords } from "../../client/shown/needs.ts";
+import { ago, shortId } from "../../client/shown/words.ts";
+import type { Listed, Status } from "../../client/types.ts";
+import { clip } from "../../core/text.ts";
+import { withConnection } from "../connection.ts";
+import { asJson, painter, plain, table, tell } from "../terminal/style.ts";
+
+interface Flags {
+  status?: Status[];
+  reference?: string;
+  archived?: boolean;
+  limit: number;
+  json?: boolean;
+}
+
+function rowOf(council: Listed): string[] {
+  const paint = painter(process.stdout);
+  const style = needOf(council) ? "yellow" : council.status === "complete" ? "green" : "cyan";
+  return [
+    shortId(council.council_id),
+    paint(style, stateInWords(council)),
+    paint("dim", ago(council.created_at)),
+    (council.rehearsal ? paint("dim", "[rehearsal] ") : "") +
+      plain(clip(council.brief.question, 300)),
+  ];
+}
+
+export async function list(
+  words: string[],
+  { status, limit, json, ...filters }: Flags,
+): Promise<void> {
+  const q = words.join(" ") || undefined;
+  const queries = (status ? [status] : [STOPPED, NOT_STOPPED]).map((some) => ({
+    ...filters,
+    q,
+    status: some,
+  }));
+  const { items, has_more } = await withConnection("records", (connection) =>
+    connection.use((client) => upTo(limit, client, queries)),
+  );
+  if (json) return console.log(asJson({ items, has_more }));
+  if (items.length > 0) console.log(table(items.map(rowOf), process.stdout));
+  if (has_more) tell("There are more, which a higher --limit shows.", "dim");
+  if (items.length > 0 || has_more) return;
+  const isFiltered = q ?? status ?? filters.reference ?? filters.archived;
+  tell(
+    isFiltered
+      ? "No council matches."
+      : 'There are no councils yet. Try: council ask "Should we…?"',
+  );
+}

@@ -1,0 +1,114 @@
+// The request that `ask` sends: a file's, if there is one, under the flags.
+import { readFileSync } from "node:fs";
+import { dirname, resolve } from "node:path";
+import { parse } from "yaml";
+import type { CreateRequest } from "../../client/types.ts";
+import { Failure, fileFailure } from "../failure.ts";
+import type { Source } from "../files/gather.ts";
+import { readStdin } from "../files/stdin.ts";
+import { textOf } from "../files/text.ts";
+import {
+  budgetOf,
+  given,
+  modelsOf,
+  type EvidenceFlags,
+  type ModelFlags,
+  type OutputFlags,
+} from "./flags.ts";
+import { gapsOf } from "./sources.ts";
+
+export interface AskFlags extends EvidenceFlags, ModelFlags, OutputFlags {
+  request?: string;
+  dryRun?: boolean;
+  option?: string[];
+  criterion?: string[];
+  constraint?: string[];
+  authority?: string;
+  requiredOutput?: string;
+  protocol?: string;
+  size?: number;
+  members?: string[];
+  triad?: string;
+  profile?: string;
+  full?: boolean;
+  mode?: string;
+  requireApproval?: CreateRequest["require_approval"];
+  reference?: string;
+  follows?: string;
+  includePreviousVerdict?: boolean;
+  idempotencyKey?: string;
+}
+
+/** The service checks its fields, and names any that is wrong. */
+export type Draft = Partial<CreateRequest>;
+
+const isMap = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !Array.isArray(value);
+
+function parsed(bytes: Buffer, name: string): Draft {
+  let request: unknown;
+  try {
+    const text = textOf(bytes, { fatal: true });
+    request = parse(text, { logLevel: "error", merge: true });
+  } catch (error) {
+    const why = error instanceof TypeError ? "Save it as UTF-8" : (error as Error).message;
+    throw new Failure(`${name} cannot be read as JSON or YAML. ${why.split(/:?\n/)[0]}.`);
+  }
+  if (!isMap(request)) throw new Failure(`${name} must hold one request, with a "question".`);
+  const { evidence, reference } = request;
+  if (evidence !== undefined && !(Array.isArray(evidence) && evidence.every(isMap)))
+    throw new Failure(`In ${name}, evidence must be a list of items, each with "text" or "file".`);
+  for (const field of ["panel", "models", "budget"]) {
+    if (request[field] !== undefined && !isMap(request[field]))
+      throw new Failure(`In ${name}, ${field} must hold named fields.`);
+  }
+  // YAML reads a ticket's number as a number.
+  return Number.isSafeInteger(reference) ? { ...request, reference: String(reference) } : request;
+}
+
+/** An item's `file` is a path from the request file's folder. */
+export async function readRequest(file: string | undefined): Promise<[Draft, Source[]]> {
+  if (file === undefined) return [{}, []];
+  let bytes: Buffer;
+  try {
+    bytes = file === "-" ? await readStdin() : readFileSync(file);
+  } catch (error) {
+    throw fileFailure(`read ${file}`, error);
+  }
+  const { evidence = [], ...request } = parsed(bytes, file === "-" ? "Standard input" : file);
+  const isFile = (item: { file?: unknown; text?: unknown }): boolean =>
+    typeof item.file === "string" && item.text === undefined;
+  const sources = evidence
+    .filter(isFile)
+    .map(({ file: path = "", ...labels }) => ({ ...labels, path: resolve(dirname(file), path) }));
+  return [{ ...request, evidence: evidence.filter((item) => !isFile(item)) }, sources];
+}
+
+function merged<T extends object>(base: T | undefined, over: T): T | undefined {
+  return Object.keys(over).length > 0 ? { ...base, ...over } : base;
+}
+
+export function withFlags(base: Draft, flags: AskFlags): Draft {
+  const { size, members, triad, profile, full, mode } = flags;
+  const stock = given({ members, triad, profile, full, mode });
+  const implied = Object.keys(stock).length > 0 ? "panel" : undefined;
+  return {
+    ...base,
+    ...given({
+      options: flags.option,
+      success_criteria: flags.criterion,
+      constraints: flags.constraint,
+      authority_boundary: flags.authority,
+      required_output: flags.requiredOutput,
+      evidence: [...(base.evidence ?? []), ...gapsOf(flags)],
+      protocol: flags.protocol ?? base.protocol ?? implied,
+      panel: merged(base.panel, given({ size, ...stock })),
+      models: merged(base.models, modelsOf(flags)),
+      budget: merged(base.budget, budgetOf(flags)),
+      require_approval: flags.requireApproval,
+      reference: flags.reference,
+      follows: flags.follows,
+      include_previous_verdict: flags.includePreviousVerdict,
+    }),
+  };
+}

@@ -1,0 +1,46 @@
+// The evidence that flags name.
+import type { OfferedItem } from "../../client/types.ts";
+import { Failure } from "../failure.ts";
+import { Gathering, type Source } from "../files/gather.ts";
+import { readStdin } from "../files/stdin.ts";
+import { tell } from "../terminal/style.ts";
+import { given, type EvidenceFlags } from "./flags.ts";
+
+/** Its name in the record. */
+const STDIN = "standard input";
+
+const pathsOf = (flags: EvidenceFlags): Source[] =>
+  (["evidence", "fact", "assumption", "disputed"] as const).flatMap((flag) =>
+    (flags[flag] ?? []).map((path) =>
+      given({ path, label: flag === "evidence" ? flags.label : flag, as_of: flags.asOf }),
+    ),
+  );
+
+export const namesStdin = (flags: EvidenceFlags): boolean =>
+  pathsOf(flags).some(({ path }) => path === "-");
+
+export const gapsOf = ({ missing = [] }: EvidenceFlags): OfferedItem[] =>
+  missing.map((text) => ({ label: "missing", text }));
+
+export function tellLeftOut(gathering: Gathering): void {
+  for (const line of gathering.takeAccount()) tell(line, "yellow");
+}
+
+/** `piped` is what came on standard input with no flag to name it. */
+export async function gather(
+  flags: EvidenceFlags,
+  earlier: Source[] = [],
+  piped: Buffer | null = null,
+): Promise<Gathering> {
+  const bytes = piped ?? (namesStdin(flags) ? await readStdin() : undefined);
+  const named = pathsOf(piped ? { ...flags, evidence: [...(flags.evidence ?? []), "-"] } : flags);
+  const sources = [
+    ...earlier,
+    ...named.map((one) => (one.path === "-" ? { ...one, path: STDIN, bytes } : one)),
+  ];
+  const gathering = new Gathering(sources, flags);
+  tellLeftOut(gathering);
+  if (sources.length > 0 && gathering.isEmpty)
+    throw new Failure("None of that evidence can be sent, so nothing was done.");
+  return gathering;
+}

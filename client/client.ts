@@ -1,0 +1,215 @@
+import { follow } from "./events.ts";
+import { theOne } from "./prefix.ts";
+import {
+  Transport,
+  type CallOptions,
+  type ClientOptions,
+  type CommandOptions,
+  type UploadOptions,
+} from "./transport.ts";
+import type * as api from "./types.ts";
+
+type Noted = CommandOptions & { note?: string };
+type AsOf = CallOptions & { revision?: number };
+type ReportOptions = CallOptions & { rounds?: boolean };
+
+/** A URL takes `.` and `..` for steps, however they are escaped. */
+const segment = (text: string | number): string =>
+  encodeURIComponent(String(text).replace(/^\.*$/, "-"));
+
+const pathOf = (id: string, ...rest: (string | number)[]): string =>
+  `/v1/councils/${[id, ...rest].map(segment).join("/")}`;
+
+/** The REST API, for Node and for browsers. Whatever fails throws a `CouncilError`. */
+export class CouncilClient {
+  readonly #http: Transport;
+
+  constructor(options: ClientOptions = {}) {
+    this.#http = new Transport(options);
+  }
+
+  get url(): string {
+    return this.#http.url;
+  }
+
+  #command(path: string, body: object, options: UploadOptions = {}): Promise<api.Manifest> {
+    return this.#http.json("POST", path, { ...options, body });
+  }
+
+  create(request: api.CreateRequest, options?: UploadOptions): Promise<api.Manifest> {
+    return this.#command("/v1/councils", request, options);
+  }
+
+  /** Spends nothing. */
+  estimate(request: api.CreateRequest, options?: UploadOptions): Promise<api.Estimate> {
+    return this.#http.json("POST", "/v1/estimates", { ...options, body: request });
+  }
+
+  list(query: api.ListQuery = {}, options?: CallOptions): Promise<api.Page<api.Listed>> {
+    return this.#http.json("GET", "/v1/councils", { ...options, query: { ...query } });
+  }
+
+  /** The id of the one council, archived or not, whose id begins with this. */
+  resolve(prefix: string, options?: CallOptions): Promise<string> {
+    return theOne(prefix, async (id_prefix) => {
+      const pages = await Promise.all(
+        [false, true].map((archived) => this.list({ id_prefix, archived, limit: 5 }, options)),
+      );
+      return pages.flatMap(({ items }) => items.map((one) => one.council_id));
+    });
+  }
+
+  /** With `wait`, holds for up to that many seconds while the council is in progress. */
+  get(id: string, { wait, signal }: CallOptions & { wait?: number } = {}): Promise<api.Manifest> {
+    return this.#http.json("GET", pathOf(id), { query: { wait }, signal });
+  }
+
+  /** Waits for as long as the council is in progress. */
+  async wait(id: string, options?: CallOptions): Promise<api.Manifest> {
+    for (;;) {
+      const head = await this.get(id, { ...options, wait: 50 });
+      if (head.status !== "in_progress") return head;
+    }
+  }
+
+  /** Connects again when it is cut off, and ends once the council is complete or archived. */
+  events(
+    id: string,
+    { after = 0, signal }: CallOptions & { after?: number } = {},
+  ): AsyncGenerator<api.CouncilEvent> {
+    return follow(this.#http, pathOf(id, "events"), after, signal);
+  }
+
+  edit(id: string, request: api.EditRequest, options?: UploadOptions): Promise<api.Manifest> {
+    return this.#http.json("PATCH", pathOf(id), { ...options, body: request });
+  }
+
+  start(id: string, { note, ...options }: Noted = {}): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "start"), { note }, options);
+  }
+
+  pause(id: string, { note, ...options }: Noted = {}): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "pause"), { note }, options);
+  }
+
+  archive(id: string, { note, ...options }: Noted = {}): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "archive"), { note }, options);
+  }
+
+  resume(
+    id: string,
+    request: api.ResumeRequest = {},
+    options?: CommandOptions,
+  ): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "resume"), request, options);
+  }
+
+  approve(id: string, approval: string, { note, ...options }: Noted = {}): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "approvals", approval), { decision: "approve", note }, options);
+  }
+
+  deny(id: string, approval: string, { note, ...options }: Noted = {}): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "approvals", approval), { decision: "deny", note }, options);
+  }
+
+  evidence(
+    id: string,
+    { signal, ...query }: CallOptions & { passages?: boolean; file_text?: boolean } = {},
+  ): Promise<api.Pack> {
+    return this.#http.json("GET", pathOf(id, "evidence"), { query, signal });
+  }
+
+  /** An item (`E2`) with its text, or an item with one passage (`E2.7`). */
+  cited(id: string, citation: string, { signal, ...query }: AsOf = {}): Promise<api.Item> {
+    return this.#http.json("GET", pathOf(id, "evidence", citation), { query, signal });
+  }
+
+  /** The bytes that were sent for an item. */
+  original(id: string, item: string, { signal, ...query }: AsOf = {}): Promise<Response> {
+    return this.#http.open(pathOf(id, "evidence", item, "original"), { query, signal });
+  }
+
+  addEvidence(
+    id: string,
+    request: api.EvidenceRequest,
+    options?: UploadOptions,
+  ): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "evidence"), request, options);
+  }
+
+  replaceEvidence(
+    id: string,
+    request: api.EvidenceRequest,
+    options?: UploadOptions,
+  ): Promise<api.Manifest> {
+    return this.#http.json("PUT", pathOf(id, "evidence"), { ...options, body: request });
+  }
+
+  revisions(
+    id: string,
+    { signal, ...query }: CallOptions & { cursor?: string; limit?: number } = {},
+  ): Promise<api.Page<api.Manifest>> {
+    return this.#http.json("GET", pathOf(id, "revisions"), { query, signal });
+  }
+
+  revision(id: string, number: number, options?: CallOptions): Promise<api.Manifest> {
+    return this.#http.json("GET", pathOf(id, "revisions", number), options);
+  }
+
+  changes(id: string, number: number, options?: CallOptions): Promise<{ items: api.Change[] }> {
+    return this.#http.json("GET", pathOf(id, "revisions", number, "changes"), options);
+  }
+
+  report(
+    id: string,
+    { signal, ...query }: ReportOptions & { format?: "markdown" | "adr" | "html" } = {},
+  ): Promise<string> {
+    return this.#http.send("GET", pathOf(id, "report"), { query, signal }, (got) => got.text());
+  }
+
+  /** The report as data. Each string in it is plain text, for you to escape. */
+  reportBlocks(
+    id: string,
+    { signal, rounds }: ReportOptions = {},
+  ): Promise<{ blocks: api.ReportBlock[] }> {
+    const query = { format: "json", rounds };
+    return this.#http.json("GET", pathOf(id, "report"), { query, signal });
+  }
+
+  /** The whole record as a CAR file. The answer's `ETag` is its head. */
+  bundle(id: string, options?: CallOptions): Promise<Response> {
+    return this.#http.open(pathOf(id, "bundle"), options);
+  }
+
+  verify(
+    id: string,
+    { signal, ...query }: CallOptions & { key?: string[]; head?: string } = {},
+  ): Promise<api.Verification> {
+    return this.#http.json("GET", pathOf(id, "verify"), { query, signal });
+  }
+
+  webhooks(id: string, options?: CallOptions): Promise<api.Deliveries> {
+    return this.#http.json("GET", pathOf(id, "webhooks"), options);
+  }
+
+  block(cid: string, options: CallOptions = {}): Promise<Uint8Array> {
+    return this.#http.send(
+      "GET",
+      `/v1/blocks/${segment(cid)}`,
+      options,
+      async (got) => new Uint8Array(await got.arrayBuffer()),
+    );
+  }
+
+  protocols(options?: CallOptions): Promise<api.Catalog> {
+    return this.#http.json("GET", "/v1/protocols", options);
+  }
+
+  keys(options?: CallOptions): Promise<api.SigningKeys> {
+    return this.#http.json("GET", "/v1/keys", options);
+  }
+
+  caller(options?: CallOptions): Promise<api.Caller> {
+    return this.#http.json("GET", "/v1/caller", options);
+  }
+}

@@ -1,0 +1,65 @@
+// What a council at rest is waiting for. The terminal, the browser and agents each put it their own way.
+import type { Approval, Budget, Listed } from "../types.ts";
+
+export type Need =
+  | { kind: "start" | "paused" }
+  | { kind: "approval"; approval: Approval }
+  /** A question from the council, or what to do after a denial. */
+  | { kind: "answer"; denied: Approval | null }
+  | { kind: "evidence" | "model" | "deadlock" }
+  | { kind: "budget"; budget: Budget }
+  /** A vote has used its attempts, and the last may have ended in a deadlock. */
+  | { kind: "attempts"; budget: Budget; deadlocked: boolean };
+
+export function needOf({ status, archived, blocker, approvals, next }: Listed): Need | null {
+  if (archived) return null;
+  if (status === "draft") return { kind: "start" };
+  if (status === "exhausted") {
+    // Not `suggested_budget`, which may be past the operator's ceiling.
+    const budget = (next.find(({ body }) => body?.budget)?.body?.budget ?? {}) as Budget;
+    if (budget.max_attempts === undefined) return { kind: "budget", budget };
+    return { kind: "attempts", budget, deadlocked: next.some(({ body }) => body?.accept_risk) };
+  }
+  if (!blocker) return null;
+  const approval = approvals.find((one) => one.status === "pending");
+  if (approval) return { kind: "approval", approval };
+  switch (blocker.kind) {
+    case "approval":
+      return {
+        kind: "answer",
+        denied: approvals.findLast((one) => one.status === "denied") ?? null,
+      };
+    case "clarification":
+      return { kind: "answer", denied: null };
+    case "missing_evidence":
+      return { kind: "evidence" };
+    case "provider":
+    case "invalid_reply":
+      return { kind: "model" };
+    case "deadlock":
+    case "paused":
+      return { kind: blocker.kind };
+  }
+}
+
+const NEEDS: Record<Need["kind"], string> = {
+  start: "Draft",
+  paused: "Paused",
+  approval: "Needs approval",
+  answer: "Needs an answer",
+  evidence: "Needs evidence",
+  model: "Model failed",
+  deadlock: "Deadlocked",
+  budget: "Needs budget",
+  attempts: "Out of attempts",
+};
+
+export function stateInWords(council: Listed): string {
+  const need = needOf(council);
+  if (need) return NEEDS[need.kind];
+  if (council.archived) return "Archived";
+  return council.status === "complete" ? "Complete" : "In progress";
+}
+
+export const stopMessage = ({ blocker, exhaustion }: Listed): string | null =>
+  blocker?.message ?? exhaustion?.message ?? null;

@@ -1,0 +1,59 @@
+// The API's bodies, as types. Nothing here is loaded when a program runs.
+import type { z } from "zod";
+import type { Role } from "../core/access.ts";
+import type { Status } from "../core/council.ts";
+import type * as requests from "../core/requests.ts";
+import type * as views from "../core/responses.ts";
+
+export type { Role, Status };
+export type { Block as ReportBlock } from "../core/report/document.ts";
+export type { SeatEvent } from "../core/responses.ts";
+
+export type CreateRequest = z.input<typeof requests.createRequest>;
+export type EditRequest = z.input<typeof requests.editRequest>;
+export type ResumeRequest = z.input<typeof requests.resumeRequest>;
+export type EvidenceRequest = z.input<typeof requests.evidenceRequest>;
+export type OfferedItem = NonNullable<CreateRequest["evidence"]>[number];
+export type Budget = z.input<typeof requests.budgetRequest>;
+
+export type Manifest = views.ManifestView;
+export type Listed = z.infer<typeof views.listedView>;
+export type Spend = Manifest["spend"];
+export type Submission = z.infer<typeof views.submissionView>;
+export type Approval = Manifest["approvals"][number];
+export type Change = z.infer<typeof views.changesView>["items"][number];
+export type Estimate = z.infer<typeof views.estimateView>;
+export type Item = z.infer<typeof views.itemView>;
+export type Pack = z.infer<typeof views.packView>;
+export type Verification = z.infer<typeof views.verificationView>;
+export type Catalog = z.infer<typeof views.catalogView>;
+export type Deliveries = z.infer<typeof views.deliveriesView>;
+export type Caller = z.infer<typeof views.callerView>;
+export type SigningKeys = z.infer<typeof views.keysView>;
+export type Problem = z.infer<typeof views.problemSchema>;
+
+export interface Page<T> {
+  items: T[];
+  next_cursor: string | null;
+}
+
+export interface ListQuery {
+  status?: Status | Status[];
+  reference?: string;
+  q?: string;
+  id_prefix?: string;
+  archived?: boolean;
+  cursor?: string;
+  limit?: number;
+}
+
+export type CouncilEvent =
+  | { type: "revision"; data: Manifest }
+  | { type: "seat"; data: views.SeatEvent }
+  | { type: "spend"; data: Spend };
+
+/** A file to upload. An item of the request labels it by its name. */
+export interface Upload {
+  name: string;
+  content: Blob;
+}

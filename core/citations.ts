@@ -1,0 +1,7 @@
+/** The value of every field named `citation` or `citations`, at any depth. */
+export function citationsIn(value: unknown): unknown[] {
+  if (typeof value !== "object" || value === null) return [];
+  return Object.entries(value).flatMap(([name, inner]) =>
+    name === "citation" || name === "citations" ? [inner].flat() : citationsIn(inner),
+  );
+}

@@ -1,0 +1,218 @@
+// The rounds, with each seat as it answers.
+import type { JSX } from "preact";
+import {
+  controllerTask,
+  controllerTurn,
+  liveOf,
+  positionIn,
+  remarkOn,
+  stagesOf,
+  type Live,
+  type Seat,
+  type Stage,
+} from "../../client/shown/live.ts";
+import { inWords, percent } from "../../client/shown/words.ts";
+import type { Manifest, Submission } from "../../client/types.ts";
+import { Prose, Said, shown } from "../parts/text.tsx";
+import { Cites, PackContext } from "./citations.tsx";
+import { colourOf } from "./positions.ts";
+
+const STATES = {
+  waiting: "Waiting",
+  working: "Thinking",
+  looking_up: "Looking up passages",
+  failed: "Failed",
+  answered: "Answered",
+};
+
+/** A turn's main words, by the names that the protocols give them. */
+const GISTS = ["rationale", "reasoning", "position", "if_wrong"];
+
+const BOOKKEEPING = [
+  "id",
+  "persona_id",
+  "answered_by",
+  "option",
+  "vote",
+  "confidence",
+  "citations",
+  "sent",
+  "shown",
+];
+
+const isBlank = (value: unknown): boolean =>
+  value === null || value === "" || (Array.isArray(value) && value.length === 0);
+
+/** Any protocol's reply, field by field. */
+function Fields({ value }: { value: unknown }): JSX.Element {
+  if (Array.isArray(value)) {
+    return (
+      <ul>
+        {value.map((one) => (
+          <li>
+            <Fields value={one} />
+          </li>
+        ))}
+      </ul>
+    );
+  }
+  if (typeof value === "boolean") return <>{value ? "Yes" : "No"}</>;
+  if (typeof value !== "object" || value === null) return <Said>{String(value)}</Said>;
+  const { citation, citations, ...rest } = value as Record<string, unknown>;
+  const fields = Object.entries(rest).filter(([, inner]) => !isBlank(inner));
+  return (
+    <>
+      {fields.length === 1 ? (
+        <Fields value={fields[0]?.[1]} />
+      ) : (
+        <dl class="terms">
+          {fields.map(([name, inner]) => (
+            <>
+              <dt>{inWords(name)}</dt>
+              <dd>
+                <Fields value={inner} />
+              </dd>
+            </>
+          ))}
+        </dl>
+      )}{" "}
+      <Cites citations={citation ?? citations} />
+    </>
+  );
+}
+
+function Turn({ head, submission }: { head: Manifest; submission: Submission }): JSX.Element {
+  const position = positionIn(submission);
+  const gist = GISTS.find((name) => typeof submission[name] === "string");
+  const rest = Object.entries(submission).filter(
+    ([name]) => name !== gist && !BOOKKEEPING.includes(name),
+  );
+  return (
+    <>
+      {position && (
+        <p class={`position ${colourOf(head, position.option)}`}>
+          <strong>
+            <Said>{position.option}</Said>
+          </strong>{" "}
+          {percent(position.confidence)}
+          {submission.changed === true && ", changed"}
+        </p>
+      )}
+      {gist && (
+        <p dir="auto">
+          {shown(String(submission[gist]))} <Cites citations={submission.citations} />
+        </p>
+      )}
+      <details>
+        <summary>The whole turn</summary>
+        <Fields
+          value={Object.fromEntries([
+            ...rest.filter(([name]) => name !== "model"),
+            ["model", submission.answered_by ?? submission.model],
+          ])}
+        />
+      </details>
+    </>
+  );
+}
+
+function SeatCard({
+  head,
+  seat: { name, state, remark, submission },
+}: {
+  head: Manifest;
+  seat: Seat;
+}): JSX.Element {
+  const idle =
+    state === "waiting" && head.status !== "in_progress" ? "Has not answered" : STATES[state];
+  return (
+    <li class={`seat ${state}`}>
+      <h3>
+        <Said>{name}</Said>
+      </h3>
+      {submission ? (
+        <Turn head={head} submission={submission} />
+      ) : (
+        <Prose class={`state ${state}`}>{remark ? `${idle}: ${remark}` : idle}</Prose>
+      )}
+    </li>
+  );
+}
+
+function Round({
+  head,
+  stage,
+  isOpen,
+}: {
+  head: Manifest;
+  stage: Stage;
+  isOpen: boolean;
+}): JSX.Element {
+  const answered = stage.seats.filter(({ state }) => state === "answered").length;
+  return (
+    <details class="round" open={isOpen}>
+      <summary>
+        Round {stage.number}: {stage.name}{" "}
+        <small>
+          {answered} of {stage.seats.length} answered
+        </small>
+      </summary>
+      <ul class="seats">
+        {stage.seats.map((seat) => (
+          <SeatCard key={seat.id} head={head} seat={seat} />
+        ))}
+      </ul>
+    </details>
+  );
+}
+
+function Superseded({ head }: { head: Manifest }): JSX.Element | null {
+  const rounds = head.rounds.filter(({ superseded }) => superseded);
+  if (rounds.length === 0) return null;
+  return (
+    <details class="round">
+      <summary>
+        Superseded rounds <small>from before the evidence or the question changed</small>
+      </summary>
+      {rounds.map((round) => (
+        <PackContext.Provider value={round.evidence_pack_id}>
+          {stagesOf(liveOf({ ...head, rounds: [{ ...round, superseded: false }] })).map((stage) => (
+            <Round head={{ ...head, status: "blocked" }} stage={stage} isOpen={false} />
+          ))}
+        </PackContext.Provider>
+      ))}
+    </details>
+  );
+}
+
+/** What is going on while no seat is at work. */
+export function Controller({ live }: { live: Live }): JSX.Element | null {
+  const turn = controllerTurn(live);
+  if (live.head.status !== "in_progress" || (!turn && stagesOf(live).length > 0)) return null;
+  const remark = turn && remarkOn(turn);
+  const task = turn ? controllerTask(turn) : "Starting";
+  return (
+    <Prose class={`card state ${turn?.state ?? "working"}`}>
+      {remark ? `${task}: ${remark}` : task}
+    </Prose>
+  );
+}
+
+export function Seats({ live }: { live: Live }): JSX.Element | null {
+  const [{ head }, stages] = [live, stagesOf(live)];
+  if (stages.length + head.rounds.length === 0) return null;
+  return (
+    <section class="stack tight" aria-labelledby="seats">
+      <h2 id="seats">Seats</h2>
+      {stages.map((stage, at) => (
+        <Round
+          key={`${head.epoch} ${stage.number}`}
+          head={head}
+          stage={stage}
+          isOpen={at === stages.length - 1}
+        />
+      ))}
+      <Superseded head={head} />
+    </section>
+  );
+}

@@ -1,0 +1,169 @@
+import type { JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
+import { Link, useSearchParams } from "wouter-preact";
+import { NOT_STOPPED, STOPPED, upTo, type Listing } from "../client/shown/listing.ts";
+import { rulingTitle, shortId } from "../client/shown/words.ts";
+import { sleep } from "../client/transport.ts";
+import type { Listed } from "../client/types.ts";
+import { clip } from "../core/text.ts";
+import { Badge } from "./parts/badge.tsx";
+import { Check } from "./parts/field.tsx";
+import { Empty, Once } from "./parts/states.tsx";
+import { Said, shown, useTitle, When } from "./parts/text.tsx";
+import { useIsVisible, useLoad } from "./requests.ts";
+import { useSession } from "./session.ts";
+
+const PAGE = 25;
+const REFRESH_MS = 5000;
+
+function Row({ council }: { council: Listed }): JSX.Element {
+  const { council_id: id, brief, ruling, reference } = council;
+  return (
+    <li>
+      <div>
+        <Link href={`/councils/${id}`} dir="auto">
+          {shown(clip(brief.question, 240))}
+        </Link>
+        <p class="facts">
+          {ruling && (
+            <strong>
+              <Said>{clip(rulingTitle(ruling), 80)}</Said>
+            </strong>
+          )}
+          {council.rehearsal && <span class="warned">Rehearsal, no model</span>}
+          <span>{council.protocol}</span>
+          <span>{reference ? <Said>{reference}</Said> : shortId(id)}</span>
+          <When time={council.created_at} />
+        </p>
+      </div>
+      <Badge council={council} />
+    </li>
+  );
+}
+
+function Group({
+  title,
+  listing,
+  onMore,
+}: {
+  title: string;
+  listing: Listing;
+  onMore: () => void;
+}): JSX.Element | null {
+  if (listing.items.length === 0) return null;
+  return (
+    <section class="stack tight">
+      <h2 class="eyebrow">{title}</h2>
+      <ul class="councils">
+        {listing.items.map((council) => (
+          <Row key={council.council_id} council={council} />
+        ))}
+      </ul>
+      {listing.has_more && (
+        <button type="button" onClick={onMore}>
+          Show more
+        </button>
+      )}
+    </section>
+  );
+}
+
+function Nothing({ q, archived }: { q: string; archived: boolean }): JSX.Element {
+  if (q.trim()) {
+    return (
+      <Empty title="No council matches">
+        <p>The search looks for each word in questions, options and references.</p>
+      </Empty>
+    );
+  }
+  return archived ? (
+    <Empty title="Nothing is archived">
+      <p>A council that nobody will finish can be archived from its page.</p>
+    </Empty>
+  ) : (
+    <Empty title="No councils yet">
+      <p>
+        Put a hard question and its evidence to a panel. You get a ruling, its dissent, and a record
+        that anyone can check.
+      </p>
+    </Empty>
+  );
+}
+
+export function ListPage(): JSX.Element {
+  const { client, may } = useSession();
+  const [params, setParams] = useSearchParams();
+  const [q, archived] = [params.get("q") ?? "", params.has("archived")];
+  const [most, setMost] = useState({ stopped: PAGE, others: PAGE });
+  useTitle("Councils");
+
+  const loaded = useLoad(
+    async (signal) => {
+      // Typing goes on.
+      if (q) await sleep(200, signal);
+      const query = { q: q.trim() || undefined, archived };
+      const [stopped, others] = await Promise.all([
+        upTo(most.stopped, client, archived ? [] : [{ ...query, status: STOPPED }], signal),
+        upTo(
+          most.others,
+          client,
+          [{ ...query, status: archived ? undefined : NOT_STOPPED }],
+          signal,
+        ),
+      ]);
+      return { stopped, others, q, archived };
+    },
+    [q, archived, most],
+  );
+  const isVisible = useIsVisible();
+  useEffect(() => {
+    const timer =
+      isVisible && !loaded.isLoading ? setTimeout(loaded.reload, REFRESH_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [isVisible, loaded.isLoading]);
+
+  const filter = (words: string, isArchived: boolean): void =>
+    setParams(
+      { ...(words && { q: words }), ...(isArchived && { archived: "true" }) },
+      { replace: true },
+    );
+  const more = (group: keyof typeof most) => (): void =>
+    setMost({ ...most, [group]: most[group] + PAGE });
+
+  return (
+    <div class="stack">
+      <div class="row apart">
+        <h1>Councils</h1>
+        {may("run") && (
+          <Link class="button primary" href="/new">
+            New council
+          </Link>
+        )}
+      </div>
+      <div class="row search" role="search">
+        <input
+          type="search"
+          aria-label="Search councils"
+          placeholder="Search"
+          maxLength={500}
+          value={q}
+          onInput={({ currentTarget }) => filter(currentTarget.value, archived)}
+        />
+        <Check label="Archived" checked={archived} onChange={(checked) => filter(q, checked)} />
+      </div>
+      <Once loaded={loaded}>
+        {({ stopped, others, ...asked }) => (
+          <>
+            <Group title="Waiting for a person" listing={stopped} onMore={more("stopped")} />
+            <Group
+              title={asked.archived ? "Archived" : "Recent"}
+              listing={others}
+              onMore={more("others")}
+            />
+            {stopped.items.length + others.items.length === 0 && <Nothing {...asked} />}
+          </>
+        )}
+      </Once>
+    </div>
+  );
+}

@@ -1,0 +1,124 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import {
+  amountInWords,
+  budgetInWords,
+  gapsInWords,
+  REHEARSAL_NOTE,
+} from "../../client/shown/words.ts";
+import { sleep } from "../../client/transport.ts";
+import type { Budget, CreateRequest, Estimate, Upload } from "../../client/types.ts";
+import { plural } from "../../core/text.ts";
+import { Said } from "../parts/text.tsx";
+import { useLoad, type Loaded } from "../requests.ts";
+import { useSession } from "../session.ts";
+
+/** Each estimate uploads the files again, so past this size it waits to be asked. */
+const LIVE_BYTES = 2e6;
+
+export interface Estimating extends Loaded<Estimate | null> {
+  /** Set when it waits to be asked. */
+  ask: (() => void) | null;
+}
+
+/** `version` changes whenever the request does. */
+export function useEstimate(request: CreateRequest, files: Upload[], version: string): Estimating {
+  const { client } = useSession();
+  const [askedFor, setAskedFor] = useState<string>();
+  const isHeld =
+    askedFor !== version && files.reduce((sum, { content }) => sum + content.size, 0) > LIVE_BYTES;
+  const loaded = useLoad(
+    async (signal) => {
+      if (!request.question || isHeld) return null;
+      await sleep(500, signal);
+      return client.estimate(request, { files, signal });
+    },
+    [version, isHeld],
+  );
+  return { ...loaded, ask: isHeld && request.question ? () => setAskedFor(version) : null };
+}
+
+function Figures({
+  estimate,
+  onRaise,
+}: {
+  estimate: Estimate;
+  onRaise: (budget: Budget) => void;
+}): JSX.Element {
+  const { calls, rounds, models, indexed, notices } = estimate;
+  const suggested = estimate.suggested_budget as Budget;
+  const remarks = [
+    ...notices,
+    ...(indexed ? ["The evidence is too large to show whole, so the seats look passages up."] : []),
+    ...gapsInWords(estimate),
+  ];
+  return (
+    <>
+      <dl class="figures">
+        <dt>Calls</dt>
+        <dd>
+          {calls}, in {plural(rounds, "round")}
+        </dd>
+        <dt>Likely</dt>
+        <dd>{amountInWords(estimate.likely)}</dd>
+        <dt>At most</dt>
+        <dd>{amountInWords(estimate.worst_case)}</dd>
+        <dt>Model</dt>
+        <dd>
+          <Said>{models.default}</Said>
+        </dd>
+      </dl>
+      {models.pinned.some(({ provider }) => provider === "rehearsal") && (
+        <p class="note">{REHEARSAL_NOTE}</p>
+      )}
+      {Object.keys(suggested).length > 0 && (
+        <div class="note">
+          <p>It may stop early on this budget. You can resume it then.</p>
+          <button type="button" onClick={() => onRaise(suggested)}>
+            Allow {budgetInWords(suggested)}
+          </button>
+        </div>
+      )}
+      {remarks.length > 0 && (
+        <ul class="remarks">
+          {remarks.map((remark) => (
+            <li>
+              <Said>{remark}</Said>
+            </li>
+          ))}
+        </ul>
+      )}
+    </>
+  );
+}
+
+export function EstimateCard({
+  estimating,
+  onRaise,
+}: {
+  estimating: Estimating;
+  onRaise: (budget: Budget) => void;
+}): JSX.Element | null {
+  const { value, error, isLoading, ask } = estimating;
+  if (ask) {
+    return (
+      <button type="button" onClick={ask}>
+        Upload the files for an estimate
+      </button>
+    );
+  }
+  if (error) return null;
+  return (
+    <div class="stack tight" aria-busy={isLoading}>
+      {value ? (
+        <Figures estimate={value} onRaise={onRaise} />
+      ) : (
+        <p class="soft">
+          {isLoading
+            ? "Estimating…"
+            : "Write a question to see what it would cost. An estimate spends nothing."}
+        </p>
+      )}
+    </div>
+  );
+}

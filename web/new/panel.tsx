@@ -1,0 +1,65 @@
+// The choice of a protocol, and of who sits.
+import type { JSX } from "preact";
+import { inWords } from "../../client/shown/words.ts";
+import type { Catalog } from "../../client/types.ts";
+import { Choice } from "../parts/field.tsx";
+import type { Draft } from "./draft.ts";
+
+interface Props {
+  catalog: Catalog;
+  draft: Draft;
+  change: (fields: Partial<Draft>) => void;
+}
+
+const SIZES = ["3", "4", "5", "6", "7"].map((size): [string, string] => [size, `${size} seats`]);
+
+function groupsIn({ triads, profiles }: Catalog): [string, string][] {
+  const firsts = triads.filter((triad) => triads.find(({ name }) => name === triad.name) === triad);
+  return [
+    ["", "Chosen by the question"],
+    ...firsts.map(({ name, members }): [string, string] => [
+      `triad:${name}`,
+      `${inWords(name)}: ${members.join(", ")}`,
+    ]),
+    ...profiles.map(({ name, members }): [string, string] => [
+      `profile:${name}`,
+      `All ${members.length} of ${name}`,
+    ]),
+  ];
+}
+
+export const PanelFields = ({ catalog, draft, change }: Props): JSX.Element => (
+  <fieldset class="stack tight">
+    <legend>Protocol</legend>
+    <div class="protocols">
+      {catalog.protocols.map(({ name, use_for }) => (
+        <label>
+          <input
+            type="radio"
+            name="protocol"
+            checked={draft.protocol === name}
+            onChange={() => change({ protocol: name })}
+          />
+          <strong>{inWords(name)}</strong>
+          <span>{use_for}.</span>
+        </label>
+      ))}
+    </div>
+    {draft.protocol === "evidence" && (
+      <Choice
+        label="Panel size"
+        value={draft.size}
+        choices={SIZES}
+        onChange={(size) => change({ size })}
+      />
+    )}
+    {draft.protocol === "panel" && (
+      <Choice
+        label="Members"
+        value={draft.members}
+        choices={groupsIn(catalog)}
+        onChange={(members) => change({ members })}
+      />
+    )}
+  </fieldset>
+);

@@ -1,0 +1,13 @@
+import { defineConfig } from "vite";
+
+export default defineConfig({
+  logLevel: "warn",
+  build: {
+    outDir: "../dist/web",
+    emptyOutDir: true,
+    // The content security policy allows no data: address.
+    assetsInlineLimit: 0,
+    modulePreload: false,
+    license: { fileName: "licenses.md" },
+  },
+});
