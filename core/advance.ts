@@ -18,7 +18,7 @@ import {
 import { suggestBudget } from "./forecast.ts";
 import { takeStock } from "./journal.ts";
 import { replay, type Step, type Wait } from "./replay.ts";
-import { nextTry, type Clock } from "./turn/next-try.ts";
+import { blockerOf, nextTry, type Clock } from "./turn/next-try.ts";
 
 /** Commit this and ask again; or run these turns. No turns means that the council is at rest. */
 export type Advance = { commit: Change } | { turns: string[] };
@@ -35,11 +35,8 @@ export function outlook(state: State, steps: Step[], clock: Clock): Outlook {
   const turns = tries.flatMap((next) => (next.kind === "ready" ? [next.step.key] : []));
   if (turns.length > 0) return { turns };
 
-  const blockers = tries.flatMap((next) => (next.kind === "stuck" ? [next.blocker] : []));
-  if (blockers[0]) {
-    const message = blockers.map((blocker) => blocker.message).join("\n");
-    return { blocker: { kind: blockers[0].kind, message } };
-  }
+  const blocker = blockerOf(tries);
+  if (blocker) return { blocker };
 
   const [nearest] = tries
     .filter((next) => next.kind === "over_budget")

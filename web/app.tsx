@@ -7,7 +7,7 @@ import { CouncilPage } from "./council/page.tsx";
 import { ListPage } from "./list.tsx";
 import mark from "./mark.svg";
 import { NewPage } from "./new/page.tsx";
-import { Failed, Loading, NotFound } from "./parts/states.tsx";
+import { Failed, LoadingPage, NotFound } from "./parts/states.tsx";
 import { useLoad } from "./requests.ts";
 import { clientFor, inStorage, SessionContext, storedKey, storeKey } from "./session.ts";
 import { SignIn } from "./sign-in.tsx";
@@ -88,7 +88,7 @@ export function App(): JSX.Element {
         {error && !isLoading ? (
           <Failed title="Council cannot be reached" error={error} retry={reload} />
         ) : (
-          <Loading />
+          <LoadingPage />
         )}
       </Shell>
     );

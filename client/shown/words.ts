@@ -116,8 +116,10 @@ const ROUNDS: Record<string, string> = {
 
 export const roundName = (kind: string): string => ROUNDS[kind] ?? inWords(kind);
 
-export const rulingTitle = ({ option }: { option: string | null }): string =>
-  option === null ? "No listed option" : capitalised(option);
+export function rulingTitle({ option, consensus }: NonNullable<Listed["ruling"]>): string {
+  if (option !== null) return capitalised(option);
+  return consensus === "no_consensus" ? "No consensus" : "No listed option";
+}
 
 const AGES: [Intl.RelativeTimeFormatUnit, number][] = [
   ["year", 31_557_600],

@@ -11,7 +11,7 @@ import {
 } from "../protocol.ts";
 import { fence, instruction, labelled, submissionPart } from "./material.ts";
 
-const ASKED = "The request asked for it.";
+const ASKED = "The request calls for an approval.";
 
 export type DeniedPanel = Denial & { panel: Panel };
 

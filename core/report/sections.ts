@@ -139,7 +139,13 @@ export function quotations({ ruling, dissent }: Verdict, pack: Pack): Block[] {
       const { item, passage } = cited;
       const where = [originOf(item), passage?.locator ?? "as a whole"].filter(Boolean).join(", ");
       const label = `${citation}: ${where} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})`;
-      return [{ type: "quote", label, text: passage?.text ?? clip(beginningOf(item), 200) }];
+      return [
+        {
+          type: "quote",
+          label,
+          text: passage?.text ?? clip(beginningOf(item), 200).replace(/\s+\S{0,20}…$/, "…"),
+        },
+      ];
     });
   return quotes.length > 0 ? [heading("Evidence cited"), ...quotes] : [];
 }

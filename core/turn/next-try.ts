@@ -35,7 +35,7 @@ export interface Try {
 export type NextTry =
   | ({ kind: "ready" } & Try)
   | { kind: "over_budget"; meter: Meter; needed: number }
-  | { kind: "stuck"; blocker: Blocker };
+  | { kind: "stuck"; seat: string; lack: Blocker };
 
 /** A model that asks for a longer wait than this lets a fallback go first. */
 const PATIENT_MS = 60_000;
@@ -103,10 +103,24 @@ function waitAfter({ council }: State, own: Call[], { now, backOffMs }: Clock): 
 }
 
 function stuck(step: Step, reasons: Blocker[]): NextTry {
-  const who = step.seat === CONTROLLER ? "The controller" : `Seat ${step.seat}`;
   const what = (step.round?.kind ?? step.key.replace(/-\d+$/, "")).replaceAll("_", " ");
-  const message = `${who} has no usable reply for the ${what} ${step.round ? "round" : "step"}. ${reasons.map((one) => one.message).join(" ")}`;
-  return { kind: "stuck", blocker: { kind: reasons.at(-1)?.kind ?? "provider", message } };
+  const message = `no usable reply for the ${what} ${step.round ? "round" : "step"}. ${reasons.map((one) => one.message).join(" ")}`;
+  return {
+    kind: "stuck",
+    seat: step.seat,
+    lack: { kind: reasons.at(-1)?.kind ?? "provider", message },
+  };
+}
+
+/** Null if no turn is stuck. Seats that fail alike share a line. */
+export function blockerOf(tries: NextTry[]): Blocker | null {
+  const all = tries.filter((next) => next.kind === "stuck");
+  const lines = [...new Set(all.map(({ lack }) => lack.message))].map((message) => {
+    const seats = all.filter(({ lack }) => lack.message === message).map(({ seat }) => seat);
+    if (seats.length > 1) return `Seats ${seats.join(", ")} have ${message}`;
+    return `${seats[0] === CONTROLLER ? "The controller" : `Seat ${seats[0]}`} has ${message}`;
+  });
+  return all[0] ? { kind: all[0].lack.kind, message: lines.join("\n") } : null;
 }
 
 /** The next try of a turn that has no accepted reply and no open call. */

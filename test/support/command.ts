@@ -1,29 +1,37 @@
 // The built `council` command, as a process of its own.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, inject, onTestFinished } from "vitest";
 
-const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
+
+export const MAIN = join(ROOT, "dist/cli/main.js");
 
 /** None of the developer's own settings or keys get through. */
-export function run(script, args, env = {}) {
-  const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(COUNCIL|OPENAI|TEMPORAL)_/.test(name),
-  );
-  const child = spawn(process.execPath, [script, ...args], {
-    cwd: ROOT,
-    env: {
-      ...Object.fromEntries(inherited),
-      COUNCIL_CACHE_DIR: inject("cacheDir"),
-      COUNCIL_PORT: "0",
-      ...env,
-    },
-  });
-  let output = "";
+export const environment = (env) => ({
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) => !/^(COUNCIL_|OPENAI_|TEMPORAL_|CI$|(NO|FORCE)_COLOR$)/.test(name),
+    ),
+  ),
+  COUNCIL_CACHE_DIR: inject("cacheDir"),
+  COUNCIL_PORT: "0",
+  ...env,
+});
+
+/** `output` has both streams. With `input: null`, standard input stays open. */
+export function launch(program, args, env, { cwd = ROOT, input = "" } = {}) {
+  const child = spawn(program, args, { cwd, env: environment(env) });
+  if (input !== null) child.stdin.on("error", () => undefined).end(input);
+  let [output, stdout] = ["", ""];
   for (const stream of [child.stdout, child.stderr])
-    stream.on("data", (chunk) => (output += chunk));
-  const ended = once(child, "close").then(([code]) => ({ code, output }));
+    stream.setEncoding("utf8").on("data", (chunk) => (output += chunk));
+  child.stdout.on("data", (chunk) => (stdout += chunk));
+  const ended = once(child, "close").then(([code]) =>
+    Object.defineProperty({ code, output }, "stdout", { value: stdout }),
+  );
   onTestFinished(async () => {
     child.kill("SIGINT");
     await ended;
@@ -35,7 +43,9 @@ export function run(script, args, env = {}) {
   return { child, ended, says };
 }
 
-export const council = (args, env) => run("dist/cli/main.js", args, env);
+export const run = (script, args, ...rest) => launch(process.execPath, [script, ...args], ...rest);
+
+export const council = (...all) => run(MAIN, ...all);
 
 export function isAlive(pid) {
   try {

@@ -7,7 +7,7 @@ import { hasCode } from "../../client/transport.ts";
 import type { Manifest } from "../../client/types.ts";
 import { clip } from "../../core/text.ts";
 import { Badge } from "../parts/badge.tsx";
-import { Failed, Loading, NotFound, Problem } from "../parts/states.tsx";
+import { Failed, LoadingPage, NotFound, Problem } from "../parts/states.tsx";
 import { Prose, Said, shown, useTitle } from "../parts/text.tsx";
 import { useDoing, useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
@@ -151,6 +151,6 @@ export function CouncilPage({
   return error ? (
     <Failed title="The council cannot be shown" error={error} retry={reload} />
   ) : (
-    <Loading />
+    <LoadingPage />
   );
 }

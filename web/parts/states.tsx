@@ -14,6 +14,13 @@ export const Loading = (): JSX.Element => (
   </div>
 );
 
+export const LoadingPage = (): JSX.Element => (
+  <>
+    <h1 class="unseen">Council</h1>
+    <Loading />
+  </>
+);
+
 export const Empty = ({
   title,
   children,

@@ -1,0 +1,146 @@
+// The official client, against `council mcp` and against /mcp.
+import { readFileSync } from "node:fs";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { hashOfKey } from "../../ledger/api-keys.ts";
+import { clientOf } from "../support/client.ts";
+import { environment, MAIN } from "../support/command.ts";
+import { deployment, sharedTemporal } from "../support/deployment.ts";
+import { folderWith } from "../support/files.ts";
+import { gate } from "../support/model-server.ts";
+import { EVIDENCE, OPTIONS } from "../support/requests.ts";
+import { wantingEvidence } from "../support/scripts.ts";
+import { useService } from "../support/service.ts";
+
+const KEY = "key-of-ada";
+const { url, models } = await useService({
+  config: { api_keys: [{ name: "ada", roles: ["run", "approve"], sha256: hashOfKey(KEY) }] },
+});
+const person = clientOf(() => url, models, KEY);
+
+const overHttp = (headers = { authorization: `Bearer ${KEY}` }) =>
+  new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit: { headers } });
+
+const overStdio = (env = { COUNCIL_URL: url, COUNCIL_API_KEY: KEY }, cwd) =>
+  new StdioClientTransport({
+    command: process.execPath,
+    args: [MAIN, "mcp"],
+    env: environment(env),
+    cwd,
+  });
+
+async function agentOn(transport) {
+  const client = new Client({ name: "test", version: "1" });
+  await client.connect(transport);
+  onTestFinished(() => client.close());
+  // Once it has listed the tools, the client holds each result to its schema.
+  const { tools } = await client.listTools();
+  async function call(name, input) {
+    const { isError, structuredContent, content } = await client.callTool({
+      name,
+      arguments: input,
+    });
+    return isError ? { error: content[0].text } : (structuredContent ?? content[0].text);
+  }
+  async function toRest(name, input) {
+    let outcome = await call(name, input);
+    while (outcome.status === "in_progress")
+      outcome = await call("get_council", { council_id: outcome.council_id });
+    return outcome;
+  }
+  return { tools, call, toRest, close: () => client.close() };
+}
+
+const asked = (tag, more) => ({
+  question: `Should we move? ${tag}`,
+  options: OPTIONS,
+  evidence: EVIDENCE,
+  panel: { size: 3 },
+  ...more,
+});
+
+describe.each([
+  ["stdio", overStdio],
+  ["HTTP", overHttp],
+])("over %s", (_, transport) => {
+  test("an agent gets an id at once, resumes after a budget stop, adds evidence, and reads the report", async () => {
+    const { call, toRest } = await agentOn(transport());
+    const held = gate();
+    const { tag, requests } = models.expect(async (one, reply) => {
+      await held.opened;
+      wantingEvidence(one, reply);
+    });
+    const first = await call(
+      "convene_council",
+      asked(tag, { budget: { max_model_calls: 3 }, wait_seconds: 0.1 }),
+    );
+    const { council_id } = first;
+    expect(first).toMatchObject({ status: "in_progress", ruling: null });
+    expect(first.next_step).toContain("get_council");
+    held.open();
+
+    const { stop } = await toRest("get_council", { council_id });
+    expect(stop).toMatchObject({ cause: "max_model_calls" });
+    const wanting = await toRest("resume_council", { council_id, budget: stop.suggested_budget });
+    expect([wanting.stop.cause, requests.length]).toEqual(["missing_evidence", 8]);
+
+    await call("add_evidence", { council_id, evidence: [{ text: "It was audited." }] });
+    const done = await toRest("resume_council", { council_id, budget: { max_model_calls: 20 } });
+    expect(done).toMatchObject({ status: "complete", web_url: `${url}/councils/${council_id}` });
+    const report = await call("get_report", { council_id: council_id.slice(0, 8) });
+    expect(report).toBe(await person.handle(council_id).get("/report"));
+  });
+
+  test("what is an approver's is left to people, though the key could do it", async () => {
+    const { tools, call, toRest } = await agentOn(transport());
+    const { tag } = models.expect();
+    const more = { require_approval: ["panel", "budget"], budget: { max_model_calls: 2 } };
+    const { council_id, next_step } = await toRest("convene_council", asked(tag, more));
+    expect(next_step).toContain("A person must approve");
+    expect(tools.map(({ name }) => name).join()).not.toMatch(/approve|deny/);
+    expect((await call("resume_council", { council_id })).error).toContain("A person must approve");
+
+    await person.handle(council_id).command("/approvals/A1", { decision: "approve" });
+    const raised = await call("resume_council", { council_id, budget: { max_model_calls: 9 } });
+    expect(raised.error).toContain("left to people");
+    expect((await call("resume_council", { council_id, accept_risk: true })).error).toContain(
+      "accept_risk",
+    );
+  });
+});
+
+test("/mcp needs a key, and reads no file", async () => {
+  await expect(agentOn(overHttp({}))).rejects.toThrow(/API key|401|Unauthorized/);
+  const { call } = await agentOn(overHttp());
+  const { error } = await call("convene_council", asked("", { files: [{ path: "README.md" }] }));
+  expect(error).toContain("files");
+});
+
+test("with no service, council mcp runs its own, reads the workspace alone, and a later one goes on", async () => {
+  const { env } = deployment(models, sharedTemporal());
+  const root = folderWith({ "work/a.md": "It held.", "work/.env": "KEY=1", "b.md": "Private." });
+  const { tag, requests } = models.expect();
+  const first = await agentOn(overStdio(env, `${root}/work`));
+  const outside = await first.call("convene_council", asked(tag, { files: [{ path: "../b.md" }] }));
+  expect(outside.error).toContain("is outside");
+
+  const more = { files: [{ path: "." }], budget: { max_model_calls: 2 }, wait_seconds: 0 };
+  const { council_id, notices } = await first.call("convene_council", asked(tag, more));
+  expect(notices).toEqual(["Left out (may hold secrets): .env"]);
+  const { stop } = await first.toRest("get_council", { council_id });
+  await first.close();
+
+  const later = await agentOn(overStdio(env));
+  const done = await later.toRest("resume_council", { council_id, budget: stop.suggested_budget });
+  expect([done.status, requests.length]).toEqual(["complete", 8]);
+  expect(requests[1].text).toContain("It held.");
+});
+
+test("the skill names each tool, and no other", async () => {
+  const { tools } = await agentOn(overHttp());
+  const named = readFileSync("skills/council/SKILL.md", "utf8").match(
+    /(?<=`)\w+_(council|evidence|report)(?=`)/g,
+  );
+  expect(new Set(named)).toEqual(new Set(tools.map(({ name }) => name)));
+});

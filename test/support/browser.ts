@@ -1,0 +1,67 @@
+// Real Chromium, from CHROMIUM or the PATH. With SCREENSHOTS set to a folder, each look is saved there.
+import { join } from "node:path";
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
+import which from "which";
+
+const QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"];
+
+const DESKTOP = { width: 1280, height: 800 };
+const PHONE = { width: 360, height: 740 };
+const VIEWS = [
+  ["phone", PHONE, "dark"],
+  ["desktop", DESKTOP, "light"],
+];
+
+/** Fails on what axe finds and on sideways scrolling: on a phone in the dark, and at a desk in the light. */
+export async function look(page, name) {
+  if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
+  for (const [view, size, colorScheme] of VIEWS) {
+    await page.setViewportSize(size);
+    await page.emulateMedia({ colorScheme });
+    const folder = process.env.SCREENSHOTS;
+    if (folder) {
+      const path = join(folder, `${name}-${view}.png`);
+      await page.screenshot({ path, fullPage: true, caret: "initial" });
+    }
+    const { violations } = await page.evaluate("axe.run({ preload: false })");
+    const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
+    expect.soft(found, `${name}, ${view}`).toEqual([]);
+    const width = await page.evaluate("document.documentElement.scrollWidth");
+    expect.soft(width, `${name}, ${view}`).toBeLessThanOrEqual(size.width);
+  }
+}
+
+/** Gives what opens a page. A test fails if its page throws, breaks its policy, or asks another origin. */
+export async function useBrowser() {
+  const browser = await chromium.launch({
+    executablePath: process.env.CHROMIUM ?? which.sync("chromium"),
+    args: QUIET.map((feature) => `--disable-${feature}`),
+  });
+  afterAll(() => browser.close());
+
+  return async function open(url) {
+    const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
+    const page = await context.newPage();
+    const [faults, { origin }] = [[], new URL(url)];
+    page.setDefaultTimeout(60_000);
+    page.on("pageerror", (error) => faults.push(error.message));
+    page.on("console", (message) => {
+      if (/Security Policy|Trusted/.test(message.text())) faults.push(message.text());
+    });
+    page.on("request", (request) => {
+      if (new URL(request.url()).origin !== origin) faults.push(request.url());
+    });
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(url);
+    return page;
+  };
+}
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const link = (page, name) => page.getByRole("link", { name, exact: true });
+export const heading = (page, name) => page.getByRole("heading", { name, exact: true });
