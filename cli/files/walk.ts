@@ -21,6 +21,15 @@ function rulesIn(base: string, name = ".gitignore"): Rules[] {
 
 const within = (base: string, path: string): string => relative(base, path).replaceAll(sep, "/");
 
+/** The rules inside a folder. Whatever was said of the folder itself, what it holds is judged afresh. */
+function entering(above: Rules[], folder: string): Rules[] {
+  for (const { base, rules } of above) {
+    const name = within(base, folder);
+    if (name && rules.ignores(`${name}/`)) rules.add(`!/${name.replace(/[*?[\\]/g, "\\$&")}/`);
+  }
+  return [...above, ...rulesIn(folder)];
+}
+
 /** From the top of its repository down; or with none, from the working directory. */
 function rulesAbove(folder: string): Rules[] {
   const line = [folder];
@@ -28,16 +37,7 @@ function rulesAbove(folder: string): Rules[] {
   const repository = line.findLastIndex((one) => existsSync(join(one, ".git")));
   const top = repository >= 0 ? repository : line.indexOf(process.cwd());
   if (top < 0) return [];
-  const above = [
-    ...rulesIn(line[top] ?? folder, ".git/info/exclude"),
-    ...line.slice(top, -1).flatMap((one) => rulesIn(one)),
-  ];
-  // A folder that was asked for by name is wanted, even if git ignores it.
-  for (const { base, rules } of above) {
-    const steps = line.slice(line.indexOf(base) + 1).map((one) => within(base, one));
-    rules.add(steps.map((step) => `!/${step.replace(/[*?[\\]/g, "\\$&")}/`));
-  }
-  return above;
+  return line.slice(top, -1).reduce(entering, rulesIn(line[top] ?? folder, ".git/info/exclude"));
 }
 
 function isIgnored(layers: Rules[], path: string, isFolder: boolean): boolean {
@@ -54,7 +54,7 @@ export interface Found {
 }
 
 function* entriesOf(folder: string, above: Rules[]): Generator<Found> {
-  const layers = [...above, ...rulesIn(folder)];
+  const layers = entering(above, folder);
   let entries;
   try {
     entries = readdirSync(folder, { withFileTypes: true });

@@ -1,5 +1,6 @@
 // The operator's commands, which work on the store itself. Each loads its own code, so that help is instant.
 import type { Command } from "commander";
+import { withExamples } from "../councils/flags.ts";
 
 interface Printing {
   json?: boolean;
@@ -20,9 +21,11 @@ export function operatorCommands(program: Command): void {
       .description(description)
       .option("--json", "print the result as JSON");
 
-  const keys = program
-    .command("keys")
-    .description("Manage API keys, and the key that signs receipts");
+  const keys = withExamples(program.command("keys"), [
+    "council keys add ci --roles run",
+    "council keys revoke ci",
+    "council keys rotate",
+  ]).description("Manage API keys, and the key that signs receipts");
   printing(
     keys,
     "add <name>",

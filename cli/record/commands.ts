@@ -1,5 +1,6 @@
 // The commands that read and check a record. Each loads its own code, so that help is instant.
 import { Command, InvalidArgumentError, Option } from "commander";
+import { withExamples } from "../councils/flags.ts";
 
 export interface Trusting {
   key?: string[];
@@ -23,22 +24,21 @@ const trusting = (command: Command): Command =>
 const reading = () => import("./reading.ts");
 
 export function recordCommands(program: Command): void {
-  const reader = (name: string, description: string): Command =>
-    trusting(program.command(name).description(description)).argument(
-      "<council>",
-      "a council's id or its beginning, or a bundle file",
-    );
+  const reader = (name: string, description: string, example: string): Command =>
+    withExamples(trusting(program.command(name)), [`council ${name} ${example}`])
+      .description(description)
+      .argument("<council>", "a council's id or its beginning, or a bundle file");
 
-  reader("show", "Show a council")
+  reader("show", "Show a council", "3f2a --json")
     .option("--revision <n>", "an earlier revision", revision)
     .option("--json", "print the manifest as JSON")
     .action(async (target: string, options) => (await reading()).show(target, options));
 
-  reader("log", "List a council's revisions")
+  reader("log", "List a council's revisions", "council.car")
     .option("--json", "print them as JSON")
     .action(async (target: string, options) => (await reading()).log(target, options));
 
-  reader("diff", "Show what changed between two revisions")
+  reader("diff", "Show what changed between two revisions", "3f2a 2 5")
     .argument("[from]", "by default, the one before the head", revision)
     .argument("[to]", "by default, the head", revision)
     .option("--json", "print the changes as JSON")
@@ -46,7 +46,7 @@ export function recordCommands(program: Command): void {
       (await reading()).diff(target, { ...options, from, to }),
     );
 
-  reader("report", "Print a council's report")
+  reader("report", "Print a council's report", "3f2a --format adr > 0007-queue.md")
     .addOption(
       new Option("--format <format>", "its form")
         .choices(["markdown", "adr", "html", "json"])
@@ -56,15 +56,17 @@ export function recordCommands(program: Command): void {
     .option("--revision <n>", "as of an earlier revision", revision)
     .action(async (target: string, options) => (await reading()).report(target, options));
 
-  program
-    .command("export")
+  withExamples(program.command("export"), ["council export 3f2a -o council.car"])
     .description("Write a council's whole record, with its receipts, to one file")
     .argument("<id>", "a council's id, or its beginning")
     .option("-o, --output <file>", "by default ID.car; - for standard output")
     .option("--json", "print where it went as JSON")
     .action(async (id: string, options) => (await import("./export.ts")).exportBundle(id, options));
 
-  trusting(program.command("verify"))
+  withExamples(trusting(program.command("verify")), [
+    "council verify council.car --key did:key:z6Mk…",
+    "council verify --store",
+  ])
     .description("Check a bundle offline. Exits 0 sound, 1 faulty, 3 intact but not fully checked")
     .argument("[file]", "a bundle")
     .option("--store", "check every council in this machine's store, in place of a file")

@@ -100,7 +100,7 @@ test.each([
   [["ask", "Q?", "-e", "reports/scan.pdf"], "is a damaged PDF"],
   [["ask", "Q?", "-e", "reports/.env"], "None of that evidence can be sent"],
   [["ask", "Q?", "--max-cost", "lots"], "It must be a number"],
-  [["ask", "Q?", "--members", "ada,nobody"], "nobody"],
+  [["ask", "Q?", "--members", "ada,feynman,nobody"], "nobody"],
   [["ask", "Q?", "-p", "vote", "--expect", "yes"], 'one of: "accept", "reject"'],
   [["ask", "-r", "broken.json"], /broken.json cannot be read .* line 2/],
   [["ask", "-r", "typo.json"], "optoins"],
@@ -127,11 +127,14 @@ test("a model's control characters reach neither stream", async () => {
 test("evidence is added at a stop, a ruling denied, and the next approved", async () => {
   const one = await convene({ require_approval: ["ruling"] }, wantingEvidence);
   const id = one.id.slice(0, 8);
-  expect(await command("watch", id)).toMatchObject({ code: 10, output: /council evidence/ });
+  expect(await command("watch", id)).toMatchObject({
+    code: 10,
+    output: expect.stringContaining("council evidence"),
+  });
   expect((await command("evidence", id, "notes.md", "--remove", "E2")).stdout).toMatch(
-    /^E1 .*\nE3 .*notes.md\n/,
+    /^E1 .*\nE2 .*notes.md\n\n/,
   );
-  expect((await command("evidence", id, "--show", "E3.1")).stdout).toContain("900 reads");
+  expect((await command("evidence", id, "--show", "E2.1")).stdout).toContain("900 reads");
   expect((await json("resume", id)).blocker.kind).toBe("approval");
   expect((await json("list")).items[0].council_id).toBe(one.id);
   expect((await command("resume", id)).output).toContain(`council approve ${id} A1`);

@@ -10,14 +10,14 @@ const QUIET = ["gpu", "quic", "background-networking", "component-update", "sync
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 360, height: 740 };
 const VIEWS = [
-  ["phone", PHONE, "dark"],
-  ["desktop", DESKTOP, "light"],
+  { view: "phone", size: PHONE, colorScheme: "dark" },
+  { view: "desktop", size: DESKTOP, colorScheme: "light" },
 ];
 
 /** Fails on what axe finds and on sideways scrolling: on a phone in the dark, and at a desk in the light. */
 export async function look(page, name) {
   if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
-  for (const [view, size, colorScheme] of VIEWS) {
+  for (const { view, size, colorScheme } of VIEWS) {
     await page.setViewportSize(size);
     await page.emulateMedia({ colorScheme });
     const folder = process.env.SCREENSHOTS;

@@ -14,7 +14,9 @@ const models = await startModelServer();
 afterAll(models.close);
 
 /** Without the settings that `npm run` hands down. */
-const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_/.test(name)));
+const env = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !name.startsWith("npm_")),
+);
 const sh = (cwd, program, ...args) =>
   execFileSync(program, args, { cwd, env, encoding: "utf8", stdio: "pipe" }).trim();
 
