@@ -57,16 +57,35 @@ export const childrenOf = (pid: number | undefined): number[] =>
     )
     .map(Number);
 
-/** In MB: the resident memory of a Node process and of its children that are Node too. Temporal is left out. */
-export function residentMegabytes(pid: number | undefined): number {
+/** A process, and then all that descend from it. */
+export function treeOf(pid: number | undefined): number[] {
   try {
-    if (!readFileSync(`/proc/${pid}/cmdline`, "utf8").startsWith(process.execPath)) return 0;
-    const own = /VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1] ?? 0;
-    return childrenOf(pid).reduce(
-      (sum, child) => sum + residentMegabytes(child),
-      (Number(own) * 1024) / 1e6,
-    );
+    return pid ? [pid, ...childrenOf(pid).flatMap(treeOf)] : [];
   } catch {
-    return 0; // It has just ended.
+    return [];
   }
+}
+
+/** Empty for a process that has just ended. */
+function about(pid: number | undefined, file: string): string {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+export const megabytesOf = (pid: number): number =>
+  (Number(/VmRSS:\s*(\d+)/.exec(about(pid, "status"))?.[1] ?? 0) * 1024) / 1e6;
+
+/** Of a Node process and of its children that are Node too. Temporal is left out. */
+export const residentMegabytes = (pid: number | undefined): number =>
+  treeOf(pid)
+    .filter((one) => about(one, "cmdline").startsWith(process.execPath))
+    .reduce((sum, one) => sum + megabytesOf(one), 0);
+
+/** Of all its threads, in its own code and in the kernel. */
+export function cpuSeconds(pid: number | undefined): number {
+  const [user = 0, system = 0] = about(pid, "stat").replace(/.*\) /s, "").split(" ").slice(11).map(Number);
+  return (user + system) / 100;
 }

@@ -45,13 +45,13 @@ function memberAt(path: string): number | undefined {
   return Number(/\d+/.exec(path)?.[0] ?? 0) + answered + 1;
 }
 
-function inventorFor(prompt: string): Inventor {
+function inventorFor(prompt: string, length: number): Inventor {
   const seed = hash(prompt);
   const roll = (path: string, sides: number): number => hash(`${seed}${path}`) % sides;
   const pick = <T>(values: T[], path: string): T | undefined => values[roll(path, values.length)];
   return {
     text(path) {
-      const words = Array.from({ length: 5 }, (_, index) => pick(WORDS, `${path}#${index}`));
+      const words = Array.from({ length }, (_, index) => pick(WORDS, `${path}#${index}`));
       return pick(fromPrompt(prompt, path), path) ?? `Rehearsal: ${words.join(" ")}.`;
     },
     choice(values, path) {
@@ -74,9 +74,10 @@ function inventorFor(prompt: string): Inventor {
 
 const PLAIN: WireSchema = { properties: { reply: { type: "string" } } };
 
-export function rehearse({ messages, schema, outputCap }: ChatRequest): ChatReply {
+/** `words` go in each text field. */
+export function rehearse({ messages, schema, outputCap }: ChatRequest, words = 5): ChatReply {
   const prompt = messages.map((message) => message.content).join("\n\n");
-  const whole = JSON.stringify(invent(schema ?? PLAIN, inventorFor(prompt)));
+  const whole = JSON.stringify(invent(schema ?? PLAIN, inventorFor(prompt, words)));
   const content = whole.slice(0, (outputCap ?? Infinity) * BYTES_PER_TOKEN);
   const tokens = (text: string): number => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
   return {

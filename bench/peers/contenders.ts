@@ -1,0 +1,91 @@
+// Council and its peers behind one interface, each in a process of its own.
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { CouncilClient } from "../../client/client.ts";
+import type { CreateRequest, Manifest } from "../../client/types.ts";
+import { startCouncil } from "../processes.ts";
+import type { Setup } from "./peer-process.ts";
+import { caseFor, QUESTION } from "./workload.ts";
+
+/** `partial` is a ruling for which some seat did not answer. */
+export type Ending = "full" | "partial" | "none";
+
+export interface Job {
+  id: string;
+  /** It was asked before, of a process that has been killed. */
+  isRepeat?: boolean;
+}
+
+export interface Contender {
+  name: string;
+  pid: number | undefined;
+  /** Rejects if the process is killed. */
+  run: (job: Job) => Promise<Ending>;
+  /** Kills the process, and starts another on the same files. */
+  killAndRestart: () => Promise<this>;
+  stop: () => Promise<void>;
+}
+
+export interface Service extends Contender {
+  dataDir: string;
+  convene: (id: string, request?: Partial<CreateRequest>) => Promise<Manifest>;
+}
+
+/** As for a hosted model: priced, and with a context to check. */
+export function newDataDir(parent: string, modelUrl: string): string {
+  const dataDir = mkdtempSync(join(parent, "council-"));
+  const price = { input: 0.1, output: 0.4 };
+  const providers = { bench: { base_url: modelUrl, price, context_window: 128_000 } };
+  writeFileSync(join(dataDir, "config.json"), JSON.stringify({ providers, models: { default: "bench:model" } }));
+  return dataDir;
+}
+
+export async function startService(dataDir: string): Promise<Service> {
+  const { child, url, stop } = await startCouncil("serve", {
+    COUNCIL_DATA_DIR: dataDir,
+    COUNCIL_CONFIG: join(dataDir, "config.json"),
+  });
+  const client = new CouncilClient({ url, retries: 0 });
+  const convene: Service["convene"] = async (id, request) => {
+    const body = { question: QUESTION, evidence: [{ text: caseFor(id) }], ...request };
+    return client.wait((await client.create(body, { idempotencyKey: id })).council_id);
+  };
+  return {
+    name: "Council",
+    pid: child.pid,
+    dataDir,
+    convene,
+    async run({ id }) {
+      const { ruling, rounds } = await convene(id);
+      if (!ruling) return "none";
+      return rounds.flatMap(({ submissions }) => submissions).length === 10 ? "full" : "partial";
+    },
+    killAndRestart: () => stop("SIGKILL").then(() => startService(dataDir)),
+    stop,
+  };
+}
+
+export async function startPeer(setup: Setup): Promise<Contender> {
+  const child = fork(new URL("./peer-process.js", import.meta.url));
+  const exited = once(child, "exit");
+  const waiting = new Map<string, (ending: Ending) => void>();
+  child.on("message", ({ id, ending }: { id: string; ending: Ending }) => waiting.get(id)?.(ending));
+  const ask = (id: string, message: object): Promise<Ending> =>
+    new Promise<Ending>((resolve, reject) => {
+      waiting.set(id, resolve);
+      void exited.then(() => reject(new Error(`${setup.peer} has stopped`)));
+      child.send(message);
+    }).finally(() => waiting.delete(id));
+  const stop = async (): Promise<void> => void (child.kill("SIGKILL"), await exited);
+
+  await ask("ready", setup);
+  return {
+    name: setup.peer,
+    pid: child.pid,
+    run: (job) => ask(job.id, job),
+    killAndRestart: () => stop().then(() => startPeer(setup)),
+    stop,
+  };
+}
