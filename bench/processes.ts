@@ -86,6 +86,10 @@ export const residentMegabytes = (pid: number | undefined): number =>
 
 /** Of all its threads, in its own code and in the kernel. */
 export function cpuSeconds(pid: number | undefined): number {
-  const [user = 0, system = 0] = about(pid, "stat").replace(/.*\) /s, "").split(" ").slice(11).map(Number);
+  const [user = 0, system = 0] = about(pid, "stat")
+    .replace(/.*\) /s, "")
+    .split(" ")
+    .slice(11)
+    .map(Number);
   return (user + system) / 100;
 }

@@ -38,7 +38,10 @@ export function newDataDir(parent: string, modelUrl: string): string {
   const dataDir = mkdtempSync(join(parent, "council-"));
   const price = { input: 0.1, output: 0.4 };
   const providers = { bench: { base_url: modelUrl, price, context_window: 128_000 } };
-  writeFileSync(join(dataDir, "config.json"), JSON.stringify({ providers, models: { default: "bench:model" } }));
+  writeFileSync(
+    join(dataDir, "config.json"),
+    JSON.stringify({ providers, models: { default: "bench:model" } }),
+  );
   return dataDir;
 }
 
@@ -71,14 +74,19 @@ export async function startPeer(setup: Setup): Promise<Contender> {
   const child = fork(new URL("./peer-process.js", import.meta.url));
   const exited = once(child, "exit");
   const waiting = new Map<string, (ending: Ending) => void>();
-  child.on("message", ({ id, ending }: { id: string; ending: Ending }) => waiting.get(id)?.(ending));
+  child.on("message", ({ id, ending }: { id: string; ending: Ending }) =>
+    waiting.get(id)?.(ending),
+  );
   const ask = (id: string, message: object): Promise<Ending> =>
     new Promise<Ending>((resolve, reject) => {
       waiting.set(id, resolve);
       void exited.then(() => reject(new Error(`${setup.peer} has stopped`)));
       child.send(message);
     }).finally(() => waiting.delete(id));
-  const stop = async (): Promise<void> => void (child.kill("SIGKILL"), await exited);
+  const stop = async (): Promise<void> => {
+    child.kill("SIGKILL");
+    await exited;
+  };
 
   await ask("ready", setup);
   return {

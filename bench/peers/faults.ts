@@ -25,14 +25,28 @@ async function trial(rig: Rig, contender: Contender): Promise<string[]> {
   const [full = 0, partial, none] = (["full", "partial", "none"] as const).map(
     (ending) => [...endings.values()].filter((one) => one === ending).length,
   );
-  return [contender.name, full, partial, none, answered, full > 0 ? (answered / full).toFixed(1) : "–"].map(String);
+  return [
+    contender.name,
+    full,
+    partial,
+    none,
+    answered,
+    full > 0 ? (answered / full).toFixed(1) : "–",
+  ].map(String);
 }
 
 export async function faults(rig: Rig): Promise<void> {
   const rows: string[][] = [];
   for (const contender of await rig.contenders()) rows.push(await trial(rig, contender));
   printTable(
-    [`Of ${COUNCILS} councils`, "Full panel's ruling", "Ruling from part of a panel", "No ruling", "Calls paid for", "For each full ruling"],
+    [
+      `Of ${COUNCILS} councils`,
+      "Full panel's ruling",
+      "Ruling from part of a panel",
+      "No ruling",
+      "Calls paid for",
+      "For each full ruling",
+    ],
     rows,
   );
 }

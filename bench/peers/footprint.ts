@@ -48,7 +48,11 @@ export async function memory(rig: Rig): Promise<void> {
     Array.from({ length: COUNCILS / STEP }, (_, step) => {
       const some = samples.filter((sample) => sample.step === step);
       const totals = some.map(({ all }) => all);
-      const figures = [median(totals), median(some.map(({ all, own }) => all - own)), Math.max(...totals)];
+      const figures = [
+        median(totals),
+        median(some.map(({ all, own }) => all - own)),
+        Math.max(...totals),
+      ];
       return [`${step * STEP} to ${(step + 1) * STEP}`, ...figures.map((one) => one.toFixed(0))];
     }),
   );
@@ -56,7 +60,9 @@ export async function memory(rig: Rig): Promise<void> {
 
 export async function history(rig: Rig): Promise<void> {
   const service = await rig.service();
-  const connection = await Connection.connect({ address: `127.0.0.1:${readNote(service.dataDir)?.port}` });
+  const connection = await Connection.connect({
+    address: `127.0.0.1:${readNote(service.dataDir)?.port}`,
+  });
   const rows: string[][] = [];
   for (const bytes of [1000, 50_000, 5_000_000]) {
     const evidence = [{ text: caseFor("history", bytes) }];
@@ -78,7 +84,11 @@ export async function deadline(rig: Rig): Promise<void> {
   for (let run = 0; run < 3; run++) {
     const stopping = service.convene(`deadline-${run}`, { budget: { max_seconds: 3 } });
     times.push(await secondsFor(() => stopping));
-    if ((await stopping).exhaustion?.limit !== "max_seconds") throw new Error("A council did not run out of time");
+    if ((await stopping).exhaustion?.limit !== "max_seconds")
+      throw new Error("A council did not run out of time");
   }
-  printTable(["A model that never answers", "Seconds to the stop"], [["max_seconds: 3", spread(times, 2)]]);
+  printTable(
+    ["A model that never answers", "Seconds to the stop"],
+    [["max_seconds: 3", spread(times, 2)]],
+  );
 }

@@ -36,5 +36,9 @@ const versions = Object.entries(PEERS).map((one) => one.join(" "));
 console.log(`${MACHINE}\n${versions.join(", ")}\nEach figure is a median, with its range.`);
 for (const name of positionals.length > 0 ? positionals : MEASURES.keys()) {
   const rig = await Rig.open();
-  await MEASURES.get(name)?.(rig).finally(() => rig.close());
+  try {
+    await MEASURES.get(name)?.(rig);
+  } finally {
+    await rig.close();
+  }
 }

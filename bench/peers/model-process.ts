@@ -34,7 +34,9 @@ const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) =>
     .then(answer)
     .then(
       ([status, body]) =>
-        response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body)),
+        response
+          .writeHead(status, { "content-type": "application/json" })
+          .end(JSON.stringify(body)),
       () => response.destroy(),
     );
 });

@@ -66,7 +66,13 @@ const bare =
   };
 
 /** As many tries as Council makes, with the same waits. */
-const retryPolicy = { maxAttempts: 10, initialInterval: 500, maxInterval: 30_000, jitter: false, logWarning: false };
+const retryPolicy = {
+  maxAttempts: 10,
+  initialInterval: 500,
+  maxInterval: 30_000,
+  jitter: false,
+  logWarning: false,
+};
 
 function langGraph(setup: Setup): Run {
   const { Annotation, START, StateGraph } = load(setup, "@langchain/langgraph");
@@ -75,7 +81,9 @@ function langGraph(setup: Setup): Run {
     reducer: (earlier: unknown[], later: unknown[]) => [...earlier, ...later],
     default: () => [],
   });
-  const graph = new StateGraph(Annotation.Root({ question: Annotation(), evidence: Annotation(), replies }));
+  const graph = new StateGraph(
+    Annotation.Root({ question: Annotation(), evidence: Annotation(), replies }),
+  );
   let before: string | string[] = START;
   for (const [depth, stage] of setup.stages.entries()) {
     const names = stage.map((_, seat) => `step-${depth}-${seat}`);
@@ -91,7 +99,10 @@ function langGraph(setup: Setup): Run {
   return async ({ id, isRepeat }) => {
     const config = { configurable: { thread_id: id }, durability: "sync" };
     const isBegun = isRepeat && (await compiled.getState(config)).createdAt;
-    const state = await compiled.invoke(isBegun ? null : { question: QUESTION, evidence: caseFor(id) }, config);
+    const state = await compiled.invoke(
+      isBegun ? null : { question: QUESTION, evidence: caseFor(id) },
+      config,
+    );
     return state.replies.length === setup.stages.flat().length ? "full" : "partial";
   };
 }
@@ -108,7 +119,9 @@ function llmCouncil(setup: Setup): Run {
   return async ({ id }) => {
     const { stage1, stage2, stage3 } = await council.run(`${QUESTION}\n\n${caseFor(id)}`);
     if (!stage3) return "none";
-    return [stage1, stage2?.rankings].every((one) => one?.length === models.length) ? "full" : "partial";
+    return [stage1, stage2?.rankings].every((one) => one?.length === models.length)
+      ? "full"
+      : "partial";
   };
 }
 

@@ -31,7 +31,11 @@ export async function latency(rig: Rig): Promise<void> {
   const floor = median(results.get("Promise.all") ?? []);
   printTable(
     ["One council, 1 s a call", "Seconds", "Against the floor"],
-    [...results].map(([name, times]) => [name, spread(times, 2), (median(times) / floor).toFixed(3)]),
+    [...results].map(([name, times]) => [
+      name,
+      spread(times, 2),
+      (median(times) / floor).toFixed(3),
+    ]),
   );
 }
 
@@ -51,12 +55,21 @@ export async function throughput(rig: Rig): Promise<void> {
   });
   const rates = (name: string): number[] => results.get(name)?.map(({ rate }) => rate) ?? [];
   printTable(
-    [`${IN_FLIGHT} in flight, instant model`, "Councils a second", "Against LangGraph", "CPU ms for each: its own", "Temporal's", "The model's and the caller's"],
+    [
+      `${IN_FLIGHT} in flight, instant model`,
+      "Councils a second",
+      "Against LangGraph",
+      "CPU ms for each: its own",
+      "Temporal's",
+      "The model's and the caller's",
+    ],
     [...results].map(([name, runs]) => [
       name,
       spread(rates(name), 1),
       (median(rates(name)) / median(rates("LangGraph"))).toFixed(2),
-      ...(["own", "temporal", "bench"] as const).map((part) => median(runs.map((run) => run[part])).toFixed(0)),
+      ...(["own", "temporal", "bench"] as const).map((part) =>
+        median(runs.map((run) => run[part])).toFixed(0),
+      ),
     ]),
   );
 }

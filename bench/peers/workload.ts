@@ -5,10 +5,15 @@ export const QUESTION = "Should we move the content store to the new cluster thi
 
 const WORDS =
   `the cluster held under load while reads rose and writes stalled for a minute after each failover so that
-  our team measured latency in every region against last year's budget of engineers costs risk backup`.split(/\s+/);
+  our team measured latency in every region against last year's budget of engineers costs risk backup`.split(
+    /\s+/,
+  );
 
 const PARAGRAPHS = Array.from({ length: 100 }, (_, number) => {
-  const words = Array.from({ length: 120 }, (__, at) => WORDS[hash(`${number} ${at}`) % WORDS.length]);
+  const words = Array.from(
+    { length: 120 },
+    (__, at) => WORDS[hash(`${number} ${at}`) % WORDS.length],
+  );
   return words.join(" ");
 });
 
