@@ -27,7 +27,7 @@ test("ask asks for the question, then for an answer, for budget and for an appro
     "ask -p four-voice --max-model-calls 4 --require-approval ruling",
   );
   await answer(/What must be decided/, `Should we move it? ${tag}${ENTER}`);
-  await answer(/Which of the two databases[^]*Your answer/, `Orders${ENTER}`);
+  await answer(/Which of the\s+two databases[^]*Your answer/, `Orders${ENTER}`);
   await answer(/Raise the budget to 7 calls/, ENTER);
   await answer(/Approve this ruling/, ENTER);
   await answer(/A note for the record/, `Agreed${ENTER}`);
@@ -40,8 +40,9 @@ test("ask asks for the question, then for an answer, for budget and for an appro
 test("Ctrl-C pauses and prints the line that resumes, and NO_COLOR is honoured", async () => {
   const held = gate();
   const { tag } = models.expect((call) => call.seat === "critic" && held.opened);
-  const { answer, ended } = inTerminal(`ask "Ship it? ${tag}" -p vote`, { NO_COLOR: "1" });
-  await answer(/✓ Skeptic.*\n.*✓ Pragmatist.*\n.*Critic +thinking/, CTRL_C);
+  const { says, answer, ended } = inTerminal(`ask "Ship it? ${tag}" -p vote`, { NO_COLOR: "1" });
+  await Promise.all([says(/✓ Skeptic/), says(/✓ Pragmatist/)]);
+  await answer(/Critic +thinking/, CTRL_C);
   const { code, output } = await ended;
   held.open();
   expect(code).toBe(10);
