@@ -1,4 +1,6 @@
 import { setMaxListeners } from "node:events";
+import type { Server } from "node:http";
+import type { Socket } from "node:net";
 import type { FastifyReply } from "fastify";
 
 /** Fires when a request that is held open must end: it is answered, its client has gone, the server closes, or its time is up. */
@@ -15,4 +17,19 @@ export function whileHeld(reply: FastifyReply, closing: AbortSignal, mostMs?: nu
   reply.raw.once("close", end);
   if (closing.aborted || reply.raw.destroyed) end();
   return over.signal;
+}
+
+/**
+ * Browsers and fetch open connections ahead of need. Node takes one that has sent nothing for busy,
+ * and a closing server would wait a minute for it.
+ */
+export function hangUpOnSilent(server: Server, closing: AbortSignal): void {
+  const open = new Set<Socket>();
+  server.on("connection", (socket: Socket) => {
+    if (closing.aborted) return void socket.destroy();
+    open.add(socket.once("close", () => open.delete(socket)));
+  });
+  closing.addEventListener("abort", () => {
+    for (const socket of open) if (socket.bytesRead === 0) socket.destroy();
+  });
 }

@@ -6,6 +6,7 @@ import type { z } from "zod";
 import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/refusal.ts";
 import { guard } from "./access.ts";
 import type { App, Context } from "./context.ts";
+import { hangUpOnSilent } from "./held.ts";
 import { MOST_BODY_BYTES, readForm } from "./intake/multipart.ts";
 import { sendProblem } from "./problems.ts";
 import { draftRoutes } from "./routes/drafts.ts";
@@ -75,6 +76,7 @@ export async function buildServer(
   });
   const closing = new AbortController();
   app.addHook("preClose", () => Promise.resolve(closing.abort()));
+  hangUpOnSilent(app.server, closing.signal);
   app.decorate("site", { publicUrl: given.publicUrl, ceiling: given.ceiling });
   app.addHook("onRequest", async (request, reply) => {
     const { id = "" } = request.params as { id?: string };

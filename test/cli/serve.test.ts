@@ -1,4 +1,6 @@
 import { execSync } from "node:child_process";
+import { once } from "node:events";
+import { connect } from "node:net";
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -38,6 +40,9 @@ test("serve prints a curl line that works, refuses a second start, and leaves no
     output: expect.stringMatching(/^Port \d+ .*already in use.*COUNCIL_PORT/),
   });
 
+  // As a browser opens ahead of need. It must not keep the service from stopping.
+  await once(connect(Number(new URL(url).port), "127.0.0.1").resume(), "connect");
+  await fetch(`${url}/healthz`);
   first.child.kill("SIGINT");
   expect((await first.ended).code).toBe(0);
   expect(isAlive(readNote(COUNCIL_DATA_DIR).pid)).toBe(false);
