@@ -5,7 +5,7 @@ import { printable } from "../core/text.ts";
 import { DamagedBlock } from "../ledger/blocks.ts";
 import { Failure } from "./failure.ts";
 
-function inWords({ code, message, problem }: CouncilError): string {
+export function problemInWords({ code, message, problem }: CouncilError): string {
   if (code === "unreachable") return `${message} Start it, or mend COUNCIL_URL.`;
   // A file's error names it, and its place in the upload means nothing to anyone.
   const fields = problem.errors?.map(({ pointer, detail }) =>
@@ -21,7 +21,7 @@ export function explain(error: unknown): number {
   const isRefused = [Failure, Refusal, CouncilError].some((kind) => error instanceof kind);
   if (isRefused || error instanceof SettingsError || error instanceof DamagedBlock)
     console.error(
-      printable(error instanceof CouncilError ? inWords(error) : (error as Error).message),
+      printable(error instanceof CouncilError ? problemInWords(error) : (error as Error).message),
     );
   else console.error(error);
   return isRefused ? 2 : 1;

@@ -3,6 +3,7 @@
 import { Command, InvalidArgumentError } from "commander";
 import { councilCommands } from "./councils/commands.ts";
 import { withExamples } from "./councils/flags.ts";
+import { evalCommand } from "./eval/command.ts";
 import { operatorCommands } from "./operator/commands.ts";
 import { recordCommands } from "./record/commands.ts";
 import { VERSION } from "./version.ts";
@@ -27,6 +28,7 @@ const program = new Command("council")
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2));
 
 councilCommands(program.commandsGroup("Councils:"));
+evalCommand(program);
 recordCommands(program.commandsGroup("Records:"));
 program.commandsGroup("Services:");
 

@@ -115,7 +115,14 @@ export type Ending = Pick<
 export const isOpen = (call: Call): boolean => call.lease_until !== null;
 
 /** The outcomes that follow from what was asked or written, as against how the provider behaved. */
-const REPLIES: Outcome[] = ["answered", "flawed", "invalid", "truncated", "refused", "overflow"];
+export const REPLIES: Outcome[] = [
+  "answered",
+  "flawed",
+  "invalid",
+  "truncated",
+  "refused",
+  "overflow",
+];
 
 export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] =>
   calls.filter((call) => call.epoch === epoch && call.turn === turn);

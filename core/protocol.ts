@@ -166,6 +166,8 @@ export interface Protocol {
   version: number;
   /** For choosing between protocols. The counts are for the usual panel, with options given or not. */
   about: { summary: string; use_for: string; calls: string; depth: string };
+  /** It is there for others to be measured against, so forms and agents are not offered it. */
+  isBaseline?: boolean;
   /** The `panel` field of a request. */
   panelSchema: z.ZodObject;
   /** The seats, if they are always the same. */

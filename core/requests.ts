@@ -41,11 +41,12 @@ const option = text(500).refine(
   'must not be "other": a seat may always answer that',
 );
 
-// Every protocol's fields, for the API's description. Only the chosen protocol can say what is wrong with one.
+// Every protocol's fields, for the API's description, in which the first to have a field describes it.
+// Only the chosen protocol can say what is wrong with one.
 const panelFields = Object.fromEntries(
-  PROTOCOLS.flatMap(({ panelSchema }) => Object.entries<z.ZodType>(panelSchema.shape)).map(
-    ([name, field]) => [name, field.or(z.unknown()).optional()],
-  ),
+  PROTOCOLS.toReversed()
+    .flatMap(({ panelSchema }) => Object.entries<z.ZodType>(panelSchema.shape))
+    .map(([name, field]) => [name, field.or(z.unknown()).optional()]),
 );
 
 const note = text(5000).optional();

@@ -197,6 +197,7 @@ export const catalogView = z.object({
       use_for: text,
       calls: text,
       depth: text,
+      baseline: z.boolean().describe("It is there for the others to be measured against"),
       seats: z.array(council.personaSchema).nullable().describe("Null where they vary"),
       outcomes: names.nullable().describe("What a ruling may name, if not the brief's options"),
       panel: z.looseObject({}).describe("The JSON Schema of a request's panel"),

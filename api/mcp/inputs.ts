@@ -4,6 +4,8 @@ import { approvableSchema } from "../../core/council.ts";
 import { labelSchema } from "../../core/evidence.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
 
+const OFFERED = PROTOCOLS.filter(({ isBaseline }) => !isBaseline);
+
 /** Clients give up on a call after 60 s unless they are told otherwise. */
 const LONGEST_WAIT = 45;
 
@@ -59,9 +61,9 @@ export const convene = z.strictObject({
   required_output: z.string().optional(),
   evidence,
   protocol: z
-    .enum(PROTOCOLS.map(({ name }) => name))
+    .enum(OFFERED.map(({ name }) => name))
     .optional()
-    .describe(PROTOCOLS.map(({ name, about }) => `${name}: ${about.use_for}`).join(". ")),
+    .describe(OFFERED.map(({ name, about }) => `${name}: ${about.use_for}`).join(". ")),
   panel: z
     .looseObject({})
     .optional()

@@ -8,10 +8,19 @@ import { problems } from "./shapes.ts";
 export function protocolRoutes(app: App, { roster: { members, profiles } }: Context): void {
   const catalog: z.infer<typeof catalogView> = {
     protocols: PROTOCOLS.map(
-      ({ name, version, about, seats = null, outcomes = null, panelSchema }) => ({
+      ({
+        name,
+        version,
+        about,
+        seats = null,
+        outcomes = null,
+        isBaseline = false,
+        panelSchema,
+      }) => ({
         name,
         version,
         ...about,
+        baseline: isBaseline,
         seats,
         outcomes,
         panel: { ...z.toJSONSchema(panelSchema, { io: "input" }) },

@@ -9,6 +9,7 @@ import {
   withLimits,
   withModels,
   withOutput,
+  withPanel,
 } from "./flags.ts";
 
 const EXITS = `
@@ -34,14 +35,8 @@ function askCommand(program: Command): void {
     .option("--required-output <text>", "what the ruling must include");
   withEvidence(ask)
     .optionsGroup("Panel:")
-    .option("-p, --protocol <name>", "evidence (the default), panel, vote or four-voice")
-    .option("--size <n>", "the seats of an evidence council, from 3 to 7", whole)
-    .option("--members <names>", "for panel, such as ada,feynman,socrates", listed)
-    .option("--triad <name>", "for panel, such as risk or shipping")
-    .option("--profile <name>", "for panel, such as execution-lean")
-    .option("--full", "for panel: seat the whole profile")
-    .option("--mode <mode>", "for panel, cheaper: single or local_cross_exam");
-  withLimits(withModels(ask), "Limits:")
+    .option("-p, --protocol <name>", "evidence (the default), panel, vote or four-voice");
+  withLimits(withModels(withPanel(ask)), "Limits:")
     .optionsGroup("Oversight:")
     .option("--require-approval <what>", "any of panel, ruling and budget", listed)
     .option("--reference <text>", "your own ticket or commit")

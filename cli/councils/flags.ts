@@ -14,7 +14,7 @@ export function whole(text: string): number {
   throw new InvalidArgumentError("It must be a whole number.");
 }
 
-function amount(text: string): number {
+export function amount(text: string): number {
   if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text.replace("$", ""));
   throw new InvalidArgumentError("It must be a number, such as 0.50.");
 }
@@ -51,6 +51,28 @@ export const budgetOf = (flags: object): Budget =>
       limitOptions().map(([limit, option]) => [limit, Reflect.get(flags, option.attributeName())]),
     ),
   );
+
+export interface PanelFlags {
+  size?: number;
+  members?: string[];
+  triad?: string;
+  profile?: string;
+  full?: boolean;
+  mode?: string;
+}
+
+export const withPanel = (command: Command): Command =>
+  command
+    .option("--size <n>", "the seats of an evidence council, from 3 to 7", whole)
+    .option("--members <names>", "for panel, such as ada,feynman,socrates", listed)
+    .option("--triad <name>", "for panel, such as risk or shipping")
+    .option("--profile <name>", "for panel, such as execution-lean")
+    .option("--full", "for panel: seat the whole profile")
+    .option("--mode <mode>", "for panel, cheaper: single or local_cross_exam");
+
+/** The settings of the panel protocol. */
+export const stockOf = ({ members, triad, profile, full, mode }: PanelFlags): PanelFlags =>
+  given({ members, triad, profile, full, mode });
 
 export interface ModelFlags {
   model?: string;

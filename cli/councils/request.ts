@@ -1,6 +1,6 @@
 // The request that `ask` sends: a file's, if there is one, under the flags.
 import { readFileSync } from "node:fs";
-import { dirname, resolve } from "node:path";
+import { dirname } from "node:path";
 import { parse } from "yaml";
 import type { CreateRequest } from "../../client/types.ts";
 import { Failure, fileFailure } from "../failure.ts";
@@ -11,13 +11,15 @@ import {
   budgetOf,
   given,
   modelsOf,
+  stockOf,
   type EvidenceFlags,
   type ModelFlags,
   type OutputFlags,
+  type PanelFlags,
 } from "./flags.ts";
-import { gapsOf } from "./sources.ts";
+import { gapsOf, sortedOut } from "./sources.ts";
 
-export interface AskFlags extends EvidenceFlags, ModelFlags, OutputFlags {
+export interface AskFlags extends EvidenceFlags, ModelFlags, OutputFlags, PanelFlags {
   request?: string;
   dryRun?: boolean;
   option?: string[];
@@ -26,12 +28,6 @@ export interface AskFlags extends EvidenceFlags, ModelFlags, OutputFlags {
   authority?: string;
   requiredOutput?: string;
   protocol?: string;
-  size?: number;
-  members?: string[];
-  triad?: string;
-  profile?: string;
-  full?: boolean;
-  mode?: string;
   requireApproval?: CreateRequest["require_approval"];
   reference?: string;
   follows?: string;
@@ -76,12 +72,8 @@ export async function readRequest(file: string | undefined): Promise<[Draft, Sou
     throw fileFailure(`read ${file}`, error);
   }
   const { evidence = [], ...request } = parsed(bytes, file === "-" ? "Standard input" : file);
-  const isFile = (item: { file?: unknown; text?: unknown }): boolean =>
-    typeof item.file === "string" && item.text === undefined;
-  const sources = evidence
-    .filter(isFile)
-    .map(({ file: path = "", ...labels }) => ({ ...labels, path: resolve(dirname(file), path) }));
-  return [{ ...request, evidence: evidence.filter((item) => !isFile(item)) }, sources];
+  const [written, sources] = sortedOut(evidence, dirname(file));
+  return [{ ...request, evidence: written }, sources];
 }
 
 function merged<T extends object>(base: T | undefined, over: T): T | undefined {
@@ -89,8 +81,7 @@ function merged<T extends object>(base: T | undefined, over: T): T | undefined {
 }
 
 export function withFlags(base: Draft, flags: AskFlags): Draft {
-  const { size, members, triad, profile, full, mode } = flags;
-  const stock = given({ members, triad, profile, full, mode });
+  const stock = stockOf(flags);
   const implied = Object.keys(stock).length > 0 ? "panel" : undefined;
   return {
     ...base,
@@ -102,7 +93,7 @@ export function withFlags(base: Draft, flags: AskFlags): Draft {
       required_output: flags.requiredOutput,
       evidence: [...(base.evidence ?? []), ...gapsOf(flags)],
       protocol: flags.protocol ?? base.protocol ?? implied,
-      panel: merged(base.panel, given({ size, ...stock })),
+      panel: merged(base.panel, given({ size: flags.size, ...stock })),
       models: merged(base.models, modelsOf(flags)),
       budget: merged(base.budget, budgetOf(flags)),
       require_approval: flags.requireApproval,

@@ -1,4 +1,5 @@
-// The evidence that flags name.
+// The evidence that flags and files name.
+import { resolve } from "node:path";
 import type { OfferedItem } from "../../client/types.ts";
 import { Failure } from "../failure.ts";
 import { Gathering, type Source } from "../files/gather.ts";
@@ -21,6 +22,18 @@ export const namesStdin = (flags: EvidenceFlags): boolean =>
 
 export const gapsOf = ({ missing = [] }: EvidenceFlags): OfferedItem[] =>
   missing.map((text) => ({ label: "missing", text }));
+
+/** The items that are written out, and the paths that the others name from `folder`. */
+export function sortedOut(items: OfferedItem[], folder: string): [OfferedItem[], Source[]] {
+  const isFile = ({ file, text }: OfferedItem): boolean =>
+    typeof file === "string" && text === undefined;
+  return [
+    items.filter((item) => !isFile(item)),
+    items
+      .filter(isFile)
+      .map(({ file = "", ...labels }) => ({ ...labels, path: resolve(folder, file) })),
+  ];
+}
 
 export function tellLeftOut(gathering: Gathering): void {
   for (const line of gathering.takeAccount()) tell(line, "yellow");

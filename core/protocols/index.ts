@@ -2,10 +2,11 @@ import type { Council } from "../council.ts";
 import type { Protocol } from "../protocol.ts";
 import { evidence } from "./evidence/index.ts";
 import { fourVoice } from "./four-voice/index.ts";
+import { majority } from "./majority.ts";
 import { panel } from "./panel/index.ts";
 import { vote } from "./vote/index.ts";
 
-export const PROTOCOLS: Protocol[] = [evidence, panel, vote, fourVoice];
+export const PROTOCOLS: Protocol[] = [evidence, panel, vote, fourVoice, majority];
 
 export function protocolNamed(name: string): Protocol {
   const protocol = PROTOCOLS.find((candidate) => candidate.name === name);

@@ -279,7 +279,7 @@ describe("choosing a protocol", () => {
     expect((await council.command("/start")).ruling.consensus).toBeDefined();
   });
 
-  test("GET /v1/protocols describes all four, and the roster", async () => {
+  test("GET /v1/protocols describes each, and the roster", async () => {
     const { body } = await send("GET", "/v1/protocols");
     expect(
       body.protocols.map(({ name, panel, seats }) => [
@@ -292,6 +292,7 @@ describe("choosing a protocol", () => {
       ["panel", ["members", "triad", "profile", "full", "mode", "cross_exam"], undefined],
       ["vote", [], 3],
       ["four-voice", [], 4],
+      ["majority", ["size"], undefined],
     ]);
     expect(body.members).toHaveLength(13);
     expect(body.triads).toHaveLength(24);

@@ -4,7 +4,8 @@ import { seatName, type Live } from "../../client/shown/live.ts";
 import { percent } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
 import { Said, shown } from "../parts/text.tsx";
-import { colourOf, columnsOf, type Column } from "./positions.ts";
+import { columnsOf, type Column } from "../../client/shown/positions.ts";
+import { colourOf } from "./colours.ts";
 
 /** In pixels. Across, all is in hundredths of the width. */
 const [TITLE, ROW, FOOT, GAP] = [30, 30, 6, 6];

@@ -15,7 +15,7 @@ import { inWords, percent } from "../../client/shown/words.ts";
 import type { Manifest, Submission } from "../../client/types.ts";
 import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites, PackContext } from "./citations.tsx";
-import { colourOf } from "./positions.ts";
+import { colourOf } from "./colours.ts";
 
 const STATES = {
   waiting: "Waiting",

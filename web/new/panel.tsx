@@ -32,18 +32,20 @@ export const PanelFields = ({ catalog, draft, change }: Props): JSX.Element => (
   <fieldset class="stack tight">
     <legend>Protocol</legend>
     <div class="protocols">
-      {catalog.protocols.map(({ name, use_for }) => (
-        <label>
-          <input
-            type="radio"
-            name="protocol"
-            checked={draft.protocol === name}
-            onChange={() => change({ protocol: name })}
-          />
-          <strong>{inWords(name)}</strong>
-          <span>{use_for}.</span>
-        </label>
-      ))}
+      {catalog.protocols
+        .filter(({ baseline }) => !baseline)
+        .map(({ name, use_for }) => (
+          <label>
+            <input
+              type="radio"
+              name="protocol"
+              checked={draft.protocol === name}
+              onChange={() => change({ protocol: name })}
+            />
+            <strong>{inWords(name)}</strong>
+            <span>{use_for}.</span>
+          </label>
+        ))}
     </div>
     {draft.protocol === "evidence" && (
       <Choice

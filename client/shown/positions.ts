@@ -1,12 +1,5 @@
 // Each seat's position, round by round.
-import {
-  positionIn,
-  stagesOf,
-  type Live,
-  type Position,
-  type Stage,
-} from "../../client/shown/live.ts";
-import type { Manifest } from "../../client/types.ts";
+import { positionIn, stagesOf, type Live, type Position, type Stage } from "./live.ts";
 
 export interface Column {
   name: string;
@@ -53,12 +46,3 @@ export const columnsOf = (live: Live): Column[] =>
   stagesOf(live)
     .flatMap(columnsIn)
     .filter(({ held }) => held.size > 0);
-
-const VOTES: Record<string, number> = { PRO: 0, CON: 1 };
-const COLOURS = 6;
-
-/** An option keeps its colour all over the page. Its name always stands beside it. */
-export function colourOf({ brief, attempt }: Manifest, option: string): string {
-  const at = attempt === null ? brief.options.indexOf(option) : (VOTES[option] ?? -1);
-  return at < 0 ? "colour-none" : `colour-${at % COLOURS}`;
-}

@@ -1,0 +1,77 @@
+// The ways of deciding that are compared.
+import type { CreateRequest } from "../../client/types.ts";
+import { MOST_ASKINGS } from "../../core/protocols/majority.ts";
+import { isSame } from "../councils/expect.ts";
+import { given, stockOf } from "../councils/flags.ts";
+import { Failure } from "../failure.ts";
+import type { Case } from "./cases.ts";
+import type { EvalFlags } from "./command.ts";
+
+export interface Arm {
+  name: string;
+  protocol: string;
+  panel: NonNullable<CreateRequest["panel"]>;
+  /** The names of the baselines that it is compared with. */
+  against: string[];
+}
+
+export const ONE_CALL: Arm = {
+  name: "one call",
+  protocol: "majority",
+  panel: { size: 1 },
+  against: [],
+};
+
+export function majorityOf(calls: number): Arm {
+  const size = Math.min(Math.round(calls), MOST_ASKINGS);
+  if (size <= 1) return ONE_CALL;
+  return { ...ONE_CALL, name: `majority of ${size}`, panel: { size }, against: [ONE_CALL.name] };
+}
+
+export function councilArms(flags: EvalFlags): Arm[] {
+  const panels = new Map<string, object>([
+    ["evidence", given({ size: flags.size })],
+    ["panel", stockOf(flags)],
+  ]);
+  const isSet = (protocol: string): boolean => Object.keys(panels.get(protocol) ?? {}).length > 0;
+  const protocols = flags.protocol?.length
+    ? flags.protocol
+    : [isSet("panel") ? "panel" : "evidence"];
+  if (protocols.includes("majority"))
+    throw new Failure("A majority is always compared, so leave it out of --protocol.");
+  for (const [protocol, panel] of panels) {
+    if (isSet(protocol) && !protocols.includes(protocol))
+      throw new Failure(`--${Object.keys(panel)[0]} needs ${protocol} in --protocol.`);
+  }
+  return [...new Set(protocols)].map((protocol) => ({
+    name: protocol,
+    protocol,
+    panel: { ...panels.get(protocol) },
+    against: [],
+  }));
+}
+
+/** A vote takes the question for its proposition. */
+export function requestFor({ protocol, panel }: Arm, { request }: Case): CreateRequest {
+  if (protocol !== "vote") return { ...request, protocol, panel };
+  if (request.options.every((option) => isSame(option, "yes") || isSame(option, "no")))
+    return { ...request, protocol, options: [] };
+  throw new Failure('A vote can answer only a question whose options are "Yes" and "No".');
+}
+
+const VOTES = new Map([
+  ["accept", "yes"],
+  ["PRO", "yes"],
+  ["reject", "no"],
+  ["CON", "no"],
+]);
+
+/** The case's option that a ruling or a seat stands for, if any. */
+export function optionMeant(
+  { protocol }: Arm,
+  { request }: Case,
+  said: string | null,
+): string | null {
+  if (protocol !== "vote") return request.options.find((option) => option === said) ?? null;
+  return request.options.find((option) => isSame(option, VOTES.get(said ?? "") ?? "")) ?? null;
+}

@@ -1,0 +1,137 @@
+// The file of labelled questions.
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import { z } from "zod";
+import type { CreateRequest, OfferedItem } from "../../client/types.ts";
+import { text } from "../../core/fields.ts";
+import { fieldErrors, parseOptions, unknownField } from "../../core/refusal.ts";
+import { createRequest } from "../../core/requests.ts";
+import { isSame } from "../councils/expect.ts";
+import { sortedOut } from "../councils/sources.ts";
+import { Failure, fileFailure } from "../failure.ts";
+import type { Source } from "../files/gather.ts";
+import { readStdin } from "../files/stdin.ts";
+import { textOf } from "../files/text.ts";
+
+export interface Case {
+  id: string;
+  /** Its file and line, for an error. */
+  place: string;
+  /** One of the options, as the option is written. No request holds it. */
+  answer: string;
+  request: CreateRequest & { options: string[]; evidence: OfferedItem[] };
+  sources: Source[];
+}
+
+const briefFields = createRequest.pick({
+  question: true,
+  options: true,
+  success_criteria: true,
+  constraints: true,
+  authority_boundary: true,
+  required_output: true,
+}).shape;
+
+// The service checks an item's fields.
+const item = z.union([z.string(), z.looseObject({})]);
+
+const lineSchema = z.strictObject(
+  {
+    id: z.union([text(200), z.number()], "must be text or a number").optional(),
+    ...briefFields,
+    answer: z.union([z.string(), z.boolean()], "must be the right option, or true or false"),
+    evidence: z
+      .union([z.string(), z.array(item)], "must be text, or a list of texts and items")
+      .optional(),
+    metadata: z.unknown().optional(),
+  },
+  unknownField('Put anything of your own under "metadata"'),
+);
+
+const MOST_SHOWN = 10;
+
+export const digest = (value: unknown): string =>
+  createHash("sha256").update(JSON.stringify(value)).digest("hex");
+
+/** The case, or what is wrong with the line. */
+function caseOf(line: string, number: number, file: string): Case | string[] {
+  let json: unknown;
+  try {
+    json = JSON.parse(line);
+  } catch (error) {
+    return [`It is not JSON: ${(error as Error).message}`];
+  }
+  const { data, error } = lineSchema.safeParse(json, parseOptions);
+  if (error) {
+    return fieldErrors(error).map(({ pointer, detail }) =>
+      [pointer.slice(1).replaceAll("/", "."), detail].filter(Boolean).join(": "),
+    );
+  }
+  const { id = `line ${number}`, answer: given, evidence = [], metadata: _, ...brief } = data;
+  const options = brief.options?.length ? brief.options : ["Yes", "No"];
+  const said = given === true ? "yes" : given === false ? "no" : given;
+  const answer = options.find((option) => isSame(option, said));
+  if (answer === undefined)
+    return [`answer: must be one of the options, ${options.map((one) => `"${one}"`).join(", ")}`];
+  const items = [evidence].flat().map((one) => (typeof one === "string" ? { text: one } : one));
+  const [written, sources] = sortedOut(items, dirname(file));
+  const request = { ...brief, options, evidence: written };
+  return { id: String(id), place: `${file}, line ${number}`, answer, request, sources };
+}
+
+async function linesOf(file: string): Promise<string[]> {
+  let bytes: Buffer;
+  try {
+    bytes = file === "-" ? await readStdin() : readFileSync(file);
+  } catch (error) {
+    throw fileFailure(`read ${file}`, error);
+  }
+  let whole: string;
+  try {
+    whole = textOf(bytes, { fatal: true });
+  } catch {
+    throw new Failure(`${file} cannot be read as text. Save it as UTF-8.`);
+  }
+  if (/^\s*(\[|\{\s*[\r\n])/.test(whole)) {
+    const filter = whole.trimStart().startsWith("[") ? "'.[]'" : ".";
+    throw new Failure(`${file} must have one question on each line. jq -c ${filter} makes it so.`);
+  }
+  // Files that were joined may each have had a byte order mark.
+  return whole.split(/\r\n|[\r\n]/).map((line) => line.trim());
+}
+
+/** Any bad line is an error, since a question that is dropped in silence would change the score. */
+export async function readCases(file: string): Promise<Case[]> {
+  const [cases, problems]: [Case[], string[]] = [[], []];
+  const firstLines = new Map<string, number>();
+  for (const [at, line] of (await linesOf(file)).entries()) {
+    if (!line) continue;
+    const complain = (problem: string): number =>
+      problems.push(`${file}, line ${at + 1}: ${problem}`);
+    const read = caseOf(line, at + 1, file);
+    if (Array.isArray(read)) {
+      read.forEach(complain);
+      continue;
+    }
+    const marks = { id: `id ${read.id}`, question: digest([read.request, read.sources]) };
+    for (const [what, mark] of Object.entries(marks)) {
+      if (firstLines.has(mark)) complain(`It repeats the ${what} of line ${firstLines.get(mark)}.`);
+      else firstLines.set(mark, at + 1);
+    }
+    cases.push(read);
+  }
+  const more = problems.length > MOST_SHOWN ? [`And ${problems.length - MOST_SHOWN} more.`] : [];
+  if (problems.length > 0)
+    throw new Failure([...problems.slice(0, MOST_SHOWN), ...more].join("\n"));
+  if (cases.length === 0) throw new Failure(`${file} has no questions.`);
+  return cases;
+}
+
+/** In an order that looks random, so a run that stops early is a fair sample. A larger one holds each smaller one. */
+export const sampled = (cases: Case[], seed: string, size?: number): Case[] =>
+  cases
+    .map((one) => ({ one, rank: digest([seed, one.request.question]) }))
+    .toSorted((a, b) => Number(a.rank > b.rank) - Number(a.rank < b.rank))
+    .slice(0, size)
+    .map(({ one }) => one);

@@ -1,0 +1,115 @@
+// From cases to trials. The service checks and sizes every request before any is paid for.
+import { createHash } from "node:crypto";
+import pLimit from "p-limit";
+import { hasCode, type UploadOptions } from "../../client/transport.ts";
+import type { CreateRequest, Upload } from "../../client/types.ts";
+import type { Connection } from "../connection.ts";
+import { modelsOf } from "../councils/flags.ts";
+import { tellLeftOut } from "../councils/sources.ts";
+import { problemInWords } from "../explain.ts";
+import { Failure } from "../failure.ts";
+import { Gathering } from "../files/gather.ts";
+import { majorityOf, ONE_CALL, requestFor, type Arm } from "./arms.ts";
+import { digest, type Case } from "./cases.ts";
+import type { EvalFlags } from "./command.ts";
+import { find, type Trial } from "./trial.ts";
+
+export interface Plan {
+  arms: Arm[];
+  /** For each case, a trial of each arm. */
+  questions: Trial[][];
+}
+
+const contentOf = async ({ content }: Upload): Promise<string> =>
+  createHash("sha256")
+    .update(Buffer.from(await content.arrayBuffer()))
+    .digest("hex");
+
+async function trialOf(
+  connection: Connection,
+  arm: Arm,
+  one: Case,
+  flags: EvalFlags,
+): Promise<Trial> {
+  const asked = requestFor(arm, one);
+  // Files are read when they are sent, so that a large eval does not hold them all.
+  async function submit<T>(
+    key: string,
+    more: Partial<CreateRequest>,
+    send: (request: CreateRequest, options: UploadOptions) => Promise<T>,
+  ): Promise<[T, Gathering]> {
+    const gathering = new Gathering(one.sources, flags);
+    const answer = await gathering.send(key, ({ evidence, files }, idempotencyKey) => {
+      const request = { ...asked, models: modelsOf(flags), ...more };
+      const whole = { ...request, evidence: [...one.request.evidence, ...evidence] };
+      return send(whole, { files, idempotencyKey });
+    });
+    return [answer, gathering];
+  }
+
+  return connection.use(async (client, key) => {
+    const [{ estimate, contents }, gathering] = await submit(key, {}, async (request, options) => ({
+      estimate: await client.estimate(request, options),
+      contents: await Promise.all((options.files ?? []).map(contentOf)),
+    }));
+    if (arm === ONE_CALL) tellLeftOut(gathering);
+    // All that could change its answer, and nothing that depends on where the files are kept.
+    const { pinned, ...roles } = estimate.models;
+    const labels = one.sources.map(({ path: _, ...rest }) => rest);
+    const models = [roles, pinned.map(({ provider, model }) => [provider, model])];
+    const reference = `eval:${flags.name}:${digest([asked, labels, contents, models]).slice(0, 24)}`;
+    return {
+      arm,
+      case: one,
+      reference,
+      estimate,
+      create: async (to, idempotencyKey, more) =>
+        (await submit(idempotencyKey, more, (...sent) => to.create(...sent)))[0],
+      head: await find(client, reference),
+    };
+  });
+}
+
+function placed(error: unknown, { place }: Case): unknown {
+  if (error instanceof Failure) return new Failure(`${place}: ${error.message}`);
+  if (!hasCode(error, "invalid", "too_large", "context_too_small")) return error;
+  const isOfFlags = error.problem.errors?.some(({ pointer }) =>
+    /^\/(protocol|panel|models|budget)/.test(pointer),
+  );
+  return isOfFlags ? error : new Failure(`${place}: ${problemInWords(error)}`);
+}
+
+export async function planFor(
+  connection: Connection,
+  cases: Case[],
+  councils: Arm[],
+  flags: EvalFlags,
+): Promise<Plan> {
+  const atOnce = pLimit(2);
+  const trialsOf = (arm: Arm): Promise<Trial[]> =>
+    atOnce.map(cases, (one) =>
+      trialOf(connection, arm, one, flags).catch((error: unknown) => {
+        atOnce.clearQueue();
+        throw placed(error, one);
+      }),
+    );
+  const callsIn = (trials: Trial[]): number =>
+    trials.reduce((sum, { estimate }) => sum + estimate.calls, 0);
+
+  const singles = await trialsOf(ONE_CALL);
+  const columns = new Map([[ONE_CALL.name, singles]]);
+  for (const council of councils) {
+    const arm = { ...council };
+    const trials = await trialsOf(arm);
+    // On a pack that needs look-ups, even one seat makes several calls.
+    const majority = majorityOf(callsIn(trials) / callsIn(singles));
+    arm.against = [...new Set([ONE_CALL.name, majority.name])];
+    if (!columns.has(majority.name)) columns.set(majority.name, await trialsOf(majority));
+    columns.set(arm.name, trials);
+  }
+  const all = [...columns.values()];
+  return {
+    arms: all.flatMap(([first]) => first?.arm ?? []),
+    questions: cases.map((_, at) => all.flatMap((trials) => trials[at] ?? [])),
+  };
+}
