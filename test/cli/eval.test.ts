@@ -118,7 +118,7 @@ test("all four protocols are scored, a vote as yes or no, and a file is read fro
     { name: "panel", unanswered: 0, changes: { seats: expect.any(Object) } },
     { name: "evidence", unanswered: 0 },
   ]);
-  expect(arms.map(({ name }) => name).join()).toMatch(/of 4,.*of 6,.*of 10,.*of 12,/);
+  expect(arms.map(({ name }) => name).join()).toMatch(/of 4,.*of 6,.*of 13,.*of 12,/);
   expect(requests().every(({ text }) => text.includes("900 reads"))).toBe(true);
 });
 
