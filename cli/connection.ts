@@ -58,13 +58,14 @@ const forOneCommand = (settings: Settings): Settings => ({
   },
 });
 
-/** With `work`, councils must be able to move. With `records`, nothing is spent. */
-export type Purpose = "work" | "records";
+/** With `work`, councils must be able to move. With `records`, nothing is spent. `detached` is work for a process that may be killed. */
+export type Purpose = "work" | "records" | "detached";
 
 async function reach(settings: Settings, purpose: Purpose): Promise<Reached> {
   for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(250)) {
     const url = await findService(settings);
     if (url) return { url };
+    if (purpose === "detached") return (await import("./detached.ts")).startDetached();
     const own = forOneCommand(settings);
     if (purpose === "records") return (await import("./offline.ts")).startOffline(own);
     const { FolderInUse, startService } = await import("./service.ts");

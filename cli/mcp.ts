@@ -31,7 +31,8 @@ const readFiles: Host["readFiles"] = (sources) => {
 
 export async function mcp(): Promise<void> {
   // It finds or starts a service at the first call of a tool, so that an idle agent costs nothing.
-  const connection = new Connection("work", { actor: "mcp", roles: AGENT_ROLES });
+  // A client kills its server seconds after it lets go, which is too soon for a paid reply.
+  const connection = new Connection("detached", { actor: "mcp", roles: AGENT_ROLES });
   const server = serveStdio(() =>
     councilTools({
       version: VERSION,

@@ -114,6 +114,8 @@ export class Transport {
       "idempotency-key": method !== "GET" && (sending.idempotencyKey ?? randomKey()),
       "if-match": sending.ifMatch && `"${sending.ifMatch}"`,
     }).filter((entry): entry is [string, string] => Boolean(entry[1]));
+    const [unfit] = headers.find(([, value]) => /[^\x20-\x7e]/.test(value)) ?? [];
+    if (unfit) throw errorOf(0, "invalid", `The ${unfit} header must be printable ASCII.`);
     return { method, headers: new Headers(headers), body, signal: sending.signal };
   }
 

@@ -23,8 +23,8 @@ const CONTENTS: [string, RegExp][] = [
 export const hasSecretName = (path: string): boolean =>
   NAMES.some((name) => name.test(path.toLowerCase().replaceAll("\\", "/")));
 
-/** What the bytes seem to hold, in words. Without its zero bytes, UTF-16 reads as ASCII does. */
-export function secretIn(bytes: Buffer): string | undefined {
-  const text = bytes.toString("latin1").replaceAll("\0", "");
+/** What a file seems to hold, in words. Without its zero bytes, UTF-16 reads as ASCII does. */
+export function secretIn(content: string): string | undefined {
+  const text = content.replaceAll("\0", "");
   return CONTENTS.find(([, pattern]) => pattern.test(text))?.[0];
 }

@@ -71,7 +71,7 @@ export const convene = z.strictObject({
   budget: budget.describe("It stops before it would pass a limit, and can be resumed"),
   require_approval: z.array(approvableSchema).optional().describe("What a person must approve"),
   reference: z.string().optional().describe("A ticket or a commit"),
-  follows: z.string().optional().describe("The manifest_id of a complete council"),
+  follows: z.string().optional().describe("The council_id of a complete council"),
   wait_seconds,
 });
 export type Convene = z.infer<typeof convene> & { files?: unknown };

@@ -1,7 +1,7 @@
 // A council in the few fields that an agent needs. A whole manifest would crowd its context.
 import { z } from "zod";
 import { needOf, stopMessage } from "../../client/shown/needs.ts";
-import { REHEARSAL_NOTE } from "../../client/shown/words.ts";
+import { REHEARSAL_NOTE, shortId } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
 import { dissentSchema, rulingSchema, statusSchema } from "../../core/council.ts";
 import { webUrl } from "../../core/next.ts";
@@ -37,7 +37,7 @@ function nextStep(head: Manifest): string {
     case "paused":
       return "Call resume_council, unless a person paused it on purpose.";
     case "approval":
-      return `A person must approve or deny the proposed ${need.approval.subject}. Give the user web_url, and do not approve it by any other means. Afterwards call get_council.`;
+      return `A person must approve or deny the proposed ${need.approval.subject}. Give the user web_url, or the command council watch ${shortId(head.council_id)} for their own terminal, and do not approve it by any other means. Afterwards call get_council.`;
     case "answer":
       return "Call resume_council with an answer to stop.message. If you do not know it, ask the user.";
     case "evidence":

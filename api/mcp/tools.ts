@@ -2,6 +2,7 @@
 import { McpServer, type CallToolResult } from "@modelcontextprotocol/server";
 import type { z } from "zod";
 import type { CouncilClient } from "../../client/client.ts";
+import { withFollowed } from "../../client/follows.ts";
 import { CouncilError, hasCode, type UploadOptions } from "../../client/transport.ts";
 import type { Manifest, OfferedItem, Role, Upload } from "../../client/types.ts";
 import * as inputs from "./inputs.ts";
@@ -44,7 +45,7 @@ const CONVENE = `Put one hard decision to a panel of model personas, who answer 
 
 Worth it when there are several credible options, a wrong choice is costly or hard to undo, and evidence bears on it; \
 or when the user asks for a council or a second opinion. Not for facts, checks of correctness, code review, planning, \
-obvious tasks, or anything that a quick test would settle. It makes 4 to 15 paid model calls, and can take minutes.
+obvious tasks, or anything that a quick test would settle. It makes 4 to 15 paid model calls (far more for a full panel), and can take minutes.
 
 Pass the question, neutrally worded, and the evidence, verbatim. Never pass the conversation, a summary of it, or your \
 own opinion: the seats are of use only if they are independent of you.
@@ -127,8 +128,8 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
     },
     ({ wait_seconds, evidence: typed, files, ...request }: inputs.Convene, { mcpReq }) =>
       acting(wait_seconds, mcpReq.signal, (client, key) =>
-        sending({ evidence: typed, files }, key, (evidence, options) =>
-          client.create({ ...request, evidence }, options),
+        sending({ evidence: typed, files }, key, async (evidence, options) =>
+          client.create(await withFollowed(client, { ...request, evidence }), options),
         ),
       ),
   );
@@ -182,9 +183,12 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
     ({ council_id, note, ...given }: inputs.AddEvidence, { mcpReq }) =>
       acting(0, mcpReq.signal, async (client, key) => {
         const id = await client.resolve(council_id);
-        return sending(given, key, (evidence, options) =>
+        const before = await client.get(id);
+        const head = await sending(given, key, (evidence, options) =>
           client.addEvidence(id, { note, ...(evidence.length > 0 && { evidence }) }, options),
         );
+        if (head.evidence_pack_id !== before.evidence_pack_id) return head;
+        return { ...head, notices: [...head.notices, "The council has that evidence already."] };
       }),
   );
 

@@ -87,7 +87,8 @@ export function resume(prefix: string, flags: ResumeFlags): Promise<void> {
     return client.resume(id, { ...request, note }, { idempotencyKey }).catch((error: unknown) => {
       const isStuck = hasCode(error, "not_allowed", "budget_too_small") && needOf(head);
       if (!isStuck) throw error;
-      throw new Failure([error.message, ...waysOnInWords(head, null)].join("\n"));
+      const why = error.message.replace(/ Resume with suggested_budget.*/, "");
+      throw new Failure([why, ...waysOnInWords(head, null)].join("\n"));
     });
   });
 }

@@ -1,9 +1,12 @@
+import { existsSync } from "node:fs";
 import type { CouncilClient } from "../../client/client.ts";
+import { withFollowed } from "../../client/follows.ts";
+import { fileSize } from "../../client/shown/words.ts";
 import type { CreateRequest } from "../../client/types.ts";
 import { withConnection, type Connection } from "../connection.ts";
 import { Failure } from "../failure.ts";
 import type { Gathering } from "../files/gather.ts";
-import { pipedIn, readStdin } from "../files/stdin.ts";
+import { isPiped, pipedIn, readStdin } from "../files/stdin.ts";
 import { textOf } from "../files/text.ts";
 import { asJson, tell } from "../terminal/style.ts";
 import { estimateInWords } from "./estimate.ts";
@@ -22,6 +25,7 @@ async function questionFor(flags: AskFlags, isStdinFree: boolean): Promise<strin
     question = piped && textOf(piped).trim();
   }
   if (question) return question;
+  if (flags.request) throw new Failure(`${flags.request} has no "question".`);
   throw new Failure(
     'There is no question. Put it first, before any file: council ask "Should we…?" -e notes.md',
   );
@@ -33,18 +37,23 @@ async function prepared(
 ): Promise<[CreateRequest, Gathering]> {
   const readers = [typed === "-", flags.request === "-", namesStdin(flags)].filter(Boolean).length;
   if (readers > 1) throw new Failure("Standard input can be read only once, and - names it twice.");
+  if (typed && /^\S+\.\w+$/.test(typed) && existsSync(typed))
+    throw new Failure(
+      `${typed} is a file, and no question. Give evidence with -e, or a request with -r.`,
+    );
   const [base, sources] = await readRequest(flags.request);
   const stated = typed === "-" ? textOf(await readStdin()).trim() : (typed ?? base.question);
   const question = stated ?? (await questionFor(flags, readers === 0));
-  const piped = stated !== undefined && readers === 0 ? await pipedIn() : null;
-  return [{ ...withFlags(base, flags), question }, await gather(flags, sources, piped)];
-}
-
-/** People know a council by its id, and the API by the manifest_id of its head. */
-async function withFollowed(client: CouncilClient, request: CreateRequest): Promise<CreateRequest> {
-  const { follows } = request;
-  if (typeof follows !== "string" || !/^[\da-f-]{1,36}$/i.test(follows)) return request;
-  return { ...request, follows: (await client.get(await client.resolve(follows))).manifest_id };
+  const listens = stated !== undefined && readers === 0;
+  const piped = listens ? await pipedIn() : null;
+  const [request, gathering] = [withFlags(base, flags), await gather(flags, sources, piped)];
+  if (piped) tell(`Standard input (${fileSize(piped.length)}) is taken as evidence.`, "dim");
+  else if (listens && gathering.isEmpty && !request.evidence?.length && isPiped()) {
+    const said = "Nothing was piped in, so there is no evidence";
+    if (flags.expect !== undefined) throw new Failure(`${said}, and a gate has nothing to judge.`);
+    tell(`${said}.`, "yellow");
+  }
+  return [{ ...request, question }, gathering];
 }
 
 export async function ask(typed: string | undefined, flags: AskFlags): Promise<void> {

@@ -1,5 +1,6 @@
 // The commands that run councils. Each loads its own code, so that help is instant.
-import { Option, type Command } from "commander";
+import { InvalidArgumentError, type Command } from "commander";
+import type { Status } from "../../client/types.ts";
 import {
   listed,
   repeated,
@@ -15,6 +16,14 @@ import {
 const EXITS = `
 Exits 0 complete, 10 blocked or paused, 11 out of budget, 12 not the --expect option,
 and 2 for a command that was refused.`;
+
+const STATUSES: Status[] = ["draft", "in_progress", "blocked", "exhausted", "complete"];
+
+function statuses(text: string, earlier?: string[]): string[] {
+  const all = listed(text, earlier);
+  if (all.every((one) => STATUSES.includes(one as Status))) return all;
+  throw new InvalidArgumentError(`Each must be one of ${STATUSES.join(", ")}.`);
+}
 
 const acts = () => import("./acts.ts");
 
@@ -70,7 +79,7 @@ export function councilCommands(program: Command): void {
   const list = printing(program.command("list"))
     .description("List councils, with those that need a person first")
     .argument("[words...]", "in the question, the options or the reference")
-    .addOption(new Option("--status <statuses>", "such as blocked,exhausted").argParser(listed))
+    .option("--status <statuses>", "such as blocked,exhausted", statuses)
     .option("--reference <text>", "exactly this reference")
     .option("--archived", "the archived ones, in place of the rest")
     .option("-n, --limit <n>", "how many", whole, 20);

@@ -44,11 +44,26 @@ async function keptItems(
   return items.filter((item) => !remove.includes(item.id));
 }
 
+function tellTwins(items: Item[]): void {
+  for (const item of items) {
+    const first = items.find(({ file }) => file && file === item.file);
+    if (first && first !== item)
+      tell(
+        `${first.id} and ${item.id} are both ${item.file}. To drop one, use --remove.`,
+        "yellow",
+      );
+  }
+}
+
 export async function evidence(prefix: string, paths: string[], flags: Flags): Promise<void> {
   const { remove, show, json, note } = flags;
   const gathering = await gather({ ...flags, evidence: [...paths, ...(flags.evidence ?? [])] });
   const gaps = gapsOf(flags);
   const changes = !gathering.isEmpty || gaps.length > 0 || remove !== undefined;
+  if (gathering.isEmpty && (flags.label ?? flags.asOf))
+    throw new Failure(
+      "--label and --as-of go with a file. To relabel one, give it again with --remove and its item.",
+    );
   if (changes && show) throw new Failure("--show only reads, so it cannot go with a change.");
 
   async function change(client: CouncilClient, head: Manifest, key: string): Promise<Manifest> {
@@ -81,6 +96,7 @@ export async function evidence(prefix: string, paths: string[], flags: Flags): P
     const pack = await connection.use((client) => client.evidence(id, { file_text: false }));
     if (!changes) return console.log(json ? asJson(pack) : listing(pack.evidence));
     if (!json) console.log(`${listing(pack.evidence)}\n`);
+    tellTwins(pack.evidence);
     printStanding(head, flags);
   });
 }

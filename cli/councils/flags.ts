@@ -16,7 +16,7 @@ export function whole(text: string): number {
 
 export function amount(text: string): number {
   if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text.replace("$", ""));
-  throw new InvalidArgumentError("It must be a number, such as 0.50.");
+  throw new InvalidArgumentError("It must be a number with no unit, such as 90 or 0.50.");
 }
 
 export const LIMIT_FLAGS: Record<keyof Budget, [flag: string, unit: string, what: string]> = {

@@ -1,7 +1,8 @@
 // The request that `ask` sends: a file's, if there is one, under the flags.
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { parse } from "yaml";
+import { stripComments } from "jsonc-parser";
+import { isScalar, isSeq, parseDocument, visit } from "yaml";
 import type { CreateRequest } from "../../client/types.ts";
 import { Failure, fileFailure } from "../failure.ts";
 import type { Source } from "../files/gather.ts";
@@ -17,7 +18,7 @@ import {
   type OutputFlags,
   type PanelFlags,
 } from "./flags.ts";
-import { gapsOf, sortedOut } from "./sources.ts";
+import { evidenceProblems, gapsOf, sortedOut } from "./sources.ts";
 
 export interface AskFlags extends EvidenceFlags, ModelFlags, OutputFlags, PanelFlags {
   request?: string;
@@ -41,25 +42,42 @@ export type Draft = Partial<CreateRequest>;
 const isMap = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
+/** YAML reads a ticket such as 0123 as a number, and ends a text at a # that follows a space. */
+function asWritten(text: string): unknown {
+  const document = parseDocument(text, { logLevel: "error", merge: true });
+  if (document.errors[0]) throw document.errors[0];
+  const options = document.get("options");
+  for (const node of [document.get("reference", true), ...(isSeq(options) ? options.items : [])])
+    if (isScalar(node) && typeof node.value === "number") node.value = node.source;
+  visit(document, {
+    Scalar(_, { type, value, comment }) {
+      if (type === "PLAIN" && typeof value === "string" && /^\d/.test(comment ?? ""))
+        throw new Error(`The # after "${value}" begins a comment, so put that text in quotes`);
+    },
+  });
+  return document.toJS();
+}
+
 function parsed(bytes: Buffer, name: string): Draft {
   let request: unknown;
   try {
-    const text = textOf(bytes, { fatal: true });
-    request = parse(text, { logLevel: "error", merge: true });
+    const text = textOf(bytes, { fatal: true }).replace(/\r\n?/g, "\n");
+    request = asWritten(/\.jsonc?$/i.test(name) ? stripComments(text, " ") : text);
   } catch (error) {
     const why = error instanceof TypeError ? "Save it as UTF-8" : (error as Error).message;
     throw new Failure(`${name} cannot be read as JSON or YAML. ${why.split(/:?\n/)[0]}.`);
   }
   if (!isMap(request)) throw new Failure(`${name} must hold one request, with a "question".`);
-  const { evidence, reference } = request;
+  const { evidence } = request;
   if (evidence !== undefined && !(Array.isArray(evidence) && evidence.every(isMap)))
     throw new Failure(`In ${name}, evidence must be a list of items, each with "text" or "file".`);
   for (const field of ["panel", "models", "budget"]) {
     if (request[field] !== undefined && !isMap(request[field]))
       throw new Failure(`In ${name}, ${field} must hold named fields.`);
   }
-  // YAML reads a ticket's number as a number.
-  return Number.isSafeInteger(reference) ? { ...request, reference: String(reference) } : request;
+  const problems = evidenceProblems(evidence ?? []);
+  if (problems.length > 0) throw new Failure(problems.join("\n"));
+  return request;
 }
 
 /** An item's `file` is a path from the request file's folder. */

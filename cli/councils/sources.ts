@@ -1,6 +1,9 @@
 // The evidence that flags and files name.
 import { resolve } from "node:path";
+import type { z } from "zod";
 import type { OfferedItem } from "../../client/types.ts";
+import { offeredEvidence } from "../../core/offers.ts";
+import { fieldErrors, parseOptions } from "../../core/refusal.ts";
 import { Failure } from "../failure.ts";
 import { Gathering, type Source } from "../files/gather.ts";
 import { readStdin } from "../files/stdin.ts";
@@ -23,10 +26,25 @@ export const namesStdin = (flags: EvidenceFlags): boolean =>
 export const gapsOf = ({ missing = [] }: EvidenceFlags): OfferedItem[] =>
   missing.map((text) => ({ label: "missing", text }));
 
-/** The items that are written out, and the paths that the others name from `folder`. */
-export function sortedOut(items: OfferedItem[], folder: string): [OfferedItem[], Source[]] {
-  const isFile = ({ file, text }: OfferedItem): boolean =>
-    typeof file === "string" && text === undefined;
+export const problemsIn = (error: z.ZodError, field?: string): string[] =>
+  fieldErrors(error).map(({ pointer, detail }) => {
+    const path = [field, ...pointer.split("/")].filter(Boolean).join(".");
+    return path ? `${path}: ${detail}` : detail;
+  });
+
+/** Checked here, since the service sees the items in another order. */
+export function evidenceProblems(items: unknown[]): string[] {
+  const { error } = offeredEvidence.safeParse(items, parseOptions);
+  return error ? problemsIn(error, "evidence") : [];
+}
+
+/** The items that are written out, and the paths that the others name from `folder`. Each is numbered by its place. */
+export function sortedOut(offered: OfferedItem[], folder: string): [OfferedItem[], Source[]] {
+  const isFile = ({ text }: OfferedItem): boolean => text === undefined;
+  const items = offered.map((item, at) => {
+    const id = `E${at + 1}`;
+    return offered.some((other) => other.id === id) ? item : { id, ...item };
+  });
   return [
     items.filter((item) => !isFile(item)),
     items

@@ -5,10 +5,10 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import type { CreateRequest, OfferedItem } from "../../client/types.ts";
 import { text } from "../../core/fields.ts";
-import { fieldErrors, parseOptions, unknownField } from "../../core/refusal.ts";
+import { parseOptions, unknownField } from "../../core/refusal.ts";
 import { createRequest } from "../../core/requests.ts";
 import { isSame } from "../councils/expect.ts";
-import { sortedOut } from "../councils/sources.ts";
+import { evidenceProblems, problemsIn, sortedOut } from "../councils/sources.ts";
 import { Failure, fileFailure } from "../failure.ts";
 import type { Source } from "../files/gather.ts";
 import { readStdin } from "../files/stdin.ts";
@@ -33,7 +33,6 @@ const briefFields = createRequest.pick({
   required_output: true,
 }).shape;
 
-// The service checks an item's fields.
 const item = z.union([z.string(), z.looseObject({})]);
 
 const lineSchema = z.strictObject(
@@ -63,11 +62,7 @@ function caseOf(line: string, number: number, file: string): Case | string[] {
     return [`It is not JSON: ${(error as Error).message}`];
   }
   const { data, error } = lineSchema.safeParse(json, parseOptions);
-  if (error) {
-    return fieldErrors(error).map(({ pointer, detail }) =>
-      [pointer.slice(1).replaceAll("/", "."), detail].filter(Boolean).join(": "),
-    );
-  }
+  if (error) return problemsIn(error);
   const { id = `line ${number}`, answer: given, evidence = [], metadata: _, ...brief } = data;
   const options = brief.options?.length ? brief.options : ["Yes", "No"];
   const said = given === true ? "yes" : given === false ? "no" : given;
@@ -75,6 +70,8 @@ function caseOf(line: string, number: number, file: string): Case | string[] {
   if (answer === undefined)
     return [`answer: must be one of the options, ${options.map((one) => `"${one}"`).join(", ")}`];
   const items = [evidence].flat().map((one) => (typeof one === "string" ? { text: one } : one));
+  const problems = evidenceProblems(items);
+  if (problems.length > 0) return problems;
   const [written, sources] = sortedOut(items, dirname(file));
   const request = { ...brief, options, evidence: written };
   return { id: String(id), place: `${file}, line ${number}`, answer, request, sources };

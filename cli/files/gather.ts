@@ -41,14 +41,22 @@ function isBinary(bytes: Buffer): boolean {
   return !/%PDF-|^(PK|\xff\xfe|\xfe\xff)/.test(start) && start.includes("\0\0\0");
 }
 
+interface Options {
+  allowSecrets?: boolean;
+  /** Set for a gate, which must not pass without a file that it was told to judge. */
+  expect?: string;
+}
+
 export class Gathering {
   readonly #allowSecrets: boolean;
+  readonly #isGate: boolean;
   readonly #seen = new Set<string>();
   readonly #leftOut = new Map<string, string[]>();
   #taken: Taken[] = [];
   #size = 0;
 
-  constructor(sources: Source[], { allowSecrets = false }: { allowSecrets?: boolean } = {}) {
+  constructor(sources: Source[], { allowSecrets = false, expect }: Options = {}) {
+    this.#isGate = expect !== undefined;
     this.#allowSecrets = allowSecrets;
     const isFolder = ({ path, bytes }: Source): boolean => {
       try {
@@ -84,13 +92,20 @@ export class Gathering {
       if (!isOptional) throw new Failure(`${name} is ${why}.`);
       this.#leave(name, why);
     };
+    const withhold = (why: string): void => {
+      if (this.#isGate && !isOptional)
+        throw new Failure(
+          `${name} ${why}, and a gate cannot pass without it. See --allow-secrets.`,
+        );
+      this.#leave(name, why);
+    };
     let bytes = given;
     try {
       // A pipe, as from <(git diff), has no real path.
       const real = !bytes && statSync(path).isFile() ? realpathSync(path) : path;
       if (this.#seen.size === this.#seen.add(real).size) return;
       if (!this.#allowSecrets && [path, real].some(hasSecretName))
-        return this.#leave(name, "may hold secrets");
+        return withhold("may hold secrets");
       if ((bytes?.length ?? statSync(path).size) > MOST_FILE_BYTES)
         return unfit("over the limit of 25 MB");
       bytes ??= readFileSync(path);
@@ -100,8 +115,8 @@ export class Gathering {
     }
     if (bytes.length === 0) return unfit("empty");
     if (isOptional && isBinary(bytes)) return this.#leave(name, "not a document");
-    const secret = !this.#allowSecrets && secretIn(bytes);
-    if (secret) return this.#leave(name, `seems to hold ${secret}`);
+    const secret = !this.#allowSecrets && secretIn(bytes.toString("latin1"));
+    if (secret) return withhold(`seems to hold ${secret}`);
 
     if (this.#taken.length === MOST_ITEMS || (this.#size += bytes.length) > MOST_PACK_BYTES)
       throw new Failure(`With ${name}, the evidence is over the limit of 1,000 files or 100 MB.`);

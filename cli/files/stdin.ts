@@ -5,6 +5,9 @@ import { tell } from "../terminal/style.ts";
 
 const PATIENCE_MS = 3000;
 
+/** As a shell makes for `a | b`. */
+export const isPiped = (): boolean => fstatSync(0).isFIFO();
+
 export const readStdin = (): Promise<Buffer> => buffer(process.stdin);
 
 /** What was piped in unasked, if anything. A script may leave a pipe open and never write to it. */

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { announcedUrl } from "../../cli/announcement.ts";
 import { hashOfKey } from "../../ledger/api-keys.ts";
 import { clientOf } from "../support/client.ts";
 import { environment, MAIN } from "../support/command.ts";
@@ -86,6 +87,11 @@ describe.each([
     expect([wanting.stop.cause, requests.length]).toEqual(["missing_evidence", 8]);
 
     await call("add_evidence", { council_id, evidence: [{ text: "It was audited." }] });
+    const again = await call("add_evidence", {
+      council_id,
+      evidence: [{ text: "It was audited." }],
+    });
+    expect(again.notices).toEqual(["The council has that evidence already."]);
     const done = await toRest("resume_council", { council_id, budget: { max_model_calls: 20 } });
     expect(done).toMatchObject({ status: "complete", web_url: `${url}/councils/${council_id}` });
     const report = await call("get_report", { council_id: council_id.slice(0, 8) });
@@ -135,6 +141,20 @@ test("with no service, council mcp runs its own, reads the workspace alone, and 
   const done = await later.toRest("resume_council", { council_id, budget: stop.suggested_budget });
   expect([done.status, requests.length]).toEqual(["complete", 8]);
   expect(requests[1].text).toContain("It held.");
+});
+
+test("a reply in flight is kept, though the agent kills its server", async () => {
+  const { env, command, dataDir } = deployment(models, sharedTemporal());
+  const held = gate();
+  const { tag, requests } = models.expect(() => held.opened);
+  const transport = overStdio(env);
+  const { call } = await agentOn(transport);
+  const { council_id } = await call("convene_council", asked(tag, { wait_seconds: 0 }));
+  await expect.poll(() => requests.length).toBe(1);
+  process.kill(transport.pid, "SIGKILL");
+  await expect.poll(() => announcedUrl(dataDir)).toBeFalsy();
+  held.open();
+  expect([(await command("watch", council_id)).code, requests.length]).toEqual([0, 8]);
 });
 
 test("the skill names each tool, and no other", async () => {

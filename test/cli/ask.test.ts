@@ -1,6 +1,6 @@
 // The council commands as a script sees them. test/tools/terminal.test.ts has them as a person does.
 import { describe, expect, test } from "vitest";
-import { council } from "../support/command.ts";
+import { council, launch, MAIN } from "../support/command.ts";
 import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { folderWith } from "../support/files.ts";
 import { gate } from "../support/model-server.ts";
@@ -17,13 +17,15 @@ const cwd = folderWith({
   "asks/one.yaml": [
     "question: Should we move?",
     "options: [Move, Stay]",
-    "reference: 412",
+    "reference: 0412",
     "budget: {max_tokens: 900000, max_model_calls: 9}",
-    "evidence: [{file: ../notes.md, label: disputed, as_of: 2026-11-02}]",
+    "evidence: [{file: ../notes.md, label: disputed, as_of: 2026-11-02}, {text: Second}]",
     "start: false",
   ].join("\n"),
   "broken.json": '{"question": "Should we?",\n "options": ["Move"',
-  "typo.json": '{"question": "Should we?", "optoins": []}',
+  "typo.json": '{"question": "Should we?", // Why\n "optoins": []}',
+  "cut.yaml": "question: Should we fix bug #12 now?",
+  "label.yaml": "{question: Q?, evidence: [{file: notes.md, label: rumour}, {text: Second}]}",
 });
 
 const begin = (args, input) => council(args, { COUNCIL_URL: url }, { cwd, input });
@@ -69,11 +71,12 @@ test("a request file names its evidence from its own folder, and flags override 
   expect(head).toMatchObject({
     status: "draft",
     protocol: "panel",
-    reference: "412",
+    reference: "0412",
     budget: { max_tokens: 900_000, max_model_calls: 20 },
   });
   expect((await handle(head.council_id).get("/evidence")).evidence).toMatchObject([
-    { file: "notes.md", label: "disputed", as_of: "2026-11-02" },
+    { id: "E1", file: "notes.md", label: "disputed", as_of: "2026-11-02" },
+    { id: "E2", text: "Second" },
   ]);
   expect((await json("resume", head.council_id)).status).toBe("complete");
 });
@@ -85,6 +88,12 @@ test("standard input is the evidence for a question, or else the question", asyn
   expect(requests[0].text).toContain("+ fixed the leak");
   const asked = await begin(["ask", "--json"], "Should we move?\n").ended;
   expect(JSON.parse(asked.stdout).brief.question).toBe("Should we move?");
+});
+
+test("a gate is refused when the pipe that should feed it is empty", async () => {
+  const line = `true | "$0" "$1" ask "Ship it?" -p vote --expect accept`;
+  const { ended } = launch("sh", ["-c", line, process.execPath, MAIN], { COUNCIL_URL: url });
+  expect(await ended).toEqual({ code: 2, output: expect.stringContaining("nothing to judge") });
 });
 
 test("--dry-run prints the estimate, and neither stores nor spends", async () => {
@@ -103,7 +112,15 @@ test.each([
   [["ask", "Q?", "--members", "ada,feynman,nobody"], "nobody"],
   [["ask", "Q?", "-p", "vote", "--expect", "yes"], 'one of: "accept", "reject"'],
   [["ask", "-r", "broken.json"], /broken.json cannot be read .* line 2/],
-  [["ask", "-r", "typo.json"], "optoins"],
+  [["ask", "-r", "typo.json"], /^optoins/],
+  [["ask", "-r", "cut.yaml"], "put that text in quotes"],
+  [["ask", "-r", "label.yaml"], "evidence.0.label"],
+  [["ask", "notes.md"], "is a file, and no question"],
+  [["ask", "Q?", "--idempotency-key", "clé-€"], "must be printable ASCII"],
+  [
+    ["ask", "Q?", "-e", "reports/.env", "notes.md", "--expect", "x"],
+    "a gate cannot pass without it",
+  ],
   [["watch", "ffffffff"], "There is no council with that id."],
 ])("%j is refused with its cause", async (args, cause) => {
   const { code, output, stdout } = await command(...args);

@@ -188,6 +188,7 @@ describe("each stop has its way on", () => {
     const page = await pageOf(council);
     await page.getByLabel("Your answer").fill("The orders database");
     await look(page, "clarification");
+    for (const tab of ["Evidence", "Overview"]) await link(page, tab).click();
     await button(page, "Answer and resume").click();
     await badge(page, "Complete");
     await look(page, "complete-four-voice");
@@ -199,6 +200,9 @@ describe("each stop has its way on", () => {
     const page = await pageOf(council);
     const chooser = page.getByLabel("Choose files");
     await chooser.setInputFiles([file("audit.md", "It was audited."), file("scan.pdf", "%PDF-1")]);
+    await button(page, "Remove scan.pdf").waitFor();
+    await chooser.setInputFiles(file("deploy.txt", `-----BEGIN ${"PRIVATE"} KEY-----`));
+    await page.getByText("deploy.txt seems to hold a private key").waitFor();
     await button(page, "Add and resume").click();
     await page.getByRole("alert").getByText("scan.pdf").waitFor();
     await look(page, "missing-evidence");

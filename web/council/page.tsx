@@ -124,7 +124,10 @@ function Council({ first, tab }: { first: Manifest; tab: string }): JSX.Element 
             </Link>
           ))}
         </nav>
-        {tab === "overview" && <Overview {...following} />}
+        {/* Kept, so that an answer that is half typed outlasts a look at the evidence. */}
+        <div hidden={tab !== "overview"}>
+          <Overview {...following} />
+        </div>
         {tab === "report" && <Report head={head} />}
         {tab === "evidence" && <Evidence head={head} onHead={onHead} />}
         {tab === "record" && <Record head={head} />}

@@ -1,5 +1,6 @@
 // The form's fields as they are typed, and the request that they make.
 import type { CreateRequest, Manifest } from "../../client/types.ts";
+import type { Picked } from "../parts/evidence-picker.tsx";
 import { budgetOf, type TypedLimits } from "../parts/limits.tsx";
 import { inStorage } from "../session.ts";
 
@@ -21,7 +22,9 @@ export const BLANK = {
   model: "",
   budget: {} as TypedLimits,
   require_approval: [] as Approvable[],
-  include_previous_verdict: true,
+  include_previous_verdict: false,
+  /** Files cannot be kept. */
+  notes: [] as Picked[],
 };
 export type Draft = typeof BLANK;
 
@@ -42,7 +45,7 @@ export function firstDraft(followed: Manifest | null): Draft {
     constraints: followed.brief.constraints.join("\n"),
     authority_boundary: followed.brief.authority_boundary ?? "",
     reference: followed.reference ?? "",
-    protocol: followed.protocol,
+    protocol: followed.protocol === "majority" ? BLANK.protocol : followed.protocol,
     require_approval: followed.require_approval,
   };
   return { ...BLANK, ...inherited, ...kept };

@@ -24,13 +24,23 @@ const APPROVALS: [Approvable, string][] = [
 
 type TextField = { [Name in keyof Draft]: Draft[Name] extends string ? Name : never }[keyof Draft];
 
+/** Enter in a field would send the form, and that spends money. */
+function ignoreEnter(event: KeyboardEvent): void {
+  const { key, target } = event;
+  if (key === "Enter" && target instanceof HTMLInputElement && target.type !== "file")
+    event.preventDefault();
+}
+
 function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | null }): JSX.Element {
   const { client } = useSession();
   const [, navigate] = useLocation();
   const [draft, setDraft] = useState(() => firstDraft(followed));
-  const [items, setItems] = useState<Picked[]>([]);
+  const [items, setItems] = useState<Picked[]>(draft.notes);
   const change = (fields: Partial<Draft>): void => setDraft((last) => ({ ...last, ...fields }));
-  useEffect(() => keepDraft(draft, followed), [draft]);
+  useEffect(
+    () => keepDraft({ ...draft, notes: items.filter(({ file }) => !file) }, followed),
+    [draft, items],
+  );
 
   // The same form sent twice, as after a lost answer, makes one council.
   const idempotencyKey = useMemo(randomKey, [draft, items]);
@@ -80,7 +90,7 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
     });
 
   return (
-    <form class="columns" onSubmit={submitting(() => run(convene))}>
+    <form class="columns" onKeyDown={ignoreEnter} onSubmit={submitting(() => run(convene))}>
       <div class="stack">
         {followed && (
           <FollowUp

@@ -1,10 +1,10 @@
 // Files and notes that are about to become evidence, each with its label.
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { randomKey, sendableName } from "../../client/transport.ts";
 import { fileSize } from "../../client/shown/words.ts";
 import type { OfferedItem, Upload } from "../../client/types.ts";
-import { hasSecretName } from "../../core/secrets.ts";
+import { hasSecretName, secretIn } from "../../core/secrets.ts";
 import { Choice } from "./field.tsx";
 import { Said } from "./text.tsx";
 
@@ -49,11 +49,16 @@ const LABELS: [string, string][] = [
   ["missing", "Missing"],
 ];
 
-function whyNot({ name, size }: File, folders: string[]): string | null {
+async function whyNot(file: File, folders: string[]): Promise<string | null> {
+  const { name, size } = file;
   if (folders.includes(name)) return "is a folder. Drop the files in it";
   if (hasSecretName(name)) return "may hold secrets, so it was left out";
   if (size > 25e6) return "is over the limit of 25 MB";
-  return size === 0 ? "is empty" : null;
+  if (size === 0) return "is empty";
+  const content = await file.text().catch(() => null);
+  if (content === null) return "cannot be read";
+  const secret = secretIn(content);
+  return secret ? `seems to hold ${secret}, so it was left out` : null;
 }
 
 interface RowProps {
@@ -117,32 +122,28 @@ export function EvidencePicker({
 }): JSX.Element {
   const [isOver, setOver] = useState(false);
   const [refusals, setRefusals] = useState<string[]>([]);
+  // The list may change while a file is being read.
+  const latest = useRef(items);
+  latest.current = items;
 
-  function add(files: File[], folders: string[] = []): void {
+  async function add(files: File[], folders: string[] = []): Promise<void> {
+    const whys = await Promise.all(files.map((file) => whyNot(file, folders)));
     const isNew = (file: File): boolean =>
-      !items.some(
+      !latest.current.some(
         ({ file: had }) =>
           had?.name === file.name &&
           had.size === file.size &&
           had.lastModified === file.lastModified,
       );
-    setRefusals(
-      files.flatMap((file) =>
-        whyNot(file, folders) ? `${file.name} ${whyNot(file, folders)}.` : [],
-      ),
-    );
-    onChange([
-      ...items,
-      ...files
-        .filter((file) => !whyNot(file, folders) && isNew(file))
-        .map((file) => picked({ file })),
-    ]);
+    setRefusals(files.flatMap(({ name }, at) => (whys[at] ? `${name} ${whys[at]}.` : [])));
+    const taken = files.filter((file, at) => !whys[at] && isNew(file));
+    onChange([...latest.current, ...taken.map((file) => picked({ file }))]);
   }
 
   function onDrop({ dataTransfer }: DragEvent): void {
     setOver(false);
     const entries = [...(dataTransfer?.items ?? [])].map((one) => one.webkitGetAsEntry());
-    add(
+    void add(
       [...(dataTransfer?.files ?? [])],
       entries.flatMap((entry) => (entry?.isDirectory ? entry.name : [])),
     );
@@ -167,7 +168,7 @@ export function EvidencePicker({
               type="file"
               multiple
               onChange={({ currentTarget }) => {
-                add([...(currentTarget.files ?? [])]);
+                void add([...(currentTarget.files ?? [])]);
                 currentTarget.value = "";
               }}
             />
