@@ -18,7 +18,7 @@ function citationField(pack: Pack): z.ZodString {
     count > MOST_ENUM ? known : known.meta({ enum: [...citable.map(({ id }) => id), "brief"] });
   return listed.describe(
     pack.items.length > 0
-      ? 'The id that marks the passage that says so, without brackets; or "brief".'
+      ? 'The id that marks the passage that says so, without brackets. Write "brief" only for what no passage says.'
       : 'There is no evidence, so write "brief".',
   );
 }

@@ -48,7 +48,10 @@ function* deliberate(sitting: Sitting): Script<Verdict> {
   yield* convene(sitting, { personas, options: brief.options }, null);
   const schema = z.object({
     rationale: prose("Two or three sentences that reason from the evidence to an answer."),
-    option: optionField(brief.options, "The option that your rationale favours."),
+    option: optionField(
+      brief.options,
+      "Your answer to the brief's question, as your rationale has it.",
+    ),
     confidence,
     ...demandFields(brief),
   });

@@ -17,9 +17,9 @@ under uncertainty. Choose the option that is best by your lens alone, even if ot
 export const positionFields = (pack: Pack, options: string[]) => ({
   grounds: groundsField(pack, 3, "The facts that matter most to your lens."),
   rationale: prose(
-    "One or two sentences that name the option that those facts favour, by your lens, and say why.",
+    'One or two sentences on what follows from those facts, by your lens. End with "So I choose" and the option.',
   ),
-  option: optionField(options, "The option that your rationale favours."),
+  option: optionField(options, "Your answer to the brief's question, as your rationale has it."),
   recommendation: prose("One short sentence: what should be done."),
   confidence,
 });

@@ -16,13 +16,16 @@ import { assignTargets, type Target } from "./targets.ts";
 
 const PEER_TASK = `Put your opponent's strongest point, then check it against the evidence.`;
 
+// Told to argue for an option, a small model chooses it, whatever its own reasons say.
 const optionTask = (option: string): string =>
-  `${fence("The option that you must argue for", option)}
+  `${fence("An option that nobody chose", option)}
 
-Every seat chose as you did, so nobody has tested that choice. Put the strongest point in favour of
-the option above, then weigh it against the evidence.`;
+Every seat chose as you did, so nobody has tested that choice. Put the strongest point that someone
+could make for the option above, then check that point against the evidence.`;
 
-const CLOSING = `Keep your choice unless that point shows you a fact that you missed. How many hold a view is no reason.
+const closing = (own: string): string => `${fence("Your choice so far", own)}
+
+Keep your choice unless that point shows you a fact that you missed. How many hold a view is no reason.
 Write new sentences: do not repeat your analysis.`;
 
 const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
@@ -87,7 +90,9 @@ function exchange(
     submissionPart("Your analysis", own, positionShown(own.reply), digest),
     ...brief,
     ...opponent,
-    instruction(`${"peer" in target ? PEER_TASK : optionTask(target.option)}\n${CLOSING}`),
+    instruction(
+      `${"peer" in target ? PEER_TASK : optionTask(target.option)}\n\n${closing(own.reply.option)}`,
+    ),
   ];
 }
 

@@ -51,7 +51,7 @@ const commonFields = ({ pack }: Sitting, options: string[]) => ({
   rationale: prose(
     "Two or three sentences that name the option that this weighing favours, and say why.",
   ),
-  option: optionField(options, "The option that your rationale favours."),
+  option: optionField(options, "Your answer to the brief's question, as your rationale has it."),
   decision: prose("One or two sentences: what is to be done."),
   confidence,
   uncertainty: prose("One sentence: what remains unknown."),
