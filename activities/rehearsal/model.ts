@@ -6,10 +6,10 @@ import { byteLength, clipBytes } from "../../core/text.ts";
 import { invent, type Inventor, type WireSchema } from "../../core/turn/wire.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
 
-const WORDS =
-  `amber birch cobalt delta ember fjord garnet harbour indigo juniper kestrel lantern meadow
-  nickel orchard pebble quartz river saffron timber umber velvet willow yarrow zephyr anchor basalt cedar
-  dune estuary fern granite`.split(/\s+/);
+/** Words are made of three. With a short list of real words, one reply would at times pass for a copy of another. */
+const SYLLABLES = "bdlmrtvz"
+  .split("")
+  .flatMap((one) => "aeiou".split("").map((vowel) => one + vowel));
 
 /** Fields that steer a protocol. The first value of each is the one that goes straight to a ruling. */
 const STEERING = /\/(next_step|tool)$/;
@@ -51,7 +51,9 @@ function inventorFor(prompt: string, length: number): Inventor {
   const pick = <T>(values: T[], path: string): T | undefined => values[roll(path, values.length)];
   return {
     text(path) {
-      const words = Array.from({ length }, (_, index) => pick(WORDS, `${path}#${index}`));
+      const words = Array.from({ length }, (_, index) =>
+        [1, 2, 3].map((place) => pick(SYLLABLES, `${path}#${index}.${place}`)).join(""),
+      );
       return pick(fromPrompt(prompt, path), path) ?? `Rehearsal: ${words.join(" ")}.`;
     },
     choice(values, path) {
