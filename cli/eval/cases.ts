@@ -50,8 +50,14 @@ const lineSchema = z.strictObject(
 
 const MOST_SHOWN = 10;
 
+const inKeyOrder = (_: string, value: unknown): unknown =>
+  typeof value === "object" && value !== null && !Array.isArray(value)
+    ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
+    : value;
+
+/** A file that is saved again with its fields in another order must find the same councils. */
 export const digest = (value: unknown): string =>
-  createHash("sha256").update(JSON.stringify(value)).digest("hex");
+  createHash("sha256").update(JSON.stringify(value, inKeyOrder)).digest("hex");
 
 /** The case, or what is wrong with the line. */
 function caseOf(line: string, number: number, file: string): Case | string[] {

@@ -61,7 +61,10 @@ test.each([
     /line 1: answer: must be one of the options, "Ship", "Hold"/,
   ],
   [line({ facts: [] }), /line 1: facts: .*under "metadata"/],
-  [`${line()}\n${line({ answer: false })}`, /line 2: It repeats the question of line 1/],
+  [
+    `${line({ evidence: [{ text: "A", label: "fact" }] })}\n${line({ evidence: [{ label: "fact", text: "A" }] })}`,
+    /line 2: It repeats the question of line 1/,
+  ],
   [`${line({ id: 1 })}\n${line({ id: "1", question: "B?" })}`, /line 2: It repeats the id/],
 ])("%j is refused, with its line", async (content, message) => {
   await expect(read(content)).rejects.toThrow(message);
