@@ -64,7 +64,7 @@ export async function runAll(questions: Trial[][], running: Running): Promise<St
   function obstacle(due: Trial[]): Stop | null {
     if (signal.aborted) return { reason: "paused" };
     if (failures >= MOST_FAILURES) return failure();
-    if (Date.now() > running.deadline && due.every(({ head }) => !head)) return { reason: "time" };
+    if (Date.now() >= running.deadline && due.every(({ head }) => !head)) return { reason: "time" };
     const needed = purse.shortOf(due);
     return needed && { reason: "budget", needed };
   }
