@@ -9,8 +9,8 @@ import { rehearse } from "../../activities/rehearsal/model.ts";
 import { hash } from "../../core/seeded.ts";
 import type { Behaviour, Tally } from "./model.ts";
 
-/** In each text field. That is about as long as a real model writes. */
-const WORDS = 20;
+/** In each text field. With 20, the panel's reply would pass its word limit. */
+const WORDS = 18;
 
 let behaviour: Behaviour = {};
 let tally: Tally = { answered: 0, failed: 0, bodies: [] };
