@@ -2,6 +2,7 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { advance } from "../core/advance.ts";
 import { isLarge } from "../core/evidence.ts";
 import { patiently } from "../core/lengthy.ts";
+import { forgetPack } from "../ledger/packs.ts";
 import type { Position } from "../workflows/messages.ts";
 import type { Dependencies } from "./dependencies.ts";
 
@@ -12,11 +13,12 @@ export async function advanceCouncil(
 ): Promise<Position> {
   const { backOffMs } = timings;
   // A large pack is read and searched first, so that the lock is not held meanwhile.
-  if (isLarge(await ledger.pack(await ledger.head(id)))) {
+  const pack = await ledger.pack(await ledger.head(id));
+  if (isLarge(pack)) {
     const state = await ledger.state(id);
     await patiently(() => advance(state, { now: Date.now(), backOffMs }), breathe);
   }
-  return ledger.transact(id, async (transaction) => {
+  const position = await ledger.transact(id, async (transaction) => {
     const state = await transaction.state(id);
     for (;;) {
       const now = Date.now();
@@ -29,4 +31,6 @@ export async function advanceCouncil(
       state.council = await transaction.commit(state.council, next.commit, now);
     }
   });
+  if (position.status === "complete" && !isLarge(pack)) forgetPack(ledger.blocks, pack.id);
+  return position;
 }

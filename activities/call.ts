@@ -1,7 +1,7 @@
 // One call: reserve, send, settle. A worker that dies after the reservation and before the
 // settlement leaves a call that is charged in full and tried again.
 import { setTimeout as sleep } from "node:timers/promises";
-import { callsOfTurn, type CallFacts } from "../core/call.ts";
+import { callsOfTurn, type CallFacts, type Outcome } from "../core/call.ts";
 import type { Manifest, State } from "../core/council.ts";
 import { atReservation } from "../core/turn/charge.ts";
 import { overBudget, usedBefore, type Try } from "../core/turn/next-try.ts";
@@ -113,14 +113,15 @@ async function settle(
   }
 }
 
+/** Null if it was not made after all. */
 export async function makeCall(
   dependencies: Dependencies,
   planned: Planned,
   [provider, client]: [Provider, ChatClient],
-): Promise<void> {
+): Promise<Outcome | null> {
   const { ledger, timings, log, observer, inFlight } = dependencies;
   const reservation = await reserve(dependencies, planned, provider);
-  if (!reservation) return;
+  if (!reservation) return null;
   const { facts } = reservation;
 
   const renew = (): void => {
@@ -156,6 +157,7 @@ export async function makeCall(
         cap_field: settings.cap_field,
       });
     }
+    return ending.outcome;
   } finally {
     clearInterval(lease);
     inFlight.delete(facts);

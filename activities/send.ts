@@ -9,6 +9,9 @@ import type { Provider } from "./models/providers.ts";
 
 export const LOST = "The worker stopped before the reply was stored.";
 
+/** Given no reason, an abort builds an error and its stack. */
+const ENDED = "ended";
+
 const LOOK_AGAIN_MS = 1000;
 
 export interface Reservation {
@@ -51,7 +54,7 @@ export async function send(
   const exchange = await client.send(outgoing, over.signal);
   const endedEarly = exchange.kind === "broken" && over.signal.aborted;
   clearTimeout(timer);
-  over.abort();
+  over.abort(ENDED);
 
   const ended = endedEarly
     ? (over.signal.reason as Ended)

@@ -1,5 +1,5 @@
 import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
-import { isOpen, type Call } from "../core/call.ts";
+import { isOpen, type Call, type Outcome } from "../core/call.ts";
 import { takeStock } from "../core/journal.ts";
 import { patiently } from "../core/lengthy.ts";
 import { pinned } from "../core/models.ts";
@@ -55,24 +55,26 @@ function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | nul
   });
 }
 
+/** Gives the outcome of its request, if one was sent. */
 async function attempt(
   dependencies: Dependencies,
   planned: Planned,
   signal: AbortSignal,
-): Promise<void> {
+): Promise<Outcome | null> {
+  const unsent = (why: string): Promise<null> =>
+    recordUnsent(dependencies, planned, why).then(() => null);
   const name = planned.request.model.provider;
   const provider = dependencies.providers.byName.get(name);
-  if (!provider)
-    return recordUnsent(dependencies, planned, `This worker has no provider named ${name}.`);
+  if (!provider) return unsent(`This worker has no provider named ${name}.`);
 
   // A download and a queue both come before the reservation, so neither counts as time at work.
   return provider.inTurn(async () => {
-    if (signal.aborted) return;
+    if (signal.aborted) return null;
     const client = await untilAborted(provider.ready(), signal).catch(
       (error: unknown) => error as Error,
     );
-    if (client instanceof Error) await recordUnsent(dependencies, planned, client.message);
-    else if (client) await makeCall(dependencies, planned, [provider, client]);
+    if (client instanceof Error) return unsent(client.message);
+    return client && makeCall(dependencies, planned, [provider, client]);
   });
 }
 
@@ -104,6 +106,7 @@ export async function takeTurn(
     const next = await patiently(() => nextTry(state, step, clock), breathe);
     if (next.kind !== "ready") return;
     if (next.wait && next.wait.to > now) await sleep(Math.min(next.wait.to - now, LOOK_AGAIN_MS));
-    else await attempt(dependencies, { ...next, head: state.council }, signal);
+    else if ((await attempt(dependencies, { ...next, head: state.council }, signal)) === "answered")
+      return;
   }
 }

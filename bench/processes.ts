@@ -52,9 +52,7 @@ export async function startCouncil(
 
 export const childrenOf = (pid: number | undefined): number[] =>
   readdirSync(`/proc/${pid}/task`)
-    .flatMap(
-      (task) => readFileSync(`/proc/${pid}/task/${task}/children`, "utf8").match(/\d+/g) ?? [],
-    )
+    .flatMap((task) => about(pid, `task/${task}/children`).match(/\d+/g) ?? [])
     .map(Number);
 
 /** A process, and then all that descend from it. */
@@ -66,7 +64,7 @@ export function treeOf(pid: number | undefined): number[] {
   }
 }
 
-/** Empty for a process that has just ended. */
+/** Empty for a process or a thread that has just ended. */
 function about(pid: number | undefined, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, "utf8");

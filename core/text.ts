@@ -12,7 +12,8 @@ export const byteLength = (text: string): number => Buffer.byteLength(text);
 export const digestOf = (text: string): string =>
   base32.baseEncode((sha256.digest(utf8(text)) as MultihashDigest).digest);
 
-export const oneLine = (text: string): string => text.replace(/[\s\u0085]+/g, " ").trim();
+export const oneLine = (text: string): string =>
+  text.replace(/[\s\u0085]{2,}|[^\S ]|\u0085/g, " ").trim();
 
 /** Control characters would act in a terminal, and direction overrides would reorder what is read. */
 export const printable = (text: string): string =>

@@ -49,6 +49,10 @@ export class BlockReader {
     this.#cache.set(key, value, { size: Math.min(size + 500, CACHE_BYTES / 2) });
   }
 
+  forget(key: string): void {
+    this.#cache.delete(key);
+  }
+
   /** `make` also gives about how many bytes of memory its value holds on to. */
   async cached<T extends object>(key: string, make: () => Promise<[T, number]>): Promise<T> {
     const known = this.#cache.get(key);

@@ -3,7 +3,9 @@ import { ApiKeys } from "./api-keys.ts";
 import { newBlockCache, type BlockCache } from "./block-reader.ts";
 import { Reader } from "./reader.ts";
 import type { Engine } from "./sql/engine.ts";
+import { GroupCommit } from "./sql/group.ts";
 import { atomically, openStore } from "./sql/store.ts";
+import type { Database } from "./sql/tables.ts";
 import { Transaction, type Signer } from "./transaction.ts";
 import { Watch } from "./watch.ts";
 
@@ -19,6 +21,7 @@ export class Ledger extends Reader {
   onRevision: (manifest: Manifest) => void = () => undefined;
   readonly #cache: BlockCache;
   readonly #signer: Signer;
+  readonly #group: GroupCommit | null;
 
   private constructor(engine: Engine, cache: BlockCache, signer: Signer) {
     super(engine.db, cache);
@@ -27,6 +30,7 @@ export class Ledger extends Reader {
     this.watch = new Watch(engine.db);
     this.#signer = signer;
     this.#cache = cache;
+    this.#group = engine.hasOneWriter ? new GroupCommit(engine) : null;
   }
 
   /** Only a service, which signs, upgrades a store: a backup or a look at one must leave it to the release that has it. */
@@ -37,10 +41,12 @@ export class Ledger extends Reader {
 
   /** Runs `work` alone on its council. If it throws, nothing is stored. It may be run more than once. */
   async transact<T>(council: string, work: (transaction: Transaction) => Promise<T>): Promise<T> {
-    const [result, committed] = await atomically(this.engine, { council }, async (db) => {
+    const tracked = async (db: Database): Promise<[T, Manifest[]]> => {
       const transaction = new Transaction(this.engine, db, this.#cache, this.#signer);
-      return [await work(transaction), transaction.committed] as const;
-    });
+      return [await work(transaction), transaction.committed];
+    };
+    const [result, committed] = await (this.#group?.run(tracked) ??
+      atomically(this.engine, { council }, tracked));
     for (const manifest of committed) this.onRevision(manifest);
     // A call that opens or settles is left to the watch's next look, since few wait for that.
     if (committed.length > 0) this.watch.changed(council);

@@ -84,6 +84,9 @@ const memoryOf = (pack: Pack): number =>
 export const keepPack = (store: BlockReader, pack: Pack): Promise<Pack> =>
   store.cached(`pack ${pack.id}`, () => Promise.resolve([pack, memoryOf(pack)]));
 
+/** Lets go of its prompts and reply schemas, which are most of the heap once no call needs them. */
+export const forgetPack = (store: BlockReader, id: string): void => store.forget(`pack ${id}`);
+
 export type ReadItems = Map<string, PackItem>;
 
 /** `read` lets one who holds several packs hold each of their items once. */

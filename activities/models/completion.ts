@@ -45,6 +45,8 @@ const bodySchema = z.object({
   usage: maybe(usageSchema),
 });
 
+const flatError = z.object({ message: z.string() });
+
 const contentParts = z.array(z.object({ type: z.string(), text: maybeText, refusal: maybeText }));
 
 export interface Completion {
@@ -126,7 +128,7 @@ export function readCompletion(body: unknown, statesCost: boolean): Completion {
   const { model, usage, error, choices } = bodySchema.safeParse(first).data ?? {};
   const about = { model: model || null, usage: usage ? reported(usage, statesCost) : null };
   if (choices?.[0] && !error) return { ...about, content: contentOf(choices[0]) };
-  const flat = z.object({ message: z.string() }).safeParse(first).success;
+  const flat = flatError.safeParse(first).success;
   const begun = Boolean(choices?.[0]);
   return {
     ...about,

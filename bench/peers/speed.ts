@@ -21,9 +21,9 @@ async function interleaved<T>(
 
 export async function latency(rig: Rig): Promise<void> {
   const all = await rig.contenders();
-  for (const one of all) await runMany(one, 20);
+  for (const one of all) await runMany(one, 200, 10);
   await rig.model.behave({ callMs: 1000 });
-  const results = await interleaved(all, 5, async (one) => {
+  const results = await interleaved(all, 7, async (one) => {
     // It is three calls deep, and the others are four.
     const scale = one.name === "llm-council" ? 4 / 3 : 1;
     return (await secondsFor(() => runMany(one, 1))) * scale;
@@ -43,7 +43,7 @@ const [IN_FLIGHT, COUNCILS] = [50, 150];
 
 export async function throughput(rig: Rig): Promise<void> {
   const all = await rig.contenders();
-  for (const one of all) await runMany(one, 100, IN_FLIGHT);
+  for (const one of all) await runMany(one, 200, IN_FLIGHT);
   const results = await interleaved(all, 5, async (one) => {
     const pids = [one.pid, treeOf(one.pid)[1], rig.model.pid, process.pid];
     const before = pids.map(cpuSeconds);

@@ -1,6 +1,7 @@
 // Temporal's dev server as a child process, on a file in the data folder.
 import { execFileSync, spawn, type ChildProcess } from "node:child_process";
 import { closeSync, existsSync, openSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
@@ -37,6 +38,9 @@ async function endLeftover(dataDir: string, pid: number): Promise<void> {
   if (isOurs()) process.kill(pid, "SIGKILL");
   while (isOurs()) await sleep(20);
 }
+
+/** A core is left to the service, and some memory is traded for less collecting. */
+const GO_RUNTIME = { GOMAXPROCS: String(Math.max(1, availableParallelism() - 1)), GOGC: "150" };
 
 function argumentsFor(dataDir: string, port: number, namespace: string): string[] {
   return [
@@ -75,6 +79,7 @@ export async function startTemporal(
     // Detached, so that Ctrl-C does not end it while the worker is still draining.
     child = spawn(program, argumentsFor(dataDir, port, namespace), {
       detached: true,
+      env: { ...GO_RUNTIME, ...process.env },
       stdio: ["ignore", log, log],
     });
     closeSync(log);

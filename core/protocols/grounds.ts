@@ -1,27 +1,41 @@
 // Claims, each with the passage that it rests on.
+import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { findCited, passageCount, passagesOf, type Pack, type Passage } from "../evidence.ts";
+import {
+  findCited,
+  passageCount,
+  passageOf,
+  passagesOf,
+  textAt,
+  type Content,
+  type Pack,
+  type Passage,
+} from "../evidence.ts";
+import { memo } from "../memo.ts";
 import type { Finding } from "../protocol.ts";
-import { keywords } from "../text.ts";
+import { gist, keywords } from "../text.ts";
 import { prose } from "./reply-fields.ts";
 
 const MOST_ENUM = 250;
 
-function citationField(pack: Pack): z.ZodString {
+const citable = ({ items }: Pack): string[] => [
+  ...items.flatMap((item) => passagesOf(item).map(({ id }) => id)),
+  ...items.map(({ id }) => id),
+  "brief",
+];
+
+const citationField = memo((pack: Pack): z.ZodString => {
   const known = z.string().refine((id) => id === "brief" || findCited(pack, id) !== null, {
     error: (issue) => `${JSON.stringify(issue.input)} is not the id of a passage in the evidence`,
   });
   const count = passageCount(pack) + pack.items.length + 1;
-  const citable =
-    count > MOST_ENUM ? [] : [...pack.items.flatMap((item) => passagesOf(item)), ...pack.items];
-  const listed =
-    count > MOST_ENUM ? known : known.meta({ enum: [...citable.map(({ id }) => id), "brief"] });
+  const listed = count > MOST_ENUM ? known : known.meta({ enum: citable(pack) });
   return listed.describe(
     pack.items.length > 0
       ? 'The id that marks the passage that says so, without brackets. Write "brief" only for what no passage says.'
       : 'There is no evidence, so write "brief".',
   );
-}
+});
 
 export interface Ground {
   claim: string;
@@ -62,18 +76,41 @@ export const groundsInWords = ({ grounds }: { grounds: Ground[] }): string[] =>
 /** How many passages on each side are compared. A model that slips on an id slips to a near one. */
 const NEAR = 60;
 
+/** By passage number. Every claim of a council is compared with the same few. */
+const gistsOf = memo<Content, LRUCache<number, string>>(
+  (content) =>
+    new LRUCache({
+      max: 4 * NEAR,
+      memoMethod: (number) => {
+        const span = content.spans[number - 1];
+        return span ? ` ${gist(textAt(content, span))} ` : "";
+      },
+    }),
+);
+
 /** The passage whose words a claim plainly uses, if that is not the one that it cites. */
-function likelySource(pack: Pack, { claim, citation }: Ground): Passage | undefined {
+function likelySource(pack: Pack, { claim, citation }: Ground): Passage | null {
   const cited = findCited(pack, citation);
-  const words = keywords(claim);
-  if (!cited?.passage || words.size < 5) return undefined;
-  const share = ({ text }: Passage): number =>
-    [...keywords(text)].filter((word) => words.has(word)).length / words.size;
+  const words = [...keywords(claim)];
+  if (!cited?.passage || words.length < 5) return null;
   const { item, number } = cited.passage;
+  /** The share of the words that a passage has, or 0 as soon as that must be under `least`. */
+  const share = (at: number, least = 0): number => {
+    const text = gistsOf(item.content).memo(at);
+    let left = words.length;
+    for (const word of words) {
+      // The first search only saves time: one that begins with a space is several times slower.
+      if (text.includes(word) && text.includes(` ${word} `)) continue;
+      if (--left / words.length < least) return 0;
+    }
+    return left / words.length;
+  };
   // Comparing passages, and not judging one alone, leaves a paraphrase or a translation be.
-  const bar = Math.max(0.65, share(cited.passage) + 0.35);
-  if (bar > 1) return undefined;
-  return passagesOf(item, number - NEAR, number + NEAR).find((passage) => share(passage) >= bar);
+  const bar = Math.max(0.65, share(number) + 0.35);
+  if (bar > 1) return null;
+  for (let at = Math.max(1, number - NEAR); at <= number + NEAR; at++)
+    if (share(at, bar) > 0) return passageOf(item, at);
+  return null;
 }
 
 export function miscited(pack: Pack, { grounds }: { grounds: Ground[] }): Finding[] {

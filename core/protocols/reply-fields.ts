@@ -38,14 +38,16 @@ export function optionField(options: string[], description: string): z.ZodString
 export const nameField = (names: string[], description: string): z.ZodType<string> =>
   z.enum(names).describe(description);
 
-type SchemaFor<Schema> = (pack: Pack, options: string[]) => Schema;
+type SchemaFor<Shape, Schema> = (pack: Pack, shape: Shape) => Schema;
 
-/** Builds a round's schema once, and not for each seat at each look. A pack's councils may differ in options. */
-export function sharedSchema<Schema extends object>(build: SchemaFor<Schema>): SchemaFor<Schema> {
+/** Builds a turn's schema once, and not at each look. `shape` is JSON: all else that it depends on, such as the options. */
+export function sharedSchema<Shape, Schema extends object>(
+  build: SchemaFor<Shape, Schema>,
+): SchemaFor<Shape, Schema> {
   const ofPack = memo<Pack, LRUCache<string, Schema>>(() => new LRUCache({ max: 4 }));
-  return (pack, options) => {
-    const key = JSON.stringify(options);
-    const schema = ofPack(pack).get(key) ?? build(pack, options);
+  return (pack, shape) => {
+    const key = JSON.stringify(shape);
+    const schema = ofPack(pack).get(key) ?? build(pack, shape);
     ofPack(pack).set(key, schema);
     return schema;
   };

@@ -90,6 +90,9 @@ export function acceptedValue(text: string, [start, end]: [number, number]): unk
   return typeof value === "string" ? parse(value) : value;
 }
 
+/** A reply's schema is used a few times at most, so compiling it costs more than it saves. */
+const PARSING = { ...parseOptions, jitless: true };
+
 const invalid = (...problems: string[]): Judgement => ({ outcome: "invalid", problems });
 
 function wordLimit(reply: unknown, most: number): Finding[] {
@@ -105,7 +108,7 @@ export function judge(
 ): Judgement {
   if (text.trim() === "") return invalid("The reply was empty.");
   const parsed = candidatesIn(text)
-    .map((one) => ({ ...one, result: prompt.schema.safeParse(one.value, parseOptions) }))
+    .map((one) => ({ ...one, result: prompt.schema.safeParse(one.value, PARSING) }))
     .toSorted((a, b) => b.end - b.start - (a.end - a.start));
   const valid = parsed.filter(({ result }) => result.success);
   if (new Set(valid.map(({ result }) => JSON.stringify(result.data))).size > 1) {

@@ -5,7 +5,7 @@ import { worstCase, type Amount, type PinnedModel } from "../models.ts";
 import type { Allowance, Prompt, Turn } from "../protocol.ts";
 import { byteLength } from "../text.ts";
 import { BYTES_PER_TOKEN, estimateTokens } from "../tokens.ts";
-import { schemaInWords, wireSchema, type WireSchema } from "./wire.ts";
+import { schemaAsJson, schemaInWords, wireSchema, type WireSchema } from "./wire.ts";
 
 export interface ModelRequest {
   model: PinnedModel;
@@ -65,7 +65,7 @@ export function draftRequest(
   const schema = wireSchema(prompt.schema);
   const format = `${schemaInWords(schema)}\nUse at most ${prompt.mostWords} words in all.`;
   const parts = assembled(prompt, format, repair);
-  const texts = [...parts.map((part) => part.text), JSON.stringify(schema)];
+  const texts = [...parts.map((part) => part.text), schemaAsJson(schema)];
   const mostInput = texts.reduce(
     (sum, text) => sum + byteLength(text) + 2,
     TEMPLATE_TOKENS + spare * BYTES_PER_TOKEN,

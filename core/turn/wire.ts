@@ -81,10 +81,13 @@ function fieldsInWords(object: WireSchema, indent: string): string[] {
 }
 
 /** Many servers enforce the schema and never show it to the model, so the prompt says it too. */
-export const schemaInWords = (schema: WireSchema): string =>
+export const schemaInWords = memo((schema: WireSchema): string =>
   ["Reply with one JSON object and nothing else. Its fields:", ...fieldsInWords(schema, "")].join(
     "\n",
-  );
+  ),
+);
+
+export const schemaAsJson = memo((schema: WireSchema): string => JSON.stringify(schema));
 
 export interface Inventor {
   text: (path: string) => string;

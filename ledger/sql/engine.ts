@@ -8,6 +8,8 @@ export interface Engine {
   db: Database;
   /** Column types. Text sorts by its bytes. */
   types: { text: string; bytes: string };
+  /** Whether a transaction that writes bars every other, whatever its scope. */
+  hasOneWriter: boolean;
   /** Begins a transaction, and takes its lock. */
   begin: (scope: Scope) => string;
   /** Takes a further lock, if the transaction's own does not cover it. */

@@ -39,6 +39,7 @@ export function openPostgres(connectionString: string): Engine {
   return {
     db: new Kysely({ dialect: new PostgresDialect({ pool }) }),
     types: { text: 'text collate "C"', bytes: "bytea" },
+    hasOneWriter: false,
     begin,
     lock: (name) => `select pg_advisory_xact_lock(${OTHER}, ${numberFor(name)})`,
     findVersionTable:

@@ -9,6 +9,8 @@ export function openSqlite(file: string): Engine {
   const sqlite = new Libsql(file);
   // FULL syncs each commit, so that a paid reply outlives a power cut.
   sqlite.exec("PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
+  // What a savepoint would undo stays out of temporary files, which a purge cannot wipe.
+  sqlite.exec("PRAGMA temp_store = MEMORY");
   const statements = new LRUCache<string, Statement>({
     max: 500,
     memoMethod: (sql) => sqlite.prepare(sql) as Statement,
@@ -27,6 +29,7 @@ export function openSqlite(file: string): Engine {
   return {
     db: new Kysely({ dialect: new SqliteDialect({ database }) }),
     types: { text: "text", bytes: "blob" },
+    hasOneWriter: true,
     begin: (scope) => (scope === "snapshot" ? "begin" : "begin immediate"),
     lock: () => null,
     findVersionTable: "select 1 from sqlite_master where name = 'store_version'",

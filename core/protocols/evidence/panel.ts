@@ -8,7 +8,7 @@ import { deniedPanelText, type DeniedPanel } from "../approvals.ts";
 import { hardIf, softIf } from "../findings.ts";
 import { instruction, opening } from "../material.ts";
 import { checkOptions, optionsField, OPTIONS_TASK } from "../options.ts";
-import { prose } from "../reply-fields.ts";
+import { prose, sharedSchema } from "../reply-fields.ts";
 import { settingsSchema } from "../settings.ts";
 
 const [FEWEST, USUAL, MOST] = [3, 5, 7];
@@ -93,6 +93,14 @@ const personasField = (size: number) =>
     .length(size)
     .describe("The advisers, no two with the same lens.");
 
+const schemaFor = sharedSchema(
+  (_, { wantsOptions, advisers }: { wantsOptions: boolean; advisers: number }) =>
+    z.object({
+      ...(wantsOptions && { options: optionsField }),
+      ...(advisers > 0 && { personas: personasField(advisers) }),
+    }),
+);
+
 const DEMOGRAPHIC =
   /\b(millennial|gen[ -]?[xyz]|boomer|\d+[- ]years?[- ]old|housewife|soccer mom|average (joe|person|citizen))\b/i;
 
@@ -138,10 +146,7 @@ export function panelTurn(sitting: Sitting, denied?: DeniedPanel): Turn<Reply> |
   return {
     prompt: () => ({
       parts: [...opening(sitting), instruction(tasks.join("\n\n"))],
-      schema: z.object({
-        ...(wantsOptions && { options: optionsField }),
-        ...(wantsPersonas && { personas: personasField(size) }),
-      }),
+      schema: schemaFor(sitting.pack, { wantsOptions, advisers: wantsPersonas ? size : 0 }),
       mostWords: 100 + (wantsPersonas ? size * 70 : 0),
       check,
     }),

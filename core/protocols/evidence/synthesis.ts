@@ -1,7 +1,8 @@
 // Step 4: the controller rules, or names the one fact that keeps it from ruling.
 import { z } from "zod";
 import type { Part } from "../../call.ts";
-import type { Panel, Persona, Submission } from "../../council.ts";
+import type { Brief, Panel, Persona, Submission } from "../../council.ts";
+import type { Pack } from "../../evidence.ts";
 import type { Finding, Sitting, Turn } from "../../protocol.ts";
 import { shuffled } from "../../seeded.ts";
 import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
@@ -10,7 +11,7 @@ import { hardIf } from "../findings.ts";
 import { fence, instruction, labelled, openingWith, submissionPart } from "../material.ts";
 import { holders, majorityOption, tally, tallyInWords } from "../positions.ts";
 import { groundsField, miscited } from "../grounds.ts";
-import { confidence, optionField, prose, proseList } from "../reply-fields.ts";
+import { confidence, optionField, prose, proseList, sharedSchema } from "../reply-fields.ts";
 import { analysisShown, positionShown, type Analysis, type Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";
@@ -38,7 +39,7 @@ const STEPS = {
 };
 type NextStep = keyof typeof STEPS;
 
-const commonFields = ({ pack }: Sitting, options: string[]) => ({
+const commonFields = (pack: Pack, options: string[]) => ({
   grounds: groundsField(pack, 5, "The facts that decide the question."),
   weighing: z.object({
     evidence: prose(
@@ -62,12 +63,20 @@ const commonFields = ({ pack }: Sitting, options: string[]) => ({
 export type Decision = z.infer<z.ZodObject<ReturnType<typeof commonFields>>> &
   Demanded & { against_majority?: string | null; success_criteria?: string[] };
 
+interface Asked {
+  brief: Brief;
+  options: string[];
+  hasMajority: boolean;
+  /** Null if it must rule. */
+  steps: NextStep[] | null;
+}
+
 /** A field is asked for only where the brief or the tally gives it a meaning. */
-function decisionSchema(sitting: Sitting, hearing: Hearing): z.ZodType {
-  const count = sitting.brief.success_criteria.length;
+function decisionSchema(pack: Pack, { brief, options, hasMajority }: Asked): z.ZodType {
+  const count = brief.success_criteria.length;
   return z.object({
-    ...commonFields(sitting, hearing.panel.options),
-    ...(majorityOption(holders(finalPositions(hearing))) !== null && {
+    ...commonFields(pack, options),
+    ...(hasMajority && {
       against_majority: z
         .string()
         .nullable()
@@ -80,7 +89,7 @@ function decisionSchema(sitting: Sitting, hearing: Hearing): z.ZodType {
         'One sentence for each success criterion, in order, that begins "This is met by".',
       ),
     }),
-    ...demandFields(sitting.brief),
+    ...demandFields(brief),
   });
 }
 
@@ -96,18 +105,23 @@ export interface Synthesis {
   open_fact?: OpenFact | null;
 }
 
-function schemaFor(sitting: Sitting, hearing: Hearing, roomForRound: boolean): z.ZodType {
-  const ruling = decisionSchema(sitting, hearing);
+function stepsFor({ pack }: Sitting, { risks }: Hearing, roomForRound: boolean): Asked["steps"] {
   // A person who has accepted the risk of a gap is owed a ruling.
-  if (hearing.risks.length > 0) return z.object({ ruling: ruling.describe("Your decision.") });
-  const steps: NextStep[] = ["rule", "ask_for_evidence"];
-  if (roomForRound && sitting.pack.items.length > 0) steps.splice(1, 0, "another_round");
+  if (risks.length > 0) return null;
+  return roomForRound && pack.items.length > 0
+    ? ["rule", "another_round", "ask_for_evidence"]
+    : ["rule", "ask_for_evidence"];
+}
+
+const schemaFor = sharedSchema((pack: Pack, asked: Asked): z.ZodType => {
+  const [ruling, { steps }] = [decisionSchema(pack, asked), asked];
+  if (!steps) return z.object({ ruling: ruling.describe("Your decision.") });
   return z.object({
     next_step: z.enum(steps).describe(`${steps.map((step) => STEPS[step]).join("; ")}.`),
     ruling: ruling.nullable().describe("Your decision. Null only if you do not rule."),
     open_fact: openFactSchema.nullable().describe("Null if you rule."),
   });
-}
+});
 
 function check(hearing: Hearing, { next_step = "rule", ruling, open_fact }: Synthesis): Finding[] {
   if (next_step !== "rule") return hardIf(!open_fact, "open_fact must name the fact.");
@@ -167,6 +181,7 @@ export function synthesisTurn(
     Alone: tallyInWords(tally(holders(hearing.analyses))),
     Now: tallyInWords(tally(holders(finalPositions(hearing)))),
   });
+  const hasMajority = majorityOption(holders(finalPositions(hearing))) !== null;
   return {
     extra: { rounds: 1, calls: personas.length + 1 },
     prompt: ({ digest, extra }) => ({
@@ -179,7 +194,12 @@ export function synthesisTurn(
         ...riskParts(hearing),
         ...deniedRulingParts(denials, digest),
       ],
-      schema: schemaFor(sitting, hearing, extra),
+      schema: schemaFor(sitting.pack, {
+        brief: sitting.brief,
+        options,
+        hasMajority,
+        steps: stepsFor(sitting, hearing, extra),
+      }),
       mostWords: 600 + 50 * sitting.brief.success_criteria.length + demandWords(sitting.brief),
       check: (reply) => [
         ...check(hearing, reply),
