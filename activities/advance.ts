@@ -2,7 +2,6 @@ import { setImmediate as breathe } from "node:timers/promises";
 import { advance } from "../core/advance.ts";
 import { isLarge } from "../core/evidence.ts";
 import { patiently } from "../core/lengthy.ts";
-import { forgetPack } from "../ledger/packs.ts";
 import type { Position } from "../workflows/messages.ts";
 import type { Dependencies } from "./dependencies.ts";
 
@@ -31,6 +30,6 @@ export async function advanceCouncil(
       state.council = await transaction.commit(state.council, next.commit, now);
     }
   });
-  if (position.status === "complete" && !isLarge(pack)) forgetPack(ledger.blocks, pack.id);
+  if (position.status === "complete" && !isLarge(pack)) ledger.blocks.forgetPack(pack.id);
   return position;
 }

@@ -15,13 +15,17 @@ import {
 /** A block's bytes as they are kept, unchecked. */
 export type BlockSource = (cid: string) => Promise<Uint8Array | null>;
 
-/** What was made of a block, by its CID. Blocks never change, so nothing here goes stale. */
-export type BlockCache = LRUCache<string, object>;
+/**
+ * What was made of a block, by its CID. Blocks never change, so nothing here goes stale. Packs are
+ * kept apart: they need much room, which the blocks of ended councils would otherwise fill.
+ */
+export type BlockCache = Record<Shelf, LRUCache<string, object>>;
+type Shelf = "blocks" | "packs";
 
-/** An entry counts for at most half of this, so that even the largest pack is read only once. */
-const CACHE_BYTES = 256_000_000;
-
-export const newBlockCache = (): BlockCache => new LRUCache({ maxSize: CACHE_BYTES });
+export const newBlockCache = (): BlockCache => ({
+  blocks: new LRUCache({ maxSize: 40_000_000 }),
+  packs: new LRUCache({ maxSize: 256_000_000 }),
+});
 
 export class BlockReader {
   readonly unchecked: BlockSource;
@@ -45,26 +49,33 @@ export class BlockReader {
     return bytes;
   }
 
-  protected remember(key: string, value: object, size: number): void {
-    this.#cache.set(key, value, { size: Math.min(size + 500, CACHE_BYTES / 2) });
+  /** An entry counts for at most half of its shelf, so that even the largest pack is read only once. */
+  protected remember(key: string, value: object, size: number, shelf: Shelf = "blocks"): void {
+    const cache = this.#cache[shelf];
+    cache.set(key, value, { size: Math.min(size + 500, cache.maxSize / 2) });
   }
 
-  forget(key: string): void {
-    this.#cache.delete(key);
+  /** Lets go of its prompts and reply schemas too, which are most of its memory. */
+  forgetPack(id: string): void {
+    this.#cache.packs.delete(id);
   }
 
   /** `make` also gives about how many bytes of memory its value holds on to. */
-  async cached<T extends object>(key: string, make: () => Promise<[T, number]>): Promise<T> {
-    const known = this.#cache.get(key);
+  async cached<T extends object>(
+    shelf: Shelf,
+    key: string,
+    make: () => Promise<[T, number]>,
+  ): Promise<T> {
+    const known = this.#cache[shelf].get(key);
     if (known) return known as T;
     const [value, size] = await make();
-    this.remember(key, value, size);
+    this.remember(key, value, size, shelf);
     return value;
   }
 
   async node<T extends object>(schema: z.ZodType<T>, cid: string): Promise<T> {
     const recalled = (): T | undefined => {
-      const known = this.#cache.get(cid) as Checked | undefined;
+      const known = this.#cache.blocks.get(cid) as Checked | undefined;
       // A forged record may link one block as two different things.
       return known?.schema === schema ? (known.value as T) : undefined;
     };

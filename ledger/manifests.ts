@@ -53,7 +53,7 @@ export const readManifest = (
   id: string,
   form: "whole" | "abridged" = "whole",
 ): Promise<Manifest> =>
-  store.cached(`${form} manifest ${id}`, async () => {
+  store.cached("blocks", `${form} manifest ${id}`, async () => {
     const stored = await store.node(manifestBlock, id);
     const block = form === "whole" ? stored : abridged(stored);
     const submissions = (cids: string[]): Promise<Submission[]> =>

@@ -82,10 +82,7 @@ const memoryOf = (pack: Pack): number =>
 
 /** Saves reading back a pack that was just written. */
 export const keepPack = (store: BlockReader, pack: Pack): Promise<Pack> =>
-  store.cached(`pack ${pack.id}`, () => Promise.resolve([pack, memoryOf(pack)]));
-
-/** Lets go of its prompts and reply schemas, which are most of the heap once no call needs them. */
-export const forgetPack = (store: BlockReader, id: string): void => store.forget(`pack ${id}`);
+  store.cached("packs", pack.id, () => Promise.resolve([pack, memoryOf(pack)]));
 
 export type ReadItems = Map<string, PackItem>;
 
@@ -95,7 +92,7 @@ export const readPack = (
   id: string,
   read: ReadItems = new Map(),
 ): Promise<Pack> =>
-  store.cached(`pack ${id}`, async () => {
+  store.cached("packs", id, async () => {
     const pack: Pack = { id, items: [] };
     let size = 0;
     for (const cid of (await store.node(packBlock, id)).items) {

@@ -39,8 +39,8 @@ async function endLeftover(dataDir: string, pid: number): Promise<void> {
   while (isOurs()) await sleep(20);
 }
 
-/** A core is left to the service, and some memory is traded for less collecting. */
-const GO_RUNTIME = { GOMAXPROCS: String(Math.max(1, availableParallelism() - 1)), GOGC: "150" };
+/** A core is left to the service, so that Temporal's idle threads do not spin on it. */
+const GO_RUNTIME = { GOMAXPROCS: String(Math.max(1, availableParallelism() - 1)) };
 
 function argumentsFor(dataDir: string, port: number, namespace: string): string[] {
   return [
@@ -50,6 +50,8 @@ function argumentsFor(dataDir: string, port: number, namespace: string): string[
     ["--sqlite-pragma", "journal_mode=WAL", "--sqlite-pragma", "synchronous=FULL"],
     ["--dynamic-config-value", "system.enableActivityEagerExecution=true"],
     ["--dynamic-config-value", "history.transferProcessorMaxPollRPS=1000"],
+    // By default it keeps 128,000 workflows in memory, ended ones too.
+    ["--dynamic-config-value", "history.hostLevelCacheMaxSize=500"],
   ].flat();
 }
 
