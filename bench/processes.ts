@@ -82,12 +82,19 @@ export const residentMegabytes = (pid: number | undefined): number =>
     .filter((one) => about(one, "cmdline").startsWith(process.execPath))
     .reduce((sum, one) => sum + megabytesOf(one), 0);
 
-/** Of all its threads, in its own code and in the kernel. */
-export function cpuSeconds(pid: number | undefined): number {
-  const [user = 0, system = 0] = about(pid, "stat")
-    .replace(/.*\) /s, "")
-    .split(" ")
-    .slice(11)
-    .map(Number);
+function secondsIn(stat: string): number {
+  const [user = 0, system = 0] = stat.replace(/.*\) /s, "").split(" ").slice(11).map(Number);
   return (user + system) / 100;
 }
+
+/** Of all its threads, in its own code and in the kernel. */
+export const cpuSeconds = (pid: number | undefined): number => secondsIn(about(pid, "stat"));
+
+export const threadsOf = (
+  pid: number | undefined,
+): { id: number; name: string; seconds: number }[] =>
+  readdirSync(`/proc/${pid}/task`).map((id) => ({
+    id: Number(id),
+    name: about(pid, `task/${id}/comm`).trim(),
+    seconds: secondsIn(about(pid, `task/${id}/stat`)),
+  }));

@@ -33,22 +33,26 @@ export interface Service extends Contender {
   convene: (id: string, request?: Partial<CreateRequest>) => Promise<Manifest>;
 }
 
-/** As for a hosted model: priced, and with a context to check. */
+/** As for a hosted model: priced, and with a context to check. No peer caps its calls, so neither does this. */
 export function newDataDir(parent: string, modelUrl: string): string {
   const dataDir = mkdtempSync(join(parent, "council-"));
   const price = { input: 0.1, output: 0.4 };
-  const providers = { bench: { base_url: modelUrl, price, context_window: 128_000 } };
+  const bench = { base_url: modelUrl, price, context_window: 128_000, max_concurrent: 10_000 };
   writeFileSync(
     join(dataDir, "config.json"),
-    JSON.stringify({ providers, models: { default: "bench:model" } }),
+    JSON.stringify({ providers: { bench }, models: { default: "bench:model" } }),
   );
   return dataDir;
 }
 
-export async function startService(dataDir: string): Promise<Service> {
+export async function startService(
+  dataDir: string,
+  env: Record<string, string> = {},
+): Promise<Service> {
   const { child, url, stop } = await startCouncil("serve", {
     COUNCIL_DATA_DIR: dataDir,
     COUNCIL_CONFIG: join(dataDir, "config.json"),
+    ...env,
   });
   const client = new CouncilClient({ url, retries: 0 });
   const convene: Service["convene"] = async (id, request) => {
@@ -65,7 +69,7 @@ export async function startService(dataDir: string): Promise<Service> {
       if (!ruling) return "none";
       return rounds.flatMap(({ submissions }) => submissions).length === 10 ? "full" : "partial";
     },
-    killAndRestart: () => stop("SIGKILL").then(() => startService(dataDir)),
+    killAndRestart: () => stop("SIGKILL").then(() => startService(dataDir, env)),
     stop,
   };
 }

@@ -5,6 +5,7 @@ import { faults } from "./faults.ts";
 import { deadline, history, memory, start } from "./footprint.ts";
 import { PEERS } from "./install.ts";
 import { prefix } from "./prefix.ts";
+import { profile } from "./profile.ts";
 import { Rig } from "./rig.ts";
 import { latency, throughput } from "./speed.ts";
 
@@ -17,6 +18,7 @@ const MEASURES = new Map<string, (rig: Rig) => Promise<void>>(
   Object.entries({
     latency,
     throughput,
+    profile,
     faults,
     prefix: (rig: Rig) => prefix(rig, values.llama),
     start,

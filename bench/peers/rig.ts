@@ -10,7 +10,7 @@ import { startModel, type Model } from "./model.ts";
 
 export class Rig {
   readonly model: Model;
-  readonly #folder = mkdtempSync(join(tmpdir(), "council-bench-"));
+  readonly folder = mkdtempSync(join(tmpdir(), "council-bench-"));
   readonly #started: Contender[] = [];
 
   private constructor(model: Model) {
@@ -26,7 +26,7 @@ export class Rig {
     return contender;
   }
 
-  async service(dataDir = newDataDir(this.#folder, this.model.url)): Promise<Service> {
+  async service(dataDir = newDataDir(this.folder, this.model.url)): Promise<Service> {
     return this.keep(await startService(dataDir));
   }
 
@@ -48,7 +48,7 @@ export class Rig {
   async close(): Promise<void> {
     await Promise.all(this.#started.map((one) => one.stop()));
     this.model.stop();
-    rmSync(this.#folder, { recursive: true, force: true });
+    rmSync(this.folder, { recursive: true, force: true });
   }
 }
 
