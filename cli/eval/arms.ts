@@ -11,21 +11,18 @@ export interface Arm {
   name: string;
   protocol: string;
   panel: NonNullable<CreateRequest["panel"]>;
-  /** The names of the baselines that it is compared with. */
-  against: string[];
 }
 
 export const ONE_CALL: Arm = {
   name: "one call",
   protocol: "majority",
   panel: { size: 1 },
-  against: [],
 };
 
 export function majorityOf(calls: number): Arm {
   const size = Math.min(Math.round(calls), MOST_ASKINGS);
   if (size <= 1) return ONE_CALL;
-  return { ...ONE_CALL, name: `majority of ${size}`, panel: { size }, against: [ONE_CALL.name] };
+  return { ...ONE_CALL, name: `majority of ${size}`, panel: { size } };
 }
 
 export function councilArms(flags: EvalFlags): Arm[] {
@@ -47,7 +44,6 @@ export function councilArms(flags: EvalFlags): Arm[] {
     name: protocol,
     protocol,
     panel: { ...panels.get(protocol) },
-    against: [],
   }));
 }
 

@@ -22,6 +22,8 @@ export interface Case {
   answer: string;
   request: CreateRequest & { options: string[]; evidence: OfferedItem[] };
   sources: Source[];
+  /** Of what is asked, as the line writes it. With the seed, it decides the case's place in a sample. */
+  mark: string;
 }
 
 const briefFields = createRequest.pick({
@@ -80,7 +82,8 @@ function caseOf(line: string, number: number, file: string): Case | string[] {
   if (problems.length > 0) return problems;
   const [written, sources] = sortedOut(items, dirname(file));
   const request = { ...brief, options, evidence: written };
-  return { id: String(id), place: `${file}, line ${number}`, answer, request, sources };
+  const mark = digest([brief, items]);
+  return { id: String(id), place: `${file}, line ${number}`, answer, request, sources, mark };
 }
 
 async function linesOf(file: string): Promise<string[]> {
@@ -134,7 +137,7 @@ export async function readCases(file: string): Promise<Case[]> {
 /** In an order that looks random, so a run that stops early is a fair sample. A larger one holds each smaller one. */
 export const sampled = (cases: Case[], seed: string, size?: number): Case[] =>
   cases
-    .map((one) => ({ one, rank: digest([seed, one.request.question]) }))
+    .map((one) => ({ one, rank: digest([seed, one.mark]) }))
     .toSorted((a, b) => Number(a.rank > b.rank) - Number(a.rank < b.rank))
     .slice(0, size)
     .map(({ one }) => one);

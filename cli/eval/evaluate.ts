@@ -25,7 +25,7 @@ function stopInWords(stop: Stop): string {
     case "time":
       return `The time is up. ${again}.`;
     case "provider":
-      return `A model failed. ${stop.message} ${again}.`;
+      return `A model failed. ${stop.message}\n${again}.`;
     case "budget":
       return `The next question does not fit the budget. ${again}, with more than ${limitFlags(stop.needed)}.`;
   }
@@ -61,9 +61,11 @@ export async function evaluate(file: string, flags: EvalFlags): Promise<void> {
     const trials = plan.questions.flat();
     const purse = new Purse(flags, trials);
     if (flags.dryRun)
-      return console.log(flags.json ? asJson(outlookOf(plan)) : outlookInWords(plan).join("\n"));
+      return console.log(
+        flags.json ? asJson(outlookOf(plan)) : outlookInWords(plan, purse).join("\n"),
+      );
 
-    if (!flags.quiet) for (const line of outlookInWords(plan)) tell(line, "dim");
+    if (!flags.quiet) for (const line of outlookInWords(plan, purse)) tell(line, "dim");
     const progress = flags.quiet ? null : showProgress(plan);
     const stop = await runAll(plan.questions, {
       connection,

@@ -14,9 +14,18 @@ import { digest, type Case } from "./cases.ts";
 import type { EvalFlags } from "./command.ts";
 import { find, type Trial } from "./trial.ts";
 
+/** What is scored as one arm: a trial for each case. Two columns may share a trial. */
+export interface Column {
+  name: string;
+  protocol: string;
+  trials: Trial[];
+  /** The baselines that it is compared with. */
+  against: Column[];
+}
+
 export interface Plan {
-  arms: Arm[];
-  /** For each case, a trial of each arm. */
+  columns: Column[];
+  /** For each case, its trials. */
   questions: Trial[][];
 }
 
@@ -79,6 +88,11 @@ function placed(error: unknown, { place }: Case): unknown {
   return isOfFlags ? error : new Failure(`${place}: ${problemInWords(error)}`);
 }
 
+function majorityName(trials: Trial[]): string {
+  const sizes = trials.map(({ arm }) => Number(arm.panel.size));
+  return `majority of ${[...new Set([Math.min(...sizes), Math.max(...sizes)])].join(" to ")}`;
+}
+
 export async function planFor(
   connection: Connection,
   cases: Case[],
@@ -86,30 +100,42 @@ export async function planFor(
   flags: EvalFlags,
 ): Promise<Plan> {
   const atOnce = pLimit(2);
-  const trialsOf = (arm: Arm): Promise<Trial[]> =>
-    atOnce.map(cases, (one) =>
-      trialOf(connection, arm, one, flags).catch((error: unknown) => {
+  const questions = cases.map((): Trial[] => []);
+  const trialsOf = (armFor: (at: number) => Arm): Promise<Trial[]> =>
+    atOnce.map(cases, async (one, at) => {
+      const arm = armFor(at);
+      const known = questions[at]?.find((trial) => trial.arm.name === arm.name);
+      if (known) return known;
+      const trial = await trialOf(connection, arm, one, flags).catch((error: unknown) => {
         atOnce.clearQueue();
         throw placed(error, one);
-      }),
-    );
-  const callsIn = (trials: Trial[]): number =>
-    trials.reduce((sum, { estimate }) => sum + estimate.calls, 0);
+      });
+      questions[at]?.push(trial);
+      return trial;
+    });
 
-  const singles = await trialsOf(ONE_CALL);
-  const columns = new Map([[ONE_CALL.name, singles]]);
+  const single: Column = { ...ONE_CALL, trials: await trialsOf(() => ONE_CALL), against: [] };
+  const columns = [single];
   for (const council of councils) {
-    const arm = { ...council };
-    const trials = await trialsOf(arm);
-    // On a pack that needs look-ups, even one seat makes several calls.
-    const majority = majorityOf(callsIn(trials) / callsIn(singles));
-    arm.against = [...new Set([ONE_CALL.name, majority.name])];
-    if (!columns.has(majority.name)) columns.set(majority.name, await trialsOf(majority));
-    columns.set(arm.name, trials);
+    const trials = await trialsOf(() => council);
+    // Sized for each question, so that it does not depend on the sample. With look-ups, one seat makes several calls.
+    const askings = await trialsOf((at) =>
+      majorityOf((trials[at]?.estimate.calls ?? 1) / (single.trials[at]?.estimate.calls ?? 1)),
+    );
+    let majority = columns.find((one) => one.trials.every((trial, at) => trial === askings[at]));
+    if (!majority) {
+      const plain = majorityName(askings);
+      const name = columns.some((one) => one.name === plain)
+        ? `${plain}, for ${council.name}`
+        : plain;
+      columns.push((majority = { ...single, name, trials: askings, against: [single] }));
+    }
+    columns.push({ ...council, trials, against: [...new Set([single, majority])] });
   }
-  const all = [...columns.values()];
   return {
-    arms: all.flatMap(([first]) => first?.arm ?? []),
-    questions: cases.map((_, at) => all.flatMap((trials) => trials[at] ?? [])),
+    columns,
+    questions: cases.map((_, at) => [
+      ...new Set(columns.flatMap(({ trials }) => trials[at] ?? [])),
+    ]),
   };
 }

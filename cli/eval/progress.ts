@@ -2,9 +2,11 @@
 import { createLogUpdate } from "log-update";
 import { amountInWords, count, duration, money } from "../../client/shown/words.ts";
 import { clip, plural } from "../../core/text.ts";
+import { limitFlags } from "../councils/hints.ts";
 import { fitted, isTerminal, painter, plain, widthOf } from "../terminal/style.ts";
 import type { Plan } from "./plan.ts";
-import { isDue } from "./run.ts";
+import type { Purse } from "./purse.ts";
+import { isDue, isOpen } from "./run.ts";
 import { isBegun, resultOf, spendOf } from "./score.ts";
 import { sum } from "./statistics.ts";
 import type { Trial } from "./trial.ts";
@@ -13,10 +15,10 @@ const { stderr } = process;
 const paint = painter(stderr);
 
 /** Of the councils that have yet to end, each as a whole. These are the fields that --dry-run --json prints. */
-export function outlookOf({ arms, questions }: Plan) {
+export function outlookOf({ columns, questions }: Plan) {
   const due = questions
     .flat()
-    .filter(isDue)
+    .filter(isOpen)
     .map(({ estimate }) => estimate);
   const amountOf = (kind: "likely" | "worst_case") => ({
     tokens: sum(due.map((one) => one[kind].tokens)),
@@ -27,20 +29,25 @@ export function outlookOf({ arms, questions }: Plan) {
   return {
     questions: questions.length,
     begun: questions.filter(isBegun).length,
-    arms: arms.map(({ name }) => name),
+    arms: columns.map(({ name }) => name),
     calls: sum(due.map(({ calls }) => calls)),
     likely: amountOf("likely"),
     worst_case: amountOf("worst_case"),
   };
 }
 
-export function outlookInWords(plan: Plan): string[] {
+export function outlookInWords(plan: Plan, purse: Purse): string[] {
   const { questions, begun, arms, calls, likely, worst_case: worst } = outlookOf(plan);
+  const limits =
+    limitFlags(purse.limits) || "none, since a model has no price. --max-tokens sets one";
+  const needed = purse.shortOf(plan.questions.find((one) => one.some(isDue))?.filter(isDue) ?? []);
+  const ahead = [
+    `${plural(calls, "call")} to go. Likely: ${amountInWords(likely)}. At most: ${amountInWords(worst)}.`,
+    `Limit: ${limits}.${needed ? ` The next question needs ${limitFlags(needed)} to begin.` : ""}`,
+  ];
   return [
     `${plural(questions, "question")}${begun > 0 ? `, ${count(begun)} begun before` : ""}: ${arms.join(", ")}.`,
-    calls > 0
-      ? `${plural(calls, "call")} to go. Likely: ${amountInWords(likely)}. At most: ${amountInWords(worst)}.`
-      : "Nothing is left to ask.",
+    ...(calls > 0 ? ahead : ["Nothing is left to ask."]),
   ];
 }
 
@@ -53,7 +60,6 @@ export interface Progress {
 
 export function showProgress({ questions }: Plan): Progress {
   const began = Date.now();
-  const isOpen = (trial: Trial): boolean => isDue(trial) || trial.head?.status === "in_progress";
   const done = (): string =>
     `${questions.filter((question) => !question.some(isOpen)).length} of ${questions.length}`;
   function standing(): string {

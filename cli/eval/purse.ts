@@ -49,12 +49,12 @@ function limitsFor(flags: EvalFlags, [first]: Trial[]): Amounts {
 }
 
 export class Purse {
-  readonly #limits: Amounts;
+  readonly limits: Amounts;
   readonly #trials: Trial[];
   readonly #lent = new Map<Trial, Amounts>();
 
   constructor(flags: EvalFlags, trials: Trial[]) {
-    this.#limits = limitsFor(flags, trials);
+    this.limits = limitsFor(flags, trials);
     this.#trials = trials;
   }
 
@@ -68,7 +68,7 @@ export class Purse {
     const needed = (limit: Shared): number =>
       (stopOf(trial) === limit && trial.head?.exhaustion?.needed) || 0;
     const entries = SHARED.flatMap((limit) => {
-      const isShared = this.#limits[limit] !== undefined;
+      const isShared = this.limits[limit] !== undefined;
       const amount = isShared
         ? Math.max(loanOf(trial, limit), needed(limit))
         : mostFor(trial, limit);
@@ -86,7 +86,7 @@ export class Purse {
           (wanting.includes(one) ? (this.#budgetFor(one)[limit] ?? 0) : this.#held(one, limit)),
         0,
       );
-      return micros(total) > (this.#limits[limit] ?? Infinity) ? [[limit, micros(total)]] : [];
+      return micros(total) > (this.limits[limit] ?? Infinity) ? [[limit, micros(total)]] : [];
     });
     return short.length > 0 ? (Object.fromEntries(short) as Budget) : null;
   }

@@ -26,7 +26,7 @@ const points = (share: number): string =>
 function accuracy({ arms, begun, commonest_answer: commonest }: Scores): Block[] {
   const stops = arms.flatMap(({ name, stops: reasons }) => {
     const said = Object.entries(reasons).map(
-      ([why, times]) => `${times} ${why.replaceAll("_", " ")}`,
+      ([why, times]) => `${plural(times, "council")} stopped as ${why}`,
     );
     return said.length > 0 ? [line(`Unanswered by ${name}`, `${said.join(", ")}.`)] : [];
   });
@@ -46,7 +46,7 @@ function accuracy({ arms, begun, commonest_answer: commonest }: Scores): Block[]
   ];
 }
 
-function differences({ comparisons }: Scores): Block[] {
+function differences({ comparisons, unfinished_councils: unfinished }: Scores): Block[] {
   const rows = comparisons.map(({ arm, against, wins, losses, difference, interval }) => [
     capitalised(arm),
     against,
@@ -61,10 +61,14 @@ function differences({ comparisons }: Scores): Block[] {
   );
   const rest = clear.length > 0 ? "other " : "";
   const unclear = `Each ${rest}interval holds zero, so this sample cannot tell which is better.`;
+  const verdict =
+    unfinished > 0
+      ? `No verdict yet: ${plural(unfinished, "council")} can go on, and until then each counts as unanswered.`
+      : [...clear, ...(clear.length < rows.length ? [unclear] : [])].join(" ");
   return [
     heading("On the same questions"),
     { type: "table", head: ["", "Against", "Won", "Lost", "Points", "95% interval"], rows },
-    line(null, [...clear, ...(clear.length < rows.length ? [unclear] : [])].join(" ")),
+    line(null, verdict),
   ];
 }
 
@@ -81,15 +85,18 @@ const shifts = (title: string, arms: Score[], of: keyof Score["changes"]): Block
   );
 
 export function reportOf(scores: Scores): Block[] {
-  const { arms, begun, questions } = scores;
+  const { arms, begun, questions, models } = scores;
   const size = `${begun < questions ? `${count(begun)} of ` : ""}${plural(questions, "question")}`;
   const top: Block[] = [
-    { type: "title", text: `${size}, on ${scores.models.join(", ")}` },
+    { type: "title", text: models.length > 0 ? `${size}, on ${models.join(", ")}` : size },
     ...(scores.rehearsal ? [{ type: "warning", text: REHEARSAL_NOTE } as const] : []),
   ];
   if (begun === 0) return top;
   return [
     ...top,
+    ...(models.length > 1
+      ? byArm("Models", ["Called"], arms, (arm) => [arm.models.join(", ")])
+      : []),
     ...accuracy(scores),
     ...differences(scores),
     ...byArm(
@@ -119,5 +126,13 @@ export function reportOf(scores: Scores): Block[] {
         ? `${(spend.elapsed_seconds / begun).toFixed(1)} s`
         : duration(spend.elapsed_seconds / begun),
     ]),
+    ...arms
+      .filter(({ lost_calls: lost }) => lost > 0)
+      .map(({ name, lost_calls: lost }) =>
+        line(
+          null,
+          `The spend of ${name} holds ${plural(lost, "lost call")}, each at its worst case.`,
+        ),
+      ),
   ];
 }

@@ -30,6 +30,10 @@ export const isDue = (trial: Trial): boolean =>
   !trial.head?.archived &&
   (["not_begun", "paused", "provider"].includes(stopOf(trial) ?? "") || hasUsedLoan(trial));
 
+export const isMoving = ({ head }: Trial): boolean => head?.status === "in_progress";
+
+export const isOpen = (trial: Trial): boolean => isDue(trial) || isMoving(trial);
+
 /** Null if every question was taken as far as it can go. */
 export async function runAll(questions: Trial[][], running: Running): Promise<Stop | null> {
   const { connection, purse, signal } = running;
@@ -38,7 +42,13 @@ export async function runAll(questions: Trial[][], running: Running): Promise<St
     if (!isDue(trial)) await giveUp(connection, trial);
   };
   // Those that a killed run left moving have their budgets already.
-  await Promise.all(questions.flat().map(settle));
+  await Promise.all(
+    questions.map(async (question) => {
+      const wasMoving = question.some(isMoving);
+      await Promise.all(question.map(settle));
+      if (wasMoving && !question.some(isDue)) running.onAnswered(question);
+    }),
+  );
 
   const queue = questions
     .map((question) => ({ question, due: question.filter(isDue) }))

@@ -3,8 +3,9 @@ import { liveOf } from "../../client/shown/live.ts";
 import { columnsOf } from "../../client/shown/positions.ts";
 import type { SeatEvent, Spend } from "../../client/types.ts";
 import { REPLIES } from "../../core/call.ts";
-import { optionMeant, type Arm } from "./arms.ts";
-import type { Plan } from "./plan.ts";
+import { optionMeant } from "./arms.ts";
+import type { Column, Plan } from "./plan.ts";
+import { isDue } from "./run.ts";
 import { calibrationOf, differenceInterval, shareInterval, sum } from "./statistics.ts";
 import { stopOf, type Trial } from "./trial.ts";
 
@@ -93,7 +94,11 @@ export function spendOf(trials: Trial[]) {
   };
 }
 
-function scoreOf({ name, protocol }: Arm, trials: Trial[], calls: Map<Trial, SeatEvent[]>) {
+const modelsIn = (calls: SeatEvent[]): string[] =>
+  [...new Set(calls.map(({ model }) => model))].toSorted();
+
+function scoreOf({ name, protocol, trials }: Column, calls: Map<Trial, SeatEvent[]>) {
+  const councils = trials.map((trial) => calls.get(trial) ?? []);
   const count = (result: Result): number => countOf(trials, (one) => resultOf(one) === result);
   const beliefs = trials.flatMap((trial) => {
     const confidence = trial.head?.ruling?.confidence;
@@ -102,6 +107,7 @@ function scoreOf({ name, protocol }: Arm, trials: Trial[], calls: Map<Trial, Sea
   return {
     name,
     protocol,
+    models: modelsIn(councils.flat()),
     right: count("right"),
     wrong: count("wrong"),
     unanswered: count("unanswered"),
@@ -113,24 +119,25 @@ function scoreOf({ name, protocol }: Arm, trials: Trial[], calls: Map<Trial, Sea
       seats: shiftsOf(trials.flatMap(seatShifts)),
       rulings: shiftsOf(trials.flatMap(rulingShifts)),
     },
-    replies: repliesOf(trials.map((trial) => calls.get(trial) ?? [])),
+    replies: repliesOf(councils),
     spend: spendOf(trials),
+    lost_calls: countOf(councils.flat(), ({ outcome }) => outcome === "lost"),
   };
 }
 
-function comparison(questions: Trial[][], arm: string, against: string) {
-  const gets = (question: Trial[], name: string): boolean =>
-    question.some((trial) => trial.arm.name === name && resultOf(trial) === "right");
-  const wins = countOf(questions, (one) => gets(one, arm) && !gets(one, against));
-  const losses = countOf(questions, (one) => gets(one, against) && !gets(one, arm));
-  const difference = (wins - losses) / questions.length;
-  const interval = differenceInterval(wins, losses, questions.length);
-  return { arm, against, wins, losses, difference, interval };
+function comparison(arm: Column, against: Column) {
+  const gets = ({ trials }: Column): boolean[] => trials.map((one) => resultOf(one) === "right");
+  const [own, other] = [gets(arm), gets(against)];
+  const wins = own.filter((got, at) => got && !other[at]).length;
+  const losses = own.filter((got, at) => !got && other[at]).length;
+  const difference = (wins - losses) / own.length;
+  const interval = differenceInterval(wins, losses, own.length);
+  return { arm: arm.name, against: against.name, wins, losses, difference, interval };
 }
 
-const answerOf = (trial: Trial) => ({
+const answerOf = (arm: string, trial: Trial) => ({
   question_id: trial.case.id,
-  arm: trial.arm.name,
+  arm,
   council_id: trial.head?.council_id ?? null,
   result: resultOf(trial),
   answer: trial.case.answer,
@@ -140,28 +147,32 @@ const answerOf = (trial: Trial) => ({
 });
 
 /** Every question that was begun counts, however its councils ended. */
-export function scoresOf({ arms, questions }: Plan, calls: Map<Trial, SeatEvent[]>) {
+export function scoresOf({ columns, questions }: Plan, calls: Map<Trial, SeatEvent[]>) {
   const begun = questions.filter(isBegun);
-  const [scored, trials] = [begun.length > 0 ? arms : [], begun.flat()];
-  const models = questions.flat().flatMap(({ estimate }) => estimate.models.pinned);
+  const counted = new Set(begun.flat());
+  const ofBegun = (column: Column): Column => ({
+    ...column,
+    trials: column.trials.filter((trial) => counted.has(trial)),
+  });
+  const scored = begun.length > 0 ? columns.map(ofBegun) : [];
+  const pinned = questions.flat().flatMap(({ estimate }) => estimate.models.pinned);
   const answers = tallied(begun.flatMap(([first]) => first?.case.answer.toLowerCase() ?? []));
   return {
     questions: questions.length,
     begun: begun.length,
+    unfinished_councils: countOf([...counted], isDue),
     commonest_answer: Math.max(0, ...answers.values()),
-    models: [...new Set(models.map(({ name }) => name))],
-    rehearsal: models.some(({ provider }) => provider === "rehearsal"),
-    arms: scored.map((arm) =>
-      scoreOf(
-        arm,
-        trials.filter((trial) => trial.arm === arm),
-        calls,
+    models: modelsIn([...calls.values()].flat()),
+    rehearsal: pinned.some(({ provider }) => provider === "rehearsal"),
+    arms: scored.map((column) => scoreOf(column, calls)),
+    comparisons: scored.flatMap((column) =>
+      column.against.map((other) => comparison(column, ofBegun(other))),
+    ),
+    trials: begun.flatMap((_, at) =>
+      scored.flatMap(({ name, trials }) =>
+        trials.slice(at, at + 1).map((one) => answerOf(name, one)),
       ),
     ),
-    comparisons: scored.flatMap(({ name, against }) =>
-      against.map((other) => comparison(begun, name, other)),
-    ),
-    trials: trials.map(answerOf),
   };
 }
 

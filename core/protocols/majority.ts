@@ -71,11 +71,14 @@ function* deliberate(sitting: Sitting): Script<Verdict> {
   const [source] = winners;
   if (!source) throw new Error("A majority has no seats");
   const { option, rationale } = source.reply;
+  // What a dissenter does not give to its own choice is shared among the other options.
+  const doubt = picks.length - winners.length - (weightOf(picks) - weightOf(winners));
+  const belief = weightOf(winners) + doubt / Math.max(1, brief.options.length - 1);
   const ruling = {
     option: optionOrNull(option),
     decision: `${winners.length} of ${picks.length} chose ${optionInWords(option)}.`,
     rationale,
-    confidence: Math.round((1000 * weightOf(winners)) / picks.length) / 1000,
+    confidence: Math.round((1000 * belief) / picks.length) / 1000,
     citations: [],
     assumptions: [],
     next_actions: [],

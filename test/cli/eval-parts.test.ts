@@ -72,7 +72,7 @@ test.each([
 
 test("a sample depends on the seed, and not on the file's order", async () => {
   const cases = await read(
-    Array.from({ length: 40 }, (_, id) => line({ id, question: `Is it ${id}?` })).join("\n"),
+    Array.from({ length: 40 }, (_, id) => line({ id, evidence: `Release ${id}` })).join("\n"),
   );
   expect(sampled(cases.toReversed(), "1", 5)).toEqual(sampled(cases, "1", 9).slice(0, 5));
   expect(sampled(cases, "2", 5)).not.toEqual(sampled(cases, "1", 5));

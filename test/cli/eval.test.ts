@@ -69,7 +69,7 @@ test("each figure is what the scripted answers come to, and a second run pays no
   expect(single).toMatchObject({ name: "one call", right: 2, wrong: 2, accuracy: 0.5 });
   expect(single.calibration.brier).toBeCloseTo((2 * 0.1 ** 2 + 2 * 0.9 ** 2) / 4);
   expect(majority).toMatchObject({ name: "majority of 8", right: 3, spend: { model_calls: 32 } });
-  expect(majority.calibration.confidence).toBeCloseTo((6 * 0.8) / 8);
+  expect(majority.calibration.confidence).toBeCloseTo((6 * 0.8 + 2 * 0.2) / 8);
   expect(evidence).toMatchObject({
     right: 2,
     wrong: 1,
@@ -162,6 +162,7 @@ test.each([
   await expect.poll(() => requests().length).toBe(8);
   child.kill(signal);
   expect((await ended).code).toBe(code);
+  expect(await run("-p vote --dry-run")).toMatchObject({ calls: 3 * 9 });
   held.open();
   const { arms } = await run("-p vote");
   expect(arms.map(({ unanswered }) => unanswered)).toEqual([0, 0, 0]);
@@ -170,7 +171,7 @@ test.each([
 
 test("a model that is down stops the eval, and its questions are taken up again", async () => {
   let isDown = true;
-  const { run } = evalOf(
+  const { begin, run } = evalOf(
     plain(5, (call, reply) =>
       isDown ? reply.send(401, { error: { message: "Bad key" } }) : voting("PRO")(call, reply),
     ),
@@ -178,6 +179,9 @@ test("a model that is down stops the eval, and its questions are taken up again"
   const first = await run("-p vote --concurrency 1");
   expect(first).toMatchObject({ code: 10, stopped: "provider", begun: 3 });
   expect(first.arms[2]).toMatchObject({ accuracy: 0, stops: { provider: 3 }, calibration: null });
+  expect((await begin("-p vote --stop-after 0").ended).stdout).toContain(
+    "No verdict yet: 9 councils",
+  );
   isDown = false;
   expect((await run("-p vote")).arms[2]).toMatchObject({ right: 5 });
 });
@@ -197,6 +201,32 @@ test("a larger sample goes on from a smaller one, and another name or model asks
     counts.push(requests().length / 9);
   }
   expect(counts).toEqual([1, 2, 3, 4, 4, 4]);
+});
+
+test("a majority is sized for each question, so the sample does not change what is asked", async () => {
+  const { run, requests } = evalOf(
+    [...plain(2), ...[1, 2].map(() => ({ evidence: [{ file: "large.txt" }] }))],
+    { "past/large.txt": "The night shift had nothing to report.\n\n".repeat(30_000) },
+  );
+  await run("--size 3 --sample 1 --max-cost 100");
+  const { arms } = await run("--size 3 --max-cost 100");
+  expect(arms[1].name).toMatch(/^majority of \d+ to \d+$/);
+  expect(arms.reduce((sum, { spend }) => sum + spend.model_calls, 0)).toBe(requests().length);
+});
+
+test("with mixed models, the report says which each arm called", async () => {
+  const { begin } = evalOf(plain(1));
+  const { stdout } = await begin("--size 3 --seat-models mock:a,mock:b --controller-model mock:c")
+    .ended;
+  expect(stdout).toContain("| One call | mock:a |");
+  expect(stdout).toContain("| Evidence | mock:a, mock:b, mock:c |");
+});
+
+test("a dry run says that the limit is too low to begin", async () => {
+  const { stdout } = await evalOf(plain(1)).begin("--dry-run --max-cost 0.0001").ended;
+  expect(stdout).toMatch(
+    /Limit: --max-cost 0.0001. The next question needs --max-cost 0.\d+ to begin/,
+  );
 });
 
 test.each([
@@ -227,7 +257,7 @@ describe("a majority", () => {
       ),
     );
     const { ruling, dissent } = await tied.rest();
-    expect(ruling).toMatchObject({ option: "No", confidence: 0.4, decision: "2 of 4 chose No." });
+    expect(ruling).toMatchObject({ option: "No", confidence: 0.6, decision: "2 of 4 chose No." });
     expect(dissent.map(({ persona_id }) => persona_id)).toEqual(["S1", "S3"]);
     for (const format of ["markdown", "adr"])
       expect(
