@@ -58,8 +58,9 @@ test("a person convenes a council, raises its budget, approves its ruling, and t
   const { tag, requests } = service.models.expect(async (call, reply) => {
     if (call.kind === "analysis" && call.all.length === 3) await held.opened;
     if (call.kind === "critique") reply.answer({ strongest_opposing_point: MARKUP });
-    if (call.kind === "synthesis")
-      reply.answer({ ruling: { ...reply.valid().ruling, decision: `Move. ${MARKUP}` } });
+    if (call.kind !== "synthesis") return;
+    const grounds = [{ claim: EVIDENCE[0].text, citation: "E1.1" }];
+    reply.answer({ ruling: { ...reply.valid().ruling, decision: `Move. ${MARKUP}`, grounds } });
   });
   const page = await open(service.url);
   await heading(page, "No councils yet").waitFor();
@@ -105,9 +106,8 @@ test("a person convenes a council, raises its budget, approves its ruling, and t
   const id = new URL(page.url()).pathname.split("/")[2];
   const council = service.handle(id);
   const head = await council.get();
-  const cited = head.ruling.citations.find((one) => one.includes("."));
-  await button(page, cited).first().click();
-  const { passages } = await council.get(`/evidence/${cited}`);
+  await button(page, "E1.1").first().click();
+  const { passages } = await council.get("/evidence/E1.1");
   expect(await page.getByRole("dialog").locator("blockquote").textContent()).toBe(passages[0].text);
   await look(page, "passage");
   await page.keyboard.press("Escape");
