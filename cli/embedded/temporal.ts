@@ -39,8 +39,12 @@ async function endLeftover(dataDir: string, pid: number): Promise<void> {
   while (isOurs()) await sleep(20);
 }
 
-/** A core is left to the service, so that Temporal's idle threads do not spin on it. */
-const GO_RUNTIME = { GOMAXPROCS: String(Math.max(1, availableParallelism() - 1)) };
+const GO_RUNTIME = {
+  // A core is left to the service, so that Temporal's idle threads do not spin on it.
+  GOMAXPROCS: String(Math.max(1, availableParallelism() - 1)),
+  // By default its heap doubles between collections.
+  GOGC: "60",
+};
 
 function argumentsFor(dataDir: string, port: number, namespace: string): string[] {
   return [
