@@ -30,8 +30,9 @@ export async function startCouncil(
   role: string,
   env: Record<string, string>,
   log: number = 2,
+  nodeFlags: string[] = [],
 ): Promise<Started> {
-  const child = spawn(process.execPath, [MAIN, role], {
+  const child = spawn(process.execPath, [...nodeFlags, MAIN, role], {
     env: { ...cleanEnvironment(), COUNCIL_PORT: "0", ...env },
     stdio: ["ignore", "pipe", log],
   });

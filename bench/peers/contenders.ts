@@ -45,15 +45,9 @@ export function newDataDir(parent: string, modelUrl: string): string {
   return dataDir;
 }
 
-export async function startService(
-  dataDir: string,
-  env: Record<string, string> = {},
-): Promise<Service> {
-  const { child, url, stop } = await startCouncil("serve", {
-    COUNCIL_DATA_DIR: dataDir,
-    COUNCIL_CONFIG: join(dataDir, "config.json"),
-    ...env,
-  });
+export async function startService(dataDir: string, nodeFlags: string[] = []): Promise<Service> {
+  const env = { COUNCIL_DATA_DIR: dataDir, COUNCIL_CONFIG: join(dataDir, "config.json") };
+  const { child, url, stop } = await startCouncil("serve", env, process.stderr.fd, nodeFlags);
   const client = new CouncilClient({ url, retries: 0 });
   const convene: Service["convene"] = async (id, request) => {
     const body = { question: QUESTION, evidence: [{ text: caseFor(id) }], ...request };
@@ -69,7 +63,7 @@ export async function startService(
       if (!ruling) return "none";
       return rounds.flatMap(({ submissions }) => submissions).length === 10 ? "full" : "partial";
     },
-    killAndRestart: () => stop("SIGKILL").then(() => startService(dataDir, env)),
+    killAndRestart: () => stop("SIGKILL").then(() => startService(dataDir, nodeFlags)),
     stop,
   };
 }

@@ -55,8 +55,8 @@ const microseconds = (): number => Number(process.hrtime.bigint() / 1000n);
 
 export async function profile(rig: Rig): Promise<void> {
   const dataDir = newDataDir(rig.folder, rig.model.url);
-  const NODE_OPTIONS = `--cpu-prof --cpu-prof-interval=5000 --cpu-prof-dir="${dataDir}"`;
-  const service = rig.keep(await startService(dataDir, { NODE_OPTIONS }));
+  const flags = ["--cpu-prof", "--cpu-prof-interval=5000", `--cpu-prof-dir=${dataDir}`];
+  const service = rig.keep(await startService(dataDir, flags));
   await rig.model.behave({});
   await runMany(service, 200, IN_FLIGHT);
   const [before, from] = [secondsByThread(service.pid), microseconds()];
