@@ -100,22 +100,24 @@ export async function planFor(
   flags: EvalFlags,
 ): Promise<Plan> {
   const atOnce = pLimit(2);
-  const questions = cases.map((): Trial[] => []);
+  const columns: Column[] = [];
+  const trialsAt = (at: number): Trial[] => [
+    ...new Set(columns.flatMap(({ trials }) => trials[at] ?? [])),
+  ];
   const trialsOf = (armFor: (at: number) => Arm): Promise<Trial[]> =>
     atOnce.map(cases, async (one, at) => {
       const arm = armFor(at);
-      const known = questions[at]?.find((trial) => trial.arm.name === arm.name);
-      if (known) return known;
-      const trial = await trialOf(connection, arm, one, flags).catch((error: unknown) => {
-        atOnce.clearQueue();
-        throw placed(error, one);
-      });
-      questions[at]?.push(trial);
-      return trial;
+      return (
+        trialsAt(at).find((trial) => trial.arm.name === arm.name) ??
+        trialOf(connection, arm, one, flags).catch((error: unknown) => {
+          atOnce.clearQueue();
+          throw placed(error, one);
+        })
+      );
     });
 
   const single: Column = { ...ONE_CALL, trials: await trialsOf(() => ONE_CALL), against: [] };
-  const columns = [single];
+  columns.push(single);
   for (const council of councils) {
     const trials = await trialsOf(() => council);
     // Sized for each question, so that it does not depend on the sample. With look-ups, one seat makes several calls.
@@ -132,10 +134,5 @@ export async function planFor(
     }
     columns.push({ ...council, trials, against: [...new Set([single, majority])] });
   }
-  return {
-    columns,
-    questions: cases.map((_, at) => [
-      ...new Set(columns.flatMap(({ trials }) => trials[at] ?? [])),
-    ]),
-  };
+  return { columns, questions: cases.map((_, at) => trialsAt(at)) };
 }

@@ -30,7 +30,7 @@ export const isDue = (trial: Trial): boolean =>
   !trial.head?.archived &&
   (["not_begun", "paused", "provider"].includes(stopOf(trial) ?? "") || hasUsedLoan(trial));
 
-export const isMoving = ({ head }: Trial): boolean => head?.status === "in_progress";
+const isMoving = ({ head }: Trial): boolean => head?.status === "in_progress";
 
 export const isOpen = (trial: Trial): boolean => isDue(trial) || isMoving(trial);
 
