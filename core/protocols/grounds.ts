@@ -14,7 +14,7 @@ import {
 import { memo } from "../memo.ts";
 import type { Finding } from "../protocol.ts";
 import { gist, keywords } from "../text.ts";
-import { prose } from "./reply-fields.ts";
+import { prose, withAtMost } from "./reply-fields.ts";
 
 const MOST_ENUM = 250;
 
@@ -45,26 +45,21 @@ export interface Ground {
 const CLAIM = "One short sentence of what a passage says, with nothing added.";
 
 /** Each citation follows its own claim. Asked for a bare list of ids, a small model lists them all. */
-export const groundsField = (
+export function groundsField(
   pack: Pack,
   most: number,
   description: string,
   { least = 1, claim = CLAIM } = {},
-): z.ZodType<Ground[]> =>
-  z
-    .array(
-      z.object({
-        claim: prose(claim),
-        citation: citationField(pack),
-      }),
-    )
+): z.ZodType<Ground[]> {
+  const list = z
+    .array(z.object({ claim: prose(claim), citation: citationField(pack) }))
     .min(least, least === 1 ? "must cite something" : `must have ${least} entries`)
-    .max(most)
     .refine(
       (grounds) => pack.items.length === 0 || grounds.some(({ citation }) => citation !== "brief"),
       "must cite at least one passage of the evidence",
-    )
-    .describe(description);
+    );
+  return withAtMost(list, most, least === most).describe(description);
+}
 
 export const citationsOf = ({ grounds }: { grounds: Ground[] }): string[] => [
   ...new Set(grounds.map(({ citation }) => citation)),

@@ -9,7 +9,8 @@ import { proseList } from "./reply-fields.ts";
 export const OPTIONS_TASK = `List the distinct courses of action that answer the question, each in a few neutral words.
 Favour none of them. Include leaving things as they are, if that is a real choice.`;
 
-export const optionsField: z.ZodType<string[]> = proseList(2, 5, "The courses of action.");
+/** With no entry to spare: every seat must weigh each one. */
+export const optionsField: z.ZodType<string[]> = proseList(2, 5, "The courses of action.").max(5);
 
 export const checkOptions = (options: string[] = []): Finding[] =>
   hardIf(

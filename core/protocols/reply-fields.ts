@@ -9,11 +9,23 @@ const written = z.string().regex(/\S/, "must not be empty");
 
 export const prose = (description: string): z.ZodString => written.describe(description);
 
+/**
+ * Most servers do not enforce a list's bounds, and a paid reply is not worth asking for again over an entry too many.
+ * So the model is told `most`, and twice that is accepted, unless the count is exact.
+ */
+export const withAtMost = <Item extends z.ZodType>(
+  list: z.ZodArray<Item>,
+  most: number,
+  isExact: boolean,
+): z.ZodArray<Item> =>
+  list.max(isExact ? most : 2 * most, `must have at most ${most} entries`).meta({ maxItems: most });
+
 export const proseList = (
   least: number,
   most: number,
   description: string,
-): z.ZodArray<z.ZodString> => z.array(written).min(least).max(most).describe(description);
+): z.ZodArray<z.ZodString> =>
+  withAtMost(z.array(written).min(least), most, least === most).describe(description);
 
 export const confidence = z
   .number()
