@@ -23,9 +23,12 @@ const stopped = { budget: { max_model_calls: 2 } };
 /** Each protocol to its end, by way of a stop and an approval; and each state in which a council waits. */
 const CASES = {
   ...Object.fromEntries(
-    ["evidence", "panel", "vote", "four-voice"].flatMap((protocol) => [
-      [`complete ${protocol}`, [{ protocol, require_approval: ["ruling"], ...stopped }]],
-      [`exhausted ${protocol}`, [{ protocol, ...stopped }]],
+    [
+      ...["evidence", "panel", "vote", "four-voice"].map((protocol) => ({ protocol })),
+      { protocol: "majority", panel: { size: 3 }, options: ["Yes", "No"] },
+    ].flatMap((fields) => [
+      [`complete ${fields.protocol}`, [{ ...fields, require_approval: ["ruling"], ...stopped }]],
+      [`exhausted ${fields.protocol}`, [{ ...fields, ...stopped }]],
     ]),
   ),
   "exhausted look-ups": [
