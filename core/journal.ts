@@ -2,8 +2,7 @@
 import { spendOf } from "./budget.ts";
 import { acceptedCalls, type Call } from "./call.ts";
 import { submissionsOf, type Council, type Round, type State, type Submission } from "./council.ts";
-
-export const REHEARSAL = "rehearsal";
+import { REHEARSAL } from "./wording.ts";
 
 export const isRehearsal = ({ models }: Council, calls: Call[]): boolean =>
   models.pinned.some((model) => model.rehearsal) ||

@@ -1,5 +1,5 @@
 // From a model's name to all that a manifest pins about it.
-import { REHEARSAL } from "../../core/journal.ts";
+import { REHEARSAL } from "../../core/wording.ts";
 import type { PinnedModel, ResolveModels } from "../../core/models.ts";
 import { invalidField } from "../../core/refusal.ts";
 import { FROM_ENVIRONMENT, LOCAL, type ModelSettings, type ProviderSettings } from "./config.ts";

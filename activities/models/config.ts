@@ -1,6 +1,6 @@
 // Which providers there are, from the environment and the config file.
 import { z } from "zod";
-import { REHEARSAL } from "../../core/journal.ts";
+import { REHEARSAL } from "../../core/wording.ts";
 import type { ModelChoice } from "../../core/models.ts";
 import { BUILT_IN, profileAt, PROFILES, type Profile, type ProfileName } from "./profiles.ts";
 

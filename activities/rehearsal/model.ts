@@ -1,5 +1,5 @@
 // A stand-in for a model. Its reply is a function of the request alone, and means nothing.
-import { REHEARSAL } from "../../core/journal.ts";
+import { REHEARSAL } from "../../core/wording.ts";
 import { OTHER } from "../../core/protocols/positions.ts";
 import { hash } from "../../core/seeded.ts";
 import { byteLength, clipBytes } from "../../core/text.ts";

@@ -1,7 +1,8 @@
 // A council in the few fields that an agent needs. A whole manifest would crowd its context.
 import { z } from "zod";
 import { needOf, stopMessage } from "../../client/shown/needs.ts";
-import { REHEARSAL_NOTE, shortId } from "../../client/shown/words.ts";
+import { shortId } from "../../client/shown/words.ts";
+import { rehearsalNotes } from "../../core/wording.ts";
 import type { Manifest } from "../../client/types.ts";
 import { dissentSchema, rulingSchema, statusSchema } from "../../core/council.ts";
 import { webUrl } from "../../core/next.ts";
@@ -67,7 +68,7 @@ export function outcomeOf(head: Manifest, site: string | null): z.infer<typeof o
     ...head,
     next_step: nextStep(head),
     stop,
-    notices: [...(head.rehearsal ? [REHEARSAL_NOTE] : []), ...head.notices],
+    notices: [...rehearsalNotes(head), ...head.notices],
     web_url: site ? webUrl(site, head.council_id) : head.web_url,
   });
 }

@@ -1,4 +1,5 @@
-import { amountInWords, gapsInWords, money, REHEARSAL_NOTE } from "../../client/shown/words.ts";
+import { amountInWords, gapsInWords, money } from "../../client/shown/words.ts";
+import { REHEARSAL_NOTE } from "../../core/wording.ts";
 import type { Estimate } from "../../client/types.ts";
 import { plural } from "../../core/text.ts";
 import { rows } from "../record/print.ts";

@@ -2,7 +2,8 @@
 import { isFetched } from "../../activities/local/start.ts";
 import { liveOf, withEvent } from "../../client/shown/live.ts";
 import { needOf } from "../../client/shown/needs.ts";
-import { REHEARSAL_NOTE, shortId } from "../../client/shown/words.ts";
+import { shortId } from "../../client/shown/words.ts";
+import { rehearsalNotes } from "../../core/wording.ts";
 import { CouncilError, hasCode, sleep } from "../../client/transport.ts";
 import type { Manifest } from "../../client/types.ts";
 import { withConnection, type Connection } from "../connection.ts";
@@ -132,8 +133,7 @@ function exitCodeOf({ status, ruling }: Manifest, expected: string | undefined):
 function introduce(head: Manifest, { quiet }: OutputFlags): void {
   const models = head.models.pinned.map(({ name }) => name).join(", ");
   if (!quiet) tell(`Council ${shortId(head.council_id)} · ${head.protocol} · ${models}`, "dim");
-  for (const note of [...(head.rehearsal ? [REHEARSAL_NOTE] : []), ...head.notices])
-    tell(note, "yellow");
+  for (const note of [...rehearsalNotes(head), ...head.notices]) tell(note, "yellow");
 }
 
 async function progressOf(

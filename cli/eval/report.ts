@@ -1,5 +1,6 @@
 // The scores, for people.
-import { count, duration, money, percent, REHEARSAL_NOTE } from "../../client/shown/words.ts";
+import { count, duration, money, percent } from "../../client/shown/words.ts";
+import { REHEARSAL_NOTE } from "../../core/wording.ts";
 import { heading, line, type Block } from "../../core/report/document.ts";
 import { capitalised, plural } from "../../core/text.ts";
 import type { Scores } from "./score.ts";

@@ -2,7 +2,7 @@
 import type { Budget } from "../../client/types.ts";
 import type { Connection } from "../connection.ts";
 import { hasUsedLoan, type Purse } from "./purse.ts";
-import { giveUp, setGoing, stopOf, toRest, type Trial } from "./trial.ts";
+import { giveUp, isMoving, setGoing, stopOf, toRest, type Trial } from "./trial.ts";
 
 export type Stop =
   | { reason: "paused" | "time" }
@@ -29,8 +29,6 @@ const hasFailed = (trial: Trial): boolean => !trial.head?.archived && stopOf(tri
 export const isDue = (trial: Trial): boolean =>
   !trial.head?.archived &&
   (["not_begun", "paused", "provider"].includes(stopOf(trial) ?? "") || hasUsedLoan(trial));
-
-const isMoving = ({ head }: Trial): boolean => head?.status === "in_progress";
 
 export const isOpen = (trial: Trial): boolean => isDue(trial) || isMoving(trial);
 

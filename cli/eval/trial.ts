@@ -30,6 +30,8 @@ export function stopOf({ head }: Trial): string | null {
   return head?.blocker?.kind ?? head?.exhaustion?.limit ?? head?.status ?? "not_begun";
 }
 
+export const isMoving = ({ head }: Trial): boolean => head?.status === "in_progress";
+
 export async function find(client: CouncilClient, reference: string): Promise<Manifest | null> {
   for (const archived of [false, true]) {
     const [found] = (await client.list({ reference, archived, limit: 1 })).items;
@@ -63,7 +65,7 @@ export async function toRest(
   trial: Trial,
   stop: AbortSignal,
 ): Promise<void> {
-  if (trial.head?.status !== "in_progress") return;
+  if (!trial.head || !isMoving(trial)) return;
   const id = trial.head.council_id;
   trial.head = await connection.use(async (client, idempotencyKey) => {
     try {

@@ -2,6 +2,7 @@
 import type { Finding } from "../../core/audit/findings.ts";
 import type { Summary } from "../../core/audit/summary.ts";
 import { clip, plural } from "../../core/text.ts";
+import { standOf } from "../../core/wording.ts";
 import { plain } from "../terminal/style.ts";
 
 export type Rows = Record<string, string | string[] | false | null | undefined>;
@@ -37,9 +38,7 @@ export const summaryLines = (summary: Summary): string[] =>
     Head: summary.manifest_id,
     Question: clip(summary.question, 300),
     Ruling: rulingLine(summary.ruling),
-    Dissent: summary.dissent.map(
-      ({ persona_id, option }) => `${persona_id}, for ${option ?? "another course"}`,
-    ),
+    Dissent: summary.dissent.map((one) => `${one.persona_id}, ${standOf(one)}`),
     Approvals: orNone(
       summary.approvals.map(
         (one) =>

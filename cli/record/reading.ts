@@ -7,6 +7,7 @@ import type { Manifest } from "../../core/council.ts";
 import type { Pack } from "../../core/evidence.ts";
 import { renderReport, type ReportOptions } from "../../core/report/report.ts";
 import { isoTime, plural } from "../../core/text.ts";
+import { standOf } from "../../core/wording.ts";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { readChain } from "../../ledger/manifests.ts";
 import { readPack } from "../../ledger/packs.ts";
@@ -80,9 +81,7 @@ export const show = (target: string, options: Trusting & { revision?: number }):
       Question: view.brief.question,
       Stop: view.blocker?.message ?? view.exhaustion?.message,
       Ruling: rulingLine(view.ruling),
-      Dissent: view.dissent.map(
-        (one) => `${one.persona_id}, for ${one.option ?? "another course"}: ${one.rationale}`,
-      ),
+      Dissent: view.dissent.map((one) => `${one.persona_id}, ${standOf(one)}: ${one.rationale}`),
       Notes: [...view.notices, ...(view.attempt ? [`This is ${view.attempt}.`] : [])],
       Seats: view.personas.map(({ id, expertise }) => `${id}: ${expertise}`),
       Rounds: view.rounds.map(

@@ -2,9 +2,6 @@
 import { capitalised } from "../../core/text.ts";
 import type { Budget, Estimate, Item, Listed, Spend } from "../types.ts";
 
-export const REHEARSAL_NOTE =
-  "Rehearsal: no model was consulted. These words come from a stand-in, and mean nothing.";
-
 export const shortId = (id: string): string => id.slice(0, 8);
 
 export const count = (value: number): string => value.toLocaleString("en-US");

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { ALL_METERS, METERS } from "../budget.ts";
 import { acceptedCalls } from "../call.ts";
 import { statusSchema, type Manifest } from "../council.ts";
-import { REHEARSAL } from "../journal.ts";
+import { REHEARSAL } from "../wording.ts";
 import { attemptStamp } from "../next.ts";
 import { noticesOf } from "../protocols/index.ts";
 import { isoTime } from "../text.ts";
@@ -20,7 +20,7 @@ export const summarySchema = z.object({
   protocol: text,
   question: text,
   ruling: z.object({ option: text.nullable(), decision: text }).nullable(),
-  dissent: z.array(z.object({ persona_id: text, option: text.nullable() })),
+  dissent: z.array(z.object({ persona_id: text, option: text.nullable(), vote: text.optional() })),
   approvals: z
     .array(z.object({ id: text, subject: text, status: text, ...act }))
     .describe("Those that a person decided"),
@@ -75,7 +75,11 @@ export function summaryOf(history: History): Summary {
     protocol: head.protocol.name,
     question: head.brief.question,
     ruling: head.ruling && { option: head.ruling.option, decision: head.ruling.decision },
-    dissent: head.dissent.map(({ persona_id, option }) => ({ persona_id, option })),
+    dissent: head.dissent.map(({ persona_id, option, vote }) => ({
+      persona_id,
+      option,
+      ...(typeof vote === "string" && { vote }),
+    })),
     approvals: head.approvals.flatMap(({ id, subject, status, decided }) =>
       decided ? [{ id, subject, status, ...decided, at: isoTime(decided.at) }] : [],
     ),

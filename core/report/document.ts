@@ -1,5 +1,6 @@
 // A report before it has a format. Every string in it is plain text, which a renderer must escape.
 import { currentRounds, type Council, type Dissent } from "../council.ts";
+import { standOf } from "../wording.ts";
 
 export interface Entry {
   label: string | null;
@@ -43,7 +44,7 @@ export const cited = (citations: string[]): string => `(${citations.join(", ")})
 
 export const dissentEntries = (dissent: Dissent[], council: Council): Entry[] =>
   dissent.map((one) => ({
-    label: `${seatName(council, one.persona_id)}, for ${one.option ?? "another course"}`,
+    label: `${seatName(council, one.persona_id)}, ${standOf(one)}`,
     text: `${one.rationale} ${cited(one.citations)}`,
   }));
 

@@ -12,6 +12,7 @@ import { beginningOf, findCited, originOf, type Pack } from "../evidence.ts";
 import { attemptStamp, nextRequests, whyStopped } from "../next.ts";
 import type { Protocol } from "../protocol.ts";
 import { findProtocol, noticesOf } from "../protocols/index.ts";
+import { rehearsalNotes } from "../wording.ts";
 import { replay } from "../replay.ts";
 import { capitalised, clip, isoTime, plural } from "../text.ts";
 import {
@@ -40,15 +41,8 @@ const PLAIN: Protocol["report"] = {
 export const reporterOf = (manifest: Manifest): Protocol["report"] =>
   findProtocol(manifest)?.report ?? PLAIN;
 
-export const rehearsalWarning = ({ rehearsal }: Manifest): Block[] =>
-  rehearsal
-    ? [
-        {
-          type: "warning",
-          text: "Rehearsal: no model was consulted. These words come from a stand-in, and mean nothing.",
-        },
-      ]
-    : [];
+export const rehearsalWarning = (manifest: Manifest): Block[] =>
+  rehearsalNotes(manifest).map((text) => ({ type: "warning", text }));
 
 /** The ruling that awaits approval, which an approver has to be able to read. */
 export function proposalOf({

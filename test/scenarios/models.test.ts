@@ -70,6 +70,7 @@ describe("who answers", () => {
         call.seat === "cost" && reply.edited((_, body) => (body.model = "rehearsal")),
     );
     expect((await council.rest()).rehearsal).toBe(true);
+    expect(await council.get("/report")).toContain("Partly a rehearsal");
   });
 
   test("a local model that cannot be had blocks with the ways out, and spends nothing", async () => {

@@ -45,6 +45,12 @@ describe("the ten patterns", () => {
     expect(spend).toMatchObject({ model_calls: 4, attempts: 1, rounds: 1 });
   });
 
+  test("a decision record does not give an abstainer a position", async () => {
+    const council = await convene(voting("ABSTAIN PRO PRO"));
+    await council.rest();
+    expect(await council.get("/report?format=adr")).toContain("skeptic (flaws), abstaining");
+  });
+
   test.concurrent.each([
     DEADLOCK,
     "PRO ABSTAIN ABSTAIN",

@@ -6,8 +6,9 @@ import { Empty, Once } from "../parts/states.tsx";
 import { Prose } from "../parts/text.tsx";
 import { useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
-import { AddEvidence, type Acting } from "./action.tsx";
+import { AddEvidence } from "./action.tsx";
 import { Cite } from "./citations.tsx";
+import type { Acting } from "./command-form.tsx";
 
 function Row({ item }: { item: Item }): JSX.Element {
   const { id, label, as_of, about, text } = item;

@@ -2,7 +2,8 @@ import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { stateInWords } from "../../client/shown/needs.ts";
-import { REHEARSAL_NOTE, shortId } from "../../client/shown/words.ts";
+import { shortId } from "../../client/shown/words.ts";
+import { rehearsalNotes } from "../../core/wording.ts";
 import { hasCode } from "../../client/transport.ts";
 import type { Manifest } from "../../client/types.ts";
 import { clip } from "../../core/text.ts";
@@ -11,7 +12,7 @@ import { Failed, LoadingPage, NotFound, Problem } from "../parts/states.tsx";
 import { Prose, Said, shown, useTitle } from "../parts/text.tsx";
 import { useDoing, useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
-import type { Acting } from "./action.tsx";
+import type { Acting } from "./command-form.tsx";
 import { WithCitations } from "./citations.tsx";
 import { Evidence } from "./evidence.tsx";
 import { useLive } from "./live.ts";
@@ -91,7 +92,7 @@ function Heading({ head, onHead }: Acting): JSX.Element {
           shortId(head.council_id),
         ].map((fact) => fact && <Said>{fact}</Said>)}
       </p>
-      {[...(head.rehearsal ? [REHEARSAL_NOTE] : []), ...head.notices].map((notice) => (
+      {[...rehearsalNotes(head), ...head.notices].map((notice) => (
         <Prose class="note">{notice}</Prose>
       ))}
     </div>

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { seatName } from "../../client/shown/live.ts";
 import { percent, rulingTitle } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
+import { standOf } from "../../core/wording.ts";
 import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites } from "./citations.tsx";
 
@@ -58,10 +59,10 @@ export const Verdict = ({ head, ruling, dissent }: Props): JSX.Element => (
     <div class="stack tight">
       <h2 class="eyebrow">Dissent</h2>
       {dissent.length === 0 && <p class="soft">None. No seat ended against it.</p>}
-      {dissent.map(({ persona_id, option, rationale, citations }) => (
+      {dissent.map(({ persona_id, rationale, citations, ...stand }) => (
         <div class="dissent">
           <h3>
-            <Said>{seatName(head, persona_id)}</Said>, for <Said>{option ?? "another course"}</Said>
+            <Said>{seatName(head, persona_id)}</Said>, <Said>{standOf(stand)}</Said>
           </h3>
           <p dir="auto">
             {shown(rationale)} <Cites citations={citations} />

@@ -1,14 +1,10 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import {
-  amountInWords,
-  budgetInWords,
-  gapsInWords,
-  REHEARSAL_NOTE,
-} from "../../client/shown/words.ts";
+import { amountInWords, budgetInWords, gapsInWords } from "../../client/shown/words.ts";
 import { sleep } from "../../client/transport.ts";
 import type { Budget, CreateRequest, Estimate, Upload } from "../../client/types.ts";
 import { plural } from "../../core/text.ts";
+import { REHEARSAL_NOTE } from "../../core/wording.ts";
 import { Said } from "../parts/text.tsx";
 import { useLoad, type Loaded } from "../requests.ts";
 import { useSession } from "../session.ts";
