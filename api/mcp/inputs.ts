@@ -22,7 +22,10 @@ const lines = (what: string) => z.array(z.string()).optional().describe(what);
 
 const labelled = {
   label: labelSchema.optional().describe('"missing" names something that is not known'),
-  as_of: z.string().optional().describe("When it was true, such as 2026-03-31"),
+  as_of: z
+    .string()
+    .optional()
+    .describe("The date that the source gives, as YYYY-MM-DD. If it gives none, leave this out"),
 };
 
 const evidence = z

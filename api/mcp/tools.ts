@@ -48,7 +48,8 @@ or when the user asks for a council or a second opinion. Not for facts, checks o
 obvious tasks, or anything that a quick test would settle. It makes 4 to 15 paid model calls (far more for a full panel), and can take minutes.
 
 Pass the question, neutrally worded, and the evidence, verbatim. Never pass the conversation, a summary of it, or your \
-own opinion: the seats are of use only if they are independent of you.
+own opinion: the seats are of use only if they are independent of you. Only the question is required. Leave out \
+every date, constraint, criterion, boundary and budget that neither the user nor a source has stated.
 
 Returns within wait_seconds, with a council_id and what to do next. If it is still in_progress, call get_council. \
 Do not convene it again.`;
