@@ -1,6 +1,7 @@
 // The ways of deciding that are compared.
 import type { CreateRequest } from "../../client/types.ts";
-import { MOST_ASKINGS } from "../../core/protocols/majority.ts";
+import { PROTOCOLS } from "../../core/protocols/index.ts";
+import { majority, MOST_ASKINGS } from "../../core/protocols/majority.ts";
 import { isSame } from "../councils/expect.ts";
 import { given, stockOf } from "../councils/flags.ts";
 import { Failure } from "../failure.ts";
@@ -25,6 +26,8 @@ export function majorityOf(calls: number): Arm {
   return { ...ONE_CALL, name: `majority of ${size}`, panel: { size } };
 }
 
+const COUNCILS = PROTOCOLS.filter((one) => one !== majority).map(({ name }) => name);
+
 export function councilArms(flags: EvalFlags): Arm[] {
   const panels = new Map<string, object>([
     ["evidence", given({ size: flags.size })],
@@ -34,8 +37,10 @@ export function councilArms(flags: EvalFlags): Arm[] {
   const protocols = flags.protocol?.length
     ? flags.protocol
     : [isSet("panel") ? "panel" : "evidence"];
-  if (protocols.includes("majority"))
-    throw new Failure("A majority is always compared, so leave it out of --protocol.");
+  if (!protocols.every((name) => COUNCILS.includes(name)))
+    throw new Failure(
+      `--protocol takes any of ${COUNCILS.join(", ")}. A majority is always compared.`,
+    );
   for (const [protocol, panel] of panels) {
     if (isSet(protocol) && !protocols.includes(protocol))
       throw new Failure(`--${Object.keys(panel)[0]} needs ${protocol} in --protocol.`);

@@ -237,7 +237,8 @@ test.each([
   ],
   [{ evidence: [{ file: "gone.md" }] }, "-q", /line 2: Cannot read .*gone.md/],
   [{ options: ["Ship", "Hold"], answer: "ship" }, "-p vote", /line 2: A vote can answer only/],
-  [{}, "-p votes", /^protocol: /m],
+  [{}, "-p votes", /--protocol takes any of evidence, panel, vote, four-voice\./],
+  [{}, "-p vote,majority", /A majority is always compared/],
   [{}, "-p vote --size 3", /--size needs evidence in --protocol/],
 ])("%j with %s is refused before anything is paid", async (fields, flags, message) => {
   const { begin, requests } = evalOf([{}, fields]);
