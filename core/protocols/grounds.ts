@@ -24,6 +24,10 @@ const citable = ({ items }: Pack): string[] => [
   "brief",
 ];
 
+/** Offered "brief" on any looser terms, a small model writes it for a passage's words about one time in three. */
+const CITATION =
+  'The id that marks the passage that says so, without brackets. It begins with "E", unless the claim repeats a constraint or a criterion: then it is "brief".';
+
 const citationField = memo((pack: Pack): z.ZodString => {
   const known = z.string().refine((id) => id === "brief" || findCited(pack, id) !== null, {
     error: (issue) => `${JSON.stringify(issue.input)} is not the id of a passage in the evidence`,
@@ -31,9 +35,7 @@ const citationField = memo((pack: Pack): z.ZodString => {
   const count = passageCount(pack) + pack.items.length + 1;
   const listed = count > MOST_ENUM ? known : known.meta({ enum: citable(pack) });
   return listed.describe(
-    pack.items.length > 0
-      ? 'The id that marks the passage that says so, without brackets. Write "brief" only for what no passage says.'
-      : 'There is no evidence, so write "brief".',
+    pack.items.length > 0 ? CITATION : 'There is no evidence, so write "brief".',
   );
 });
 

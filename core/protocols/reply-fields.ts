@@ -20,12 +20,17 @@ export const withAtMost = <Item extends z.ZodType>(
 ): z.ZodArray<Item> =>
   list.max(isExact ? most : 2 * most, `must have at most ${most} entries`).meta({ maxItems: most });
 
+const tooFew = (least: number): string =>
+  least === 1 ? "is empty, and must have an entry" : `must have at least ${least} entries`;
+
 export const proseList = (
   least: number,
   most: number,
   description: string,
 ): z.ZodArray<z.ZodString> =>
-  withAtMost(z.array(written).min(least), most, least === most).describe(description);
+  withAtMost(z.array(written).min(least, tooFew(least)), most, least === most).describe(
+    description,
+  );
 
 export const confidence = z
   .number()

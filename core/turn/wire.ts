@@ -23,13 +23,15 @@ function fitsOnWire(values: (string | null)[]): boolean {
 
 function boundsInWords({ minItems = 0, maxItems }: FullSchema): string {
   if (maxItems === undefined) return "";
-  return minItems === maxItems ? `(Exactly ${maxItems}.)` : `(From ${minItems} to ${maxItems}.)`;
+  if (minItems === maxItems) return `(Exactly ${maxItems}.)`;
+  // Told only the two numbers, a small model often leaves such a list empty.
+  return `(From ${minItems} to ${maxItems}${minItems === 1 ? " entries, never none" : ""}.)`;
 }
 
 /** Reads back the bounds that a list's description carries. */
 export function boundsOf({ description = "" }: WireSchema): { least: number; most: number } {
   const [, exact, least, most] =
-    /\((?:Exactly (\d+)|From (\d+) to (\d+))\.\)$/.exec(description) ?? [];
+    /\((?:Exactly (\d+)|From (\d+) to (\d+)[a-z, ]*)\.\)$/.exec(description) ?? [];
   return { least: Number(exact ?? least ?? 0), most: Number(exact ?? most ?? 10) };
 }
 

@@ -2,15 +2,15 @@ import { expect, test } from "vitest";
 import { groundsField } from "../../core/protocols/grounds.ts";
 import { optionsField } from "../../core/protocols/options.ts";
 import { proseList } from "../../core/protocols/reply-fields.ts";
-import { wireSchema } from "../../core/turn/wire.ts";
+import { boundsOf, wireSchema } from "../../core/turn/wire.ts";
 
 const grounds = (most, least) => groundsField({ items: [] }, most, "Facts.", { least });
 const ground = { claim: "It is so.", citation: "brief" };
 
 test.each([
-  ["Steps. (From 1 to 3.)", proseList(1, 3, "Steps."), "Go.", [1, 6]],
+  ["Steps. (From 1 to 3 entries, never none.)", proseList(1, 3, "Steps."), "Go.", [1, 6]],
   ["Risks. (Exactly 3.)", proseList(3, 3, "Risks."), "Fire.", [3, 3]],
-  ["Facts. (From 1 to 2.)", grounds(2, 1), ground, [1, 4]],
+  ["Facts. (From 1 to 2 entries, never none.)", grounds(2, 1), ground, [1, 4]],
   ["Facts. (Exactly 3.)", grounds(3, 3), ground, [3, 3]],
   ["The courses of action. (From 2 to 5.)", optionsField, "Wait.", [2, 5]],
 ])("the lengths that are accepted for: %s", (told, list, entry, [least, most]) => {
@@ -19,4 +19,5 @@ test.each([
   );
   expect([accepted[0], accepted.at(-1)]).toEqual([least, most]);
   expect(wireSchema(list).description).toBe(told);
+  expect(boundsOf(wireSchema(list)).least).toBe(least);
 });

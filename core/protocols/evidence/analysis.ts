@@ -37,7 +37,12 @@ const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
   z.object({
     ...positionFields(pack, options),
     uncertainty: prose("One sentence: what you do not know that matters most."),
-    disconfirming: proseList(1, 2, 'Begin with "I would choose otherwise if a test showed that".'),
+    // A small model that is sure of its answer leaves this empty, unless it is shown the list's opening.
+    disconfirming: proseList(
+      1,
+      2,
+      'Required, however sure you are. Always begin with ["I would choose otherwise if a test showed that …"].',
+    ),
     failure_modes: proseList(1, 2, "How the option that you chose could itself go wrong."),
   }),
 );

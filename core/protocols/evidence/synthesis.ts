@@ -113,12 +113,13 @@ function stepsFor({ pack }: Sitting, { risks }: Hearing, roomForRound: boolean):
     : ["rule", "ask_for_evidence"];
 }
 
+/** The ruling comes first. Asked for its next step before it has weighed anything, a small model guesses. */
 const schemaFor = sharedSchema((pack: Pack, asked: Asked): z.ZodType => {
   const [ruling, { steps }] = [decisionSchema(pack, asked), asked];
   if (!steps) return z.object({ ruling: ruling.describe("Your decision.") });
   return z.object({
-    next_step: z.enum(steps).describe(`${steps.map((step) => STEPS[step]).join("; ")}.`),
     ruling: ruling.nullable().describe("Your decision. Null only if you do not rule."),
+    next_step: z.enum(steps).describe(`${steps.map((step) => STEPS[step]).join("; ")}.`),
     open_fact: openFactSchema.nullable().describe("Null if you rule."),
   });
 });
