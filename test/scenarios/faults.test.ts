@@ -102,7 +102,7 @@ describe.concurrent("a valid answer is accepted with no second call", () => {
       Buffer.from(text)
         .subarray(...accepted)
         .toString(),
-    ).toMatch(/^"?\{\\?"next_step.*\}"?$/);
+    ).toMatch(/^"?\{\\?"ruling.*\}"?$/);
   });
 
   test("with a lone surrogate, which is mended", async () => {
