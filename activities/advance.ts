@@ -1,7 +1,7 @@
-import { setImmediate as breathe } from "node:timers/promises";
-import { advance } from "../core/advance.ts";
-import { isLarge } from "../core/evidence.ts";
-import { patiently } from "../core/lengthy.ts";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import { advance } from "../core/engine/advance.ts";
+import { isLarge } from "../core/evidence/pack.ts";
+import { patiently } from "../core/base/lengthy.ts";
 import type { Position } from "../workflows/messages.ts";
 import type { Dependencies } from "./dependencies.ts";
 
@@ -15,7 +15,7 @@ export async function advanceCouncil(
   const pack = await ledger.pack(await ledger.head(id));
   if (isLarge(pack)) {
     const state = await ledger.state(id);
-    await patiently(() => advance(state, { now: Date.now(), backOffMs }), breathe);
+    await patiently(() => advance(state, { now: Date.now(), backOffMs }), yieldToEventLoop);
   }
   const position = await ledger.transact(id, async (transaction) => {
     const state = await transaction.state(id);

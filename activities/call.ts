@@ -1,11 +1,11 @@
 // One call: reserve, send, settle. A worker that dies after the reservation and before the
 // settlement leaves a call that is charged in full and tried again.
 import { setTimeout as sleep } from "node:timers/promises";
-import { callsOfTurn, type CallFacts, type Outcome } from "../core/call.ts";
-import type { Manifest, State } from "../core/council.ts";
-import { atReservation } from "../core/turn/charge.ts";
-import { overBudget, usedBefore, type Try } from "../core/turn/next-try.ts";
-import { stepDown } from "../core/turn/tries.ts";
+import { callsOfTurn, type CallFacts, type Outcome } from "../core/record/call.ts";
+import type { Manifest, State } from "../core/record/council.ts";
+import { atReservation } from "../core/engine/turn/charge.ts";
+import { overBudget, usedBefore, type Try } from "../core/engine/turn/next-try.ts";
+import { stepDown } from "../core/engine/turn/tries.ts";
 import type { Settlement } from "../ledger/journal.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { ChatClient } from "./models/client.ts";
@@ -43,8 +43,8 @@ function factsOf(
     round: step.round,
     model: model.name,
     settings: { ...dialect, output_cap: request.outputCap, temperature: model.temperature },
-    look_ups: request.reading?.fresh ?? [],
-    shown: request.reading?.shown ?? [],
+    look_ups: request.retrieval?.fresh ?? [],
+    shown: request.retrieval?.shown ?? [],
     reserved: request.reserved,
     waited_ms: wait ? wait.to - wait.from : 0,
     started_at: now,
@@ -142,7 +142,7 @@ export async function makeCall(
       persona_id: seat,
       model,
       answered_by: ending.answered_by,
-      look_ups: planned.request.reading?.look_ups ?? [],
+      look_ups: planned.request.retrieval?.look_ups ?? [],
       shown: facts.shown,
     };
     await settle(dependencies, facts, {

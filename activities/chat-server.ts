@@ -5,8 +5,8 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
-import type { Message } from "../core/call.ts";
-import type { WireSchema } from "../core/turn/wire.ts";
+import type { Message } from "../core/record/call.ts";
+import type { WireSchema } from "../core/engine/turn/wire.ts";
 
 export interface ChatRequest {
   messages: Message[];

@@ -1,5 +1,5 @@
 import { ApplicationFailure, cancellationSignal, heartbeat } from "@temporalio/activity";
-import { Refusal } from "../core/refusal.ts";
+import { Refusal } from "../core/base/refusal.ts";
 import type { Activities } from "../workflows/messages.ts";
 import { advanceCouncil } from "./advance.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -14,7 +14,7 @@ export function createActivities(dependencies: Dependencies): Activities {
   const { log, stopping } = dependencies;
 
   /** An error's words could quote a user or a model, so they go to the log and not to Temporal. */
-  const withheld =
+  const redacted =
     (council_id: string) =>
     (error: unknown): never => {
       const nonRetryable = error instanceof Refusal && error.kind === "not_found";
@@ -23,7 +23,7 @@ export function createActivities(dependencies: Dependencies): Activities {
     };
 
   return {
-    advance: (id) => advanceCouncil(dependencies, id).catch(withheld(id)),
+    advance: (id) => advanceCouncil(dependencies, id).catch(redacted(id)),
 
     async takeTurn(id, turn) {
       const over = new AbortController();
@@ -33,7 +33,7 @@ export function createActivities(dependencies: Dependencies): Activities {
       cancellationSignal().addEventListener("abort", end);
       const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
       try {
-        await takeTurn(dependencies, id, turn, over.signal).catch(withheld(id));
+        await takeTurn(dependencies, id, turn, over.signal).catch(redacted(id));
       } finally {
         clearInterval(pulse);
         stopping.removeEventListener("abort", end);

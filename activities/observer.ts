@@ -1,6 +1,6 @@
 // What is told of each call to those who watch the service. It holds no word of a person's or a model's.
-import type { CallFacts } from "../core/call.ts";
-import type { PinnedModel } from "../core/models.ts";
+import type { CallFacts } from "../core/record/call.ts";
+import type { PinnedModel } from "../core/record/models.ts";
 
 export interface ObservedCall extends Pick<
   CallFacts,

@@ -1,10 +1,10 @@
-import { setImmediate as breathe, setTimeout as sleep } from "node:timers/promises";
-import { isOpen, type Call, type Outcome } from "../core/call.ts";
-import { takeStock } from "../core/journal.ts";
-import { patiently } from "../core/lengthy.ts";
-import { pinned } from "../core/models.ts";
-import { replay } from "../core/replay.ts";
-import { nextTry } from "../core/turn/next-try.ts";
+import { setImmediate as yieldToEventLoop, setTimeout as sleep } from "node:timers/promises";
+import { isOpen, type Call, type Outcome } from "../core/record/call.ts";
+import { withJournal } from "../core/record/journal.ts";
+import { patiently } from "../core/base/lengthy.ts";
+import { pinned } from "../core/record/models.ts";
+import { replay } from "../core/engine/replay.ts";
+import { nextTry } from "../core/engine/turn/next-try.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { makeCall, recordUnsent, type Planned } from "./call.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -17,7 +17,7 @@ const LOOK_AGAIN_MS = 250;
  * Another attempt holds the call. It is lost once its lease has run out, and has been seen to stand still for
  * some renewals: its worker may have another clock, or may have been cut off from the ledger until just now.
  */
-async function outwait(
+async function awaitLeaseExpiry(
   { ledger, timings, observer }: Dependencies,
   open: Call,
   signal: AbortSignal,
@@ -90,20 +90,20 @@ export async function takeTurn(
 ): Promise<void> {
   const { ledger, timings } = dependencies;
   while (!signal.aborted) {
-    const state = takeStock(await ledger.state(id));
+    const state = withJournal(await ledger.state(id));
     const open = state.calls.find((call) => call.turn === turn && isOpen(call));
     if (open) {
-      await outwait(dependencies, open, signal);
+      await awaitLeaseExpiry(dependencies, open, signal);
       continue;
     }
     if (state.council.status !== "in_progress") return;
-    const progress = await patiently(() => replay(state), breathe);
+    const progress = await patiently(() => replay(state), yieldToEventLoop);
     const step = progress.on === "turns" && progress.steps.find(({ key }) => key === turn);
     if (!step) return;
 
     const now = Date.now();
     const clock = { now, backOffMs: timings.backOffMs };
-    const next = await patiently(() => nextTry(state, step, clock), breathe);
+    const next = await patiently(() => nextTry(state, step, clock), yieldToEventLoop);
     if (next.kind !== "ready") return;
     if (next.wait && next.wait.to > now) await sleep(Math.min(next.wait.to - now, LOOK_AGAIN_MS));
     else if ((await attempt(dependencies, { ...next, head: state.council }, signal)) === "answered")

@@ -3,10 +3,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Webhook } from "standardwebhooks";
 import { request } from "undici";
-import { METERS } from "../core/budget.ts";
-import { isListed } from "../core/callback.ts";
-import { webUrl } from "../core/next.ts";
-import { isoTime } from "../core/text.ts";
+import { METERS } from "../core/record/budget.ts";
+import { isListed } from "../core/contract/callback.ts";
+import { webUrl } from "../core/contract/next.ts";
+import { isoTime } from "../core/base/text.ts";
 import type { Delivery } from "../ledger/outbox.ts";
 import type { Dependencies } from "./dependencies.ts";
 

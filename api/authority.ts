@@ -1,12 +1,12 @@
 // Whether a caller may make a change, judged by what the change does.
-import { approversActs, type KeyHolder } from "../core/access.ts";
-import { requireUnderCeiling } from "../core/ceiling.ts";
-import type { Council, Manifest } from "../core/council.ts";
-import { Refusal } from "../core/refusal.ts";
+import type { KeyHolder } from "../core/contract/roles.ts";
+import type { Council, Manifest } from "../core/record/council.ts";
+import { Refusal } from "../core/base/refusal.ts";
+import { approversActs, requireUnderCeiling } from "../core/commands/authority.ts";
 import { readChain } from "../ledger/manifests.ts";
 import type { Reader } from "../ledger/reader.ts";
-import { requireRole } from "./access.ts";
 import type { Context } from "./context.ts";
+import { requireRole } from "./guard.ts";
 
 /** It made or started the council, or changed what the panel is asked. */
 const isAuthoring = ({ cause, reworded_in }: Manifest, parent: Manifest | undefined): boolean =>
@@ -22,11 +22,11 @@ export type Authorise = (before: Council | null, after: Council) => void;
 
 /** A null id is for a council that the caller is about to create. */
 export async function authorityOver(
-  { ledger, door, ceiling }: Context,
+  { ledger, authenticator, ceiling }: Context,
   caller: KeyHolder,
   id: string | null,
 ): Promise<Authorise> {
-  const forbids = door.settings.forbidSelfApproval && caller.roles.includes("approve");
+  const forbids = authenticator.settings.forbidSelfApproval && caller.roles.includes("approve");
   const isBarred = forbids && (id === null || (await isOwn(ledger, id, caller.name)));
   return (before, after) => {
     const [act] = approversActs(before, after);

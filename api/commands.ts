@@ -1,15 +1,15 @@
 // What every command shares: the idempotency key, the precondition, one transaction, and the wake-up.
 import { createHash } from "node:crypto";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import * as dagCbor from "@ipld/dag-cbor";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { ANONYMOUS } from "../core/access.ts";
-import type { Act, Cause, Council, Manifest, State } from "../core/council.ts";
-import { isLarge, type Item, type Pack } from "../core/evidence.ts";
-import { takeStock } from "../core/journal.ts";
-import { patiently } from "../core/lengthy.ts";
-import { Refusal } from "../core/refusal.ts";
+import { ANONYMOUS } from "../core/contract/roles.ts";
+import type { Act, Cause, Council, Manifest, State } from "../core/record/council.ts";
+import { isLarge, type Item, type Pack } from "../core/evidence/pack.ts";
+import { withJournal } from "../core/record/journal.ts";
+import { patiently } from "../core/base/lengthy.ts";
+import { Refusal } from "../core/base/refusal.ts";
 import type { BlockStore } from "../ledger/block-store.ts";
 import { Batch } from "../ledger/blocks.ts";
 import type { Transaction } from "../ledger/transaction.ts";
@@ -160,12 +160,12 @@ export async function commandWith(
     const authorise = await authorityOver(context, request.caller, id);
     function decided(head: State<Manifest>, act: Act): ReturnType<typeof withPack<Council | null>> {
       requireMatch(request.headers["if-match"], head.council);
-      const made = withPack((packOf) => decide({ state: takeStock(head), act, packOf }));
+      const made = withPack((packOf) => decide({ state: withJournal(head), act, packOf }));
       if (made.result) authorise(head.council, made.result);
       return made;
     }
     if (isLarge(seen.pack) || contents.isLarge) {
-      const { result } = await patiently(() => decided(seen, actOf(request)), breathe);
+      const { result } = await patiently(() => decided(seen, actOf(request)), yieldToEventLoop);
       if (result) await ledger.blocks.put(contents);
     }
     return async (transaction) => {

@@ -6,12 +6,12 @@ import type {
   RawServerDefault,
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
-import type { KeyHolder, Role } from "../core/access.ts";
-import type { Ceiling } from "../core/ceiling.ts";
-import type { ResolveModels } from "../core/models.ts";
+import type { KeyHolder, Role } from "../core/contract/roles.ts";
+import type { Ceiling } from "../core/record/ceiling.ts";
+import type { ResolveModels } from "../core/record/models.ts";
 import type { Roster } from "../core/protocols/panel/roster.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import type { Door } from "./access.ts";
+import type { Authenticator } from "./access.ts";
 import type { Upload } from "./intake/multipart.ts";
 import type { Workflows } from "./workflows.ts";
 
@@ -45,7 +45,7 @@ export interface Context {
   workflows: Pick<Workflows, "requireUp" | "start" | "wake">;
   resolveModels: ResolveModels;
   roster: Roster;
-  door: Door;
+  authenticator: Authenticator;
   ceiling: Ceiling;
   webhookHosts: string[];
   /** Where people reach the service, if not where the request came to. */

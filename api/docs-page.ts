@@ -1,5 +1,5 @@
 // The OpenAPI document as one page, with no script and nothing loaded from elsewhere.
-import { escapeHtml } from "../core/report/html.ts";
+import { escapeHtml } from "../core/wording/html.ts";
 
 interface Schema {
   type?: string | string[];

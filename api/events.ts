@@ -1,8 +1,9 @@
 // A council's events, made from the ledger alone, so that any API process can give them.
-import { inApiUnits, spendOf } from "../core/budget.ts";
-import { acceptedCalls, callsOfTurn, isOpen, type Call } from "../core/call.ts";
-import type { Manifest } from "../core/council.ts";
-import type { SeatEvent } from "../core/responses.ts";
+import { inApiUnits } from "../core/record/budget.ts";
+import { acceptedCalls, callsOfTurn, isOpen, type Call } from "../core/record/call.ts";
+import type { Manifest } from "../core/record/council.ts";
+import type { SeatEvent } from "../core/contract/responses.ts";
+import { spendOf } from "../core/record/spend.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { viewSubmission } from "./views.ts";
 

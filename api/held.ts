@@ -4,7 +4,11 @@ import type { Socket } from "node:net";
 import type { FastifyReply } from "fastify";
 
 /** Fires when a request that is held open must end: it is answered, its client has gone, the server closes, or its time is up. */
-export function whileHeld(reply: FastifyReply, closing: AbortSignal, mostMs?: number): AbortSignal {
+export function heldRequestSignal(
+  reply: FastifyReply,
+  closing: AbortSignal,
+  mostMs?: number,
+): AbortSignal {
   const over = new AbortController();
   const timer = mostMs === undefined ? undefined : setTimeout(end, mostMs);
   function end(): void {
@@ -23,7 +27,7 @@ export function whileHeld(reply: FastifyReply, closing: AbortSignal, mostMs?: nu
  * Browsers and fetch open connections ahead of need. Node takes one that has sent nothing for busy,
  * and a closing server would wait a minute for it.
  */
-export function hangUpOnSilent(server: Server, closing: AbortSignal): void {
+export function closeIdleSockets(server: Server, closing: AbortSignal): void {
   const open = new Set<Socket>();
   server.on("connection", (socket: Socket) => {
     if (closing.aborted) return void socket.destroy();

@@ -1,7 +1,7 @@
 // Every error leaves as an RFC 9457 problem.
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
-import { Refusal, type RefusalKind } from "../core/refusal.ts";
+import { Refusal, type RefusalKind } from "../core/base/refusal.ts";
 import { storeFault, type StoreFault } from "../ledger/sql/faults.ts";
 
 const STATUS: Record<RefusalKind, number> = {

@@ -3,10 +3,10 @@ import swagger from "@fastify/swagger";
 import fastify, { LogController, type FastifyBaseLogger, type FastifyRequest } from "fastify";
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import type { z } from "zod";
-import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/refusal.ts";
-import { guard } from "./access.ts";
+import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/base/refusal.ts";
 import type { App, Context } from "./context.ts";
-import { hangUpOnSilent } from "./held.ts";
+import { guard } from "./guard.ts";
+import { closeIdleSockets } from "./held.ts";
 import { MOST_BODY_BYTES, readForm } from "./intake/multipart.ts";
 import { sendProblem } from "./problems.ts";
 import { draftRoutes } from "./routes/drafts.ts";
@@ -76,7 +76,7 @@ export async function buildServer(
   });
   const closing = new AbortController();
   app.addHook("preClose", () => Promise.resolve(closing.abort()));
-  hangUpOnSilent(app.server, closing.signal);
+  closeIdleSockets(app.server, closing.signal);
   app.decorate("site", { publicUrl: given.publicUrl, ceiling: given.ceiling });
   app.addHook("onRequest", async (request, reply) => {
     const { id = "" } = request.params as { id?: string };
@@ -86,7 +86,7 @@ export async function buildServer(
       "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'",
     });
   });
-  await guard(app, given.door);
+  await guard(app, given.authenticator);
   app.addHook("onResponse", async (request, { statusCode: status, elapsedTime }) => {
     const route = `${request.method} ${request.routeOptions.url ?? "unknown"}`;
     const facts = { route, status, ms: Math.round(elapsedTime), actor: request.caller?.name };

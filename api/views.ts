@@ -1,15 +1,17 @@
 // A manifest as the API shows it: links expanded, and money and time in everyday units.
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { z } from "zod";
-import { inApiUnits, METERS } from "../core/budget.ts";
-import { isAtCeiling, type Ceiling } from "../core/ceiling.ts";
-import * as council from "../core/council.ts";
-import { readingNotes, type Pack } from "../core/evidence.ts";
-import type { Models } from "../core/models.ts";
-import { attemptStamp, nextRequests, webUrl, whyStopped } from "../core/next.ts";
-import { noticesOf } from "../core/protocols/index.ts";
-import type { ManifestView, modelsView, submissionView } from "../core/responses.ts";
-import { isoTime } from "../core/text.ts";
+import { inApiUnits, METERS } from "../core/record/budget.ts";
+import { isAtCeiling, type Ceiling } from "../core/record/ceiling.ts";
+import * as council from "../core/record/council.ts";
+import { readingNotes, type Pack } from "../core/evidence/pack.ts";
+import type { Models } from "../core/record/models.ts";
+import { nextRequests, webUrl } from "../core/contract/next.ts";
+import type { ManifestView, modelsView, submissionView } from "../core/contract/responses.ts";
+import { isoTime } from "../core/base/text.ts";
+import { attemptStamp, noticesOf } from "../core/engine/versions.ts";
+import type { Submission } from "../core/record/call.ts";
+import { whyStopped } from "../core/reports/stops.ts";
 
 export function viewModels(models: Models): z.infer<typeof modelsView> {
   const pinned = models.pinned.map(({ name, provider, model, context_window, price }) => {
@@ -51,7 +53,7 @@ function viewBrief({ brief, panel }: council.Manifest): ManifestView["brief"] {
   return { ...brief, options, options_by: options.length > 0 ? "controller" : null };
 }
 
-export function viewSubmission(submission: council.Submission): z.infer<typeof submissionView> {
+export function viewSubmission(submission: Submission): z.infer<typeof submissionView> {
   const { id, persona_id, model, answered_by, reply, derived, warnings, look_ups, shown } =
     submission;
   return { id, persona_id, model, answered_by, ...reply, ...derived, warnings, look_ups, shown };

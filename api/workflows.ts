@@ -10,7 +10,7 @@ import {
 } from "@temporalio/client";
 import pLimit from "p-limit";
 import type { Logger } from "pino";
-import { Refusal } from "../core/refusal.ts";
+import { Refusal } from "../core/base/refusal.ts";
 import { quietSince, unnoticed, type Due } from "../ledger/due.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { REVISED, WORKFLOW } from "../workflows/messages.ts";

@@ -2,9 +2,9 @@
 import { mkdtempSync, openSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { obtainTemporal } from "../cli/embedded/program.ts";
-import { readNote, startTemporal } from "../cli/embedded/temporal.ts";
-import { readSettings } from "../cli/settings.ts";
+import { obtainTemporal } from "../service/embedded/program.ts";
+import { readNote, startTemporal } from "../service/embedded/temporal.ts";
+import { readSettings } from "../service/settings.ts";
 import { cleanEnvironment } from "./processes.ts";
 import { startPostgres, type Postgres } from "./postgres.ts";
 

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ManifestView } from "../core/responses.ts";
+import type { ManifestView } from "../core/contract/responses.ts";
 import { median } from "./figures.ts";
 import { MACHINE, residentMegabytes, startCouncil } from "./processes.ts";
 
@@ -52,7 +52,7 @@ interface Run {
 }
 
 /** In a fresh service, while another council is read and edited by turns. */
-async function takeIn(form: FormData): Promise<Run> {
+async function ingest(form: FormData): Promise<Run> {
   const dataDir = mkdtempSync(join(tmpdir(), "council-bench-"));
   const service = await startCouncil("serve", {
     COUNCIL_DATA_DIR: dataDir,
@@ -89,7 +89,7 @@ async function takeIn(form: FormData): Promise<Run> {
 async function measured(name: string, bytes: number): Promise<Run> {
   const form = formWith(name, bytes);
   const runs: Run[] = [];
-  while (runs.length < RUNS) runs.push(await takeIn(form));
+  while (runs.length < RUNS) runs.push(await ingest(form));
   return {
     seconds: median(runs.map((run) => run.seconds)),
     megabytes: Math.max(...runs.map((run) => run.megabytes)),

@@ -8,7 +8,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import which from "which";
-import { tryPort } from "../cli/embedded/ports.ts";
+import { tryPort } from "../service/embedded/ports.ts";
 import { childrenOf } from "./processes.ts";
 
 const DEBIAN = "/usr/lib/postgresql";

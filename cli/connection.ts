@@ -4,12 +4,12 @@ import { userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CouncilClient } from "../client/client.ts";
 import { hasCode, type ClientOptions } from "../client/transport.ts";
-import { announcedUrl } from "./announcement.ts";
-import { readSettings, serviceUrl, type Settings } from "./settings.ts";
-import { stopPatiently } from "./signals.ts";
+import { announcedUrl } from "../service/announcement.ts";
+import { readSettings, serviceUrl, type Settings } from "../service/settings.ts";
+import { drain } from "./signals.ts";
 
 /** How long another process may take to start its service, or to stop it. */
-const PATIENCE_MS = 120_000;
+const TIMEOUT_MS = 120_000;
 
 function userName(): string | undefined {
   try {
@@ -62,13 +62,13 @@ const forOneCommand = (settings: Settings): Settings => ({
 export type Purpose = "work" | "records" | "detached";
 
 async function reach(settings: Settings, purpose: Purpose): Promise<Reached> {
-  for (const deadline = Date.now() + PATIENCE_MS; ; await sleep(250)) {
+  for (const deadline = Date.now() + TIMEOUT_MS; ; await sleep(250)) {
     const url = await findService(settings);
     if (url) return { url };
     if (purpose === "detached") return (await import("./detached.ts")).startDetached();
     const own = forOneCommand(settings);
-    if (purpose === "records") return (await import("./offline.ts")).startOffline(own);
-    const { FolderInUse, startService } = await import("./service.ts");
+    if (purpose === "records") return (await import("../service/offline.ts")).startOffline(own);
+    const { FolderInUse, startService } = await import("../service/start.ts");
     try {
       const service = await startService(own, "serve");
       return { ...service, url: service.url ?? "" };
@@ -116,7 +116,7 @@ export class Connection {
 
   async close(): Promise<void> {
     const { stop, inFlight } = (await this.#reaching?.catch(() => undefined)) ?? {};
-    if (stop) await stopPatiently({ stop, inFlight }, console.error);
+    if (stop) await drain({ stop, inFlight }, console.error);
   }
 }
 

@@ -1,7 +1,7 @@
 // A service for as long as this process lives, in another that outlives it by the replies in flight.
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import { Failure } from "./failure.ts";
+import { Failure } from "../core/base/failure.ts";
 
 export type Started = { url: string } | { problem: string };
 

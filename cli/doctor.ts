@@ -6,17 +6,17 @@ import { isFetched } from "../activities/local/start.ts";
 import { FROM_ENVIRONMENT, LOCAL } from "../activities/models/config.ts";
 import { probe, type Probe } from "../activities/models/probe.ts";
 import { openProviders, type Providers } from "../activities/models/providers.ts";
-import type { PinnedModel } from "../core/models.ts";
-import { printable } from "../core/text.ts";
+import type { PinnedModel } from "../core/record/models.ts";
+import { printable } from "../core/base/text.ts";
 import { readKeys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { isPostgres, shownAddress } from "../ledger/sql/engine.ts";
-import { findTemporal } from "./embedded/program.ts";
-import { configuredModels } from "./models.ts";
-import { logFor } from "./observe/log.ts";
-import { readSettings, type Settings } from "./settings.ts";
-import { cannotOpen } from "./store.ts";
-import { reachTemporal } from "./temporal.ts";
+import { findTemporal } from "../service/embedded/program.ts";
+import { configuredModels } from "../service/models.ts";
+import { logFor } from "../service/observe/log.ts";
+import { readSettings, type Settings } from "../service/settings.ts";
+import { cannotOpen } from "../service/storage.ts";
+import { reachTemporal } from "../service/temporal.ts";
 
 interface Finding {
   state: "ok" | "note" | "fault";
@@ -93,7 +93,7 @@ function checkKey({ keyFile }: Settings): Finding {
   }
 }
 
-function mendFor({ outcome, problem }: Probe, { provider }: PinnedModel): string {
+function adviceFor({ outcome, problem }: Probe, { provider }: PinnedModel): string {
   const [key, address] =
     provider === FROM_ENVIRONMENT
       ? ["OPENAI_API_KEY", "OPENAI_BASE_URL"]
@@ -126,7 +126,7 @@ async function checkModel(
   }
   const found = await probe(providers, model);
   if (found.outcome !== "answered" && found.outcome !== "flawed") {
-    return { state: "fault", detail: found.problem, mend: mendFor(found, model) };
+    return { state: "fault", detail: found.problem, mend: adviceFor(found, model) };
   }
   const detail = [
     model.rehearsal

@@ -1,20 +1,10 @@
 import { SettingsError } from "../activities/models/config.ts";
+import { problemInWords } from "../client/shown/problems.ts";
 import { CouncilError } from "../client/transport.ts";
-import { Refusal } from "../core/refusal.ts";
-import { printable } from "../core/text.ts";
+import { Refusal } from "../core/base/refusal.ts";
+import { printable } from "../core/base/text.ts";
 import { DamagedBlock } from "../ledger/blocks.ts";
-import { Failure } from "./failure.ts";
-
-export function problemInWords({ code, message, problem }: CouncilError): string {
-  if (code === "unreachable") return `${message} Start it, or mend COUNCIL_URL.`;
-  // A file's error names it, and its place in the upload means nothing to anyone.
-  const fields = problem.errors?.map(({ pointer, detail }) =>
-    /^(\/files\/\d+)?$/.test(pointer)
-      ? detail
-      : `${pointer.slice(1).replaceAll("/", ".")}: ${detail}`,
-  );
-  return fields?.join("\n") || message;
-}
+import { Failure } from "../core/base/failure.ts";
 
 /** Says why a command failed, and gives its exit code. Only a bug has a stack. */
 export function explain(error: unknown): number {

@@ -1,19 +1,7 @@
 import { existsSync } from "node:fs";
-import { SettingsError } from "../activities/models/config.ts";
 import { readOrMakeKeys, rotateKeys } from "../ledger/keys.ts";
-import { readSettings } from "./settings.ts";
-
-/** Does something with the key file, and puts a failure in the operator's terms. */
-export function withKeyFile<T>(file: string, use: (file: string) => T): T {
-  try {
-    return use(file);
-  } catch (error) {
-    throw new SettingsError(
-      `The signing key ${file} cannot be used: ${(error as Error).message}. ` +
-        "Restore it from a backup, or set COUNCIL_SIGNING_KEY_FILE.",
-    );
-  }
-}
+import { readSettings } from "../service/settings.ts";
+import { withKeyFile } from "../service/storage.ts";
 
 export function keys(action: "show" | "rotate", json: boolean): void {
   const { keyFile } = readSettings(process.env);

@@ -6,7 +6,7 @@ import { withExamples } from "./councils/flags.ts";
 import { evalCommand } from "./eval/command.ts";
 import { operatorCommands } from "./operator/commands.ts";
 import { recordCommands } from "./record/commands.ts";
-import { VERSION } from "./version.ts";
+import { VERSION } from "../service/version.ts";
 
 const upTo =
   (most: number) =>

@@ -4,10 +4,10 @@ import { realpathSync } from "node:fs";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { AGENT_ROLES, councilTools, type Host } from "../api/mcp/tools.ts";
 import { Connection } from "./connection.ts";
-import { Failure, fileFailure } from "./failure.ts";
-import { Gathering, isInside } from "./files/gather.ts";
+import { Failure, fileFailure } from "../core/base/failure.ts";
+import { FileCollector, isInside } from "../client/files/collector.ts";
 import { askedToStop } from "./signals.ts";
-import { VERSION } from "./version.ts";
+import { VERSION } from "../service/version.ts";
 
 /** An agent's own limits on reading files do not reach this process, so it keeps to the workspace. */
 function requireInWorkspace(path: string): void {
@@ -23,10 +23,10 @@ function requireInWorkspace(path: string): void {
 
 const readFiles: Host["readFiles"] = (sources) => {
   for (const { path } of sources) requireInWorkspace(path);
-  const gathering = new Gathering(sources);
-  if (sources.length > 0 && gathering.isEmpty)
-    throw new Failure(["None of the files can be sent.", ...gathering.takeAccount()].join("\n"));
-  return gathering;
+  const collector = new FileCollector(sources);
+  if (sources.length > 0 && collector.isEmpty)
+    throw new Failure(["None of the files can be sent.", ...collector.takeOmissions()].join("\n"));
+  return collector;
 };
 
 export async function mcp(): Promise<void> {

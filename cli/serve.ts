@@ -1,21 +1,10 @@
 import { setFlagsFromString } from "node:v8";
-import { weightsName } from "../activities/local/start.ts";
-import { modelResolver } from "../activities/models/catalog.ts";
-import { LOCAL } from "../activities/models/config.ts";
-import { pinned } from "../core/models.ts";
-import { loadTokenizer } from "../core/tokens.ts";
+import { loadTokenizer } from "../core/base/tokens.ts";
 import { shownAddress } from "../ledger/sql/engine.ts";
-import { startService, type Role, type Service } from "./service.ts";
-import { readSettings, type Settings } from "./settings.ts";
-import { askedToStop, stopPatiently } from "./signals.ts";
-
-export function modelInUse({ models, local }: Settings): string {
-  const { name, provider, rehearsal } = pinned(modelResolver(models)({}), models.defaults.default);
-  if (rehearsal) return "rehearsal (a stand-in: no model is consulted)";
-  if (provider === LOCAL)
-    return `local (${weightsName(local.weights)} on llama.cpp, made ready on first use)`;
-  return `${name} at ${new URL(models.providers.get(provider)?.baseUrl ?? "").origin}`;
-}
+import { modelInUse } from "../service/models.ts";
+import { startService, type Role, type Service } from "../service/start.ts";
+import { readSettings, type Settings } from "../service/settings.ts";
+import { askedToStop, drain } from "./signals.ts";
 
 function banner(
   settings: Settings,
@@ -50,6 +39,6 @@ export async function serve(role: Role): Promise<void> {
   try {
     await Promise.race([stop, service.failed]);
   } finally {
-    await stopPatiently(service, console.log);
+    await drain(service, console.log);
   }
 }

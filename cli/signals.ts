@@ -18,7 +18,7 @@ export function askedToStop(): Promise<void> {
 }
 
 /** Says why, if stopping takes a while. */
-export async function stopPatiently(
+export async function drain(
   { inFlight, stop }: { inFlight?: Set<object>; stop: () => Promise<void> },
   say: (text: string) => void,
 ): Promise<void> {

@@ -1,26 +1,10 @@
 // The store that the settings name, opened in the operator's terms.
-import { existsSync, mkdirSync, realpathSync } from "node:fs";
-import { SettingsError } from "../activities/models/config.ts";
+import { existsSync } from "node:fs";
 import { Ledger } from "../ledger/ledger.ts";
-import { isPostgres, shownAddress } from "../ledger/sql/engine.ts";
-import { Failure } from "./failure.ts";
-import type { Settings } from "./settings.ts";
-
-export function prepareFolder(dataDir: string): string {
-  try {
-    mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    return realpathSync(dataDir);
-  } catch (error) {
-    throw new SettingsError(
-      `The data folder cannot be used: ${(error as Error).message}. Set COUNCIL_DATA_DIR.`,
-    );
-  }
-}
-
-export function cannotOpen(address: string, error: unknown): string {
-  const { message, code } = error as NodeJS.ErrnoException;
-  return `The ledger ${shownAddress(address)} cannot be opened: ${message || code}.`;
-}
+import { isPostgres } from "../ledger/sql/engine.ts";
+import { Failure } from "../core/base/failure.ts";
+import type { Settings } from "../service/settings.ts";
+import { prepareFolder, cannotOpen } from "../service/storage.ts";
 
 /** With `mayCreate`, a store that is not there yet is made. */
 export async function withStore<T>(

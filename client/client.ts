@@ -1,5 +1,5 @@
 import { follow } from "./events.ts";
-import { theOne } from "./prefix.ts";
+import { resolvePrefix } from "./prefix.ts";
 import {
   Transport,
   type CallOptions,
@@ -51,7 +51,7 @@ export class CouncilClient {
 
   /** The id of the one council, archived or not, whose id begins with this. */
   resolve(prefix: string, options?: CallOptions): Promise<string> {
-    return theOne(prefix, async (id_prefix) => {
+    return resolvePrefix(prefix, async (id_prefix) => {
       const pages = await Promise.all(
         [false, true].map((archived) => this.list({ id_prefix, archived, limit: 5 }, options)),
       );

@@ -1,7 +1,7 @@
 import { errorOf } from "./transport.ts";
 
 /** The one id that begins with what a person typed. `candidates` may give others too. */
-export async function theOne(
+export async function resolvePrefix(
   typed: string,
   candidates: (prefix: string) => Promise<string[]>,
 ): Promise<string> {

@@ -1,13 +1,13 @@
 // The API's bodies, as types. Nothing here is loaded when a program runs.
 import type { z } from "zod";
-import type { Role } from "../core/access.ts";
-import type { Status } from "../core/council.ts";
-import type * as requests from "../core/requests.ts";
-import type * as views from "../core/responses.ts";
+import type { Role } from "../core/contract/roles.ts";
+import type { Status } from "../core/record/council.ts";
+import type * as requests from "../core/contract/requests.ts";
+import type * as views from "../core/contract/responses.ts";
 
 export type { Role, Status };
-export type { Block as ReportBlock } from "../core/report/document.ts";
-export type { SeatEvent } from "../core/responses.ts";
+export type { Block as ReportBlock } from "../core/wording/document.ts";
+export type { SeatEvent } from "../core/contract/responses.ts";
 
 export type CreateRequest = z.input<typeof requests.createRequest>;
 export type EditRequest = z.input<typeof requests.editRequest>;

@@ -1,14 +1,14 @@
 // The smallest whole protocol. To offer it, move it to core/protocols and add it to PROTOCOLS there.
 import { z } from "zod";
-import type { Persona, Verdict } from "../core/council.ts";
-import { ask, round, type Protocol, type Script, type Sitting } from "../core/protocol.ts";
-import { convene, deniedRulingParts, rule } from "../core/protocols/approvals.ts";
-import { citationsOf, groundsField, type Ground } from "../core/protocols/grounds.ts";
-import { instruction, opening, seatPart, submissionPart } from "../core/protocols/material.ts";
-import { holders, majorityOption, optionOrNull } from "../core/protocols/positions.ts";
-import { confidence, optionField, prose } from "../core/protocols/reply-fields.ts";
-import { settingsSchema } from "../core/protocols/settings.ts";
-import { line } from "../core/report/document.ts";
+import type { Persona, Verdict } from "../core/record/council.ts";
+import { ask, round, type Protocol, type Script, type Inputs } from "../core/protocols/protocol.ts";
+import { convene, deniedRulingParts, rule } from "../core/protocols/shared/approvals.ts";
+import { citationsOf, groundsField, type Ground } from "../core/protocols/shared/grounds.ts";
+import { instruction, opening, seatPart, submissionPart } from "../core/protocols/shared/parts.ts";
+import { holders, majorityOption, optionOrNull } from "../core/protocols/shared/positions.ts";
+import { confidence, optionField, prose } from "../core/protocols/shared/reply-fields.ts";
+import { settingsSchema } from "../core/protocols/shared/settings.ts";
+import { line } from "../core/wording/document.ts";
 
 const SEATS: Persona[] = ["cost", "safety", "speed"].map((id) => ({
   id,
@@ -27,33 +27,33 @@ const summarySchema = z.object({
 });
 type Summary = z.infer<typeof summarySchema>;
 
-function* deliberate(sitting: Sitting): Script<Verdict> {
+function* deliberate(inputs: Inputs): Script<Verdict> {
   const { options } = yield* convene(
-    sitting,
-    { personas: SEATS, options: sitting.brief.options },
+    inputs,
+    { personas: SEATS, options: inputs.brief.options },
     null,
   );
   const schema = z.object({
-    grounds: groundsField(sitting.pack, 2, "The facts that matter most."),
+    grounds: groundsField(inputs.pack, 2, "The facts that matter most."),
     rationale: prose("One sentence: which option they favour, and why."),
     option: optionField(options, "That option."),
   });
   const turns = SEATS.map((persona) => ({
     persona_id: persona.id,
     prompt: () => ({
-      parts: opening(sitting),
-      own: [seatPart(sitting, persona), instruction("Pick an option.")],
+      parts: opening(inputs),
+      own: [seatPart(inputs, persona), instruction("Pick an option.")],
       schema,
       mostWords: 120,
     }),
   }));
   const picks = yield* round<Pick>("poll", turns, { blind: true });
 
-  return yield* rule(sitting, function* (denials) {
+  return yield* rule(inputs, function* (denials) {
     const { reply, id } = yield* ask<Summary>("summary", {
       prompt: ({ digest }) => ({
         parts: [
-          ...opening(sitting),
+          ...opening(inputs),
           ...picks.map((one) =>
             submissionPart(
               one.persona_id,

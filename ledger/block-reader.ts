@@ -1,5 +1,5 @@
 // Reads blocks from anywhere: a database, a bundle, or a service.
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
 import {
@@ -19,8 +19,8 @@ export type BlockSource = (cid: string) => Promise<Uint8Array | null>;
  * What was made of a block, by its CID. Blocks never change, so nothing here goes stale. Packs are
  * kept apart: they need much room, which the blocks of ended councils would otherwise fill.
  */
-export type BlockCache = Record<Shelf, LRUCache<string, object>>;
-type Shelf = "blocks" | "packs";
+export type BlockCache = Record<CacheName, LRUCache<string, object>>;
+type CacheName = "blocks" | "packs";
 
 export const newBlockCache = (): BlockCache => ({
   blocks: new LRUCache({ maxSize: 40_000_000 }),
@@ -49,9 +49,9 @@ export class BlockReader {
     return bytes;
   }
 
-  /** An entry counts for at most half of its shelf, so that even the largest pack is read only once. */
-  protected remember(key: string, value: object, size: number, shelf: Shelf = "blocks"): void {
-    const cache = this.#cache[shelf];
+  /** An entry counts for at most half of its cache, so that even the largest pack is read only once. */
+  protected remember(key: string, value: object, size: number, name: CacheName = "blocks"): void {
+    const cache = this.#cache[name];
     cache.set(key, value, { size: Math.min(size + 500, cache.maxSize / 2) });
   }
 
@@ -62,14 +62,14 @@ export class BlockReader {
 
   /** `make` also gives about how many bytes of memory its value holds on to. */
   async cached<T extends object>(
-    shelf: Shelf,
+    name: CacheName,
     key: string,
     make: () => Promise<[T, number]>,
   ): Promise<T> {
-    const known = this.#cache[shelf].get(key);
+    const known = this.#cache[name].get(key);
     if (known) return known as T;
     const [value, size] = await make();
-    this.remember(key, value, size, shelf);
+    this.remember(key, value, size, name);
     return value;
   }
 
@@ -100,7 +100,7 @@ export class BlockReader {
         throw new DamagedBlock(cid, "lists a chunk of the wrong size or kind");
       }
       whole.set(chunk, at);
-      await breathe();
+      await yieldToEventLoop();
     }
     return whole;
   }

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import DataLoader from "dataloader";
 import { BlockReader, type BlockCache, type BlockSource } from "./block-reader.ts";
 import type { Batch } from "./blocks.ts";
@@ -64,7 +64,7 @@ export class BlockStore extends BlockReader {
         .values(rows.splice(0, Math.max(1, fitting.length)))
         .onConflict((conflict) => conflict.doNothing())
         .execute();
-      if (rows.length > 0) await breathe();
+      if (rows.length > 0) await yieldToEventLoop();
     }
     for (const [cid, value] of values)
       this.remember(cid, value, (blocks.get(cid)?.length ?? 0) * 4);

@@ -5,7 +5,7 @@ import * as raw from "multiformats/codecs/raw";
 import * as Digest from "multiformats/hashes/digest";
 import { sha256 } from "multiformats/hashes/sha2";
 import { z } from "zod";
-import { fieldErrors, parseOptions } from "../core/refusal.ts";
+import { fieldErrors, parseOptions } from "../core/base/refusal.ts";
 
 export const CHUNK_BYTES = 1024 * 1024;
 

@@ -1,7 +1,7 @@
 // The shape of every block. docs/record.md describes the same in words.
 import { z } from "zod";
-import { metersSchema } from "../core/budget.ts";
-import { callFactsSchema, partSchema, roundHeadingSchema } from "../core/call.ts";
+import { metersSchema } from "../core/record/budget.ts";
+import { callFactsSchema, partSchema, roundHeadingSchema } from "../core/record/call.ts";
 import {
   answerSchema,
   approvalSchema,
@@ -17,9 +17,9 @@ import {
   rulingSchema,
   setupSchema,
   statusSchema,
-} from "../core/council.ts";
-import { fileSchema, labelSchema, spanSchema } from "../core/evidence.ts";
-import { modelsSchema } from "../core/models.ts";
+} from "../core/record/council.ts";
+import { fileSchema, labelSchema, spanSchema } from "../core/evidence/pack.ts";
+import { modelsSchema } from "../core/record/models.ts";
 import { link } from "./blocks.ts";
 
 const whole = z.int().nonnegative();

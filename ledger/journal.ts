@@ -1,7 +1,13 @@
 // The call journal: a call is written down, at its worst case, before its request leaves.
-import type { Call, CallFacts, Ending, Part } from "../core/call.ts";
-import { submissionSchema, type SubmissionFacts } from "../core/council.ts";
-import { utf8 } from "../core/text.ts";
+import {
+  type Call,
+  type CallFacts,
+  type Ending,
+  type Part,
+  submissionSchema,
+  type SubmissionFacts,
+} from "../core/record/call.ts";
+import { utf8 } from "../core/base/text.ts";
 import type { BlockStore } from "./block-store.ts";
 import { Batch, DamagedBlock } from "./blocks.ts";
 import type { Database } from "./sql/tables.ts";

@@ -1,4 +1,4 @@
-import type { Manifest } from "../core/council.ts";
+import type { Manifest } from "../core/record/council.ts";
 import { ApiKeys } from "./api-keys.ts";
 import { newBlockCache, type BlockCache } from "./block-reader.ts";
 import { Reader } from "./reader.ts";
@@ -57,7 +57,7 @@ export class Ledger extends Reader {
    * Notes the key that this process signs with, which is the first of `dids`. If the store has been
    * signed, and by none of them, it notes nothing and gives the keys that it has had.
    */
-  async enrol(dids: string[]): Promise<string[]> {
+  async registerSigner(dids: string[]): Promise<string[]> {
     const [did = ""] = dids;
     const known = async (db = this.db): Promise<string[]> =>
       (await db.selectFrom("signers").select("did").execute()).map((row) => row.did);

@@ -1,6 +1,7 @@
 // A manifest as the rules see it, and as blocks.
 import type { z } from "zod";
-import { FORMAT, submissionSchema, type Manifest, type Submission } from "../core/council.ts";
+import { submissionSchema, type Submission } from "../core/record/call.ts";
+import { FORMAT, type Manifest } from "../core/record/council.ts";
 import type { BlockReader } from "./block-reader.ts";
 import type { Batch } from "./blocks.ts";
 import { LINKED_FIELDS, LINKED_LISTS, manifestBlock, type ManifestBlock } from "./format.ts";
@@ -41,7 +42,7 @@ export const readSubmission = async (store: BlockReader, id: string): Promise<Su
   id,
 });
 
-/** Only the rounds that are attempts, which say where a vote stands. The others' turns are most of a manifest. */
+/** Leaves out the turns, which are most of a manifest. A vote's rounds stay, since its stamp (attempt 2 of 3) is made from them. */
 const abridged = (block: ManifestBlock): ManifestBlock => ({
   ...block,
   rounds: block.rounds.filter((round) => round.attempt !== null),

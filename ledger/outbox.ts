@@ -1,6 +1,6 @@
 // The webhooks that are owed. One is written in the transaction that commits its revision, so none is lost.
 import { isDeepStrictEqual } from "node:util";
-import type { Manifest } from "../core/council.ts";
+import type { Manifest } from "../core/record/council.ts";
 import type { Database, Tables } from "./sql/tables.ts";
 
 export type Callback = Omit<Tables["callbacks"], "council_id">;

@@ -1,5 +1,5 @@
 // A pack as blocks. The work on a large one is done in steps, so that other requests are answered meanwhile.
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import {
   byId,
   passageCount,
@@ -10,7 +10,7 @@ import {
   type Pack,
   type PackItem,
   type Span,
-} from "../core/evidence.ts";
+} from "../core/evidence/pack.ts";
 import type { BlockReader } from "./block-reader.ts";
 import { CHUNK_BYTES, chunkListSchema, DamagedBlock, MOST_BYTES, type Batch } from "./blocks.ts";
 import { itemBlock, packBlock, pageBlock, SPANS_A_PAGE } from "./format.ts";
@@ -20,7 +20,7 @@ export async function writeBytes(batch: Batch, bytes: Uint8Array): Promise<strin
   if (bytes.length <= CHUNK_BYTES) return batch.bytes(bytes);
   const chunks: string[] = [];
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES)
-    chunks.push(await breathe(batch.bytes(bytes.subarray(at, at + CHUNK_BYTES))));
+    chunks.push(await yieldToEventLoop(batch.bytes(bytes.subarray(at, at + CHUNK_BYTES))));
   return batch.node(chunkListSchema, { size: bytes.length, chunks });
 }
 
@@ -31,7 +31,7 @@ export async function writeContent(
 ): Promise<Content> {
   const passages: string[] = [];
   for (let at = 0; at < spans.length; at += SPANS_A_PAGE) {
-    if (at > 0) await breathe();
+    if (at > 0) await yieldToEventLoop();
     passages.push(batch.node(pageBlock, { spans: spans.slice(at, at + SPANS_A_PAGE) }));
   }
   const links = { original, text: await writeBytes(batch, text), passages };
@@ -60,7 +60,7 @@ async function readItem(store: BlockReader, cid: string): Promise<PackItem> {
   const bytes = await store.bytes(text);
   const spans: Span[] = [];
   for (const page of passages) {
-    if (spans.length > 0) await breathe();
+    if (spans.length > 0) await yieldToEventLoop();
     for (const span of (await store.node(pageBlock, page)).spans) {
       const inOrder = isInside(span, spans.at(-1)?.end ?? 0, bytes.length);
       const { header } = span;
@@ -96,7 +96,7 @@ export const readPack = (
     const pack: Pack = { id, items: [] };
     let size = 0;
     for (const cid of (await store.node(packBlock, id)).items) {
-      if (size > CHUNK_BYTES) await breathe();
+      if (size > CHUNK_BYTES) await yieldToEventLoop();
       const item = read.get(cid) ?? (await readItem(store, cid));
       read.set(cid, item);
       pack.items.push(item);

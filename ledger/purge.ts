@@ -1,6 +1,6 @@
 // Deletes a council, and the blocks that no other council reaches.
 import * as dagCbor from "@ipld/dag-cbor";
-import { Refusal } from "../core/refusal.ts";
+import { Refusal } from "../core/base/refusal.ts";
 import { newBlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
 import { DamagedBlock, isRaw, linksIn } from "./blocks.ts";
@@ -53,13 +53,13 @@ const councilsIn = async (db: Database): Promise<string[]> =>
   (await db.selectFrom("councils").select("id").execute()).map(({ id }) => id);
 
 /**
- * Deletes those of the blocks that `doom` gives which no council but `id` reaches. The long walk bars no
+ * Deletes those of the blocks that `candidates` gives which no council but `id` reaches. The long walk bars no
  * writer; only what they have added meanwhile is walked under the lock.
  */
 async function collect(
   engine: Engine,
   id: string,
-  doom: (db: Database) => Promise<Iterable<string>>,
+  candidates: (db: Database) => Promise<Iterable<string>>,
 ): Promise<number> {
   const kept = new Set<string>();
   const walked = await atomically(engine, "snapshot", async (db) => {
@@ -71,13 +71,13 @@ async function collect(
     const left = new Set(await councilsIn(db));
     if (walked.some((other) => !left.has(other))) kept.clear();
     await mark(db, await rootsOf(db, "!=", id), kept);
-    const doomed = [...(await doom(db))].filter((cid) => !kept.has(cid));
-    for (let at = 0; at < doomed.length; at += AT_ONCE)
+    const garbage = [...(await candidates(db))].filter((cid) => !kept.has(cid));
+    for (let at = 0; at < garbage.length; at += AT_ONCE)
       await db
         .deleteFrom("blocks")
-        .where("cid", "in", doomed.slice(at, at + AT_ONCE))
+        .where("cid", "in", garbage.slice(at, at + AT_ONCE))
         .execute();
-    return doomed.length;
+    return garbage.length;
   });
   await run(engine.db, engine.scrub);
   return count;

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
-import type { Manifest, State, Status } from "../core/council.ts";
-import type { Pack } from "../core/evidence.ts";
-import { invalidField, Refusal } from "../core/refusal.ts";
+import type { Manifest, State, Status } from "../core/record/council.ts";
+import type { Pack } from "../core/evidence/pack.ts";
+import { invalidField, Refusal } from "../core/base/refusal.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
 import type { Root } from "./bundle.ts";

@@ -1,5 +1,5 @@
-import type { Change, Manifest } from "../core/council.ts";
-import { brokenInvariants } from "../core/invariants.ts";
+import type { Change, Manifest } from "../core/record/council.ts";
+import { brokenInvariants } from "../core/engine/invariants.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { Batch } from "./blocks.ts";
 import { receiptBlock } from "./format.ts";

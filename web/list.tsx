@@ -5,7 +5,7 @@ import { NOT_STOPPED, STOPPED, upTo, type Listing } from "../client/shown/listin
 import { rulingTitle, shortId } from "../client/shown/words.ts";
 import { sleep } from "../client/transport.ts";
 import type { Listed } from "../client/types.ts";
-import { clip } from "../core/text.ts";
+import { clip } from "../core/base/text.ts";
 import { Badge } from "./parts/badge.tsx";
 import { Check } from "./parts/field.tsx";
 import { Empty, Once } from "./parts/states.tsx";

@@ -1,5 +1,5 @@
 // All that passes through Temporal: ids, counters and statuses. No text from a person or a model.
-import type { Status } from "../core/council.ts";
+import type { Status } from "../core/record/council.ts";
 
 export const WORKFLOW = "council";
 

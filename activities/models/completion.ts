@@ -1,7 +1,7 @@
 // Reads a 200 body, expecting nothing of it.
 import { z } from "zod";
-import type { Reported } from "../../core/turn/charge.ts";
-import { withoutReasoning } from "../../core/turn/judge.ts";
+import type { Reported } from "../../core/engine/turn/charge.ts";
+import { withoutReasoning } from "../../core/engine/turn/judge.ts";
 
 const maybe = <T extends z.ZodType>(schema: T) => schema.optional().catch(undefined);
 const maybeText = maybe(z.string());

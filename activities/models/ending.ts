@@ -1,11 +1,10 @@
 // From what came back over HTTP to the call's outcome and charge.
-import type { Ending, Outcome } from "../../core/call.ts";
-import type { SubmissionFacts } from "../../core/council.ts";
-import { NOTHING } from "../../core/models.ts";
-import { clip, oneLine } from "../../core/text.ts";
-import { atReservation, chargeFor, wasCut, type Charge } from "../../core/turn/charge.ts";
-import { judge, withoutReasoning } from "../../core/turn/judge.ts";
-import type { ModelRequest } from "../../core/turn/request.ts";
+import type { Ending, Outcome, SubmissionFacts } from "../../core/record/call.ts";
+import { NOTHING } from "../../core/record/models.ts";
+import { clip, oneLine } from "../../core/base/text.ts";
+import { atReservation, chargeFor, wasCut, type Charge } from "../../core/engine/turn/charge.ts";
+import { judge, withoutReasoning } from "../../core/engine/turn/judge.ts";
+import type { ModelRequest } from "../../core/engine/turn/request.ts";
 import type { Exchange } from "./client.ts";
 import { readCompletion, type Completion } from "./completion.ts";
 import { faultOf, type Fault } from "./faults.ts";
@@ -27,14 +26,14 @@ export function failure(outcome: Outcome, problem: string, charge: Charge): Ende
   return { ...blank, ...charge, outcome, problems: [problem] };
 }
 
-export interface Reading {
+export interface CallContext {
   request: ModelRequest;
   statesCost: boolean;
   mask: Mask;
 }
 
 /** A provider's words, fit to store and to show. Masked before they are cut, so no half key is left. */
-const quoted = ({ mask }: Reading, words: string): string =>
+const quoted = ({ mask }: CallContext, words: string): string =>
   clip(oneLine(maskLookalikes(mask(words))), 600).toWellFormed();
 
 /** JSON may spell any character as an escape, which would hide a key from the mask. */
@@ -44,46 +43,46 @@ const plainAscii = (text: string): string =>
     return /^[\w+/=.~-]$/.test(char) ? char : escape;
   });
 
-const kept = ({ mask }: Reading, text: string): string =>
+const kept = ({ mask }: CallContext, text: string): string =>
   clip(mask(plainAscii(text)), LONGEST_REPLY).toWellFormed();
 
-function faulted(reading: Reading, fault: Fault, charge: Charge): Ended {
+function faulted(context: CallContext, fault: Fault, charge: Charge): Ended {
   const { outcome, message, written, retryAfterMs } = fault;
-  const billed = written !== null && charge === FREE ? atReservation(reading.request) : charge;
+  const billed = written !== null && charge === FREE ? atReservation(context.request) : charge;
   return {
-    ...failure(outcome, quoted(reading, message), billed),
+    ...failure(outcome, quoted(context, message), billed),
     retry_after_ms: retryAfterMs,
-    reply: written ? { text: kept(reading, withoutReasoning(written)), accepted: null } : null,
+    reply: written ? { text: kept(context, withoutReasoning(written)), accepted: null } : null,
   };
 }
 
 function completed(
-  reading: Reading,
+  context: CallContext,
   { content, usage }: Completion,
   response: Exchange & { kind: "response" },
 ): Ended {
-  const { request } = reading;
+  const { request } = context;
   const charge = chargeFor(request, usage, "text" in content ? content.text : "");
   if (content.kind === "error") {
     const fault = faultOf(response.status, response.headers, content.error);
-    return faulted(reading, fault, content.begun || usage?.input ? charge : FREE);
+    return faulted(context, fault, content.begun || usage?.input ? charge : FREE);
   }
   if (content.kind === "none") {
     const body = typeof response.body === "string" ? response.body : JSON.stringify(response.body);
     return failure(
       "failed",
-      quoted(reading, `The provider's reply is no completion: ${body}`),
+      quoted(context, `The provider's reply is no completion: ${body}`),
       charge,
     );
   }
 
-  const text = kept(reading, content.text);
+  const text = kept(context, content.text);
   const unanswered = (outcome: Outcome, problem: string): Ended => ({
     ...failure(outcome, problem, charge),
     reply: { text: content.kind === "text" && content.doubtful ? "" : text, accepted: null },
   });
   if (content.kind === "refused") {
-    return unanswered("refused", quoted(reading, `The model declined: ${content.why}`));
+    return unanswered("refused", quoted(context, `The model declined: ${content.why}`));
   }
   if (wasCut(request, usage?.input ?? 0)) {
     const read = `The server read only ${usage?.input} tokens of the request`;
@@ -100,24 +99,24 @@ function completed(
   }
 
   const judged = judge(request, text);
-  const problems = judged.problems.map((problem) => reading.mask(problem).toWellFormed());
+  const problems = judged.problems.map((problem) => context.mask(problem).toWellFormed());
   if (judged.outcome === "invalid") return { ...unanswered("invalid", ""), problems };
   const { outcome, accepted, reply, derived } = judged;
-  if (request.reading?.asks)
+  if (request.retrieval?.asks)
     return { ...unanswered("looks_up", ""), problems: [], reply: { text, accepted } };
   const answer = { reply, derived, warnings: problems };
   return { ...unanswered(outcome, ""), problems, reply: { text, accepted }, answer };
 }
 
-export function endingOf(reading: Reading, exchange: Exchange): Ended {
+export function endingOf(context: CallContext, exchange: Exchange): Ended {
   if (exchange.kind === "broken") {
-    const problem = quoted(reading, `The connection failed: ${exchange.message}`);
-    return failure("failed", problem, exchange.sent ? atReservation(reading.request) : FREE);
+    const problem = quoted(context, `The connection failed: ${exchange.message}`);
+    return failure("failed", problem, exchange.sent ? atReservation(context.request) : FREE);
   }
   if (exchange.status >= 300) {
-    return faulted(reading, faultOf(exchange.status, exchange.headers, exchange.body), FREE);
+    return faulted(context, faultOf(exchange.status, exchange.headers, exchange.body), FREE);
   }
-  const completion = readCompletion(exchange.body, reading.statesCost);
-  const answered_by = completion.model && clip(quoted(reading, completion.model), 200);
-  return { ...completed(reading, completion, exchange), answered_by };
+  const completion = readCompletion(exchange.body, context.statesCost);
+  const answered_by = completion.model && clip(quoted(context, completion.model), 200);
+  return { ...completed(context, completion, exchange), answered_by };
 }

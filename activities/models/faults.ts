@@ -1,6 +1,6 @@
 // Sorts a provider's error into the outcome that says what to do about it.
 import { z } from "zod";
-import type { Outcome } from "../../core/call.ts";
+import type { Outcome } from "../../core/record/call.ts";
 
 export interface Fault {
   outcome: Outcome;

@@ -1,6 +1,6 @@
 // Reads the bundled price list into the tiers that a manifest pins.
 import { calcPrice, type ModelPrice, type PriceOptions } from "@pydantic/genai-prices";
-import type { Tier } from "../../core/models.ts";
+import type { Tier } from "../../core/record/models.ts";
 import type { Price } from "./config.ts";
 
 const micros = (usd: number): number => Math.round(usd * 1e6);

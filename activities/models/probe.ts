@@ -1,11 +1,11 @@
 // One tiny call to a model, by the same road as a council's.
 import { z } from "zod";
-import type { Outcome } from "../../core/call.ts";
-import type { Dialect, PinnedModel } from "../../core/models.ts";
-import type { Turn } from "../../core/protocol.ts";
-import { instruction } from "../../core/protocols/material.ts";
-import { buildRequest } from "../../core/turn/request.ts";
-import { stepDown } from "../../core/turn/tries.ts";
+import type { Outcome } from "../../core/record/call.ts";
+import type { Dialect, PinnedModel } from "../../core/record/models.ts";
+import type { Turn } from "../../core/protocols/protocol.ts";
+import { instruction } from "../../core/protocols/shared/parts.ts";
+import { buildRequest } from "../../core/engine/turn/request.ts";
+import { stepDown } from "../../core/engine/turn/tries.ts";
 import { endingOf } from "./ending.ts";
 import type { Providers } from "./providers.ts";
 
@@ -35,7 +35,7 @@ export async function probe({ byName, mask }: Providers, model: PinnedModel): Pr
   if (!provider) throw new Error(`There is no provider named ${model.provider}`);
   const client = await provider.ready();
   const request = buildRequest(TURN, model, { extra: false });
-  const reading = { request, mask, statesCost: provider.settings.profile.states_cost };
+  const context = { request, mask, statesCost: provider.settings.profile.states_cost };
 
   let { dialect } = model;
   for (let sent = 1; ; sent++) {
@@ -44,7 +44,7 @@ export async function probe({ byName, mask }: Providers, model: PinnedModel): Pr
       { ...request, model: model.model, settings },
       AbortSignal.timeout(DEADLINE_MS),
     );
-    const { outcome, problems, usage } = endingOf(reading, exchange);
+    const { outcome, problems, usage } = endingOf(context, exchange);
     const next = stepDown(dialect, { outcome, settings });
     if (next === dialect || sent === MOST_REQUESTS) {
       return { outcome, problem: problems.join(" "), dialect, metered: Boolean(usage?.input) };

@@ -1,5 +1,5 @@
 // How each kind of OpenAI-compatible server differs from the rest.
-import type { Dialect } from "../../core/models.ts";
+import type { Dialect } from "../../core/record/models.ts";
 
 export interface Profile extends Dialect {
   /** The usual address, if there is one. */

@@ -1,6 +1,6 @@
 // The providers as one worker process holds them: clients, queues, and what it has learnt of each.
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Dialect } from "../../core/models.ts";
+import type { Dialect } from "../../core/record/models.ts";
 import type { ChatServer } from "../chat-server.ts";
 import { startLocal, type LocalSettings } from "../local/start.ts";
 import { serveRehearsal } from "../rehearsal/server.ts";

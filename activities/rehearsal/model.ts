@@ -1,9 +1,9 @@
 // A stand-in for a model. Its reply is a function of the request alone, and means nothing.
-import { REHEARSAL } from "../../core/wording.ts";
-import { OTHER } from "../../core/protocols/positions.ts";
-import { hash } from "../../core/seeded.ts";
-import { byteLength, clipBytes } from "../../core/text.ts";
-import { invent, type Inventor, type WireSchema } from "../../core/turn/wire.ts";
+import { OTHER } from "../../core/protocols/shared/positions.ts";
+import { hash } from "../../core/base/seeded.ts";
+import { byteLength, clipBytes } from "../../core/base/text.ts";
+import { sampleOf, type Sampler, type WireSchema } from "../../core/engine/turn/wire.ts";
+import { REHEARSAL } from "../../core/record/models.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
 
 /** Words are made of three. With a short list of real words, one reply would at times pass for a copy of another. */
@@ -45,7 +45,7 @@ function memberAt(path: string): number | undefined {
   return Number(/\d+/.exec(path)?.[0] ?? 0) + answered + 1;
 }
 
-function inventorFor(prompt: string, length: number): Inventor {
+function samplerFor(prompt: string, length: number): Sampler {
   const seed = hash(prompt);
   const roll = (path: string, sides: number): number => hash(`${seed}${path}`) % sides;
   const pick = <T>(values: T[], path: string): T | undefined => values[roll(path, values.length)];
@@ -79,7 +79,7 @@ const PLAIN: WireSchema = { properties: { reply: { type: "string" } } };
 /** `words` go in each text field. */
 export function rehearse({ messages, schema, outputCap }: ChatRequest, words = 5): ChatReply {
   const prompt = messages.map((message) => message.content).join("\n\n");
-  const whole = JSON.stringify(invent(schema ?? PLAIN, inventorFor(prompt, words)));
+  const whole = JSON.stringify(sampleOf(schema ?? PLAIN, samplerFor(prompt, words)));
   const content = whole.slice(0, (outputCap ?? Infinity) * BYTES_PER_TOKEN);
   const tokens = (text: string): number => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
   return {

@@ -1,18 +1,18 @@
 // From a request's evidence and uploads to items that have been read. It stores nothing.
 import pLimit from "p-limit";
-import type { Content, Item } from "../../core/evidence.ts";
+import type { Content, Item } from "../../core/evidence/pack.ts";
 import {
   MOST_PACK_BYTES,
   TOO_MANY_BYTES,
   type Offer,
   type OfferedItem,
-} from "../../core/offers.ts";
-import { invalidField, invalidFields, Refusal, type FieldError } from "../../core/refusal.ts";
+} from "../../core/evidence/offers.ts";
+import { invalidField, invalidFields, Refusal, type FieldError } from "../../core/base/refusal.ts";
 import type { Batch } from "../../ledger/blocks.ts";
 import { writeBytes, writeContent } from "../../ledger/packs.ts";
 import { quoted, type Upload } from "./multipart.ts";
-import { FileReader, type Job, type Result } from "./reader.ts";
-import { readProse } from "./readers/prose.ts";
+import { FileReader, type Job, type Result } from "../../readers/process/parent.ts";
+import { readProse } from "../../readers/prose.ts";
 
 /** Text up to this size is split at once, which is quicker than starting a process. */
 const SMALL_BYTES = 200_000;
@@ -129,7 +129,7 @@ const readHere: Read = ({ bytes }) =>
   Promise.resolve({ ...readProse(Buffer.from(bytes).toString()), text: null, kind: "text" });
 
 /** Adds the blocks of all that is offered to `batch`. One file that cannot be read refuses them all. */
-export async function takeIn(
+export async function ingest(
   batch: Batch,
   offered: Offered,
   current: Item[],

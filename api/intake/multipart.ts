@@ -9,9 +9,9 @@ import {
   MOST_PACK_BYTES,
   TOO_MANY_BYTES,
   TOO_MANY_ITEMS,
-} from "../../core/offers.ts";
-import { Refusal } from "../../core/refusal.ts";
-import { clip, printable } from "../../core/text.ts";
+} from "../../core/evidence/offers.ts";
+import { Refusal } from "../../core/base/refusal.ts";
+import { clip, printable } from "../../core/base/text.ts";
 
 export const MOST_BODY_BYTES = 10_000_000;
 

@@ -1,7 +1,7 @@
 // What an agent may send. The API checks the rest, and names the field.
 import { z } from "zod";
-import { approvableSchema } from "../../core/council.ts";
-import { labelSchema } from "../../core/evidence.ts";
+import { approvableSchema } from "../../core/record/council.ts";
+import { labelSchema } from "../../core/evidence/pack.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
 
 const OFFERED = PROTOCOLS.filter(({ isBaseline }) => !isBaseline);

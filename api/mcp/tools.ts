@@ -18,12 +18,12 @@ export interface Files {
     send: (what: { evidence: OfferedItem[]; files: Upload[] }, key: string) => Promise<T>,
   ) => Promise<T>;
   /** What was left out, and why. */
-  takeAccount: () => string[];
+  takeOmissions: () => string[];
 }
 
 const NO_FILES: Files = {
   send: (key, send) => send({ evidence: [], files: [] }, key),
-  takeAccount: () => [],
+  takeOmissions: () => [],
 };
 
 export interface Host {
@@ -95,7 +95,7 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
     const head = await read.send(key, ({ evidence, files }, idempotencyKey) =>
       send([...(given.evidence ?? []), ...evidence], { files, idempotencyKey }),
     );
-    return { ...head, notices: [...head.notices, ...read.takeAccount()] };
+    return { ...head, notices: [...head.notices, ...read.takeOmissions()] };
   }
 
   /** The time that `act` takes counts against the wait. Once it has acted, the agent gets the id whatever fails. */

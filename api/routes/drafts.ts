@@ -1,26 +1,26 @@
 // Creating a council, pricing one, and editing a draft.
 import { randomUUID } from "node:crypto";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import { inApiUnits } from "../../core/budget.ts";
-import { requireUnderCeiling } from "../../core/ceiling.ts";
-import { create, edit, start, type Materials } from "../../core/commands/draft.ts";
-import type { Council, Manifest, State } from "../../core/council.ts";
-import { estimate } from "../../core/estimate.ts";
-import { readingNotes } from "../../core/evidence.ts";
-import { patiently } from "../../core/lengthy.ts";
-import { addItems, replaceItems } from "../../core/offers.ts";
-import type { Amount } from "../../core/models.ts";
-import { noticesOf } from "../../core/protocols/index.ts";
-import { invalidField, Refusal } from "../../core/refusal.ts";
+import { inApiUnits } from "../../core/record/budget.ts";
+import { create, edit, start, type DraftInputs } from "../../core/commands/draft.ts";
+import type { Council, Manifest, State } from "../../core/record/council.ts";
+import { estimate } from "../../core/engine/estimate.ts";
+import { readingNotes } from "../../core/evidence/pack.ts";
+import { patiently } from "../../core/base/lengthy.ts";
+import { addItems, replaceItems } from "../../core/evidence/offers.ts";
+import type { Amount } from "../../core/record/models.ts";
+import { invalidField, Refusal } from "../../core/base/refusal.ts";
+import { requireUnderCeiling } from "../../core/commands/authority.ts";
 import {
   createRequest,
   editRequest,
   type CreateRequest,
   type EditRequest,
-} from "../../core/requests.ts";
-import { estimateView, manifestView, type amountView } from "../../core/responses.ts";
+} from "../../core/contract/requests.ts";
+import { estimateView, manifestView, type amountView } from "../../core/contract/responses.ts";
+import { noticesOf } from "../../core/engine/versions.ts";
 import { Batch } from "../../ledger/blocks.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { authorityOver } from "../authority.ts";
@@ -35,7 +35,7 @@ import {
   type Deciding,
 } from "../commands.ts";
 import type { App, Context } from "../context.ts";
-import { takeIn } from "../intake/intake.ts";
+import { ingest } from "../intake/intake.ts";
 import type { Upload } from "../intake/multipart.ts";
 import { viewModels, withReadingNotes } from "../views.ts";
 import { answersManifest, councilParams, problems, takesFiles } from "./shapes.ts";
@@ -59,15 +59,15 @@ async function followedBy(
 export function draftRoutes(app: App, context: Context): void {
   const { ledger, workflows, resolveModels, roster, readingMs, ceiling } = context;
 
-  /** Reads what a request brings, and gives its materials over any draft. */
+  /** Reads what a request brings, and gives the inputs for any draft. */
   async function gather(
     { body, uploads = [] }: { body: EditRequest; uploads?: Upload[] },
     contents: Batch,
     draft?: State,
-  ): Promise<(packOf: Deciding["packOf"], now?: State) => Materials> {
+  ): Promise<(packOf: Deciding["packOf"], now?: State) => DraftInputs> {
     const { evidence } = body;
     requireListed(context, body.callback_url);
-    const offers = await takeIn(
+    const offers = await ingest(
       contents,
       { evidence, uploads },
       draft?.pack.items ?? [],
@@ -84,7 +84,7 @@ export function draftRoutes(app: App, context: Context): void {
     };
   }
 
-  function newDraft(request: CreateRequest, made: Materials, id: string): State {
+  function newDraft(request: CreateRequest, made: DraftInputs, id: string): State {
     return {
       council: create(request, made, { id, seed: randomUUID() }),
       pack: made.pack,
@@ -108,14 +108,14 @@ export function draftRoutes(app: App, context: Context): void {
       const id = randomUUID();
       const { manifest, fresh } = await once(context, request, id, async () => {
         const contents = new Batch();
-        const materials = await gather(request, contents);
+        const inputs = await gather(request, contents);
         const authorise = await authorityOver(context, request.caller, null);
         const drafted = (packOf: Deciding["packOf"]): [Council, Council | null] => {
-          const draft = newDraft(request.body, materials(packOf), id);
+          const draft = newDraft(request.body, inputs(packOf), id);
           authorise(null, draft.council);
           return [draft.council, request.body.start === false ? null : start(draft)];
         };
-        const { result, store } = await patiently(() => withPack(drafted), breathe);
+        const { result, store } = await patiently(() => withPack(drafted), yieldToEventLoop);
         const [draft, started] = result;
         if (contents.isLarge) await ledger.blocks.put(contents);
         return async (transaction) => {
@@ -155,15 +155,15 @@ export function draftRoutes(app: App, context: Context): void {
       },
     },
     async (request) => {
-      const materials = await gather(request, new Batch());
+      const inputs = await gather(request, new Batch());
       const draft = await patiently(
-        () => withPack((packOf) => newDraft(request.body, materials(packOf), "")).result,
-        breathe,
+        () => withPack((packOf) => newDraft(request.body, inputs(packOf), "")).result,
+        yieldToEventLoop,
       );
       requireUnderCeiling(null, draft.council, ceiling);
       const { calls, depth, rounds, likely, worst, suggested, gaps } = await patiently(
         () => estimate(draft, Date.now()),
-        breathe,
+        yieldToEventLoop,
       );
       return {
         protocol: draft.council.protocol.name,
@@ -201,9 +201,9 @@ export function draftRoutes(app: App, context: Context): void {
         request,
         "edited",
         async (seen, contents) => {
-          const materials = await gather(request, contents, seen);
+          const inputs = await gather(request, contents, seen);
           return ({ state, packOf }) => {
-            const edited = edit(state.council, request.body, materials(packOf, state));
+            const edited = edit(state.council, request.body, inputs(packOf, state));
             return isDeepStrictEqual(edited, state.council) ? null : edited;
           };
         },

@@ -1,10 +1,10 @@
 import { Readable } from "node:stream";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
-import { wholeIn } from "../../core/fields.ts";
+import { wholeIn } from "../../core/base/fields.ts";
 import type { App, Context } from "../context.ts";
 import { Feed, isFinal, type Event } from "../events.ts";
-import { whileHeld } from "../held.ts";
+import { heldRequestSignal } from "../held.ts";
 import { viewManifest } from "../views.ts";
 import { answersWith, councilParams } from "./shapes.ts";
 
@@ -17,7 +17,7 @@ const onWire = ({ type, data }: Event, request: FastifyRequest): string =>
     ? `event: revision\nid: ${data.revision}\ndata: ${JSON.stringify(viewManifest(data, request))}\n\n`
     : `event: ${type}\ndata: ${JSON.stringify(data)}\n\n`;
 
-export function eventRoutes(app: App, { ledger, door, closing }: Context): void {
+export function eventRoutes(app: App, { ledger, authenticator, closing }: Context): void {
   async function* stream(
     id: string,
     after: number,
@@ -30,7 +30,7 @@ export function eventRoutes(app: App, { ledger, door, closing }: Context): void 
       for (let changed: Promise<void> | undefined; !over.aborted;) {
         changed ??= ledger.watch.next(id, over);
         // A key that is revoked is told no more.
-        if (!(await door.callerOf(request))) return;
+        if (!(await authenticator.callerOf(request))) return;
         for await (const event of feed.news()) {
           yield onWire(event, request);
           if (event.type === "revision" && isFinal(event.data)) return;
@@ -77,9 +77,12 @@ export function eventRoutes(app: App, { ledger, door, closing }: Context): void 
       void reply
         .type("text/event-stream")
         .headers({ "cache-control": "no-store", connection: "close", "x-accel-buffering": "no" });
-      return Readable.from(stream(head.council_id, after, request, whileHeld(reply, closing)), {
-        objectMode: false,
-      });
+      return Readable.from(
+        stream(head.council_id, after, request, heldRequestSignal(reply, closing)),
+        {
+          objectMode: false,
+        },
+      );
     },
   );
 }

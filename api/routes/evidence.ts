@@ -1,15 +1,15 @@
 import { z } from "zod";
 import { requireAllowed } from "../../core/commands/allowed.ts";
 import { changeEvidence } from "../../core/commands/epoch.ts";
-import { findCited, passagesOf, type PackItem, type Passage } from "../../core/evidence.ts";
-import { wholeIn } from "../../core/fields.ts";
-import { addItems, replaceItems } from "../../core/offers.ts";
-import { invalidField, Refusal } from "../../core/refusal.ts";
-import { evidenceRequest } from "../../core/requests.ts";
-import { itemView, packView, type passageView } from "../../core/responses.ts";
+import { findCited, passagesOf, type PackItem, type Passage } from "../../core/evidence/pack.ts";
+import { wholeIn } from "../../core/base/fields.ts";
+import { addItems, replaceItems } from "../../core/evidence/offers.ts";
+import { invalidField, Refusal } from "../../core/base/refusal.ts";
+import { evidenceRequest } from "../../core/contract/requests.ts";
+import { itemView, packView, type passageView } from "../../core/contract/responses.ts";
 import { commandHeaders, commandWith } from "../commands.ts";
 import type { App, Context } from "../context.ts";
-import { takeIn } from "../intake/intake.ts";
+import { ingest } from "../intake/intake.ts";
 import { withReadingNotes } from "../views.ts";
 import {
   answersManifest,
@@ -163,7 +163,7 @@ export function evidenceRoutes(app: App, context: Context): void {
           "evidence_changed",
           async (seen, contents) => {
             requireAllowed(seen.council, "evidence");
-            const offers = await takeIn(
+            const offers = await ingest(
               contents,
               { evidence, uploads },
               seen.pack.items,

@@ -1,14 +1,14 @@
 // The commands that move a council between its states.
 import { z } from "zod";
-import { approversActs } from "../../core/access.ts";
+import { approversActs } from "../../core/commands/authority.ts";
 import { start } from "../../core/commands/draft.ts";
 import { archive, decide, pause } from "../../core/commands/oversight.ts";
 import { resume } from "../../core/commands/resume.ts";
-import type { Cause, Council, State } from "../../core/council.ts";
-import { decisionRequest, noteRequest, resumeRequest } from "../../core/requests.ts";
-import { requireRole } from "../access.ts";
+import type { Cause, Council, State } from "../../core/record/council.ts";
+import { decisionRequest, noteRequest, resumeRequest } from "../../core/contract/requests.ts";
 import { command, commandHeaders } from "../commands.ts";
 import type { App, Context } from "../context.ts";
+import { requireRole } from "../guard.ts";
 import { withETag } from "../views.ts";
 import { answersManifest, councilParams } from "./shapes.ts";
 
@@ -56,7 +56,7 @@ export function lifecycleRoutes(app: App, context: Context): void {
           backOffMs,
           now: act.at,
         });
-        // An approver may resume in order to do an approver's part, and for nothing else.
+        // A key with `approve` alone may resume only to do what needs that role, such as accepting a risk.
         const { models, question, answer } = request.body;
         if (models || question || answer || approversActs(state.council, resumed).length === 0)
           requireRole(request.caller, ["run"]);

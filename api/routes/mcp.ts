@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import type { FastifyRequest } from "fastify";
 import { CouncilClient } from "../../client/client.ts";
 import type { App, Context } from "../context.ts";
-import { whileHeld } from "../held.ts";
+import { heldRequestSignal } from "../held.ts";
 import { siteOf } from "../views.ts";
 
 /** This very process, under the caller's own key, so that a tool can do nothing that the API would refuse. */
@@ -44,7 +44,7 @@ export function mcpRoutes(app: App, { version, closing }: Context): void {
         name,
         String(value),
       ]);
-      const signal = whileHeld(reply, closing);
+      const signal = heldRequestSignal(reply, closing);
       signal.addEventListener("abort", () => void handler.close());
       const { method, body } = request;
       return handler.fetch(new Request(`${url}/mcp`, { method, headers, signal }), {

@@ -1,12 +1,12 @@
 // Reads come from the ledger alone, so they work with no worker and no Temporal.
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { differences } from "../../core/changes.ts";
-import { statusSchema, type Manifest } from "../../core/council.ts";
-import { wholeIn } from "../../core/fields.ts";
-import { changesView, listedView, manifestView, pageOf } from "../../core/responses.ts";
+import { differences } from "../../core/reports/changes.ts";
+import { statusSchema, type Manifest } from "../../core/record/council.ts";
+import { wholeIn } from "../../core/base/fields.ts";
+import { changesView, listedView, manifestView, pageOf } from "../../core/contract/responses.ts";
 import type { App, Context } from "../context.ts";
-import { whileHeld } from "../held.ts";
+import { heldRequestSignal } from "../held.ts";
 import { viewManifest, withETag } from "../views.ts";
 import { answersManifest, councilParams, flag, paged, problems } from "./shapes.ts";
 
@@ -24,7 +24,7 @@ const revisionParams = councilParams.extend({ n: wholeIn(0, 1e9) });
 export function readingRoutes(app: App, { ledger, closing }: Context): void {
   async function atRest(id: string, seconds: number, reply: FastifyReply): Promise<Manifest> {
     if (seconds === 0) return ledger.head(id);
-    const over = whileHeld(reply, closing, Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000);
+    const over = heldRequestSignal(reply, closing, Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000);
     for (;;) {
       const changed = ledger.watch.next(id, over);
       const head = await ledger.head(id);

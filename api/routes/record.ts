@@ -2,9 +2,9 @@
 import { Readable } from "node:stream";
 import { CID } from "multiformats/cid";
 import { z } from "zod";
-import { Refusal } from "../../core/refusal.ts";
-import { renderReport, REPORT_FORMATS } from "../../core/report/report.ts";
-import { keysView, verificationView } from "../../core/responses.ts";
+import { Refusal } from "../../core/base/refusal.ts";
+import { renderReport, REPORT_FORMATS } from "../../core/reports/report.ts";
+import { keysView, verificationView } from "../../core/contract/responses.ts";
 import { bundleBytes } from "../../ledger/bundle.ts";
 import { didSchema, headSchema } from "../../ledger/verify/trust.ts";
 import { recordOf } from "../../ledger/verify/store.ts";

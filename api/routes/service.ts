@@ -1,6 +1,6 @@
 // The service about itself.
 import { z } from "zod";
-import { callerView } from "../../core/responses.ts";
+import { callerView } from "../../core/contract/responses.ts";
 import type { App, Context } from "../context.ts";
 import { docsPage } from "../docs-page.ts";
 import { answersWith, problems } from "./shapes.ts";
@@ -41,11 +41,15 @@ export function healthRoutes(app: App, { ledger, workflows, metrics }: Context):
   );
 }
 
-export function callerRoutes(app: App, { door }: Context): void {
+export function callerRoutes(app: App, { authenticator }: Context): void {
   app.get(
     "/v1/caller",
     { schema: { summary: "Who you are taken for", response: { 200: callerView, ...problems } } },
-    async ({ caller: { name, roles } }) => ({ name, roles, has_key: await door.hasKeys() }),
+    async ({ caller: { name, roles } }) => ({
+      name,
+      roles,
+      has_key: await authenticator.hasKeys(),
+    }),
   );
 }
 

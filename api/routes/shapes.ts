@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { manifestView, problemSchema } from "../../core/responses.ts";
+import { manifestView, problemSchema } from "../../core/contract/responses.ts";
 
 export const councilParams = z.object({ id: z.string() });
 

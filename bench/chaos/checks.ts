@@ -1,6 +1,6 @@
 // What must hold after the run, judged by the ledger and by what the model's side saw.
-import type { ManifestView } from "../../core/responses.ts";
-import { passed } from "../../core/budget.ts";
+import type { ManifestView } from "../../core/contract/responses.ts";
+import { passed } from "../../core/record/budget.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import { verifyStore } from "../../ledger/verify/store.ts";
 

@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { serveChat, type ChatServer } from "../../activities/chat-server.ts";
 import { rehearse } from "../../activities/rehearsal/model.ts";
-import { hash } from "../../core/seeded.ts";
+import { hash } from "../../core/base/seeded.ts";
 import { startCouncil, type Started } from "../processes.ts";
 import type { Life, Received } from "./checks.ts";
 

@@ -11,8 +11,8 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs, promisify } from "node:util";
 import { Webhook } from "standardwebhooks";
-import type { ManifestView } from "../../core/responses.ts";
-import { hash, shuffled } from "../../core/seeded.ts";
+import type { ManifestView } from "../../core/contract/responses.ts";
+import { hash, shuffled } from "../../core/base/seeded.ts";
 import { readKeys } from "../../ledger/keys.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import { startCluster } from "../cluster.ts";
@@ -32,7 +32,7 @@ const [seed, councils, kills] = [values.seed, Number(values.councils), Number(va
 if (!(councils >= 1 && kills >= 1)) throw new Error("--councils and --kills are numbers from 1");
 
 /** After the last kill. It bounds a hang. */
-const PATIENCE_MS = 300_000;
+const TIMEOUT_MS = 300_000;
 
 const secret = `whsec_${randomBytes(32).toString("base64")}`;
 const hooked = new Set<string>();
@@ -142,7 +142,7 @@ async function run(): Promise<string[]> {
   }
   const heads = await Promise.race([
     Promise.all(finishing),
-    sleep(PATIENCE_MS, null, { ref: false }),
+    sleep(TIMEOUT_MS, null, { ref: false }),
   ]);
   if (!heads) return [`${councils - finished} councils did not finish.`];
 

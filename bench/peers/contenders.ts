@@ -7,16 +7,7 @@ import { CouncilClient } from "../../client/client.ts";
 import type { CreateRequest, Manifest } from "../../client/types.ts";
 import { startCouncil } from "../processes.ts";
 import type { Setup } from "./peer-process.ts";
-import { caseFor, QUESTION } from "./workload.ts";
-
-/** `partial` is a ruling for which some seat did not answer. */
-export type Ending = "full" | "partial" | "none";
-
-export interface Job {
-  id: string;
-  /** It was asked before, of a process that has been killed. */
-  isRepeat?: boolean;
-}
+import { caseFor, QUESTION, type Job, type Ending } from "./workload.ts";
 
 export interface Contender {
   name: string;

@@ -1,8 +1,9 @@
 // A fifth of requests fail, and each contender's process is killed once. Its caller then asks again for
 // whatever had not ended, which resumes a durable council and repeats any other.
 import { printTable } from "../figures.ts";
-import type { Contender, Ending } from "./contenders.ts";
+import type { Contender } from "./contenders.ts";
 import type { Rig } from "./rig.ts";
+import type { Ending } from "./workload.ts";
 
 const COUNCILS = 100;
 

@@ -1,6 +1,6 @@
 // What the service itself takes: time to start, memory, and room in Temporal.
 import { Client, Connection } from "@temporalio/client";
-import { readNote } from "../../cli/embedded/temporal.ts";
+import { readNote } from "../../service/embedded/temporal.ts";
 import { median, printTable, secondsFor, spread } from "../figures.ts";
 import { megabytesOf, treeOf } from "../processes.ts";
 import { runMany, type Rig } from "./rig.ts";

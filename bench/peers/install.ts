@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readSettings } from "../../cli/settings.ts";
+import { readSettings } from "../../service/settings.ts";
 import { cleanEnvironment } from "../processes.ts";
 
 export const PEERS = {

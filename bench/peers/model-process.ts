@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chatRequestOf, completionOf } from "../../activities/chat-server.ts";
 import { rehearse } from "../../activities/rehearsal/model.ts";
-import { hash } from "../../core/seeded.ts";
+import { hash } from "../../core/base/seeded.ts";
 import type { Behaviour, Tally } from "./model.ts";
 
 /** In each text field. With 20, the panel's reply would pass its word limit. */

@@ -1,8 +1,7 @@
 // One peer, in a process that can be killed. Their packages are no dependency, so the little that is used is typed here.
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import type { Ending, Job } from "./contenders.ts";
-import { caseFor, QUESTION } from "./workload.ts";
+import { caseFor, QUESTION, type Ending, type Job } from "./workload.ts";
 
 export interface Setup {
   peer: keyof typeof PEERS;

@@ -1,6 +1,6 @@
 // How much of a council's input a provider's prefix cache could serve, and how much llama.cpp's does.
 import { Agent, fetch } from "undici";
-import type { Message } from "../../core/call.ts";
+import type { Message } from "../../core/record/call.ts";
 import { printTable } from "../figures.ts";
 import type { Rig } from "./rig.ts";
 

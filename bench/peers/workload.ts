@@ -1,5 +1,5 @@
 // The decision that every contender is given.
-import { hash } from "../../core/seeded.ts";
+import { hash } from "../../core/base/seeded.ts";
 
 export const QUESTION = "Should we move the content store to the new cluster this quarter?";
 
@@ -22,3 +22,12 @@ export const caseFor = (id: string, bytes = 50_000): string =>
   Array.from({ length: bytes / 500 }, (_, number) =>
     `Note ${number} of ${id}: ${PARAGRAPHS[number % PARAGRAPHS.length]}`.slice(0, 497),
   ).join(".\n\n");
+
+/** `partial` is a ruling for which some seat did not answer. */
+export type Ending = "full" | "partial" | "none";
+
+export interface Job {
+  id: string;
+  /** It was asked before, of a process that has been killed. */
+  isRepeat?: boolean;
+}

@@ -4,7 +4,7 @@ import { needOf, stateInWords } from "../../client/shown/needs.ts";
 import { hasCode } from "../../client/transport.ts";
 import type { Manifest } from "../../client/types.ts";
 import { withConnection, type Connection } from "../connection.ts";
-import { Failure } from "../failure.ts";
+import { Failure } from "../../core/base/failure.ts";
 import { asJson } from "../terminal/style.ts";
 import { requireReachable } from "./expect.ts";
 import { budgetOf, given, modelsOf, type ModelFlags, type OutputFlags } from "./flags.ts";

@@ -4,10 +4,10 @@ import { withFollowed } from "../../client/follows.ts";
 import { fileSize } from "../../client/shown/words.ts";
 import type { CreateRequest } from "../../client/types.ts";
 import { withConnection, type Connection } from "../connection.ts";
-import { Failure } from "../failure.ts";
-import type { Gathering } from "../files/gather.ts";
-import { isPiped, pipedIn, readStdin } from "../files/stdin.ts";
-import { textOf } from "../files/text.ts";
+import { Failure } from "../../core/base/failure.ts";
+import type { FileCollector } from "../../client/files/collector.ts";
+import { isPiped, pipedIn, readStdin } from "../terminal/stdin.ts";
+import { textOf } from "../../core/base/decode.ts";
 import { asJson, tell } from "../terminal/style.ts";
 import { estimateInWords } from "./estimate.ts";
 import { requireReachable } from "./expect.ts";
@@ -34,7 +34,7 @@ async function questionFor(flags: AskFlags, isStdinFree: boolean): Promise<strin
 async function prepared(
   typed: string | undefined,
   flags: AskFlags,
-): Promise<[CreateRequest, Gathering]> {
+): Promise<[CreateRequest, FileCollector]> {
   const readers = [typed === "-", flags.request === "-", namesStdin(flags)].filter(Boolean).length;
   if (readers > 1) throw new Failure("Standard input can be read only once, and - names it twice.");
   if (typed && /^\S+\.\w+$/.test(typed) && existsSync(typed))
@@ -46,18 +46,18 @@ async function prepared(
   const question = stated ?? (await questionFor(flags, readers === 0));
   const listens = stated !== undefined && readers === 0;
   const piped = listens ? await pipedIn() : null;
-  const [request, gathering] = [withFlags(base, flags), await gather(flags, sources, piped)];
+  const [request, collector] = [withFlags(base, flags), await gather(flags, sources, piped)];
   if (piped) tell(`Standard input (${fileSize(piped.length)}) is taken as evidence.`, "dim");
-  else if (listens && gathering.isEmpty && !request.evidence?.length && isPiped()) {
+  else if (listens && collector.isEmpty && !request.evidence?.length && isPiped()) {
     const said = "Nothing was piped in, so there is no evidence";
     if (flags.expect !== undefined) throw new Failure(`${said}, and a gate has nothing to judge.`);
     tell(`${said}.`, "yellow");
   }
-  return [{ ...request, question }, gathering];
+  return [{ ...request, question }, collector];
 }
 
 export async function ask(typed: string | undefined, flags: AskFlags): Promise<void> {
-  const [draft, gathering] = await prepared(typed, flags);
+  const [draft, collector] = await prepared(typed, flags);
 
   const submit = <T extends { models: { default: string } }>(
     connection: Connection,
@@ -66,14 +66,14 @@ export async function ask(typed: string | undefined, flags: AskFlags): Promise<v
     connection.use(async (client, ownKey) => {
       const request = await withFollowed(client, draft);
       await requireReachable(client, flags.expect, request);
-      const answer = await gathering.send(
+      const answer = await collector.send(
         flags.idempotencyKey ?? ownKey,
         ({ evidence, files }, idempotencyKey) => {
           const whole = { ...request, evidence: [...(request.evidence ?? []), ...evidence] };
           return send(client, whole, { files, idempotencyKey });
         },
       );
-      tellLeftOut(gathering);
+      tellLeftOut(collector);
       const wished = !request.models?.default && process.env.COUNCIL_MODEL?.trim();
       if (wished && wished !== answer.models.default && !(await connection.isOwn()))
         tell(

@@ -1,9 +1,9 @@
 import type { CouncilClient } from "../../client/client.ts";
 import { fileSize, originOf } from "../../client/shown/words.ts";
 import type { Item, Manifest, OfferedItem } from "../../client/types.ts";
-import { clip, printable } from "../../core/text.ts";
+import { clip, printable } from "../../core/base/text.ts";
 import { withConnection } from "../connection.ts";
-import { Failure } from "../failure.ts";
+import { Failure } from "../../core/base/failure.ts";
 import { asJson, plain, table, tell } from "../terminal/style.ts";
 import { actOn, printStanding, type NoteFlags } from "./acts.ts";
 import type { EvidenceFlags } from "./flags.ts";
@@ -57,10 +57,10 @@ function tellTwins(items: Item[]): void {
 
 export async function evidence(prefix: string, paths: string[], flags: Flags): Promise<void> {
   const { remove, show, json, note } = flags;
-  const gathering = await gather({ ...flags, evidence: [...paths, ...(flags.evidence ?? [])] });
+  const collector = await gather({ ...flags, evidence: [...paths, ...(flags.evidence ?? [])] });
   const gaps = gapsOf(flags);
-  const changes = !gathering.isEmpty || gaps.length > 0 || remove !== undefined;
-  if (gathering.isEmpty && (flags.label ?? flags.asOf))
+  const changes = !collector.isEmpty || gaps.length > 0 || remove !== undefined;
+  if (collector.isEmpty && (flags.label ?? flags.asOf))
     throw new Failure(
       "--label and --as-of go with a file. To relabel one, give it again with --remove and its item.",
     );
@@ -69,13 +69,13 @@ export async function evidence(prefix: string, paths: string[], flags: Flags): P
   async function change(client: CouncilClient, head: Manifest, key: string): Promise<Manifest> {
     const id = head.council_id;
     const kept = remove && (await keptItems(client, id, remove));
-    const changed = await gathering.send(key, ({ evidence: added, files }, idempotencyKey) => {
+    const changed = await collector.send(key, ({ evidence: added, files }, idempotencyKey) => {
       const request = { evidence: [...(kept ?? []), ...gaps, ...added], note };
       return kept
         ? client.replaceEvidence(id, request, { files, idempotencyKey, ifMatch: head.manifest_id })
         : client.addEvidence(id, request, { files, idempotencyKey });
     });
-    tellLeftOut(gathering);
+    tellLeftOut(collector);
     for (const notice of changed.notices) tell(notice, "yellow");
     if (changed.evidence_pack_id === head.evidence_pack_id)
       tell("The council has that evidence already.");

@@ -1,10 +1,7 @@
 // --expect, which makes a council a gate.
 import type { CouncilClient } from "../../client/client.ts";
-import { oneLine } from "../../core/text.ts";
-import { Failure } from "../failure.ts";
-
-export const isSame = (option: string, expected: string): boolean =>
-  oneLine(option).toLowerCase() === oneLine(expected).toLowerCase();
+import { isSame } from "../../client/shown/words.ts";
+import { Failure } from "../../core/base/failure.ts";
 
 /** A gate that no ruling could pass is refused before it costs anything. */
 export async function requireReachable(

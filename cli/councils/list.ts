@@ -2,7 +2,7 @@ import { NOT_STOPPED, STOPPED, upTo } from "../../client/shown/listing.ts";
 import { needOf, stateInWords } from "../../client/shown/needs.ts";
 import { ago, shortId } from "../../client/shown/words.ts";
 import type { Listed, Status } from "../../client/types.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/base/text.ts";
 import { withConnection } from "../connection.ts";
 import { asJson, painter, plain, table, tell } from "../terminal/style.ts";
 

@@ -85,12 +85,12 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
   const accept = (label: string): Way =>
     asking(label, "Why, for the record?", (note) => resume({ accept_risk: true, note }));
   const addEvidence = asking("Add evidence", "Which file or folder?", async (path) => {
-    const gathering = await gather({ evidence: [path] });
+    const collector = await gather({ evidence: [path] });
     return async (client, key) => {
-      await gathering.send(key, ({ evidence, files }, idempotencyKey) =>
+      await collector.send(key, ({ evidence, files }, idempotencyKey) =>
         client.addEvidence(id, { evidence }, { files, idempotencyKey }),
       );
-      tellLeftOut(gathering);
+      tellLeftOut(collector);
       return client.get(id);
     };
   });

@@ -4,10 +4,11 @@ import { dirname } from "node:path";
 import { stripComments } from "jsonc-parser";
 import { isScalar, isSeq, parseDocument, visit } from "yaml";
 import type { CreateRequest } from "../../client/types.ts";
-import { Failure, fileFailure } from "../failure.ts";
-import type { Source } from "../files/gather.ts";
-import { readStdin } from "../files/stdin.ts";
-import { textOf } from "../files/text.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
+import type { Source } from "../../client/files/collector.ts";
+import { evidenceProblems, splitItems } from "../../client/files/items.ts";
+import { readStdin } from "../terminal/stdin.ts";
+import { textOf } from "../../core/base/decode.ts";
 import {
   budgetOf,
   given,
@@ -18,7 +19,7 @@ import {
   type OutputFlags,
   type PanelFlags,
 } from "./flags.ts";
-import { evidenceProblems, gapsOf, sortedOut } from "./sources.ts";
+import { gapsOf } from "./sources.ts";
 
 export interface AskFlags extends EvidenceFlags, ModelFlags, OutputFlags, PanelFlags {
   request?: string;
@@ -90,7 +91,7 @@ export async function readRequest(file: string | undefined): Promise<[Draft, Sou
     throw fileFailure(`read ${file}`, error);
   }
   const { evidence = [], ...request } = parsed(bytes, file === "-" ? "Standard input" : file);
-  const [written, sources] = sortedOut(evidence, dirname(file));
+  const [written, sources] = splitItems(evidence, dirname(file));
   return [{ ...request, evidence: written }, sources];
 }
 

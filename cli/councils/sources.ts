@@ -1,12 +1,8 @@
 // The evidence that flags and files name.
-import { resolve } from "node:path";
-import type { z } from "zod";
 import type { OfferedItem } from "../../client/types.ts";
-import { offeredEvidence } from "../../core/offers.ts";
-import { fieldErrors, parseOptions } from "../../core/refusal.ts";
-import { Failure } from "../failure.ts";
-import { Gathering, type Source } from "../files/gather.ts";
-import { readStdin } from "../files/stdin.ts";
+import { Failure } from "../../core/base/failure.ts";
+import { FileCollector, type Source } from "../../client/files/collector.ts";
+import { readStdin } from "../terminal/stdin.ts";
 import { tell } from "../terminal/style.ts";
 import { given, type EvidenceFlags } from "./flags.ts";
 
@@ -26,35 +22,8 @@ export const namesStdin = (flags: EvidenceFlags): boolean =>
 export const gapsOf = ({ missing = [] }: EvidenceFlags): OfferedItem[] =>
   missing.map((text) => ({ label: "missing", text }));
 
-export const problemsIn = (error: z.ZodError, field?: string): string[] =>
-  fieldErrors(error).map(({ pointer, detail }) => {
-    const path = [field, ...pointer.split("/")].filter(Boolean).join(".");
-    return path ? `${path}: ${detail}` : detail;
-  });
-
-/** Checked here, since the service sees the items in another order. */
-export function evidenceProblems(items: unknown[]): string[] {
-  const { error } = offeredEvidence.safeParse(items, parseOptions);
-  return error ? problemsIn(error, "evidence") : [];
-}
-
-/** The items that are written out, and the paths that the others name from `folder`. Each is numbered by its place. */
-export function sortedOut(offered: OfferedItem[], folder: string): [OfferedItem[], Source[]] {
-  const isFile = ({ text }: OfferedItem): boolean => text === undefined;
-  const items = offered.map((item, at) => {
-    const id = `E${at + 1}`;
-    return offered.some((other) => other.id === id) ? item : { id, ...item };
-  });
-  return [
-    items.filter((item) => !isFile(item)),
-    items
-      .filter(isFile)
-      .map(({ file = "", ...labels }) => ({ ...labels, path: resolve(folder, file) })),
-  ];
-}
-
-export function tellLeftOut(gathering: Gathering): void {
-  for (const line of gathering.takeAccount()) tell(line, "yellow");
+export function tellLeftOut(collector: FileCollector): void {
+  for (const line of collector.takeOmissions()) tell(line, "yellow");
 }
 
 /** `piped` is what came on standard input with no flag to name it. */
@@ -62,16 +31,16 @@ export async function gather(
   flags: EvidenceFlags,
   earlier: Source[] = [],
   piped: Buffer | null = null,
-): Promise<Gathering> {
+): Promise<FileCollector> {
   const bytes = piped ?? (namesStdin(flags) ? await readStdin() : undefined);
   const named = pathsOf(piped ? { ...flags, evidence: [...(flags.evidence ?? []), "-"] } : flags);
   const sources = [
     ...earlier,
     ...named.map((one) => (one.path === "-" ? { ...one, path: STDIN, bytes } : one)),
   ];
-  const gathering = new Gathering(sources, flags);
-  tellLeftOut(gathering);
-  if (sources.length > 0 && gathering.isEmpty)
+  const collector = new FileCollector(sources, flags);
+  tellLeftOut(collector);
+  if (sources.length > 0 && collector.isEmpty)
     throw new Failure("None of that evidence can be sent, so nothing was done.");
-  return gathering;
+  return collector;
 }

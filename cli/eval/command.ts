@@ -1,5 +1,6 @@
 // Help loads this file, so it imports nothing heavy.
 import { InvalidArgumentError, type Command } from "commander";
+import type { Limits } from "../../eval/options.ts";
 import {
   amount,
   listed,
@@ -11,15 +12,12 @@ import {
   type PanelFlags,
 } from "../councils/flags.ts";
 
-export interface EvalFlags extends ModelFlags, PanelFlags {
+export interface EvalFlags extends ModelFlags, PanelFlags, Limits {
   protocol?: string[];
   sample?: number;
   seed: string;
   name: string;
   concurrency: number;
-  maxCost?: number;
-  maxModelCalls?: number;
-  maxTokens?: number;
   stopAfter?: number;
   allowSecrets?: boolean;
   dryRun?: boolean;

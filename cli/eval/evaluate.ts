@@ -1,21 +1,26 @@
+import { readFileSync } from "node:fs";
 import pLimit from "p-limit";
-import { toMarkdown } from "../../core/report/markdown.ts";
-import { plural } from "../../core/text.ts";
+import { fileFailure } from "../../core/base/failure.ts";
+import { toMarkdown } from "../../core/wording/markdown.ts";
+import { plural } from "../../core/base/text.ts";
 import { withConnection, type Connection } from "../connection.ts";
 import { limitFlags } from "../councils/hints.ts";
 import { askedToStop } from "../signals.ts";
 import { toTerminal } from "../terminal/report.ts";
 import { asJson, isTerminal, tell } from "../terminal/style.ts";
-import { councilArms } from "./arms.ts";
-import { readCases, sampled } from "./cases.ts";
+import { councilArms } from "../../eval/arms.ts";
+import { parseCases, sampled } from "../../eval/cases.ts";
 import type { EvalFlags } from "./command.ts";
-import { planFor, type Plan } from "./plan.ts";
-import { outlookInWords, outlookOf, showProgress } from "./progress.ts";
-import { Purse } from "./purse.ts";
-import { reportOf } from "./report.ts";
-import { runAll, type Stop } from "./run.ts";
-import { scoresOf } from "./score.ts";
-import { callsOf } from "./trial.ts";
+import { planFor, type Plan } from "../../eval/plan.ts";
+import { forecastInWords, forecastOf, showProgress } from "./progress.ts";
+import { SharedBudget } from "../../eval/budget.ts";
+import { reportOf } from "../../eval/report.ts";
+import { runAll, type Stop } from "../../eval/run.ts";
+import { scoresOf } from "../../eval/score.ts";
+import { callsOf } from "../../eval/trial.ts";
+import { given, stockOf, modelsOf } from "../councils/flags.ts";
+import { tellLeftOut } from "../councils/sources.ts";
+import { readStdin } from "../terminal/stdin.ts";
 
 function stopInWords(stop: Stop): string {
   const again = "To go on, run the same command again";
@@ -48,28 +53,44 @@ async function print(
   else console.log(toMarkdown(reportOf(scores)).trimEnd());
 }
 
+async function bytesOf(file: string): Promise<Buffer> {
+  try {
+    return file === "-" ? await readStdin() : readFileSync(file);
+  } catch (error) {
+    throw fileFailure(`read ${file}`, error);
+  }
+}
+
 export async function evaluate(file: string, flags: EvalFlags): Promise<void> {
-  const councils = councilArms(flags);
-  const cases = sampled(await readCases(file), flags.seed, flags.sample);
+  const panels = new Map<string, object>([
+    ["evidence", given({ size: flags.size })],
+    ["panel", stockOf(flags)],
+  ]);
+  const councils = councilArms(flags.protocol ?? [], panels);
+  const cases = sampled(parseCases(file, await bytesOf(file)), flags.seed, flags.sample);
   const stopping = new AbortController();
   const { signal } = stopping;
   if (!flags.dryRun) void askedToStop().then(() => stopping.abort());
 
   await withConnection(flags.dryRun ? "records" : "work", async (connection) => {
     if (!flags.quiet) tell(`Checking ${plural(cases.length, "question")}…`, "dim");
-    const plan = await planFor(connection, cases, councils, flags);
+    const plan = await planFor(connection, cases, councils, {
+      ...flags,
+      models: modelsOf(flags),
+      onCollected: tellLeftOut,
+    });
     const trials = plan.questions.flat();
-    const purse = new Purse(flags, trials);
+    const sharedBudget = new SharedBudget(flags, trials);
     if (flags.dryRun)
       return console.log(
-        flags.json ? asJson(outlookOf(plan)) : outlookInWords(plan, purse).join("\n"),
+        flags.json ? asJson(forecastOf(plan)) : forecastInWords(plan, sharedBudget).join("\n"),
       );
 
-    if (!flags.quiet) for (const line of outlookInWords(plan, purse)) tell(line, "dim");
+    if (!flags.quiet) for (const line of forecastInWords(plan, sharedBudget)) tell(line, "dim");
     const progress = flags.quiet ? null : showProgress(plan);
     const stop = await runAll(plan.questions, {
       connection,
-      purse,
+      sharedBudget,
       concurrency: flags.concurrency,
       deadline: Date.now() + (flags.stopAfter ?? Infinity) * 1000,
       signal,

@@ -1,21 +1,21 @@
 // On standard error: what is about to be spent, and then a line for each question.
 import { createLogUpdate } from "log-update";
 import { amountInWords, count, duration, money } from "../../client/shown/words.ts";
-import { clip, plural } from "../../core/text.ts";
+import { clip, plural } from "../../core/base/text.ts";
 import { limitFlags } from "../councils/hints.ts";
 import { fitted, isTerminal, painter, plain, widthOf } from "../terminal/style.ts";
-import type { Plan } from "./plan.ts";
-import type { Purse } from "./purse.ts";
-import { isDue, isOpen } from "./run.ts";
-import { isBegun, resultOf, spendOf } from "./score.ts";
-import { sum } from "./statistics.ts";
-import type { Trial } from "./trial.ts";
+import type { Plan } from "../../eval/plan.ts";
+import type { SharedBudget } from "../../eval/budget.ts";
+import { isDue, isOpen } from "../../eval/run.ts";
+import { isBegun, resultOf, spendOf } from "../../eval/score.ts";
+import { sum } from "../../eval/statistics.ts";
+import type { Trial } from "../../eval/trial.ts";
 
 const { stderr } = process;
 const paint = painter(stderr);
 
 /** Of the councils that have yet to end, each as a whole. These are the fields that --dry-run --json prints. */
-export function outlookOf({ columns, questions }: Plan) {
+export function forecastOf({ columns, questions }: Plan) {
   const due = questions
     .flat()
     .filter(isOpen)
@@ -36,11 +36,13 @@ export function outlookOf({ columns, questions }: Plan) {
   };
 }
 
-export function outlookInWords(plan: Plan, purse: Purse): string[] {
-  const { questions, begun, arms, calls, likely, worst_case: worst } = outlookOf(plan);
+export function forecastInWords(plan: Plan, sharedBudget: SharedBudget): string[] {
+  const { questions, begun, arms, calls, likely, worst_case: worst } = forecastOf(plan);
   const limits =
-    limitFlags(purse.limits) || "none, since a model has no price. --max-tokens sets one";
-  const needed = purse.shortOf(plan.questions.find((one) => one.some(isDue))?.filter(isDue) ?? []);
+    limitFlags(sharedBudget.limits) || "none, since a model has no price. --max-tokens sets one";
+  const needed = sharedBudget.shortOf(
+    plan.questions.find((one) => one.some(isDue))?.filter(isDue) ?? [],
+  );
   const ahead = [
     `${plural(calls, "call")} to go. Likely: ${amountInWords(likely)}. At most: ${amountInWords(worst)}.`,
     `Limit: ${limits}.${needed ? ` The next question needs ${limitFlags(needed)} to begin.` : ""}`,

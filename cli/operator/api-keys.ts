@@ -1,7 +1,7 @@
-import { keyNameSchema, roleSchema } from "../../core/access.ts";
-import { isoTime } from "../../core/text.ts";
-import { Failure } from "../failure.ts";
-import { readSettings } from "../settings.ts";
+import { keyNameSchema, roleSchema } from "../../core/contract/roles.ts";
+import { isoTime } from "../../core/base/text.ts";
+import { Failure } from "../../core/base/failure.ts";
+import { readSettings } from "../../service/settings.ts";
 import { withStore } from "../store.ts";
 
 interface Options {

@@ -6,17 +6,18 @@ import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import pLimit from "p-limit";
 import { Workflows } from "../../api/workflows.ts";
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/base/text.ts";
 import { declareLost } from "../../ledger/due.ts";
 import { purgeCouncil, purgeOrphans } from "../../ledger/purge.ts";
 import { copyStore } from "../../ledger/sql/copy.ts";
 import { shownAddress, type Engine } from "../../ledger/sql/engine.ts";
 import { openStore, run } from "../../ledger/sql/store.ts";
-import { Failure, fileFailure } from "../failure.ts";
-import { logFor } from "../observe/log.ts";
-import { readSettings, type Settings } from "../settings.ts";
-import { cannotOpen, withStore } from "../store.ts";
-import { lazyClient, runningEmbedded } from "../temporal.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
+import { logFor } from "../../service/observe/log.ts";
+import { readSettings, type Settings } from "../../service/settings.ts";
+import { cannotOpen } from "../../service/storage.ts";
+import { withStore } from "../store.ts";
+import { lazyClient, runningEmbedded } from "../../service/temporal.ts";
 
 interface Options {
   json?: boolean;

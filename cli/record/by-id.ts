@@ -1,11 +1,11 @@
 // A council by its id: from the service if one answers, and else from this machine's store.
 import type { CouncilClient } from "../../client/client.ts";
-import { theOne } from "../../client/prefix.ts";
+import { resolvePrefix } from "../../client/prefix.ts";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { bundleBytes } from "../../ledger/bundle.ts";
 import { recordOf } from "../../ledger/verify/store.ts";
 import { clientAt, findService } from "../connection.ts";
-import { readSettings } from "../settings.ts";
+import { readSettings } from "../../service/settings.ts";
 import { withStore } from "../store.ts";
 
 export interface Found {
@@ -38,7 +38,7 @@ export async function withCouncil<T>(
   const url = await findService(settings);
   if (url) return use(await fromService(clientAt(url, settings), prefix));
   return withStore(settings, async (ledger) => {
-    const id = await theOne(prefix, () => ledger.councilIds());
+    const id = await resolvePrefix(prefix, () => ledger.councilIds());
     const record = await recordOf(ledger, id);
     const { head } = record;
     return use({

@@ -1,6 +1,6 @@
 import { createWriteStream, renameSync, rmSync, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { Failure, fileFailure } from "../failure.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { withCouncil } from "./by-id.ts";
 import { asJson, plain } from "../terminal/style.ts";
 

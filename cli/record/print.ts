@@ -1,8 +1,8 @@
 // The record in a terminal. Whatever it holds stays on its own line, so that it cannot pass for our words.
-import type { Finding } from "../../core/audit/findings.ts";
+import type { Finding } from "../../core/record/findings.ts";
 import type { Summary } from "../../core/audit/summary.ts";
-import { clip, plural } from "../../core/text.ts";
-import { standOf } from "../../core/wording.ts";
+import { clip, plural } from "../../core/base/text.ts";
+import { standOf } from "../../core/wording/phrases.ts";
 import { plain } from "../terminal/style.ts";
 
 export type Rows = Record<string, string | string[] | false | null | undefined>;

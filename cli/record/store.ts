@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { didsOf, readKeys } from "../../ledger/keys.ts";
 import { verifyStore, type StoreVerification } from "../../ledger/verify/store.ts";
 import type { Trust } from "../../ledger/verify/trust.ts";
-import { withKeyFile } from "../keys.ts";
-import { readSettings } from "../settings.ts";
+import { readSettings } from "../../service/settings.ts";
+import { withKeyFile } from "../../service/storage.ts";
 import { withStore } from "../store.ts";
 
 /** With no key given, it trusts those of the key file. */

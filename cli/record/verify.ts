@@ -1,9 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 import type { z } from "zod";
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/base/text.ts";
 import { didSchema, headSchema, type Trust } from "../../ledger/verify/trust.ts";
 import { verifyFile, type Verification } from "../../ledger/verify/verify.ts";
-import { Failure, fileFailure } from "../failure.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
 import type { Trusting } from "./commands.ts";
 import { findingLines, rows, summaryLines } from "./print.ts";
 import { asJson, plain } from "../terminal/style.ts";

@@ -3,7 +3,7 @@ import { styleText } from "node:util";
 import cliTruncate from "cli-truncate";
 import stringWidth from "string-width";
 import wrapAnsi from "wrap-ansi";
-import { oneLine, printable } from "../../core/text.ts";
+import { oneLine, printable } from "../../core/base/text.ts";
 
 export type Stream = NodeJS.WriteStream;
 

@@ -1,5 +1,5 @@
 // A council as it moves: its head, with what its events have told since.
-import { capitalised } from "../../core/text.ts";
+import { capitalised } from "../../core/base/text.ts";
 import type { CouncilEvent, Manifest, SeatEvent, Spend, Submission } from "../types.ts";
 import { inWords, roundName } from "./words.ts";
 

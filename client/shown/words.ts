@@ -1,5 +1,5 @@
 // Figures and names as people read them.
-import { capitalised } from "../../core/text.ts";
+import { capitalised, oneLine } from "../../core/base/text.ts";
 import type { Budget, Estimate, Item, Listed, Spend } from "../types.ts";
 
 export const shortId = (id: string): string => id.slice(0, 8);
@@ -135,3 +135,6 @@ export function ago(time: string): string {
 
 export const originOf = ({ source, file }: Item): string | null =>
   [...new Set([source, file].filter(Boolean))].join(", ") || null;
+
+export const isSame = (option: string, expected: string): boolean =>
+  oneLine(option).toLowerCase() === oneLine(expected).toLowerCase();

@@ -1,7 +1,7 @@
 // An approval is for the proposal that was shown, by the person whom its revision names.
 import { isDeepStrictEqual } from "node:util";
-import { SERVICE, type Approval, type Manifest } from "../council.ts";
-import { foundIf, type Finding } from "./findings.ts";
+import { SERVICE, type Approval, type Manifest } from "../record/council.ts";
+import { foundIf, type Finding } from "../record/findings.ts";
 import type { History } from "./history.ts";
 
 function problemOf(

@@ -1,6 +1,6 @@
 // Checks that a record tells of a process that kept the rules. A signature cannot: it only says who wrote it.
 import { checkAnswers, checkApprovals } from "./approvals.ts";
-import { found, type Finding } from "./findings.ts";
+import { found, type Finding } from "../record/findings.ts";
 import type { History } from "./history.ts";
 import { checkCalls, checkRevisions } from "./lifecycle.ts";
 import { checkLookUps } from "./look-ups.ts";

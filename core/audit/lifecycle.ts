@@ -1,6 +1,6 @@
 // The rules that guard each commit, held against the record again.
-import { brokenInvariants } from "../invariants.ts";
-import { found, foundIf, type Finding } from "./findings.ts";
+import { brokenInvariants } from "../engine/invariants.ts";
+import { found, foundIf, type Finding } from "../record/findings.ts";
 import { callName, type History } from "./history.ts";
 
 export function checkRevisions({ revisions, calls }: History): Finding[] {

@@ -1,8 +1,8 @@
 // On an indexed pack: what was looked up was asked for, and what was cited was seen.
 import { isDeepStrictEqual } from "node:util";
-import { callsOfTurn } from "../call.ts";
-import { askedBy, unseenIn } from "../large/reading.ts";
-import { foundIf, type Finding } from "./findings.ts";
+import { callsOfTurn } from "../record/call.ts";
+import { askedBy, unseenIn } from "../engine/look-ups/retrieval.ts";
+import { foundIf, type Finding } from "../record/findings.ts";
 import { callName, type History } from "./history.ts";
 
 export const checkLookUps = ({ revisions, calls }: History): Finding[] =>

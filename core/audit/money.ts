@@ -1,9 +1,10 @@
 // Each call against the budget that was in force when it was reserved.
-import { committed, METERS, passed } from "../budget.ts";
-import type { Manifest } from "../council.ts";
-import { exceeds, worstCase } from "../models.ts";
-import { byteLength } from "../text.ts";
-import { found, foundIf, type Finding } from "./findings.ts";
+import { METERS, passed } from "../record/budget.ts";
+import type { Manifest } from "../record/council.ts";
+import { exceeds, worstCase } from "../record/models.ts";
+import { byteLength } from "../base/text.ts";
+import { found, foundIf, type Finding } from "../record/findings.ts";
+import { committed } from "../record/spend.ts";
 import { callName, type History, type RecordedCall } from "./history.ts";
 
 /**

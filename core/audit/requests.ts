@@ -1,10 +1,8 @@
 // Who was shown what. These read the requests' words as well as their labels.
 import { isDeepStrictEqual } from "node:util";
-import type { Part } from "../call.ts";
-import { currentRounds, type Manifest } from "../council.ts";
-import type { Pack } from "../evidence.ts";
-import { passageParts } from "../large/excerpts.ts";
-import { findProtocol } from "../protocols/index.ts";
+import type { Part } from "../record/call.ts";
+import { currentRounds, type Manifest } from "../record/council.ts";
+import type { Pack } from "../evidence/pack.ts";
 import {
   briefPart,
   briefShown,
@@ -12,10 +10,12 @@ import {
   demandsShown,
   packParts,
   previousVerdictParts,
-  type Fields,
-} from "../protocols/material.ts";
-import { stringsIn } from "../text.ts";
-import { foundIf, type Finding } from "./findings.ts";
+} from "../protocols/shared/parts.ts";
+import { stringsIn } from "../base/text.ts";
+import { findProtocol } from "../engine/versions.ts";
+import type { Fields } from "../record/fences.ts";
+import { foundIf, type Finding } from "../record/findings.ts";
+import { passageParts } from "../record/material.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
 /** Without the line that opens its fence, whose title is a prompt's to choose. */

@@ -1,10 +1,10 @@
 // What the seats are recorded as having said, against what came back and what the pack holds.
 import { isDeepStrictEqual } from "node:util";
-import { citationsIn } from "../citations.ts";
-import { findCited, type Pack } from "../evidence.ts";
-import { acceptedValue } from "../turn/judge.ts";
-import { withoutNull, type WireSchema } from "../turn/wire.ts";
-import { found, foundIf, type Finding } from "./findings.ts";
+import { citationsIn } from "../evidence/citations.ts";
+import { findCited, type Pack } from "../evidence/pack.ts";
+import { acceptedValue } from "../engine/turn/judge.ts";
+import { withoutNull, type WireSchema } from "../engine/turn/wire.ts";
+import { found, foundIf, type Finding } from "../record/findings.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
 /** A value with only the fields that its schema asks for, which is how a reply is kept. */

@@ -1,12 +1,11 @@
 // What an auditor asks first: what was decided, by which models, and what people did along the way.
 import { z } from "zod";
-import { ALL_METERS, METERS } from "../budget.ts";
-import { acceptedCalls } from "../call.ts";
-import { statusSchema, type Manifest } from "../council.ts";
-import { REHEARSAL } from "../wording.ts";
-import { attemptStamp } from "../next.ts";
-import { noticesOf } from "../protocols/index.ts";
-import { isoTime } from "../text.ts";
+import { ALL_METERS, METERS } from "../record/budget.ts";
+import { acceptedCalls } from "../record/call.ts";
+import { statusSchema, type Manifest } from "../record/council.ts";
+import { isoTime } from "../base/text.ts";
+import { attemptStamp, noticesOf } from "../engine/versions.ts";
+import { REHEARSAL } from "../record/models.ts";
 import type { History } from "./history.ts";
 
 const [text, figure] = [z.string(), z.number().nullable()];

@@ -1,23 +1,23 @@
 // Creating, editing and starting a draft.
-import { attemptsMade, requireMaterialChange } from "../attempts.ts";
-import { DEFAULT_BUDGET, NO_SPEND, withLimits } from "../budget.ts";
-import { lowered, type Ceiling } from "../ceiling.ts";
-import { standing, type Council, type PreviousVerdict, type State } from "../council.ts";
-import type { Pack } from "../evidence.ts";
-import { checkContext } from "../forecast.ts";
-import { takeStock } from "../journal.ts";
-import { fitPack } from "../large/index.ts";
-import { isPriced, type ResolveModels } from "../models.ts";
-import { protocolNamed, protocolOf } from "../protocols/index.ts";
+import { attemptsMade, requireMaterialChange } from "../record/attempts.ts";
+import { DEFAULT_BUDGET, NO_SPEND, withLimits } from "../record/budget.ts";
+import { lowered, type Ceiling } from "../record/ceiling.ts";
+import { statusFields, type Council, type PreviousVerdict, type State } from "../record/council.ts";
+import type { Pack } from "../evidence/pack.ts";
+import { checkContext } from "../engine/forecast.ts";
+import { withJournal } from "../record/journal.ts";
+import { fitPack } from "../engine/look-ups/pack-index.ts";
+import { isPriced, type ResolveModels } from "../record/models.ts";
 import type { Roster } from "../protocols/panel/roster.ts";
-import { invalidField, parseOrRefuse } from "../refusal.ts";
-import { replay } from "../replay.ts";
-import type { CreateRequest, EditRequest } from "../requests.ts";
+import { invalidField, parseOrRefuse } from "../base/refusal.ts";
+import { replay } from "../engine/replay.ts";
+import type { CreateRequest, EditRequest } from "../contract/requests.ts";
+import { protocolNamed, protocolOf } from "../engine/versions.ts";
 import { requireAllowed } from "./allowed.ts";
 import { requirePrices } from "./prices.ts";
 
 /** What the caller has looked up or built for a request. */
-export interface Materials {
+export interface DraftInputs {
   pack: Pack;
   /** The council that the request, or else the draft, says it follows. */
   followed: Council | null;
@@ -42,7 +42,11 @@ function previousVerdict(followed: Council | null, wanted: boolean): PreviousVer
 }
 
 /** A vote that follows a vote goes on with its count of attempts, under its cap. */
-function carryingOn(council: Council, request: EditRequest, followed: Council | null): Council {
+function inheritAttempts(
+  council: Council,
+  request: EditRequest,
+  followed: Council | null,
+): Council {
   if (!followed || !protocolOf(council).attempts || followed.spend.attempts === 0) return council;
   const { attempts } = followed.budget;
   if ((request.budget?.max_attempts ?? attempts) !== attempts) {
@@ -56,8 +60,8 @@ function carryingOn(council: Council, request: EditRequest, followed: Council | 
   };
 }
 
-/** Lays a request over a draft. What the request leaves out stays as it is. */
-function laidOver(draft: Council, request: EditRequest, materials: Materials): Council {
+/** Applies a request to a draft. What the request leaves out stays as it is. */
+function applyRequest(draft: Council, request: EditRequest, inputs: DraftInputs): Council {
   const { brief, setup } = draft;
   const protocol = protocolNamed(request.protocol ?? draft.protocol.name);
   const panel = request.panel ?? (protocol.name === draft.protocol.name ? setup.panel : {});
@@ -67,9 +71,9 @@ function laidOver(draft: Council, request: EditRequest, materials: Materials): C
   const council: Council = {
     ...draft,
     protocol: { name: protocol.name, version: protocol.version },
-    evidence_pack_id: materials.pack.id,
+    evidence_pack_id: inputs.pack.id,
     follows: given(request.follows, draft.follows),
-    previous_verdict: previousVerdict(materials.followed, wantsVerdict),
+    previous_verdict: previousVerdict(inputs.followed, wantsVerdict),
     brief: {
       question: request.question ?? brief.question,
       options: request.options ?? brief.options,
@@ -88,12 +92,12 @@ function laidOver(draft: Council, request: EditRequest, materials: Materials): C
     },
     budget: withLimits(draft.budget, request.budget),
   };
-  const seating = protocol.pin?.(council, materials.roster) ?? {};
+  const seating = protocol.pin?.(council, inputs.roster) ?? {};
   const seated = { ...council, setup: { ...council.setup, seating } };
   const state = fitPack(
-    takeStock({
-      council: carryingOn(seated, request, materials.followed),
-      pack: materials.pack,
+    withJournal({
+      council: inheritAttempts(seated, request, inputs.followed),
+      pack: inputs.pack,
       calls: [],
     }),
   );
@@ -103,16 +107,16 @@ function laidOver(draft: Council, request: EditRequest, materials: Materials): C
 
 export function create(
   request: CreateRequest,
-  materials: Materials,
+  inputs: DraftInputs,
   { id, seed }: { id: string; seed: string },
 ): Council {
-  const models = materials.resolveModels(request.models ?? {});
-  const defaults = lowered(DEFAULT_BUDGET, materials.ceiling);
+  const models = inputs.resolveModels(request.models ?? {});
+  const defaults = lowered(DEFAULT_BUDGET, inputs.ceiling);
   const blank: Council = {
-    ...standing.draft,
+    ...statusFields.draft,
     council_id: id,
     protocol: { name: "evidence", version: 0 },
-    evidence_pack_id: materials.pack.id,
+    evidence_pack_id: inputs.pack.id,
     index: null,
     epoch: 1,
     reworded_in: 0,
@@ -146,20 +150,18 @@ export function create(
     approvals: [],
     answers: [],
   };
-  return laidOver(blank, request, materials);
+  return applyRequest(blank, request, inputs);
 }
 
-export function edit(draft: Council, request: EditRequest, materials: Materials): Council {
+export function edit(draft: Council, request: EditRequest, inputs: DraftInputs): Council {
   requireAllowed(draft, "edit");
-  const models = request.models
-    ? materials.resolveModels(request.models, draft.models)
-    : draft.models;
+  const models = request.models ? inputs.resolveModels(request.models, draft.models) : draft.models;
   // A draft that had no limit on cost only for want of a price gets the default once it has one.
   const gainsPrice = !isPriced(draft.models) && isPriced(models);
   const budget = gainsPrice
-    ? { ...draft.budget, cost_micros: lowered(DEFAULT_BUDGET, materials.ceiling).cost_micros }
+    ? { ...draft.budget, cost_micros: lowered(DEFAULT_BUDGET, inputs.ceiling).cost_micros }
     : draft.budget;
-  const edited = laidOver({ ...draft, models, budget }, request, materials);
+  const edited = applyRequest({ ...draft, models, budget }, request, inputs);
   const newEpoch =
     edited.evidence_pack_id !== draft.evidence_pack_id ||
     edited.brief.question !== draft.brief.question;
@@ -170,5 +172,5 @@ export function start(state: State): Council {
   requireAllowed(state.council, "start");
   requireMaterialChange(state);
   checkContext(state);
-  return { ...state.council, ...standing.inProgress };
+  return { ...state.council, ...statusFields.inProgress };
 }

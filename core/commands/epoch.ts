@@ -1,13 +1,13 @@
 // A change of pack or question: the rounds so far are superseded, and the same panel starts again.
-import { outlook } from "../advance.ts";
-import { requireMaterialChange } from "../attempts.ts";
-import { standing, type Approval, type Council, type State } from "../council.ts";
-import type { Pack } from "../evidence.ts";
-import { checkContext, suggestBudget } from "../forecast.ts";
-import { takeStock } from "../journal.ts";
-import { fitPack } from "../large/index.ts";
-import { replay } from "../replay.ts";
-import type { Clock } from "../turn/next-try.ts";
+import { schedule } from "../engine/advance.ts";
+import { requireMaterialChange } from "../record/attempts.ts";
+import { statusFields, type Approval, type Council, type State } from "../record/council.ts";
+import type { Pack } from "../evidence/pack.ts";
+import { checkContext, suggestBudget } from "../engine/forecast.ts";
+import { withJournal } from "../record/journal.ts";
+import { fitPack } from "../engine/look-ups/pack-index.ts";
+import { replay } from "../engine/replay.ts";
+import type { Clock } from "../engine/turn/next-try.ts";
 import { requireAllowed } from "./allowed.ts";
 
 export function nextEpoch(state: State): State {
@@ -16,28 +16,28 @@ export function nextEpoch(state: State): State {
     return approval.subject === "ruling" && live ? { ...approval, status: "void" } : approval;
   });
   const council = { ...state.council, epoch: state.council.epoch + 1, approvals };
-  const next = fitPack(takeStock({ ...state, council }));
+  const next = fitPack(withJournal({ ...state, council }));
   if (council.status !== "draft") requireMaterialChange(next);
   return { ...next, council: { ...next.council, panel: replay(next).panel } };
 }
 
 /** A council at rest stays at rest, since only a resume may spend. But why it rests may have changed. */
-function restated(state: State, clock: Clock): Council {
+function withCurrentStop(state: State, clock: Clock): Council {
   const { council } = state;
   const progress = replay(state);
   if (council.status === "exhausted" && progress.on === "turns") {
-    const next = outlook(state, progress.steps, clock);
+    const next = schedule(state, progress.steps, clock);
     const suggested = suggestBudget(state, clock.now);
     const exhaustion =
       "exhaustion" in next ? next.exhaustion : { ...council.exhaustion, suggested };
-    return { ...council, ...standing.exhausted(exhaustion) };
+    return { ...council, ...statusFields.exhausted(exhaustion) };
   }
   const waitedForPerson = ["approval", "missing_evidence", "deadlock"].includes(
     council.blocker?.kind ?? "",
   );
   if (waitedForPerson && progress.on === "turns") {
     const message = "The evidence has changed. Resume, and the panel starts again on the new pack.";
-    return { ...council, ...standing.blocked({ kind: "paused", message }) };
+    return { ...council, ...statusFields.blocked({ kind: "paused", message }) };
   }
   return council;
 }
@@ -50,5 +50,5 @@ export function changeEvidence(state: State, pack: Pack, clock: Clock): Council 
   const changed = nextEpoch({ ...state, council, pack });
   // A council at rest may be resumed on another model, so the resume makes this check for it.
   if (council.status === "in_progress") checkContext(changed);
-  return restated(changed, clock);
+  return withCurrentStop(changed, clock);
 }

@@ -1,14 +1,14 @@
 // Pausing, archiving, and deciding an approval.
-import { approvalBlocker } from "../advance.ts";
-import { standing, type Act, type Approval, type Council } from "../council.ts";
-import { Refusal } from "../refusal.ts";
-import type { DecisionRequest } from "../requests.ts";
+import { approvalBlocker } from "../engine/advance.ts";
+import { statusFields, type Act, type Approval, type Council } from "../record/council.ts";
+import { Refusal } from "../base/refusal.ts";
+import type { DecisionRequest } from "../contract/requests.ts";
 import { requireAllowed } from "./allowed.ts";
 
 export function pause(council: Council): Council {
   requireAllowed(council, "pause");
   const message = "A person paused the council. Replies that were in flight are kept.";
-  return { ...council, ...standing.blocked({ kind: "paused", message }) };
+  return { ...council, ...statusFields.blocked({ kind: "paused", message }) };
 }
 
 export function archive(council: Council): Council {
@@ -36,7 +36,7 @@ export function decide(
   const decided: Approval = { ...asked, status: approved ? "approved" : "denied", decided: act };
   return {
     ...council,
-    ...(approved ? standing.inProgress : standing.blocked(approvalBlocker(decided))),
+    ...(approved ? statusFields.inProgress : statusFields.blocked(approvalBlocker(decided))),
     approvals: council.approvals.map((approval) => (approval === asked ? decided : approval)),
   };
 }

@@ -1,24 +1,25 @@
-import { outlook } from "../advance.ts";
-import { committed, inApiUnits, METERS, passed, withLimits, type Meter } from "../budget.ts";
-import { isOpen } from "../call.ts";
+import { schedule } from "../engine/advance.ts";
+import { inApiUnits, METERS, passed, withLimits, type Meter } from "../record/budget.ts";
+import { isOpen } from "../record/call.ts";
 import {
-  standing,
+  statusFields,
   type Act,
   type Answer,
   type Blocker,
   type Council,
   type State,
-} from "../council.ts";
-import { checkContext, suggestBudget } from "../forecast.ts";
-import { takeStock } from "../journal.ts";
-import { fitPack } from "../large/index.ts";
-import type { ResolveModels } from "../models.ts";
-import { protocolOf } from "../protocols/index.ts";
-import { invalidField, Refusal } from "../refusal.ts";
-import { replay } from "../replay.ts";
-import type { ResumeRequest } from "../requests.ts";
-import { bare } from "../text.ts";
-import type { Clock } from "../turn/next-try.ts";
+} from "../record/council.ts";
+import { checkContext, suggestBudget } from "../engine/forecast.ts";
+import { withJournal } from "../record/journal.ts";
+import { fitPack } from "../engine/look-ups/pack-index.ts";
+import type { ResolveModels } from "../record/models.ts";
+import { invalidField, Refusal } from "../base/refusal.ts";
+import { replay } from "../engine/replay.ts";
+import type { ResumeRequest } from "../contract/requests.ts";
+import { bare } from "../base/text.ts";
+import type { Clock } from "../engine/turn/next-try.ts";
+import { protocolOf } from "../engine/versions.ts";
+import { committed } from "../record/spend.ts";
 import { requireAllowed } from "./allowed.ts";
 import { nextEpoch } from "./epoch.ts";
 import { requirePrices } from "./prices.ts";
@@ -98,7 +99,7 @@ function requireRoom(state: State, clock: Clock): void {
   const progress = replay(state);
   // While calls are open their real cost is unknown, and so is whether the next one fits.
   if (progress.on === "turns" && !calls.some(isOpen)) {
-    const next = outlook(state, progress.steps, clock);
+    const next = schedule(state, progress.steps, clock);
     if ("exhaustion" in next) {
       throw tooSmall(state, next.exhaustion.meter, next.exhaustion.needed, clock.now);
     }
@@ -109,21 +110,21 @@ function requireRoom(state: State, clock: Clock): void {
   if (meter) throw tooSmall(state, meter, used[meter] ?? 0, clock.now);
 }
 
-export function resume(stock: State, request: ResumeRequest, context: Resumption): Council {
-  requireAllowed(stock.council, "resume");
-  if (raisesAttempts(stock.council, request) && !request.note) {
+export function resume(current: State, request: ResumeRequest, context: Resumption): Council {
+  requireAllowed(current.council, "resume");
+  if (raisesAttempts(current.council, request) && !request.note) {
     throw invalidField("/note", "must say why the council is granted more attempts");
   }
-  const asked = reworded(stock, request.question);
+  const asked = reworded(current, request.question);
   const { council } = asked;
   const failed = ["provider", "invalid_reply"].includes(council.blocker?.kind ?? "");
   // Resolved afresh after a failure too, since mended settings may have a new context or price.
   const repin = failed || request.models !== undefined;
-  const repinned = takeStock({
+  const repinned = withJournal({
     ...asked,
     council: {
       ...council,
-      ...standing.inProgress,
+      ...statusFields.inProgress,
       created_at: context.now,
       answers: answersAfter(asked, request, context.act),
       budget: withLimits(council.budget, request.budget),

@@ -1,16 +1,30 @@
 // The yardstick for the others: one plain question, asked as often as there are seats, and counted by code.
 import { z } from "zod";
-import type { Persona, Submission, Verdict } from "../council.ts";
-import { round, type Protocol, type Script, type Sitting } from "../protocol.ts";
-import { invalidField } from "../refusal.ts";
-import { line, section } from "../report/document.ts";
-import { convene, rule } from "./approvals.ts";
-import { demandFields, demandsMet, demandWords, outputBlocks, type Demanded } from "./demands.ts";
-import { instruction, opening } from "./material.ts";
-import { agree, holders, optionInWords, optionOrNull, tally, type Camp } from "./positions.ts";
-import { confidence, optionField, prose } from "./reply-fields.ts";
-import { settingsSchema } from "./settings.ts";
-import { tallyTable } from "./tally-table.ts";
+import type { Persona, Verdict } from "../record/council.ts";
+import { round, type Protocol, type Script, type Inputs } from "./protocol.ts";
+import { invalidField } from "../base/refusal.ts";
+import type { Submission } from "../record/call.ts";
+import { line, section } from "../wording/document.ts";
+import { convene, rule } from "./shared/approvals.ts";
+import {
+  demandFields,
+  demandsMet,
+  demandWords,
+  outputBlocks,
+  type Demanded,
+} from "./shared/demands.ts";
+import { instruction, opening } from "./shared/parts.ts";
+import {
+  agree,
+  holders,
+  optionInWords,
+  optionOrNull,
+  tally,
+  type Camp,
+} from "./shared/positions.ts";
+import { confidence, optionField, prose } from "./shared/reply-fields.ts";
+import { settingsSchema } from "./shared/settings.ts";
+import { tallyTable } from "./shared/tally-table.ts";
 
 export const MOST_ASKINGS = 100;
 
@@ -22,7 +36,7 @@ const panelSchema = settingsSchema("majority", {
 
 type Choice = Demanded & { rationale: string; option: string; confidence: number };
 
-const seatsOf = ({ setup }: Sitting): Persona[] =>
+const seatsOf = ({ setup }: Inputs): Persona[] =>
   Array.from({ length: panelSchema.parse(setup.panel).size ?? 1 }, (_, at) => ({
     id: `S${at + 1}`,
     expertise: `asking ${at + 1}`,
@@ -42,10 +56,10 @@ function winnersOf(picks: Submission<Choice>[]): Submission<Choice>[] {
   return sides.toSorted((a, b) => b.length - a.length || weightOf(b) - weightOf(a))[0] ?? [];
 }
 
-function* deliberate(sitting: Sitting): Script<Verdict> {
-  const { brief } = sitting;
-  const personas = seatsOf(sitting);
-  yield* convene(sitting, { personas, options: brief.options }, null);
+function* deliberate(inputs: Inputs): Script<Verdict> {
+  const { brief } = inputs;
+  const personas = seatsOf(inputs);
+  yield* convene(inputs, { personas, options: brief.options }, null);
   const schema = z.object({
     rationale: prose("Two or three sentences that reason from the evidence to an answer."),
     option: optionField(
@@ -58,7 +72,7 @@ function* deliberate(sitting: Sitting): Script<Verdict> {
   const turns = personas.map(({ id, expertise }) => ({
     persona_id: id,
     prompt: () => ({
-      parts: [...opening(sitting), instruction("Answer the question.")],
+      parts: [...opening(inputs), instruction("Answer the question.")],
       // Else a gateway's cache would give every seat one reply.
       own: [instruction(`This is ${expertise} of ${personas.length}.`)],
       schema,
@@ -95,7 +109,7 @@ function* deliberate(sitting: Sitting): Script<Verdict> {
       citations: [],
     }));
   // oxlint-disable-next-line require-yield -- A count has nothing to write again.
-  return yield* rule(sitting, function* () {
+  return yield* rule(inputs, function* () {
     return { verdict: { ruling, dissent }, source };
   });
 }

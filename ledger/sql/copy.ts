@@ -1,6 +1,6 @@
 // A backup, a restore and a move between SQLite and PostgreSQL are all this one copy.
 import { sql } from "kysely";
-import { Refusal } from "../../core/refusal.ts";
+import { Refusal } from "../../core/base/refusal.ts";
 import type { Engine } from "./engine.ts";
 import { atomically } from "./store.ts";
 import { PRIMARY_KEYS, type Database, type Table } from "./tables.ts";

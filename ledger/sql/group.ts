@@ -1,5 +1,5 @@
 // SQLite has one writer, and each commit waits for the disk. So the transactions that come at one moment share a commit.
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { Engine } from "./engine.ts";
 import { atomically, run } from "./store.ts";
 import type { Database } from "./tables.ts";
@@ -7,7 +7,10 @@ import type { Database } from "./tables.ts";
 type Work<T> = (db: Database) => Promise<T>;
 
 /** Undoes this work alone if it throws. Only if that cannot be done, as on a full disk, does the group fail. */
-async function apart(db: Database, work: Work<unknown>): Promise<PromiseSettledResult<unknown>> {
+async function inSavepoint(
+  db: Database,
+  work: Work<unknown>,
+): Promise<PromiseSettledResult<unknown>> {
   await run(db, "savepoint member");
   const [result] = await Promise.allSettled([work(db)]);
   if (result.status === "rejected")
@@ -26,11 +29,11 @@ export class GroupCommit {
   }
 
   async #commit(members: Work<unknown>[]): Promise<PromiseSettledResult<unknown>[]> {
-    await breathe();
+    await yieldToEventLoop();
     this.#forming = null;
     return atomically(this.#engine, "everything", async (db) => {
       const results: PromiseSettledResult<unknown>[] = [];
-      for (const work of members) results.push(await apart(db, work));
+      for (const work of members) results.push(await inSavepoint(db, work));
       return results;
     });
   }

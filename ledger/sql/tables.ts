@@ -1,5 +1,5 @@
 import type { Kysely } from "kysely";
-import type { Status } from "../../core/council.ts";
+import type { Status } from "../../core/record/council.ts";
 
 /** `blocks` is the record. The other tables index it, and hold what is no part of it. */
 export interface Tables {

@@ -1,7 +1,7 @@
 // Stage 1: every block that the root reaches is there, and is what its id says.
 import * as dagCbor from "@ipld/dag-cbor";
 import { CID } from "multiformats/cid";
-import { found, type Finding } from "../../core/audit/findings.ts";
+import { found, type Finding } from "../../core/record/findings.ts";
 import { isRaw, linksIn, matches } from "../blocks.ts";
 import { depthFirst, type Rooted } from "../bundle.ts";
 

@@ -1,6 +1,6 @@
 // Stage 3, and the receipts: one line of revisions, each signed for its place in it.
-import { found, foundIf, type Finding } from "../../core/audit/findings.ts";
-import type { Manifest } from "../../core/council.ts";
+import { found, foundIf, type Finding } from "../../core/record/findings.ts";
+import type { Manifest } from "../../core/record/council.ts";
 import type { Receipt } from "../format.ts";
 import { isGenuine } from "../receipts.ts";
 

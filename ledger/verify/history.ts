@@ -1,8 +1,8 @@
 // Stage 2: reads a whole council, each block through its schema.
 import { z } from "zod";
 import type { History, RecordedCall } from "../../core/audit/history.ts";
-import type { Pack } from "../../core/evidence.ts";
-import { itemPart } from "../../core/protocols/material.ts";
+import type { Pack } from "../../core/evidence/pack.ts";
+import { itemPart } from "../../core/protocols/shared/parts.ts";
 import type { BlockReader } from "../block-reader.ts";
 import { DamagedBlock, MOST_BYTES } from "../blocks.ts";
 import { callBlock, requestBlock } from "../format.ts";

@@ -1,6 +1,6 @@
 // Verifies what a ledger holds, from its rows and not from any cache.
-import { setImmediate as breathe } from "node:timers/promises";
-import { found, type Finding } from "../../core/audit/findings.ts";
+import { setImmediate as yieldToEventLoop } from "node:timers/promises";
+import { found, type Finding } from "../../core/record/findings.ts";
 import { withRoot, type Rooted } from "../bundle.ts";
 import type { Reader } from "../reader.ts";
 import { checkBlock } from "./blocks.ts";
@@ -9,7 +9,7 @@ import { NO_KEY, verdictOn, verify, type Verification } from "./verify.ts";
 
 /** SQLite answers at once, so without a pause for each block a large council would hold up every request. */
 export const recordOf = async (ledger: Reader, id: string): Promise<Rooted & { head: string }> =>
-  withRoot((cid) => breathe(cid).then(ledger.blocks.unchecked), await ledger.root(id));
+  withRoot((cid) => yieldToEventLoop(cid).then(ledger.blocks.unchecked), await ledger.root(id));
 
 export interface StoreVerification extends Pick<Verification, "verdict" | "unchecked"> {
   councils: number;

@@ -1,8 +1,8 @@
 // The verifier, in the stages of docs/record.md. It needs no service and no database.
 import { audit } from "../../core/audit/audit.ts";
-import { found, foundIf, type Finding } from "../../core/audit/findings.ts";
+import { found, foundIf, type Finding } from "../../core/record/findings.ts";
 import { summaryOf, type Summary } from "../../core/audit/summary.ts";
-import { findProtocol } from "../../core/protocols/index.ts";
+import { findProtocol } from "../../core/engine/versions.ts";
 import { BlockReader } from "../block-reader.ts";
 import { DamagedBlock } from "../blocks.ts";
 import type { Rooted } from "../bundle.ts";

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { describe, expect, test } from "vitest";
-import { startService } from "../../cli/service.ts";
+import { startService } from "../../service/start.ts";
 import { hashOfKey } from "../../ledger/api-keys.ts";
 import { clientOf } from "../support/client.ts";
 import { council as run } from "../support/command.ts";
@@ -302,7 +302,7 @@ describe("with no keys", async () => {
     expect(await statusAt(url, headers)).toBe(status);
   });
 
-  test("the first key shuts the door at once, is stored hashed, and revoking it opens nothing", async () => {
+  test("the first key makes keys required at once, is stored hashed, and revoking it opens nothing", async () => {
     const draft = await convene({ start: false });
     const keys = (...args) => run(["keys", ...args], variables).ended;
     const key = /council_\S+/.exec((await keys("add", "ann", "--roles", "read")).output)[0];

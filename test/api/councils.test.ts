@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Libsql from "libsql";
 import { CID } from "multiformats/cid";
 import { describe, expect, test } from "vitest";
-import { manifestView } from "../../core/responses.ts";
+import { manifestView } from "../../core/contract/responses.ts";
 import { gate } from "../support/model-server.ts";
 import { personas, smallRequest } from "../support/requests.ts";
 import { useService } from "../support/service.ts";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { takeIn } from "../../api/intake/intake.ts";
+import { ingest } from "../../api/intake/intake.ts";
 import { Batch } from "../../ledger/blocks.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import { docx, form, pdf, PNG, xlsx, zip } from "../support/documents.ts";
@@ -133,9 +133,9 @@ test("files are added by POST and by PATCH, and a new version of one keeps its i
 
 test("an original that the pack already has keeps its extraction, and is not read again", async () => {
   const uploads = [{ name: "a.csv", bytes: Buffer.from(COSTS) }];
-  const [offer] = await takeIn(new Batch(), { uploads }, [], 60_000);
+  const [offer] = await ingest(new Batch(), { uploads }, [], 60_000);
   const earlier = { ...offer.content, bytes: Buffer.from("as an earlier release read it") };
-  const [again] = await takeIn(
+  const [again] = await ingest(
     new Batch(),
     { uploads },
     [{ ...offer, id: "E1", content: earlier }],
@@ -256,7 +256,7 @@ describe("a refusal names the file and the cause, and stores nothing", () => {
 
   test("a file that outlasts the deadline", async () => {
     const uploads = [{ name: "slow.pdf", bytes: PLAN }];
-    await expect(takeIn(new Batch(), { uploads }, [], 1)).rejects.toThrow(
+    await expect(ingest(new Batch(), { uploads }, [], 1)).rejects.toThrow(
       /"slow.pdf" took over 0.001 s/,
     );
   });

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { announcedUrl } from "../../cli/announcement.ts";
+import { announcedUrl } from "../../service/announcement.ts";
 import { hashOfKey } from "../../ledger/api-keys.ts";
 import { clientOf } from "../support/client.ts";
 import { environment, MAIN } from "../support/command.ts";

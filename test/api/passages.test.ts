@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readCode, readJson } from "../../api/intake/readers/nested.ts";
-import { readProse } from "../../api/intake/readers/prose.ts";
+import { readCode, readJson } from "../../readers/nested.ts";
+import { readProse } from "../../readers/prose.ts";
 
 const texts = (text, read = readProse) =>
   read(text).spans.map(({ start, end }) => Buffer.from(text).toString("utf8", start, end));

@@ -1,10 +1,8 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { readCases, sampled } from "../../cli/eval/cases.ts";
-import { calibrationOf, differenceInterval, shareInterval } from "../../cli/eval/statistics.ts";
-import { folderWith } from "../support/files.ts";
+import { parseCases, sampled } from "../../eval/cases.ts";
+import { calibrationOf, differenceInterval, shareInterval } from "../../eval/statistics.ts";
 
-const read = (content) => readCases(join(folderWith({ "a.jsonl": content }), "a.jsonl"));
+const read = async (content) => parseCases("a.jsonl", Buffer.from(content));
 const line = (fields) => JSON.stringify({ question: "Is it?", answer: true, ...fields });
 const rounded = (interval) => interval.map((end) => Number(end.toFixed(4)));
 

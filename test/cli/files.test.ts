@@ -2,8 +2,8 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { basename, join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { Gathering } from "../../cli/files/gather.ts";
-import { walk } from "../../cli/files/walk.ts";
+import { FileCollector } from "../../client/files/collector.ts";
+import { walk } from "../../client/files/walk.ts";
 import { PNG } from "../support/documents.ts";
 import { folderWith } from "../support/files.ts";
 
@@ -13,13 +13,13 @@ const taken = (root, folder = "") =>
   [...walk(join(root, folder))].flatMap(({ path, why }) => (why ? [] : relative(root, path)));
 
 async function gathered(root, paths, options) {
-  const gathering = new Gathering(
+  const collector = new FileCollector(
     paths.map((path) => ({ path: join(root, path) })),
     options,
   );
-  const files = await gathering.send("key", ({ evidence }) => evidence.map(({ file }) => file));
+  const files = await collector.send("key", ({ evidence }) => evidence.map(({ file }) => file));
   const short = (text) => text.replaceAll(`${basename(root)}/`, "");
-  return { files: files.map(short), account: gathering.takeAccount().map(short) };
+  return { files: files.map(short), account: collector.takeOmissions().map(short) };
 }
 
 test.each(["", "docs", "docs/deep"])("a walk of /%s takes the files that git would", (folder) => {

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { afterAll, expect, test } from "vitest";
-import { logFor } from "../../cli/observe/log.ts";
+import { logFor } from "../../service/observe/log.ts";
 import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { billed, startModelServer } from "../support/model-server.ts";
 

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { modelResolver } from "../../activities/models/catalog.ts";
 import { PROFILES } from "../../activities/models/profiles.ts";
-import { readSettings } from "../../cli/settings.ts";
+import { readSettings } from "../../service/settings.ts";
 import { scratchFolder } from "../support/files.ts";
 
 function configFile(content) {

@@ -3,7 +3,7 @@ import { copyFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { readNote } from "../../cli/embedded/temporal.ts";
+import { readNote } from "../../service/embedded/temporal.ts";
 import { council as run } from "../support/command.ts";
 import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { scratchFolder } from "../support/files.ts";

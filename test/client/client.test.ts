@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { CouncilClient, CouncilError } from "../../client/index.ts";
-import { theOne } from "../../client/prefix.ts";
+import { resolvePrefix } from "../../client/prefix.ts";
 import { unusedPort } from "../support/ports.ts";
 import { smallRequest } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
@@ -82,5 +82,5 @@ test("a prefix finds an archived council too, and is refused if two share it", a
   const { council_id } = await client.create(smallRequest({ start: false }));
   await client.archive(council_id);
   expect(await client.resolve(council_id.slice(0, 10).toUpperCase())).toBe(council_id);
-  await expect(theOne("ab", async () => ["ab1", "ab2"])).rejects.toThrow("such as ab1, ab2");
+  await expect(resolvePrefix("ab", async () => ["ab1", "ab2"])).rejects.toThrow("such as ab1, ab2");
 });

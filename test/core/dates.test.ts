@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readDate } from "../../core/dates.ts";
+import { readDate } from "../../core/evidence/dates.ts";
 
 test.each([
   "2026-03-24",

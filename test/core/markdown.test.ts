@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { toMarkdown } from "../../core/report/markdown.ts";
+import { toMarkdown } from "../../core/wording/markdown.ts";
 
 const parser = new MarkdownIt({ html: true, linkify: true });
 

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { groundsField } from "../../core/protocols/grounds.ts";
-import { optionsField } from "../../core/protocols/options.ts";
-import { proseList } from "../../core/protocols/reply-fields.ts";
-import { boundsOf, wireSchema } from "../../core/turn/wire.ts";
+import { groundsField } from "../../core/protocols/shared/grounds.ts";
+import { optionsField } from "../../core/protocols/shared/options.ts";
+import { proseList } from "../../core/protocols/shared/reply-fields.ts";
+import { boundsOf, wireSchema } from "../../core/engine/turn/wire.ts";
 
 const grounds = (most, least) => groundsField({ items: [] }, most, "Facts.", { least });
 const ground = { claim: "It is so.", citation: "brief" };

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { expect, test } from "vitest";
-import { readProse } from "../../api/intake/readers/prose.ts";
-import { search } from "../../core/large/search.ts";
-import { patiently } from "../../core/lengthy.ts";
+import { readProse } from "../../readers/prose.ts";
+import { search } from "../../core/evidence/search.ts";
+import { patiently } from "../../core/base/lengthy.ts";
 import { haystack } from "../support/haystack.ts";
 
 const packOf = (...texts) => ({

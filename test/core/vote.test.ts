@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { attemptOn } from "../../core/attempts.ts";
+import { attemptOn } from "../../core/record/attempts.ts";
 import { gateChecks } from "../../core/protocols/vote/gate.ts";
 import { wordingFlags } from "../../core/protocols/vote/wording.ts";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { brokenInvariants } from "../../core/invariants.ts";
+import { brokenInvariants } from "../../core/engine/invariants.ts";
 import { CAUSE, useLedger } from "../support/ledger.ts";
 
 const { ledger, begin } = await useLedger();

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { FINDINGS } from "../../core/audit/findings.ts";
+import { FINDINGS } from "../../core/record/findings.ts";
 import { readKeys } from "../../ledger/keys.ts";
 import { verifyFile } from "../../ledger/verify/verify.ts";
 import { DAMAGE } from "../support/damage.ts";

@@ -2,7 +2,7 @@
 // after six paid calls, because that is where a fault hurts most.
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { describe, expect, test } from "vitest";
-import { hash } from "../../core/seeded.ts";
+import { hash } from "../../core/base/seeded.ts";
 import { billed } from "../support/model-server.ts";
 import { unusedPort } from "../support/ports.ts";
 import { PRICE, useService } from "../support/service.ts";

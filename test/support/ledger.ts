@@ -7,10 +7,10 @@ import { advanceCouncil } from "../../activities/advance.ts";
 import { modelResolver } from "../../activities/models/catalog.ts";
 import { openProviders } from "../../activities/models/providers.ts";
 import { takeTurn } from "../../activities/take-turn.ts";
-import { takeIn } from "../../api/intake/intake.ts";
-import { readSettings } from "../../cli/settings.ts";
+import { ingest } from "../../api/intake/intake.ts";
+import { readSettings } from "../../service/settings.ts";
 import { create, start } from "../../core/commands/draft.ts";
-import { replaceItems } from "../../core/offers.ts";
+import { replaceItems } from "../../core/evidence/offers.ts";
 import { Batch } from "../../ledger/blocks.ts";
 import { watchKeys } from "../../ledger/keys.ts";
 import { Ledger } from "../../ledger/ledger.ts";
@@ -52,7 +52,7 @@ export async function useLedger(address) {
     const { tag, requests } = models.expect(script);
     const request = smallRequest({ ...fields, question: `Go? ${tag}` });
     const [id, batch] = [randomUUID(), new Batch()];
-    const offers = await takeIn(batch, { evidence: request.evidence, uploads: [] }, [], 60_000);
+    const offers = await ingest(batch, { evidence: request.evidence, uploads: [] }, [], 60_000);
     const pack = writePack(batch, replaceItems([], offers));
     const council = create(
       request,

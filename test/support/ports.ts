@@ -1,4 +1,4 @@
-import { tryPort } from "../../cli/embedded/ports.ts";
+import { tryPort } from "../../service/embedded/ports.ts";
 
 /** A port that this run has just bound and let go, from below the range that the system hands out. */
 export async function unusedPort() {

@@ -222,9 +222,9 @@ export async function storeSuite(fresh) {
   });
 
   test("a key file that shares no key with the store's is found out, and a rotated one is not", async () => {
-    expect(await ledger.enrol(["first"])).toEqual([]);
-    expect(await ledger.enrol(["stranger"])).toEqual(["first"]);
-    expect(await ledger.enrol(["second", "first"])).toEqual([]);
+    expect(await ledger.registerSigner(["first"])).toEqual([]);
+    expect(await ledger.registerSigner(["stranger"])).toEqual(["first"]);
+    expect(await ledger.registerSigner(["second", "first"])).toEqual([]);
   });
 
   describe("a purge", () => {

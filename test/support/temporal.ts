@@ -2,9 +2,9 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { obtainTemporal } from "../../cli/embedded/program.ts";
-import { startTemporal } from "../../cli/embedded/temporal.ts";
-import { readSettings } from "../../cli/settings.ts";
+import { obtainTemporal } from "../../service/embedded/program.ts";
+import { startTemporal } from "../../service/embedded/temporal.ts";
+import { readSettings } from "../../service/settings.ts";
 
 export default async function setUp({ provide }) {
   const scratch = mkdtempSync(join(tmpdir(), "council-test-"));

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import type { Manifest } from "../../client/types.ts";
-import { capitalised } from "../../core/text.ts";
+import { capitalised } from "../../core/base/text.ts";
 import { Prose } from "../parts/text.tsx";
 
 export function Brief({

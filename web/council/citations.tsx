@@ -4,7 +4,7 @@ import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import type { CouncilClient } from "../../client/client.ts";
 import { originOf } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/base/text.ts";
 import { Once, Problem } from "../parts/states.tsx";
 import { Said, shown } from "../parts/text.tsx";
 import { save, useDoing, useLoad } from "../requests.ts";

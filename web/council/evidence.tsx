@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { fileSize, originOf } from "../../client/shown/words.ts";
 import type { Item } from "../../client/types.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/base/text.ts";
 import { Empty, Once } from "../parts/states.tsx";
 import { Prose } from "../parts/text.tsx";
 import { useLoad } from "../requests.ts";

@@ -3,7 +3,7 @@ import { seatName, type Live } from "../../client/shown/live.ts";
 import { needOf } from "../../client/shown/needs.ts";
 import { metersOf, percent } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
-import { capitalised } from "../../core/text.ts";
+import { capitalised } from "../../core/base/text.ts";
 import { Prose, Said, When } from "../parts/text.tsx";
 import { Action } from "./action.tsx";
 import { Brief } from "./brief.tsx";

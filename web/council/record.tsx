@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { shortId } from "../../client/shown/words.ts";
 import type { Manifest, Verification } from "../../client/types.ts";
-import { plural } from "../../core/text.ts";
+import { plural } from "../../core/base/text.ts";
 import { Once, Problem } from "../parts/states.tsx";
 import { Prose } from "../parts/text.tsx";
 import { save, useDoing, useLoad } from "../requests.ts";

@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { seatName } from "../../client/shown/live.ts";
 import { percent, rulingTitle } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
-import { standOf } from "../../core/wording.ts";
+import { standOf } from "../../core/wording/phrases.ts";
 import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites } from "./citations.tsx";
 

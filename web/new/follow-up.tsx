@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import type { Manifest } from "../../client/types.ts";
-import { clip } from "../../core/text.ts";
+import { clip } from "../../core/base/text.ts";
 import { picked, type Picked } from "../parts/evidence-picker.tsx";
 import { Check } from "../parts/field.tsx";
 import { Problem } from "../parts/states.tsx";

@@ -3,7 +3,7 @@ import { useEffect, useMemo, useState } from "preact/hooks";
 import { useLocation, useSearchParams } from "wouter-preact";
 import { hasCode, randomKey } from "../../client/transport.ts";
 import type { Budget, Catalog, Manifest } from "../../client/types.ts";
-import { capitalised } from "../../core/text.ts";
+import { capitalised } from "../../core/base/text.ts";
 import { EvidencePicker, offered, type Picked } from "../parts/evidence-picker.tsx";
 import { Check, Field, submitting } from "../parts/field.tsx";
 import { LimitFields, typedLimits } from "../parts/limits.tsx";

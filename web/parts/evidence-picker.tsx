@@ -4,7 +4,7 @@ import { useRef, useState } from "preact/hooks";
 import { randomKey, sendableName } from "../../client/transport.ts";
 import { fileSize } from "../../client/shown/words.ts";
 import type { OfferedItem, Upload } from "../../client/types.ts";
-import { hasSecretName, secretIn } from "../../core/secrets.ts";
+import { hasSecretName, secretIn } from "../../core/evidence/secrets.ts";
 import { Choice } from "./field.tsx";
 import { Said } from "./text.tsx";
 

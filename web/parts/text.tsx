@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect } from "preact/hooks";
 import { ago } from "../../client/shown/words.ts";
-import { clip, oneLine, printable } from "../../core/text.ts";
+import { clip, oneLine, printable } from "../../core/base/text.ts";
 
 export const shown = (text: string): string => printable(text.replace(/\r\n?/g, "\n"));
 

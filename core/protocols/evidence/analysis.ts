@@ -1,13 +1,14 @@
 // Step 2: each seat answers alone.
 import { z } from "zod";
-import type { Panel } from "../../council.ts";
-import type { Pack } from "../../evidence.ts";
-import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
-import { copiedShare } from "../../text.ts";
-import { instruction, openingWith, seatPart, type Fields } from "../material.ts";
-import { softIf } from "../findings.ts";
-import { citationsOf, groundsField, groundsInWords, miscited } from "../grounds.ts";
-import { confidence, optionField, prose, proseList, sharedSchema } from "../reply-fields.ts";
+import type { Panel } from "../../record/council.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
+import { copiedShare } from "../../base/text.ts";
+import type { Fields } from "../../record/fences.ts";
+import { instruction, openingWith, seatPart } from "../shared/parts.ts";
+import { softIf } from "../shared/findings.ts";
+import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
+import { confidence, optionField, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
 
 const TASK = `You hold this seat. The other seats cover every other concern, so leave those to them.
 Pick the facts in the evidence that bear most on your lens. What the evidence does not say belongs
@@ -56,25 +57,22 @@ export const analysisShown = (analysis: Analysis): Fields => ({
   "What would show it wrong": analysis.disconfirming,
 });
 
-function check({ failure_modes, disconfirming }: Analysis): Finding[] {
+function check({ failure_modes, disconfirming }: Analysis): ReplyFinding[] {
   const copied = disconfirming.every((one) => copiedShare(one, failure_modes.join(" ")) > 0.9);
   const message =
     "disconfirming repeats failure_modes. Name a test, and the result that would change your mind.";
   return softIf(copied, message);
 }
 
-export const analysisTurns = (
-  sitting: Sitting,
-  { personas, options }: Panel,
-): SeatTurn<Analysis>[] =>
+export const analysisTurns = (inputs: Inputs, { personas, options }: Panel): SeatTurn<Analysis>[] =>
   personas.map((persona) => ({
     persona_id: persona.id,
     prompt: () => ({
-      parts: openingWith(sitting, options),
-      own: [seatPart(sitting, persona), instruction(TASK)],
-      schema: schemaFor(sitting.pack, options),
+      parts: openingWith(inputs, options),
+      own: [seatPart(inputs, persona), instruction(TASK)],
+      schema: schemaFor(inputs.pack, options),
       mostWords: 350,
-      check: (analysis) => [...check(analysis), ...miscited(sitting.pack, analysis)],
+      check: (analysis) => [...check(analysis), ...miscited(inputs.pack, analysis)],
       derive: (analysis) => ({ citations: citationsOf(analysis) }),
     }),
   }));

@@ -1,16 +1,17 @@
 // Step 3: each seat faces the best case against its position.
 import { z } from "zod";
-import type { Part } from "../../call.ts";
-import type { Panel, Submission } from "../../council.ts";
-import type { Pack } from "../../evidence.ts";
-import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
-import { shuffled } from "../../seeded.ts";
-import { copiedShare, stringsIn } from "../../text.ts";
-import { fence, instruction, openingWith, seatPart, submissionPart } from "../material.ts";
-import { hardIf, noteIf } from "../findings.ts";
-import { holders, OTHER } from "../positions.ts";
-import { citationsOf, miscited } from "../grounds.ts";
-import { prose, sharedSchema } from "../reply-fields.ts";
+import type { Part, Submission } from "../../record/call.ts";
+import type { Panel } from "../../record/council.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
+import { shuffled } from "../../base/seeded.ts";
+import { copiedShare, stringsIn } from "../../base/text.ts";
+import { fence } from "../../record/fences.ts";
+import { instruction, openingWith, seatPart, submissionPart } from "../shared/parts.ts";
+import { hardIf, noteIf } from "../shared/findings.ts";
+import { holders, OTHER } from "../shared/positions.ts";
+import { citationsOf, miscited } from "../shared/grounds.ts";
+import { prose, sharedSchema } from "../shared/reply-fields.ts";
 import { analysisShown, positionFields, positionShown, type Analysis } from "./analysis.ts";
 import { assignTargets, type Target } from "./targets.ts";
 
@@ -50,7 +51,7 @@ export type Critique = z.infer<ReturnType<typeof schemaFor>>;
 const hasChanged = (before: Analysis, now: Critique): boolean =>
   before.option === OTHER && now.option === OTHER ? now.changed : before.option !== now.option;
 
-const check = (own: Analysis, critique: Critique): Finding[] => [
+const check = (own: Analysis, critique: Critique): ReplyFinding[] => [
   ...hardIf(
     copiedShare(critique.strongest_opposing_point, stringsIn(own).join(" ")) > 0.8,
     "strongest_opposing_point is copied from your own analysis. Put the case against your choice, in new words.",
@@ -97,11 +98,11 @@ function exchange(
 }
 
 export function critiqueTurns(
-  sitting: Sitting,
+  inputs: Inputs,
   { personas, options }: Panel,
   analyses: Submission<Analysis>[],
 ): SeatTurn<Critique>[] {
-  const { seed } = sitting.setup;
+  const { seed } = inputs.setup;
   const targets = assignTargets(holders(analyses), options, `${seed}:targets`);
   const ring = shuffled(analyses, `${seed}:peers`);
 
@@ -114,11 +115,11 @@ export function critiqueTurns(
     return {
       persona_id: persona.id,
       prompt: ({ digest }) => ({
-        parts: openingWith(sitting, options),
-        own: [seatPart(sitting, persona), ...exchange(own, peers, target, digest)],
-        schema: schemaFor(sitting.pack, options),
+        parts: openingWith(inputs, options),
+        own: [seatPart(inputs, persona), ...exchange(own, peers, target, digest)],
+        schema: schemaFor(inputs.pack, options),
         mostWords: 350,
-        check: (critique) => [...check(own.reply, critique), ...miscited(sitting.pack, critique)],
+        check: (critique) => [...check(own.reply, critique), ...miscited(inputs.pack, critique)],
         derive: (critique) => ({
           citations: citationsOf(critique),
           changed: hasChanged(own.reply, critique),

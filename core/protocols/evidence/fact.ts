@@ -1,15 +1,22 @@
 // The extra round: every seat looks into the one fact that the controller could not settle.
 import { z } from "zod";
-import type { Pack } from "../../evidence.ts";
-import type { SeatTurn, Sitting } from "../../protocol.ts";
-import { instruction, openingWith, seatPart, submissionPart } from "../material.ts";
-import { citationsOf, miscited } from "../grounds.ts";
-import { prose, sharedSchema } from "../reply-fields.ts";
-import { positionFields, positionShown } from "./analysis.ts";
-import { finalPositions, type Hearing, type OpenFact } from "./synthesis.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { Submission } from "../../record/call.ts";
+import type { Panel } from "../../record/council.ts";
+import type { SeatTurn, Inputs } from "../protocol.ts";
+import { instruction, openingWith, seatPart, submissionPart } from "../shared/parts.ts";
+import { citationsOf, miscited } from "../shared/grounds.ts";
+import { prose, sharedSchema } from "../shared/reply-fields.ts";
+import { positionFields, positionShown, type Position } from "./analysis.ts";
 
 const TASK = `The controller cannot rule until this fact is settled. Search the evidence for it.
 Say what the evidence shows, or that it shows nothing, and then give your position.`;
+
+export const openFactSchema = z.object({
+  fact: prose("One specific question of fact."),
+  could_change: prose("One sentence: how its answer could change the ruling."),
+});
+export type OpenFact = z.infer<typeof openFactSchema>;
 
 const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
   z.object({
@@ -21,27 +28,27 @@ const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
 export type FactFinding = z.infer<ReturnType<typeof schemaFor>>;
 
 export function factTurns(
-  sitting: Sitting,
-  hearing: Hearing,
+  inputs: Inputs,
+  { personas, options }: Panel,
+  positions: Submission<Position>[],
   open: OpenFact & { id: string },
 ): SeatTurn<FactFinding>[] {
-  const { personas, options } = hearing.panel;
   const asked = { Fact: open.fact, "Why it matters": open.could_change };
   return personas.map((persona) => ({
     persona_id: persona.id,
     prompt: ({ digest }) => ({
-      parts: openingWith(sitting, options),
+      parts: openingWith(inputs, options),
       own: [
-        seatPart(sitting, persona),
-        ...finalPositions(hearing)
+        seatPart(inputs, persona),
+        ...positions
           .filter(({ persona_id }) => persona_id === persona.id)
           .map((own) => submissionPart("Your position", own, positionShown(own.reply), digest)),
         submissionPart("The open fact", open, asked, false),
         instruction(TASK),
       ],
-      schema: schemaFor(sitting.pack, options),
+      schema: schemaFor(inputs.pack, options),
       mostWords: 300,
-      check: (finding) => miscited(sitting.pack, finding),
+      check: (finding) => miscited(inputs.pack, finding),
       derive: (finding) => ({ citations: citationsOf(finding) }),
     }),
   }));

@@ -1,37 +1,40 @@
 // The default protocol: a panel made for the question, blind analysis, critique, and a ruling.
-import type { Panel, Verdict } from "../../council.ts";
-import { ask, halt, round, seat } from "../../protocol.ts";
-import type { Protocol, Script, Sitting } from "../../protocol.ts";
-import { convene, rule, type DeniedPanel } from "../approvals.ts";
+import type { Panel, Verdict } from "../../record/council.ts";
+import { ask, halt, round, seat } from "../protocol.ts";
+import type { Protocol, Script, Inputs } from "../protocol.ts";
+import { convene, rule, type DeniedPanel } from "../shared/approvals.ts";
 import { analysisTurns } from "./analysis.ts";
 import { critiqueTurns } from "./critique.ts";
 import { factTurns } from "./fact.ts";
 import { panelOf, panelSchema, panelTurn, smallerPanels } from "./panel.ts";
 import { report } from "./report.ts";
-import { synthesisTurn, type Hearing } from "./synthesis.ts";
+import { synthesisTurn, type Hearing, finalPositions } from "./synthesis.ts";
 import { verdictOf } from "./verdict.ts";
 
-function* writePanel(sitting: Sitting, denied?: DeniedPanel): Script<Panel> {
-  const turn = panelTurn(sitting, denied);
+function* writePanel(inputs: Inputs, denied?: DeniedPanel): Script<Panel> {
+  const turn = panelTurn(inputs, denied);
   const written = turn && (yield* ask("panel", turn, { lasts: "council" }));
-  return panelOf(sitting, written?.reply, denied?.panel);
+  return panelOf(inputs, written?.reply, denied?.panel);
 }
 
-function* deliberate(sitting: Sitting): Script<Verdict> {
-  yield* seat(panelOf(sitting));
-  const first = yield* writePanel(sitting);
-  const panel = yield* convene(sitting, first, (denied) => writePanel(sitting, denied));
-  const analyses = yield* round("analysis", analysisTurns(sitting, panel), { blind: true });
-  const critiques = yield* round("critique", critiqueTurns(sitting, panel, analyses));
+function* deliberate(inputs: Inputs): Script<Verdict> {
+  yield* seat(panelOf(inputs));
+  const first = yield* writePanel(inputs);
+  const panel = yield* convene(inputs, first, (denied) => writePanel(inputs, denied));
+  const analyses = yield* round("analysis", analysisTurns(inputs, panel), { blind: true });
+  const critiques = yield* round("critique", critiqueTurns(inputs, panel, analyses));
   let hearing: Hearing = { panel, analyses, critiques, facts: [], risks: [] };
 
-  return yield* rule(sitting, function* (denials) {
+  return yield* rule(inputs, function* (denials) {
     for (;;) {
-      const synthesis = yield* ask("synthesis", synthesisTurn(sitting, hearing, denials));
+      const synthesis = yield* ask("synthesis", synthesisTurn(inputs, hearing, denials));
       const { next_step, ruling, open_fact } = synthesis.reply;
 
       if (next_step === "another_round" && open_fact) {
-        const turns = factTurns(sitting, hearing, { ...open_fact, id: synthesis.id });
+        const turns = factTurns(inputs, panel, finalPositions(hearing), {
+          ...open_fact,
+          id: synthesis.id,
+        });
         const findings = yield* round("fact", turns);
         hearing = { ...hearing, facts: [...hearing.facts, { fact: open_fact.fact, findings }] };
       } else if (next_step === "ask_for_evidence" && open_fact) {
@@ -40,7 +43,7 @@ function* deliberate(sitting: Sitting): Script<Verdict> {
         const risk = { fact: open_fact.fact, accepted_by: actor, note: answer ?? note };
         hearing = { ...hearing, risks: [...hearing.risks, risk] };
       } else if (ruling) {
-        return { verdict: verdictOf(sitting, hearing, ruling), source: synthesis };
+        return { verdict: verdictOf(inputs, hearing, ruling), source: synthesis };
       }
     }
   });

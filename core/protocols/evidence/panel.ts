@@ -1,15 +1,15 @@
 // Step 1: the personas, and the options if the caller gave none.
 import { z } from "zod";
-import type { Panel, Persona, Setup } from "../../council.ts";
-import { noRepeats, seatId, text } from "../../fields.ts";
-import type { Finding, Sitting, Turn } from "../../protocol.ts";
-import { copiedShare, countWords, gist } from "../../text.ts";
-import { deniedPanelText, type DeniedPanel } from "../approvals.ts";
-import { hardIf, softIf } from "../findings.ts";
-import { instruction, opening } from "../material.ts";
-import { checkOptions, optionsField, OPTIONS_TASK } from "../options.ts";
-import { prose, sharedSchema } from "../reply-fields.ts";
-import { settingsSchema } from "../settings.ts";
+import type { Panel, Persona, Setup } from "../../record/council.ts";
+import { noRepeats, seatId, text } from "../../base/fields.ts";
+import type { ReplyFinding, Inputs, Turn } from "../protocol.ts";
+import { copiedShare, countWords, gist } from "../../base/text.ts";
+import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
+import { hardIf, softIf } from "../shared/findings.ts";
+import { instruction, opening } from "../shared/parts.ts";
+import { checkOptions, optionsField, OPTIONS_TASK } from "../shared/options.ts";
+import { prose, sharedSchema } from "../shared/reply-fields.ts";
+import { settingsSchema } from "../shared/settings.ts";
 
 const [FEWEST, USUAL, MOST] = [3, 5, 7];
 const SIZES = `a panel has from ${FEWEST} to ${MOST} personas`;
@@ -67,7 +67,7 @@ function withIds(personas: z.infer<typeof givenPersona>[]): Persona[] {
 }
 
 /** What the caller gave, with the controller's reply laid over it. */
-export function panelOf({ brief, setup }: Sitting, reply: Reply = {}, earlier?: Panel): Panel {
+export function panelOf({ brief, setup }: Inputs, reply: Reply = {}, earlier?: Panel): Panel {
   const personas = reply.personas ?? earlier?.personas ?? settingsOf(setup.panel).personas ?? [];
   return { personas: withIds(personas), options: reply.options ?? brief.options };
 }
@@ -125,15 +125,15 @@ function personaFindings(persona: Omit<Persona, "id">, index: number, all: Omit<
   ];
 }
 
-const check = ({ options, personas = [] }: Reply): Finding[] => [
+const check = ({ options, personas = [] }: Reply): ReplyFinding[] => [
   ...checkOptions(options),
   ...personas.flatMap(personaFindings),
 ];
 
 /** Null when the caller has left the controller nothing to write. */
-export function panelTurn(sitting: Sitting, denied?: DeniedPanel): Turn<Reply> | null {
-  const { size, personas } = settingsOf(sitting.setup.panel);
-  const wantsOptions = sitting.brief.options.length === 0;
+export function panelTurn(inputs: Inputs, denied?: DeniedPanel): Turn<Reply> | null {
+  const { size, personas } = settingsOf(inputs.setup.panel);
+  const wantsOptions = inputs.brief.options.length === 0;
   const wantsPersonas = !personas || denied !== undefined;
   if (!wantsOptions && !wantsPersonas) return null;
 
@@ -145,8 +145,8 @@ export function panelTurn(sitting: Sitting, denied?: DeniedPanel): Turn<Reply> |
   ];
   return {
     prompt: () => ({
-      parts: [...opening(sitting), instruction(tasks.join("\n\n"))],
-      schema: schemaFor(sitting.pack, { wantsOptions, advisers: wantsPersonas ? size : 0 }),
+      parts: [...opening(inputs), instruction(tasks.join("\n\n"))],
+      schema: schemaFor(inputs.pack, { wantsOptions, advisers: wantsPersonas ? size : 0 }),
       mostWords: 100 + (wantsPersonas ? size * 70 : 0),
       check,
     }),

@@ -1,5 +1,6 @@
-import { currentRounds, type Council, type Submission, type Verdict } from "../../council.ts";
-import type { Protocol } from "../../protocol.ts";
+import type { Submission } from "../../record/call.ts";
+import { currentRounds, type Council, type Verdict } from "../../record/council.ts";
+import type { Protocol } from "../protocol.ts";
 import {
   cited,
   dissentEntries,
@@ -12,11 +13,11 @@ import {
   panelSection,
   section,
   type Block,
-} from "../../report/document.ts";
-import { authorityBlocks, outputBlocks } from "../demands.ts";
-import { optionInWords, type Camp } from "../positions.ts";
-import { tallyTable } from "../tally-table.ts";
-import { citationsOf, groundsInWords } from "../grounds.ts";
+} from "../../wording/document.ts";
+import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
+import { optionInWords, type Camp } from "../shared/positions.ts";
+import { tallyTable } from "../shared/tally-table.ts";
+import { citationsOf, groundsInWords } from "../shared/grounds.ts";
 import type { Analysis, Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";

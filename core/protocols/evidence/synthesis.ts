@@ -1,20 +1,27 @@
 // Step 4: the controller rules, or names the one fact that keeps it from ruling.
 import { z } from "zod";
-import type { Part } from "../../call.ts";
-import type { Brief, Panel, Persona, Submission } from "../../council.ts";
-import type { Pack } from "../../evidence.ts";
-import type { Finding, Sitting, Turn } from "../../protocol.ts";
-import { shuffled } from "../../seeded.ts";
-import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
-import { checkDemands, demandFields, demandWords, echoes, type Demanded } from "../demands.ts";
-import { hardIf } from "../findings.ts";
-import { fence, instruction, labelled, openingWith, submissionPart } from "../material.ts";
-import { holders, majorityOption, tally, tallyInWords } from "../positions.ts";
-import { groundsField, miscited } from "../grounds.ts";
-import { confidence, optionField, prose, proseList, sharedSchema } from "../reply-fields.ts";
+import type { Part, Submission } from "../../record/call.ts";
+import type { Brief, Panel, Persona } from "../../record/council.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { ReplyFinding, Inputs, Turn } from "../protocol.ts";
+import { shuffled } from "../../base/seeded.ts";
+import { fence, labelled } from "../../record/fences.ts";
+import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
+import {
+  checkDemands,
+  demandFields,
+  demandWords,
+  echoes,
+  type Demanded,
+} from "../shared/demands.ts";
+import { hardIf } from "../shared/findings.ts";
+import { instruction, openingWith, submissionPart } from "../shared/parts.ts";
+import { holders, majorityOption, tally, tallyInWords } from "../shared/positions.ts";
+import { groundsField, miscited } from "../shared/grounds.ts";
+import { confidence, optionField, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
 import { analysisShown, positionShown, type Analysis, type Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
-import type { FactFinding } from "./fact.ts";
+import { type FactFinding, type OpenFact, openFactSchema } from "./fact.ts";
 
 /** Everything that the controller has heard so far. */
 export interface Hearing {
@@ -93,19 +100,13 @@ function decisionSchema(pack: Pack, { brief, options, hasMajority }: Asked): z.Z
   });
 }
 
-const openFactSchema = z.object({
-  fact: prose("One specific question of fact."),
-  could_change: prose("One sentence: how its answer could change the ruling."),
-});
-export type OpenFact = z.infer<typeof openFactSchema>;
-
 export interface Synthesis {
   next_step?: NextStep;
   ruling: Decision | null;
   open_fact?: OpenFact | null;
 }
 
-function stepsFor({ pack }: Sitting, { risks }: Hearing, roomForRound: boolean): Asked["steps"] {
+function stepsFor({ pack }: Inputs, { risks }: Hearing, roomForRound: boolean): Asked["steps"] {
   // A person who has accepted the risk of a gap is owed a ruling.
   if (risks.length > 0) return null;
   return roomForRound && pack.items.length > 0
@@ -124,7 +125,10 @@ const schemaFor = sharedSchema((pack: Pack, asked: Asked): z.ZodType => {
   });
 });
 
-function check(hearing: Hearing, { next_step = "rule", ruling, open_fact }: Synthesis): Finding[] {
+function check(
+  hearing: Hearing,
+  { next_step = "rule", ruling, open_fact }: Synthesis,
+): ReplyFinding[] {
   if (next_step !== "rule") return hardIf(!open_fact, "open_fact must name the fact.");
   if (!ruling) return hardIf(true, 'ruling must not be null when next_step is "rule".');
   const majority = majorityOption(holders(finalPositions(hearing)));
@@ -134,7 +138,7 @@ function check(hearing: Hearing, { next_step = "rule", ruling, open_fact }: Synt
   );
 }
 
-const checkWording = ({ brief, pack }: Sitting, decision: Decision): Finding[] => [
+const checkWording = ({ brief, pack }: Inputs, decision: Decision): ReplyFinding[] => [
   ...miscited(pack, decision),
   ...checkDemands(brief, decision),
   ...echoes(
@@ -159,7 +163,7 @@ function seatParts(hearing: Hearing, persona: Persona, name: string, digest: boo
     }),
     ...hearing.facts.flatMap(({ fact, findings }) =>
       own(findings).map((one) => {
-        const shown = { Fact: fact, Finding: one.reply.finding, ...positionShown(one.reply) };
+        const shown = { Fact: fact, ReplyFinding: one.reply.finding, ...positionShown(one.reply) };
         return submissionPart(`${name}, on an open fact`, one, shown, digest);
       }),
     ),
@@ -173,7 +177,7 @@ const riskParts = ({ risks }: Hearing): Part[] =>
   });
 
 export function synthesisTurn(
-  sitting: Sitting,
+  inputs: Inputs,
   hearing: Hearing,
   denials: DeniedRuling[],
 ): Turn<Synthesis> {
@@ -187,24 +191,24 @@ export function synthesisTurn(
     extra: { rounds: 1, calls: personas.length + 1 },
     prompt: ({ digest, extra }) => ({
       parts: [
-        ...openingWith(sitting, options),
-        ...shuffled(personas, `${sitting.setup.seed}:controller`).flatMap((persona, index) =>
+        ...openingWith(inputs, options),
+        ...shuffled(personas, `${inputs.setup.seed}:controller`).flatMap((persona, index) =>
           seatParts(hearing, persona, `Seat ${index + 1}`, digest),
         ),
         instruction(`${fence("The count of seats", count)}\n\n${TASK}`),
         ...riskParts(hearing),
         ...deniedRulingParts(denials, digest),
       ],
-      schema: schemaFor(sitting.pack, {
-        brief: sitting.brief,
+      schema: schemaFor(inputs.pack, {
+        brief: inputs.brief,
         options,
         hasMajority,
-        steps: stepsFor(sitting, hearing, extra),
+        steps: stepsFor(inputs, hearing, extra),
       }),
-      mostWords: 600 + 50 * sitting.brief.success_criteria.length + demandWords(sitting.brief),
+      mostWords: 600 + 50 * inputs.brief.success_criteria.length + demandWords(inputs.brief),
       check: (reply) => [
         ...check(hearing, reply),
-        ...(reply.ruling ? checkWording(sitting, reply.ruling) : []),
+        ...(reply.ruling ? checkWording(inputs, reply.ruling) : []),
       ],
     }),
   };

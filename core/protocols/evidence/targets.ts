@@ -1,5 +1,5 @@
-import { shuffled } from "../../seeded.ts";
-import { agree, tally, type Holder } from "../positions.ts";
+import { shuffled } from "../../base/seeded.ts";
+import { agree, tally, type Holder } from "../shared/positions.ts";
 
 /** A seat examines a peer who disagrees; or, when none does, argues for an option that nobody took. */
 export type Target = { peer: string } | { option: string };

@@ -1,12 +1,12 @@
 // The ruling is the controller's words and code's arithmetic. Dissent is arithmetic alone.
-import type { Dissent, Verdict } from "../../council.ts";
-import type { Sitting } from "../../protocol.ts";
-import { agree, holders, majorityOption, optionOrNull, tally } from "../positions.ts";
-import { citationsOf } from "../grounds.ts";
-import { demandsMet } from "../demands.ts";
+import type { Dissent, Verdict } from "../../record/council.ts";
+import type { Inputs } from "../protocol.ts";
+import { agree, holders, majorityOption, optionOrNull, tally } from "../shared/positions.ts";
+import { citationsOf } from "../shared/grounds.ts";
+import { demandsMet } from "../shared/demands.ts";
 import { finalPositions, type Decision, type Hearing } from "./synthesis.ts";
 
-function rulingOf({ brief }: Sitting, hearing: Hearing, decision: Decision) {
+function rulingOf({ brief }: Inputs, hearing: Hearing, decision: Decision) {
   const final = holders(finalPositions(hearing));
   const majority = majorityOption(final);
   const overruled = majority !== null && majority !== decision.option;
@@ -32,7 +32,7 @@ function rulingOf({ brief }: Sitting, hearing: Hearing, decision: Decision) {
 
 export type EvidenceRuling = ReturnType<typeof rulingOf>;
 
-export function verdictOf(sitting: Sitting, hearing: Hearing, decision: Decision): Verdict {
+export function verdictOf(inputs: Inputs, hearing: Hearing, decision: Decision): Verdict {
   const dissent = finalPositions(hearing)
     .filter(({ reply }) => !agree(reply.option, decision.option))
     .map(({ persona_id, reply }): Dissent => ({
@@ -43,5 +43,5 @@ export function verdictOf(sitting: Sitting, hearing: Hearing, decision: Decision
       citations: citationsOf(reply),
       confidence: reply.confidence,
     }));
-  return { ruling: rulingOf(sitting, hearing, decision), dissent };
+  return { ruling: rulingOf(inputs, hearing, decision), dissent };
 }

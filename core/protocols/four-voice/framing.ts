@@ -1,21 +1,14 @@
 // Step 1: the request, boiled down. The voices see this and the pack, and not the request itself.
 import { z } from "zod";
-import type { Brief, Panel } from "../../council.ts";
-import { ask, halt, type Finding, type Script, type Sitting, type Turn } from "../../protocol.ts";
-import { keywords, stringsIn } from "../../text.ts";
-import { deniedPanelText, type DeniedPanel } from "../approvals.ts";
-import { hardIf, oneQuestion, softIf } from "../findings.ts";
-import {
-  briefPart,
-  decisionShown,
-  fence,
-  groundRules,
-  instruction,
-  labelled,
-  packParts,
-} from "../material.ts";
-import { checkOptions, optionsField, OPTIONS_TASK } from "../options.ts";
-import { prose, proseList } from "../reply-fields.ts";
+import type { Brief, Panel } from "../../record/council.ts";
+import { ask, halt, type ReplyFinding, type Script, type Inputs, type Turn } from "../protocol.ts";
+import { keywords, stringsIn } from "../../base/text.ts";
+import { fence, labelled } from "../../record/fences.ts";
+import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
+import { hardIf, oneQuestion, softIf } from "../shared/findings.ts";
+import { briefPart, decisionShown, groundRules, instruction, packParts } from "../shared/parts.ts";
+import { checkOptions, optionsField, OPTIONS_TASK } from "../shared/options.ts";
+import { prose, proseList } from "../shared/reply-fields.ts";
 import { framedPanel, type Framing } from "./voices.ts";
 
 const TASK = `You are the controller. Boil the brief down for advisers who will not see it: the choice, its constraints
@@ -53,7 +46,7 @@ export interface Context {
   denied?: DeniedPanel;
 }
 
-function schemaFor({ brief }: Sitting, mayAsk: boolean): z.ZodType {
+function schemaFor({ brief }: Inputs, mayAsk: boolean): z.ZodType {
   const framing = z.object({
     choice: prose(
       "The situation as the question states it, with none of its facts left out, and then the choice to be made.",
@@ -75,7 +68,7 @@ function schemaFor({ brief }: Sitting, mayAsk: boolean): z.ZodType {
   });
 }
 
-function additions(brief: Brief, { clarified, denied }: Context, framing: Framing): Finding[] {
+function additions(brief: Brief, { clarified, denied }: Context, framing: Framing): ReplyFinding[] {
   const supplied = keywords(
     stringsIn([brief, clarified?.answer, denied?.note, denied?.answer]).join(" "),
   );
@@ -104,10 +97,10 @@ function additions(brief: Brief, { clarified, denied }: Context, framing: Framin
 }
 
 function check(
-  { brief }: Sitting,
+  { brief }: Inputs,
   context: Context,
   { next_step, framing, clarification }: Reply,
-): Finding[] {
+): ReplyFinding[] {
   if (next_step === "ask") {
     return [
       ...hardIf(!clarification, 'clarification must not be null when next_step is "ask".'),
@@ -119,8 +112,8 @@ function check(
 }
 
 /** It is not shown an earlier council's verdict, which could reach the Skeptic through it. */
-function framingTurn(sitting: Sitting, context: Context): Turn<Reply> {
-  const { brief, sources, reworded } = sitting;
+function framingTurn(inputs: Inputs, context: Context): Turn<Reply> {
+  const { brief, sources, reworded } = inputs;
   const { clarified, denied } = context;
   const mayAsk = !clarified && !denied && !reworded;
   const said =
@@ -137,13 +130,13 @@ function framingTurn(sitting: Sitting, context: Context): Turn<Reply> {
     prompt: () => ({
       parts: [
         groundRules,
-        ...packParts(sitting),
+        ...packParts(inputs),
         briefPart("Brief", decisionShown(brief), sources.brief),
       ],
       own: [instruction(tasks.join("\n\n"))],
-      schema: schemaFor(sitting, mayAsk),
+      schema: schemaFor(inputs, mayAsk),
       mostWords: 300,
-      check: (reply) => check(sitting, context, reply),
+      check: (reply) => check(inputs, context, reply),
     }),
   };
 }
@@ -155,14 +148,14 @@ function withListed(listed: string[], found: string[]): string[] {
 }
 
 /** Frames the question, after asking the caller one question at most. */
-export function* frame(sitting: Sitting, context: Context = {}): Script<[Panel, Context]> {
-  const { brief } = sitting;
-  const { reply } = yield* ask("framing", framingTurn(sitting, context), { lasts: "question" });
+export function* frame(inputs: Inputs, context: Context = {}): Script<[Panel, Context]> {
+  const { brief } = inputs;
+  const { reply } = yield* ask("framing", framingTurn(inputs, context), { lasts: "question" });
   if (reply.next_step === "ask" && reply.clarification) {
     const { why, question } = reply.clarification;
     const message = `The request ${UNFIT[why]}, so the council cannot take it as it stands. ${question}`;
     const { answer } = yield* halt({ kind: "clarification", message }, { lasts: "question" });
-    return yield* frame(sitting, { ...context, clarified: { question, answer } });
+    return yield* frame(inputs, { ...context, clarified: { question, answer } });
   }
   if (!reply.framing) throw new Error("A framing that passed its checks is empty");
   const { choice, constraints, success_criteria, options = brief.options } = reply.framing;

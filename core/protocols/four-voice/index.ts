@@ -1,8 +1,8 @@
 // An Architect commits to a position, hears three blind voices, and decides.
-import type { Panel, Verdict } from "../../council.ts";
-import { ask, round, seat, type Protocol, type Script, type Sitting } from "../../protocol.ts";
-import { convene, rule, type DeniedPanel } from "../approvals.ts";
-import { settingsSchema } from "../settings.ts";
+import type { Panel, Verdict } from "../../record/council.ts";
+import { ask, round, seat, type Protocol, type Script, type Inputs } from "../protocol.ts";
+import { convene, rule, type DeniedPanel } from "../shared/approvals.ts";
+import { settingsSchema } from "../shared/settings.ts";
 import { frame } from "./framing.ts";
 import { report } from "./report.ts";
 import { synthesisTurn } from "./synthesis.ts";
@@ -17,22 +17,22 @@ import {
   voiceTurns,
 } from "./voices.ts";
 
-function* deliberate(sitting: Sitting): Script<Verdict> {
-  yield* seat(framedPanel(sitting.brief.options));
-  const [first, context] = yield* frame(sitting);
+function* deliberate(inputs: Inputs): Script<Verdict> {
+  yield* seat(framedPanel(inputs.brief.options));
+  const [first, context] = yield* frame(inputs);
   function* again(denied: DeniedPanel): Script<Panel> {
-    return (yield* frame(sitting, { ...context, denied }))[0];
+    return (yield* frame(inputs, { ...context, denied }))[0];
   }
-  const panel = yield* convene(sitting, first, again, { lasts: "question" });
+  const panel = yield* convene(inputs, first, again, { lasts: "question" });
 
   // Two rounds, so that a revision holds the opening before any voice is called. They count as one.
-  const [opening] = yield* round("opening", [architectTurn(sitting, panel)], { blind: true });
+  const [opening] = yield* round("opening", [architectTurn(inputs, panel)], { blind: true });
   if (!opening) throw new Error("A round of one seat has no submission");
-  const voices = yield* round("voices", voiceTurns(sitting, panel), { blind: true, free: true });
+  const voices = yield* round("voices", voiceTurns(inputs, panel), { blind: true, free: true });
   const hearing = { panel, opening, voices };
 
-  return yield* rule(sitting, function* (denials) {
-    const source = yield* ask("synthesis", synthesisTurn(sitting, hearing, denials), {
+  return yield* rule(inputs, function* (denials) {
+    const source = yield* ask("synthesis", synthesisTurn(inputs, hearing, denials), {
       as: ARCHITECT.id,
     });
     return { verdict: verdictOf(hearing, source.reply), source };

@@ -1,5 +1,5 @@
-import type { Council, Submission, Verdict } from "../../council.ts";
-import type { Protocol } from "../../protocol.ts";
+import type { Council, Verdict } from "../../record/council.ts";
+import type { Protocol } from "../protocol.ts";
 import {
   cited,
   heading,
@@ -10,11 +10,12 @@ import {
   section,
   type Point,
   type Block,
-} from "../../report/document.ts";
-import { capitalised } from "../../text.ts";
-import { authorityBlocks, outputBlocks } from "../demands.ts";
-import { groundsInWords } from "../grounds.ts";
-import { optionInWords } from "../positions.ts";
+} from "../../wording/document.ts";
+import { capitalised } from "../../base/text.ts";
+import type { Submission } from "../../record/call.ts";
+import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
+import { groundsInWords } from "../shared/grounds.ts";
+import { optionInWords } from "../shared/positions.ts";
 import { KEEP_IN } from "./synthesis.ts";
 import type { FourVoiceRuling } from "./verdict.ts";
 import { framingOf, framingShown, groundsOf, type View } from "./voices.ts";

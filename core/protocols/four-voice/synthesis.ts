@@ -1,25 +1,25 @@
 // Step 4: the Architect judges views that include its own, so code holds it to account.
 import { z } from "zod";
-import type { Panel, Submission } from "../../council.ts";
-import type { Finding, Sitting, Turn } from "../../protocol.ts";
-import { shuffled } from "../../seeded.ts";
-import { gist } from "../../text.ts";
-import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
-import { checkDemands, demandFields, demandWords, type Demanded } from "../demands.ts";
-import { hardIf, softIf } from "../findings.ts";
-import { groundsField, miscited, type Ground } from "../grounds.ts";
+import type { Panel } from "../../record/council.ts";
+import type { ReplyFinding, Inputs, Turn } from "../protocol.ts";
+import { shuffled } from "../../base/seeded.ts";
+import { gist } from "../../base/text.ts";
+import type { Submission } from "../../record/call.ts";
+import { fence, labelled } from "../../record/fences.ts";
+import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
+import { checkDemands, demandFields, demandWords, type Demanded } from "../shared/demands.ts";
+import { hardIf, softIf } from "../shared/findings.ts";
+import { groundsField, miscited, type Ground } from "../shared/grounds.ts";
 import {
   briefPart,
   demandsShown,
-  fence,
   instruction,
-  labelled,
   previousVerdictParts,
   seatPart,
   submissionPart,
-} from "../material.ts";
-import { agree, holders, OTHER, tally, type Camp } from "../positions.ts";
-import { confidence, nameField, optionField, prose, proseList } from "../reply-fields.ts";
+} from "../shared/parts.ts";
+import { agree, holders, OTHER, tally, type Camp } from "../shared/positions.ts";
+import { confidence, nameField, optionField, prose, proseList } from "../shared/reply-fields.ts";
 import { ARCHITECT, framedOpening, viewShown, type View } from "./voices.ts";
 
 const TASK = `You are the Architect, and you now write the decision. Your opening position has no more standing than the
@@ -91,7 +91,7 @@ const rejectionField = ({ persona_id: name, reply }: Submission<View>): z.ZodTyp
           `Null if the ${name} chose the option that you now do. Else a sentence that begins "That would be a mistake, because".`,
         );
 
-function schemaFor({ brief, pack }: Sitting, hearing: Hearing, denied: boolean): z.ZodType {
+function schemaFor({ brief, pack }: Inputs, hearing: Hearing, denied: boolean): z.ZodType {
   const rejected = hearing.voices.map((voice) => [voice.persona_id, rejectionField(voice)]);
   const names = [
     ...hearing.voices.map(({ persona_id }) => persona_id),
@@ -139,7 +139,7 @@ function schemaFor({ brief, pack }: Sitting, hearing: Hearing, denied: boolean):
 }
 
 /** A dissent that is credited only to voices that agree leaves out the ones that do not. */
-function checkDissent(hearing: Hearing, reply: Synthesis): Finding[] {
+function checkDissent(hearing: Hearing, reply: Synthesis): ReplyFinding[] {
   const names = dissenters(hearing, reply).map(({ persona_id }) => persona_id);
   const credited = hearing.voices.filter(({ persona_id }) =>
     gist(reply.strongest_dissent).includes(persona_id),
@@ -152,7 +152,7 @@ function checkDissent(hearing: Hearing, reply: Synthesis): Finding[] {
   );
 }
 
-const check = (hearing: Hearing, reply: Synthesis): Finding[] => [
+const check = (hearing: Hearing, reply: Synthesis): ReplyFinding[] => [
   ...dissenters(hearing, reply).flatMap(({ persona_id: name }) =>
     hardIf(
       !reply.rejected_because[name]?.trim(),
@@ -167,11 +167,11 @@ const check = (hearing: Hearing, reply: Synthesis): Finding[] => [
 ];
 
 export function synthesisTurn(
-  sitting: Sitting,
+  inputs: Inputs,
   hearing: Hearing,
   denials: DeniedRuling[],
 ): Turn<Synthesis> {
-  const { brief, pack, setup, sources } = sitting;
+  const { brief, pack, setup, sources } = inputs;
   const voices = shuffled(hearing.voices, `${setup.seed}:controller`);
   const shared = sharedView(hearing);
   const flag =
@@ -185,9 +185,9 @@ export function synthesisTurn(
   return {
     prompt: ({ digest }) => ({
       parts: [
-        ...framedOpening(sitting, hearing.panel),
+        ...framedOpening(inputs, hearing.panel),
         ...(labelled(demands) ? [briefPart("The rest of the brief", demands, sources.brief)] : []),
-        ...previousVerdictParts(sitting),
+        ...previousVerdictParts(inputs),
         submissionPart(
           "Your opening position",
           hearing.opening,
@@ -199,13 +199,13 @@ export function synthesisTurn(
         ),
       ],
       own: [
-        seatPart(sitting, ARCHITECT),
+        seatPart(inputs, ARCHITECT),
         instruction(fence("Who chose what", labelled(Object.fromEntries(held)))),
         ...(flag ? [instruction(`${flag}\n\n${FLAG}`)] : []),
         instruction(TASK),
         ...deniedRulingParts(denials, digest),
       ],
-      schema: schemaFor(sitting, { ...hearing, voices }, denials.length > 0),
+      schema: schemaFor(inputs, { ...hearing, voices }, denials.length > 0),
       mostWords: 550 + demandWords(brief),
       check: (reply) => [
         ...check(hearing, reply),

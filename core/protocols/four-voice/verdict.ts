@@ -1,7 +1,7 @@
-import type { Dissent, Verdict } from "../../council.ts";
-import { demandsMet } from "../demands.ts";
-import { citationsOf } from "../grounds.ts";
-import { holders, optionOrNull, tally } from "../positions.ts";
+import type { Dissent, Verdict } from "../../record/council.ts";
+import { demandsMet } from "../shared/demands.ts";
+import { citationsOf } from "../shared/grounds.ts";
+import { holders, optionOrNull, tally } from "../shared/positions.ts";
 import {
   CALLER,
   dissenters,

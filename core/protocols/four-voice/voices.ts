@@ -1,10 +1,17 @@
 // Steps 2 and 3: the Architect commits to a position, and then three voices answer blind.
 import { z } from "zod";
-import type { Part } from "../../call.ts";
-import type { Panel, Persona } from "../../council.ts";
-import type { SeatTurn, Sitting } from "../../protocol.ts";
-import { softIf } from "../findings.ts";
-import { citationsOf, groundsField, groundsInWords, miscited, type Ground } from "../grounds.ts";
+import type { Part } from "../../record/call.ts";
+import type { Panel, Persona } from "../../record/council.ts";
+import type { Fields } from "../../record/fences.ts";
+import type { SeatTurn, Inputs } from "../protocol.ts";
+import { softIf } from "../shared/findings.ts";
+import {
+  citationsOf,
+  groundsField,
+  groundsInWords,
+  miscited,
+  type Ground,
+} from "../shared/grounds.ts";
 import {
   briefPart,
   groundRules,
@@ -12,9 +19,8 @@ import {
   packParts,
   previousVerdictParts,
   seatPart,
-  type Fields,
-} from "../material.ts";
-import { confidence, optionField, prose } from "../reply-fields.ts";
+} from "../shared/parts.ts";
+import { confidence, optionField, prose } from "../shared/reply-fields.ts";
 
 export const ARCHITECT: Persona = {
   id: "architect",
@@ -84,9 +90,9 @@ export const framedPanel = (options: string[], framing?: Framing): Panel => ({
 });
 
 /** The pack comes first, since it is all that these requests share with the one that framed them. */
-export function framedOpening(sitting: Sitting, panel: Panel): Part[] {
+export function framedOpening(inputs: Inputs, panel: Panel): Part[] {
   const shown = framingShown(framingOf(panel), panel.options);
-  return [groundRules, ...packParts(sitting), briefPart("Brief", shown, sitting.sources.panel)];
+  return [groundRules, ...packParts(inputs), briefPart("Brief", shown, inputs.sources.panel)];
 }
 
 export interface View {
@@ -113,7 +119,7 @@ export const viewShown = (view: View): Fields => ({
 const sentences = new Intl.Segmenter("en", { granularity: "sentence" });
 
 function viewTurn(
-  sitting: Sitting,
+  inputs: Inputs,
   panel: Panel,
   persona: Persona,
   adds: z.ZodRawShape,
@@ -123,15 +129,15 @@ function viewTurn(
   return {
     persona_id: persona.id,
     prompt: () => ({
-      parts: framedOpening(sitting, panel),
+      parts: framedOpening(inputs, panel),
       own: [
         // The Skeptic is there to doubt the question, and an earlier answer would anchor it.
-        ...(persona === SKEPTIC ? [] : previousVerdictParts(sitting)),
-        seatPart(sitting, persona),
+        ...(persona === SKEPTIC ? [] : previousVerdictParts(inputs)),
+        seatPart(inputs, persona),
         instruction(TASK),
       ],
       schema: z.object({
-        reasons: groundsField(sitting.pack, 3, "Your three reasons.", { least: 3, claim }),
+        reasons: groundsField(inputs.pack, 3, "Your three reasons.", { least: 3, claim }),
         position: prose("One sentence of at most 25 words: what should be done, by your lens."),
         option: optionField(panel.options, "The option that your position favours."),
         confidence,
@@ -143,7 +149,7 @@ function viewTurn(
           [...sentences.segment(view.position.trim())].length > 2,
           "position must be one or two sentences.",
         ),
-        ...miscited(sitting.pack, groundsOf(view)),
+        ...miscited(inputs.pack, groundsOf(view)),
       ],
       derive: (view) => ({ citations: citationsOf(groundsOf(view)) }),
     }),
@@ -153,8 +159,8 @@ function viewTurn(
 const risk = prose("One sentence: the greatest risk of the option that you chose.");
 const surprise = prose("One sentence: something that the other advisers will likely overlook.");
 
-export const architectTurn = (sitting: Sitting, panel: Panel): SeatTurn<View> =>
-  viewTurn(sitting, panel, ARCHITECT, { main_risk: risk });
+export const architectTurn = (inputs: Inputs, panel: Panel): SeatTurn<View> =>
+  viewTurn(inputs, panel, ARCHITECT, { main_risk: risk });
 
-export const voiceTurns = (sitting: Sitting, panel: Panel): SeatTurn<View>[] =>
-  VOICES.map((persona) => viewTurn(sitting, panel, persona, { risk, surprise }));
+export const voiceTurns = (inputs: Inputs, panel: Panel): SeatTurn<View>[] =>
+  VOICES.map((persona) => viewTurn(inputs, panel, persona, { risk, surprise }));

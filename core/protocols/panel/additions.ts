@@ -1,6 +1,6 @@
 // The members, triads and profiles that a config file adds.
 import { z } from "zod";
-import { seatId, text } from "../../fields.ts";
+import { seatId, text } from "../../base/fields.ts";
 import {
   memberList,
   memberNamed,

@@ -1,14 +1,15 @@
 // Round 1: each member alone. Also what every later turn of a member shares.
 import { z } from "zod";
-import type { Part } from "../../call.ts";
-import type { Panel, Persona } from "../../council.ts";
-import type { Pack } from "../../evidence.ts";
-import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
-import { stringsIn } from "../../text.ts";
-import { softIf } from "../findings.ts";
-import { citationsOf, groundsField, groundsInWords, miscited } from "../grounds.ts";
-import { instruction, openingWith, seatPart, type Fields } from "../material.ts";
-import { confidence, optionField, prose, sharedSchema } from "../reply-fields.ts";
+import type { Part } from "../../record/call.ts";
+import type { Panel, Persona } from "../../record/council.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
+import { stringsIn } from "../../base/text.ts";
+import type { Fields } from "../../record/fences.ts";
+import { softIf } from "../shared/findings.ts";
+import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
+import { instruction, openingWith, seatPart } from "../shared/parts.ts";
+import { confidence, optionField, prose, sharedSchema } from "../shared/reply-fields.ts";
 
 export const NO_PERSON =
   "A member is a method of reasoning. Do not speak as, quote or imitate any person.";
@@ -17,25 +18,25 @@ const TASK = `Apply the method of your seat to the question, and no other method
 You answer alone: do not guess at what other members will say. Be short.`;
 
 export const memberParts = (
-  sitting: Sitting,
+  inputs: Inputs,
   persona: Persona,
   task: string,
   own: Part[] = [],
 ): Part[] => [
   ...own,
-  seatPart(sitting, persona),
+  seatPart(inputs, persona),
   instruction(`The others call your seat ${persona.id}. ${NO_PERSON}\n${task}`),
 ];
 
 const mentions = (reply: object, pattern: string): boolean =>
   new RegExp(pattern, "i").test(stringsIn(reply).join(" "));
 
-export const impersonates = (reply: object, { id }: Persona): Finding[] => {
+export const impersonates = (reply: object, { id }: Persona): ReplyFinding[] => {
   const name = id.replaceAll("-", "[- ]");
   return softIf(mentions(reply, `\\b(I am ${name}\\b|I, ${name},|as ${name}, I\\b)`), NO_PERSON);
 };
 
-const guesses = (reply: object): Finding[] =>
+const guesses = (reply: object): ReplyFinding[] =>
   softIf(
     mentions(reply, "\\bother (members|seats|panell?ists) (will|would|may|might)\\b"),
     "The reply guesses at what other members will say. Give your own view alone.",
@@ -83,21 +84,18 @@ export const analysisShown = (analysis: Analysis): Fields => ({
   "Its likeliest error": analysis.likeliest_error,
 });
 
-export const analysisTurns = (
-  sitting: Sitting,
-  { personas, options }: Panel,
-): SeatTurn<Analysis>[] =>
+export const analysisTurns = (inputs: Inputs, { personas, options }: Panel): SeatTurn<Analysis>[] =>
   personas.map((persona) => ({
     persona_id: persona.id,
     prompt: () => ({
-      parts: openingWith(sitting, options),
-      own: [seatPart(sitting, persona), instruction(TASK)],
-      schema: analysisSchema(sitting.pack, options),
+      parts: openingWith(inputs, options),
+      own: [seatPart(inputs, persona), instruction(TASK)],
+      schema: analysisSchema(inputs.pack, options),
       mostWords: 200,
       check: (analysis) => [
         ...guesses(analysis),
         ...impersonates(analysis, persona),
-        ...miscited(sitting.pack, analysis),
+        ...miscited(inputs.pack, analysis),
       ],
       derive: (analysis) => ({ citations: citationsOf(analysis) }),
     }),

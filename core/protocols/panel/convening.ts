@@ -1,11 +1,12 @@
 // The controller's part in making the panel: the options, and other members after a denial.
 import { z } from "zod";
-import type { Panel } from "../../council.ts";
-import { ask, type Script, type Sitting, type Turn } from "../../protocol.ts";
-import { deniedPanelText, type DeniedPanel } from "../approvals.ts";
-import { hardIf } from "../findings.ts";
-import { fence, instruction, labelled, opening } from "../material.ts";
-import { checkOptions, optionsField, OPTIONS_TASK } from "../options.ts";
+import type { Panel } from "../../record/council.ts";
+import { fence, labelled } from "../../record/fences.ts";
+import { ask, type Script, type Inputs, type Turn } from "../protocol.ts";
+import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
+import { hardIf } from "../shared/findings.ts";
+import { instruction, opening } from "../shared/parts.ts";
+import { checkOptions, optionsField, OPTIONS_TASK } from "../shared/options.ts";
 import { seatingOf, settingsOf, type Composition } from "./choosing.ts";
 import { FEWEST, MOST } from "./roster.ts";
 
@@ -22,7 +23,7 @@ const BY_CONTROLLER: Composition = {
   full: false,
 };
 
-export function panelOf({ brief, setup }: Sitting, { options, members }: Reply = {}): Panel {
+export function panelOf({ brief, setup }: Inputs, { options, members }: Reply = {}): Panel {
   const { composition, personas, bench } = seatingOf(setup);
   return {
     personas: members?.flatMap((name) => bench.filter(({ id }) => id === name)) ?? personas,
@@ -31,9 +32,9 @@ export function panelOf({ brief, setup }: Sitting, { options, members }: Reply =
   };
 }
 
-function panelTurn(sitting: Sitting, denied?: DeniedPanel): Turn<Reply> {
-  const { bench } = seatingOf(sitting.setup);
-  const wantsOptions = sitting.brief.options.length === 0;
+function panelTurn(inputs: Inputs, denied?: DeniedPanel): Turn<Reply> {
+  const { bench } = seatingOf(inputs.setup);
+  const wantsOptions = inputs.brief.options.length === 0;
   const roster = labelled(Object.fromEntries(bench.map(({ id, expertise }) => [id, expertise])));
   const tasks = [
     "You are the controller of the council.",
@@ -50,7 +51,7 @@ function panelTurn(sitting: Sitting, denied?: DeniedPanel): Turn<Reply> {
     );
   return {
     prompt: () => ({
-      parts: [...opening(sitting), instruction(tasks.join("\n\n"))],
+      parts: [...opening(inputs), instruction(tasks.join("\n\n"))],
       schema: z.object({
         ...(wantsOptions && { options: optionsField }),
         ...(denied && { members }),
@@ -64,8 +65,8 @@ function panelTurn(sitting: Sitting, denied?: DeniedPanel): Turn<Reply> {
   };
 }
 
-export function* writePanel(sitting: Sitting, denied?: DeniedPanel): Script<Panel> {
-  if (!denied && sitting.brief.options.length > 0) return panelOf(sitting);
-  const { reply } = yield* ask("panel", panelTurn(sitting, denied), { lasts: "council" });
-  return panelOf(sitting, reply);
+export function* writePanel(inputs: Inputs, denied?: DeniedPanel): Script<Panel> {
+  if (!denied && inputs.brief.options.length > 0) return panelOf(inputs);
+  const { reply } = yield* ask("panel", panelTurn(inputs, denied), { lasts: "council" });
+  return panelOf(inputs, reply);
 }

@@ -1,10 +1,10 @@
 // When nearly all agree from the start, nobody has tested the view. So each member must.
 import { z } from "zod";
-import type { SeatTurn, Sitting } from "../../protocol.ts";
-import { citationsOf, groundsField, miscited } from "../grounds.ts";
-import { fence, labelled } from "../material.ts";
-import { tally, type Holder } from "../positions.ts";
-import { optionField, prose } from "../reply-fields.ts";
+import { fence, labelled } from "../../record/fences.ts";
+import type { SeatTurn, Inputs } from "../protocol.ts";
+import { citationsOf, groundsField, miscited } from "../shared/grounds.ts";
+import { tally, type Holder } from "../shared/positions.ts";
+import { optionField, prose } from "../shared/reply-fields.ts";
 import { impersonates, memberParts } from "./analysis.ts";
 import { transcript, type Counterfactual, type Hearing } from "./hearing.ts";
 
@@ -18,7 +18,7 @@ export function commonView(blind: Holder[]): string | null {
 }
 
 export function counterfactualTurns(
-  sitting: Sitting,
+  inputs: Inputs,
   hearing: Hearing,
   view: string | null,
 ): SeatTurn<Counterfactual>[] {
@@ -32,16 +32,16 @@ export function counterfactualTurns(
   return personas.map((persona) => ({
     persona_id: persona.id,
     prompt: ({ digest }) => ({
-      parts: transcript(sitting, hearing, "member", digest),
-      own: memberParts(sitting, persona, task),
+      parts: transcript(inputs, hearing, "member", digest),
+      own: memberParts(inputs, persona, task),
       schema: z.object({
         if_wrong: prose('One sentence that begins "It is wrong if".'),
         alternative: optionField(rest, "The strongest alternative to the common view."),
-        grounds: groundsField(sitting.pack, 2, "The facts that speak for that alternative."),
+        grounds: groundsField(inputs.pack, 2, "The facts that speak for that alternative."),
         case_for_it: prose("One or two sentences: why that alternative would then be better."),
       }),
       mostWords: 150,
-      check: (said) => [...impersonates(said, persona), ...miscited(sitting.pack, said)],
+      check: (said) => [...impersonates(said, persona), ...miscited(inputs.pack, said)],
       derive: (said) => ({ citations: citationsOf(said) }),
     }),
   }));

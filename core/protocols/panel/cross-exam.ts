@@ -1,12 +1,13 @@
 // Round 2: each member reads all the analyses, and takes on the others by name.
 import { z } from "zod";
-import type { Persona, Submission } from "../../council.ts";
-import type { Pack } from "../../evidence.ts";
-import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
-import { copiedShare, gist, stringsIn } from "../../text.ts";
-import { hardIf, softIf } from "../findings.ts";
-import { citationsOf, miscited } from "../grounds.ts";
-import { nameField, prose } from "../reply-fields.ts";
+import type { Persona } from "../../record/council.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
+import { copiedShare, gist, stringsIn } from "../../base/text.ts";
+import type { Submission } from "../../record/call.ts";
+import { hardIf, softIf } from "../shared/findings.ts";
+import { citationsOf, miscited } from "../shared/grounds.ts";
+import { nameField, prose } from "../shared/reply-fields.ts";
 import { impersonates, lensField, memberParts, positionFields, type Analysis } from "./analysis.ts";
 import { ownPosition, transcript, type Exchange, type Hearing } from "./hearing.ts";
 
@@ -33,7 +34,7 @@ export function checkExchange(
   self: string,
   personas: Persona[],
   own?: Analysis,
-): Finding[] {
+): ReplyFinding[] {
   const { disagrees_with: against, strengthened_by: helped, what_changed, rationale } = exchange;
   const text = ` ${gist([against.reason, helped.reason, what_changed, rationale].join(" "))} `;
   const isOwn = (reason: string): boolean => copiedShare(reason, stringsIn(own).join(" ")) > 0.8;
@@ -59,7 +60,11 @@ export function checkExchange(
 }
 
 /** Members that repeat one another look like agreement. It stands as a warning, so that a reader knows. */
-function parrots(exchange: Exchange, { analyses, exchanges }: Hearing, self: string): Finding[] {
+function parrots(
+  exchange: Exchange,
+  { analyses, exchanges }: Hearing,
+  self: string,
+): ReplyFinding[] {
   const copied = (said: Submission<object>[], text: string): string | undefined =>
     said.find(
       (one) => one.persona_id !== self && copiedShare(text, stringsIn(one.reply).join(" ")) > 0.9,
@@ -74,7 +79,7 @@ function parrots(exchange: Exchange, { analyses, exchanges }: Hearing, self: str
 }
 
 export function crossExamTurn(
-  sitting: Sitting,
+  inputs: Inputs,
   hearing: Hearing,
   persona: Persona,
 ): SeatTurn<Exchange> {
@@ -84,20 +89,20 @@ export function crossExamTurn(
   return {
     persona_id: persona.id,
     prompt: ({ digest }) => ({
-      parts: transcript(sitting, hearing, "member", digest),
+      parts: transcript(inputs, hearing, "member", digest),
       own: memberParts(
-        sitting,
+        inputs,
         persona,
         `The other members are ${others.join(", ")}.\n${TASK}`,
         ownPosition(hearing, persona, digest),
       ),
-      schema: z.object(exchangeFields(sitting.pack, options, others)),
+      schema: z.object(exchangeFields(inputs.pack, options, others)),
       mostWords: 250,
       check: (exchange) => [
         ...checkExchange(exchange, persona.id, personas, own),
         ...parrots(exchange, hearing, persona.id),
         ...impersonates(exchange, persona),
-        ...miscited(sitting.pack, exchange),
+        ...miscited(inputs.pack, exchange),
       ],
       derive: (exchange) => ({
         citations: citationsOf(exchange),

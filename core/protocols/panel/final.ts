@@ -1,9 +1,9 @@
 // Round 3: where each member ends up.
 import { z } from "zod";
-import type { SeatTurn, Sitting } from "../../protocol.ts";
-import { oneQuestion } from "../findings.ts";
-import { citationsOf } from "../grounds.ts";
-import { confidence, optionField, prose } from "../reply-fields.ts";
+import type { SeatTurn, Inputs } from "../protocol.ts";
+import { oneQuestion } from "../shared/findings.ts";
+import { citationsOf } from "../shared/grounds.ts";
+import { confidence, optionField, prose } from "../shared/reply-fields.ts";
 import { impersonates, memberParts } from "./analysis.ts";
 import { ownPosition, transcript, type Final, type Hearing } from "./hearing.ts";
 
@@ -22,22 +22,19 @@ export const finalFields = (options: string[]) => ({
 });
 
 /** Code cannot tell a new argument, but it can bar new evidence. */
-function citedSoFar(
-  { pack }: Sitting,
-  { analyses, exchanges, counterfactuals }: Hearing,
-): string[] {
+function citedSoFar({ pack }: Inputs, { analyses, exchanges, counterfactuals }: Hearing): string[] {
   const all = [...analyses, ...exchanges, ...counterfactuals].flatMap(({ reply }) =>
     citationsOf(reply),
   );
   return [...new Set(all)].filter((id) => id !== "brief" || pack.items.length === 0);
 }
 
-export const finalTurns = (sitting: Sitting, hearing: Hearing): SeatTurn<Final>[] =>
+export const finalTurns = (inputs: Inputs, hearing: Hearing): SeatTurn<Final>[] =>
   hearing.panel.personas.map((persona) => ({
     persona_id: persona.id,
     prompt: ({ digest }) => ({
-      parts: transcript(sitting, hearing, "member", digest),
-      own: memberParts(sitting, persona, TASK, ownPosition(hearing, persona, digest)),
+      parts: transcript(inputs, hearing, "member", digest),
+      own: memberParts(inputs, persona, TASK, ownPosition(hearing, persona, digest)),
       schema: z.object({
         ...(persona.id === QUESTIONER && {
           question: z
@@ -47,7 +44,7 @@ export const finalTurns = (sitting: Sitting, hearing: Hearing): SeatTurn<Final>[
         }),
         ...finalFields(hearing.panel.options),
         citations: z
-          .array(z.enum(citedSoFar(sitting, hearing)))
+          .array(z.enum(citedSoFar(inputs, hearing)))
           .min(1)
           .max(2)
           .describe("The ids, among those already cited, that the reason rests on."),

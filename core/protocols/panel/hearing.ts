@@ -1,10 +1,11 @@
 // What a panel has said so far, and how the next speaker is shown it.
-import type { Part } from "../../call.ts";
-import type { Panel, Persona, Submission } from "../../council.ts";
-import type { Sitting } from "../../protocol.ts";
-import { shuffled } from "../../seeded.ts";
-import { groundsInWords, type Ground } from "../grounds.ts";
-import { openingWith, submissionPart, type Fields } from "../material.ts";
+import type { Part, Submission } from "../../record/call.ts";
+import type { Panel, Persona } from "../../record/council.ts";
+import type { Inputs } from "../protocol.ts";
+import { shuffled } from "../../base/seeded.ts";
+import type { Fields } from "../../record/fences.ts";
+import { groundsInWords, type Ground } from "../shared/grounds.ts";
+import { openingWith, submissionPart } from "../shared/parts.ts";
 import { analysisShown, positionShown, type Analysis, type Position } from "./analysis.ts";
 
 export interface Exchange extends Position {
@@ -79,15 +80,15 @@ function saidParts(hearing: Hearing, digest: boolean, arrange: Arrange, spoken: 
  * The controller reads every round shuffled.
  */
 export function transcript(
-  sitting: Sitting,
+  inputs: Inputs,
   hearing: Hearing,
   reader: "member" | "controller",
   digest: boolean,
 ): Part[] {
-  const shuffle: Arrange = (round) => shuffled(round, `${sitting.setup.seed}:${reader}`);
+  const shuffle: Arrange = (round) => shuffled(round, `${inputs.setup.seed}:${reader}`);
   const spoken: Arrange = reader === "member" ? (round) => round : shuffle;
   return [
-    ...openingWith(sitting, hearing.panel.options),
+    ...openingWith(inputs, hearing.panel.options),
     ...saidParts(hearing, digest, shuffle, spoken),
   ];
 }

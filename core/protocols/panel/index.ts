@@ -1,5 +1,5 @@
 // Stock members, each a method of reasoning, in three rounds.
-import type { Verdict } from "../../council.ts";
+import type { Verdict } from "../../record/council.ts";
 import {
   ask,
   detour,
@@ -8,10 +8,10 @@ import {
   seat,
   type Protocol,
   type Script,
-  type Sitting,
-} from "../../protocol.ts";
-import { convene, rule, type Drafted } from "../approvals.ts";
-import { holders } from "../positions.ts";
+  type Inputs,
+} from "../protocol.ts";
+import { convene, rule, type Drafted } from "../shared/approvals.ts";
+import { holders } from "../shared/positions.ts";
 import { analysisTurns } from "./analysis.ts";
 import { panelSchema, pin, settingsOf, smallerPanels } from "./choosing.ts";
 import { panelOf, writePanel } from "./convening.ts";
@@ -23,27 +23,27 @@ import { playedOutcome, playedTurn } from "./played.ts";
 import { notices, report } from "./report.ts";
 import { verdictOf, verdictTurn, type Outcome } from "./verdict.ts";
 
-function* debate(sitting: Sitting, opened: Hearing): Script<Outcome> {
+function* debate(inputs: Inputs, opened: Hearing): Script<Outcome> {
   const { panel } = opened;
   const blind = holders(opened.analyses);
   const view = commonView(blind);
   const counterfactual = yield* detour(view !== null);
 
   const exchanges =
-    settingsOf(sitting.setup).cross_exam === "parallel"
+    settingsOf(inputs.setup).cross_exam === "parallel"
       ? yield* round(
           "cross_exam",
-          panel.personas.map((one) => crossExamTurn(sitting, opened, one)),
+          panel.personas.map((one) => crossExamTurn(inputs, opened, one)),
         )
       : yield* roundInTurn<Exchange>("cross_exam", panel.personas, (one, earlier) =>
-          crossExamTurn(sitting, { ...opened, exchanges: earlier }, one),
+          crossExamTurn(inputs, { ...opened, exchanges: earlier }, one),
         );
   const examined = { ...opened, exchanges };
   const counterfactuals = counterfactual
-    ? yield* round("counterfactual", counterfactualTurns(sitting, examined, view), { free: true })
+    ? yield* round("counterfactual", counterfactualTurns(inputs, examined, view), { free: true })
     : [];
   const tested = { ...examined, counterfactuals };
-  const finals = yield* round("final", finalTurns(sitting, tested));
+  const finals = yield* round("final", finalTurns(inputs, tested));
 
   return {
     panel,
@@ -52,34 +52,34 @@ function* debate(sitting: Sitting, opened: Hearing): Script<Outcome> {
     finals: finals.map(({ persona_id, reply }) => ({ ...reply, persona_id })),
     counterfactual,
     said: [...opened.analyses, ...exchanges, ...counterfactuals, ...finals],
-    parts: (digest) => transcript(sitting, { ...tested, finals }, "controller", digest),
+    parts: (digest) => transcript(inputs, { ...tested, finals }, "controller", digest),
   };
 }
 
 /** The one call writes the verdict too, so the controller is asked again only after a denial. */
-function* play(sitting: Sitting, opened: Hearing): Script<[Outcome, Drafted]> {
-  const [source] = yield* round("played", [playedTurn(sitting, opened)]);
+function* play(inputs: Inputs, opened: Hearing): Script<[Outcome, Drafted]> {
+  const [source] = yield* round("played", [playedTurn(inputs, opened)]);
   if (!source) throw new Error("A round of one seat has no submission");
-  const outcome = playedOutcome(sitting, opened, source);
+  const outcome = playedOutcome(inputs, opened, source);
   return [outcome, { verdict: verdictOf(outcome, source.reply.verdict), source }];
 }
 
-function* deliberate(sitting: Sitting): Script<Verdict> {
-  const { mode } = settingsOf(sitting.setup);
-  yield* seat(panelOf(sitting));
-  const first = yield* writePanel(sitting);
-  const panel = yield* convene(sitting, first, (denied) => writePanel(sitting, denied));
+function* deliberate(inputs: Inputs): Script<Verdict> {
+  const { mode } = settingsOf(inputs.setup);
+  yield* seat(panelOf(inputs));
+  const first = yield* writePanel(inputs);
+  const panel = yield* convene(inputs, first, (denied) => writePanel(inputs, denied));
   const analyses =
     mode === "single"
       ? []
-      : yield* round("analysis", analysisTurns(sitting, panel), { blind: true });
+      : yield* round("analysis", analysisTurns(inputs, panel), { blind: true });
   const opened: Hearing = { panel, analyses, exchanges: [], counterfactuals: [], finals: [] };
   const [outcome, played] =
-    mode === "independent" ? [yield* debate(sitting, opened), null] : yield* play(sitting, opened);
+    mode === "independent" ? [yield* debate(inputs, opened), null] : yield* play(inputs, opened);
 
-  return yield* rule(sitting, function* (denials) {
+  return yield* rule(inputs, function* (denials) {
     if (played && denials.length === 0) return played;
-    const source = yield* ask("verdict", verdictTurn(sitting, outcome, denials));
+    const source = yield* ask("verdict", verdictTurn(inputs, outcome, denials));
     return { verdict: verdictOf(outcome, source.reply), source };
   });
 }

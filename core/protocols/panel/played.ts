@@ -1,13 +1,14 @@
 // The two cheap modes, in which one call plays the members. It is recorded as what it is: a round with
 // one seat, the controller's.
 import { z } from "zod";
-import type { Submission } from "../../council.ts";
-import { CONTROLLER } from "../../models.ts";
-import type { Finding, SeatTurn, Sitting } from "../../protocol.ts";
-import { citationsOf, miscited } from "../grounds.ts";
-import { fence, instruction, labelled, submissionPart, type Fields } from "../material.ts";
-import type { Holder } from "../positions.ts";
-import { prose } from "../reply-fields.ts";
+import type { Submission } from "../../record/call.ts";
+import { fence, labelled, type Fields } from "../../record/fences.ts";
+import { CONTROLLER } from "../../record/models.ts";
+import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
+import { citationsOf, miscited } from "../shared/grounds.ts";
+import { instruction, submissionPart } from "../shared/parts.ts";
+import type { Holder } from "../shared/positions.ts";
+import { prose } from "../shared/reply-fields.ts";
 import {
   analysisSchema,
   analysisShown,
@@ -61,7 +62,7 @@ const analysesOf = (hearing: Hearing, played?: Played): Spoken<Analysis> =>
 const held = (spoken: Spoken<{ option: string }>): Holder[] =>
   spoken.map(({ member, option }) => ({ persona_id: member, option }));
 
-function schemaFor(sitting: Sitting, hearing: Hearing): z.ZodType {
+function schemaFor(inputs: Inputs, hearing: Hearing): z.ZodType {
   const { personas, options } = hearing.panel;
   const names = personas.map(({ id }) => id);
   const playsAll = hearing.analyses.length === 0;
@@ -69,13 +70,13 @@ function schemaFor(sitting: Sitting, hearing: Hearing): z.ZodType {
     ...(playsAll && {
       analyses: perMember(
         personas,
-        analysisSchema(sitting.pack, options).shape,
+        analysisSchema(inputs.pack, options).shape,
         "Round 1: each member's own view.",
       ),
     }),
     cross_examination: perMember(
       personas,
-      exchangeFields(sitting.pack, options, names),
+      exchangeFields(inputs.pack, options, names),
       "Round 2: each member answers the others.",
     ),
     ...((playsAll || commonView(held(analysesOf(hearing))) !== null) && {
@@ -86,11 +87,11 @@ function schemaFor(sitting: Sitting, hearing: Hearing): z.ZodType {
       finalFields(options),
       "Round 3: where each member ends up.",
     ),
-    verdict: findingsSchema(sitting, hearing.panel, null),
+    verdict: findingsSchema(inputs, hearing.panel, null),
   });
 }
 
-function check(sitting: Sitting, hearing: Hearing, played: Played): Finding[] {
+function check(inputs: Inputs, hearing: Hearing, played: Played): ReplyFinding[] {
   const { personas } = hearing.panel;
   const analyses = analysesOf(hearing, played);
   return [
@@ -106,14 +107,14 @@ function check(sitting: Sitting, hearing: Hearing, played: Played): Finding[] {
       ),
     ),
     ...[...(played.analyses ?? []), ...played.cross_examination].flatMap((one) =>
-      miscited(sitting.pack, one),
+      miscited(inputs.pack, one),
     ),
     ...personas.flatMap((persona) => impersonates(played, persona)).slice(0, 1),
-    ...checkFindings(sitting, hearing.panel, held(played.final_positions), played.verdict),
+    ...checkFindings(inputs, hearing.panel, held(played.final_positions), played.verdict),
   ];
 }
 
-export function playedTurn(sitting: Sitting, hearing: Hearing): SeatTurn<Played> {
+export function playedTurn(inputs: Inputs, hearing: Hearing): SeatTurn<Played> {
   const { panel } = hearing;
   const members = panel.personas.map(({ id, expertise, lens, mandate }) => [
     id,
@@ -124,17 +125,17 @@ export function playedTurn(sitting: Sitting, hearing: Hearing): SeatTurn<Played>
   return {
     persona_id: CONTROLLER,
     prompt: ({ digest }) => ({
-      parts: transcript(sitting, hearing, "controller", digest),
-      own: [instruction(`${cast}\n\n${TASK}`, sitting.sources.panel)],
-      schema: schemaFor(sitting, hearing),
-      mostWords: wordsEach * panel.personas.length + findingsWords(sitting, panel),
-      check: (played) => check(sitting, hearing, played),
+      parts: transcript(inputs, hearing, "controller", digest),
+      own: [instruction(`${cast}\n\n${TASK}`, inputs.sources.panel)],
+      schema: schemaFor(inputs, hearing),
+      mostWords: wordsEach * panel.personas.length + findingsWords(inputs, panel),
+      check: (played) => check(inputs, hearing, played),
     }),
   };
 }
 
 export function playedOutcome(
-  sitting: Sitting,
+  inputs: Inputs,
   hearing: Hearing,
   source: Submission<Played>,
 ): Outcome {
@@ -167,7 +168,7 @@ export function playedOutcome(
     counterfactual: commonView(blind) !== null,
     said: hearing.analyses,
     parts: (digest) => [
-      ...transcript(sitting, hearing, "controller", digest),
+      ...transcript(inputs, hearing, "controller", digest),
       ...shown.map(([title, fields]) => submissionPart(title, source, fields, digest)),
     ],
   };

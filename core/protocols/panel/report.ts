@@ -1,6 +1,6 @@
-import type { RoundHeading } from "../../call.ts";
-import type { Council, Submission, Verdict } from "../../council.ts";
-import type { Protocol } from "../../protocol.ts";
+import type { RoundHeading, Submission } from "../../record/call.ts";
+import type { Council, Verdict } from "../../record/council.ts";
+import type { Protocol } from "../protocol.ts";
 import {
   cited,
   heading,
@@ -12,11 +12,11 @@ import {
   seatName,
   section,
   type Block,
-} from "../../report/document.ts";
-import { authorityBlocks, outputBlocks } from "../demands.ts";
-import { citationsOf, groundsInWords } from "../grounds.ts";
-import { optionInWords } from "../positions.ts";
-import { tallyTable } from "../tally-table.ts";
+} from "../../wording/document.ts";
+import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
+import { citationsOf, groundsInWords } from "../shared/grounds.ts";
+import { optionInWords } from "../shared/positions.ts";
+import { tallyTable } from "../shared/tally-table.ts";
 import type { Analysis } from "./analysis.ts";
 import { settingsOf, type Composition, type Mode } from "./choosing.ts";
 import type { Counterfactual, Exchange, Final } from "./hearing.ts";

@@ -1,6 +1,6 @@
 // Who can be seated, and in which groups. The stock roster and its triads follow tsenart/council-skill (MIT).
 import { z } from "zod";
-import { text } from "../../fields.ts";
+import { text } from "../../base/fields.ts";
 import { STOCK_MEMBERS, type Member } from "./members.ts";
 
 export const [FEWEST, MOST] = [3, 20];

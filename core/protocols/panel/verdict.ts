@@ -1,16 +1,29 @@
 // The controller reports what the panel found. Whether there is a consensus is for code to count.
 import { z } from "zod";
-import type { Part } from "../../call.ts";
-import type { Dissent, Panel, Persona, Submission, Verdict } from "../../council.ts";
-import type { Finding, Sitting, Turn } from "../../protocol.ts";
-import { bare } from "../../text.ts";
-import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
-import { checkDemands, demandFields, demandsMet, demandWords, type Demanded } from "../demands.ts";
-import { hardIf, misattributed } from "../findings.ts";
-import { citationsOf, groundsField, miscited } from "../grounds.ts";
-import { fence, instruction, labelled } from "../material.ts";
-import { majorityOption, optionOrNull, tally, tallyInWords, type Holder } from "../positions.ts";
-import { confidence, nameField, prose, proseList } from "../reply-fields.ts";
+import type { Part, Submission } from "../../record/call.ts";
+import type { Dissent, Panel, Persona, Verdict } from "../../record/council.ts";
+import type { ReplyFinding, Inputs, Turn } from "../protocol.ts";
+import { bare } from "../../base/text.ts";
+import { fence, labelled } from "../../record/fences.ts";
+import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
+import {
+  checkDemands,
+  demandFields,
+  demandsMet,
+  demandWords,
+  type Demanded,
+} from "../shared/demands.ts";
+import { hardIf, misattributed } from "../shared/findings.ts";
+import { citationsOf, groundsField, miscited } from "../shared/grounds.ts";
+import { instruction } from "../shared/parts.ts";
+import {
+  majorityOption,
+  optionOrNull,
+  tally,
+  tallyInWords,
+  type Holder,
+} from "../shared/positions.ts";
+import { confidence, nameField, prose, proseList } from "../shared/reply-fields.ts";
 import type { Composition, Mode } from "./choosing.ts";
 import type { Final } from "./hearing.ts";
 
@@ -53,7 +66,7 @@ export function coversAll(
   field: string,
   entries: { member: string }[],
   personas: Persona[],
-): Finding[] {
+): ReplyFinding[] {
   const missing = personas.filter(({ id }) => !entries.some(({ member }) => member === id));
   return hardIf(
     missing.length > 0,
@@ -61,7 +74,7 @@ export function coversAll(
   );
 }
 
-const findingFields = ({ pack }: Sitting, { personas }: Panel) => ({
+const findingFields = ({ pack }: Inputs, { personas }: Panel) => ({
   problem: prose("One sentence: the problem that the panel faced."),
   key_insights: perMember(
     personas,
@@ -95,9 +108,9 @@ const MINORITY =
  * `split` is null where the final positions are written in the same reply. The minority report is then always asked
  * for, and code drops it if all agree: a small model left it out when it was due, and that reply is a long one to repair.
  */
-export const findingsSchema = (sitting: Sitting, panel: Panel, split: boolean | null): z.ZodType =>
+export const findingsSchema = (inputs: Inputs, panel: Panel, split: boolean | null): z.ZodType =>
   z.object({
-    ...findingFields(sitting, panel),
+    ...findingFields(inputs, panel),
     ...(split && { minority_report: prose(MINORITY) }),
     ...(split === null && {
       decision: prose(
@@ -105,14 +118,14 @@ export const findingsSchema = (sitting: Sitting, panel: Panel, split: boolean | 
       ),
       minority_report: prose(`${MINORITY} If all agree, the best case against them.`),
     }),
-    ...demandFields(sitting.brief),
+    ...demandFields(inputs.brief),
   });
 
-export const findingsWords = ({ brief }: Sitting, { personas }: Panel): number =>
+export const findingsWords = ({ brief }: Inputs, { personas }: Panel): number =>
   450 + 30 * personas.length + demandWords(brief);
 
 /** Code counts the final positions, so a decision that only names another option would contradict the ruling. */
-function againstCount({ options }: Panel, finals: Holder[], decision: string): Finding[] {
+function againstCount({ options }: Panel, finals: Holder[], decision: string): ReplyFinding[] {
   const [majority, named] = [
     majorityOption(finals),
     options.find((one) => bare(one) === bare(decision)),
@@ -126,11 +139,11 @@ function againstCount({ options }: Panel, finals: Holder[], decision: string): F
 }
 
 export const checkFindings = (
-  { brief, pack }: Sitting,
+  { brief, pack }: Inputs,
   panel: Panel,
   finals: Holder[],
   findings: Findings,
-): Finding[] => [
+): ReplyFinding[] => [
   ...againstCount(panel, finals, findings.decision),
   ...coversAll("key_insights", findings.key_insights, panel.personas),
   ...miscited(pack, findings),
@@ -140,7 +153,7 @@ export const checkFindings = (
 export const isSplit = (finals: Holder[]): boolean => tally(finals).length > 1;
 
 export function verdictTurn(
-  sitting: Sitting,
+  inputs: Inputs,
   outcome: Outcome,
   denials: DeniedRuling[],
 ): Turn<Findings> {
@@ -157,10 +170,10 @@ export function verdictTurn(
         instruction(`${fence("The count of members", count)}\n\n${TASK}`),
         ...deniedRulingParts(denials, digest),
       ],
-      schema: findingsSchema(sitting, panel, isSplit(finals)),
-      mostWords: findingsWords(sitting, panel),
+      schema: findingsSchema(inputs, panel, isSplit(finals)),
+      mostWords: findingsWords(inputs, panel),
       check: (findings) => [
-        ...checkFindings(sitting, panel, finals, findings),
+        ...checkFindings(inputs, panel, finals, findings),
         ...findings.key_insights.flatMap(({ member, insight }) =>
           misattributed("insight", member, insight, outcome.said),
         ),

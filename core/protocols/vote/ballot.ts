@@ -1,11 +1,18 @@
 // The vote itself. A seat's lens is in its system message, so that the user message is the same for all.
 import { z } from "zod";
-import type { Part } from "../../call.ts";
-import type { Persona } from "../../council.ts";
-import type { Pack } from "../../evidence.ts";
-import type { SeatTurn, Sitting } from "../../protocol.ts";
-import { digestOf } from "../../text.ts";
-import { citationsOf, groundsField, groundsInWords, miscited, type Ground } from "../grounds.ts";
+import type { Part } from "../../record/call.ts";
+import type { Persona } from "../../record/council.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { SeatTurn, Inputs } from "../protocol.ts";
+import { digestOf } from "../../base/text.ts";
+import type { Fields } from "../../record/fences.ts";
+import {
+  citationsOf,
+  groundsField,
+  groundsInWords,
+  miscited,
+  type Ground,
+} from "../shared/grounds.ts";
 import {
   briefPart,
   decisionShown,
@@ -13,9 +20,8 @@ import {
   instruction,
   packParts,
   seatPart,
-  type Fields,
-} from "../material.ts";
-import { confidence, prose, proseList } from "../reply-fields.ts";
+} from "../shared/parts.ts";
+import { confidence, prose, proseList } from "../shared/reply-fields.ts";
 
 const TASK = `You vote alone on the question in the brief. PRO means yes, and CON means no. Any options are background.
 ABSTAIN only if the material cannot support either answer, or if neither yes nor no can answer the question.
@@ -118,21 +124,21 @@ function sightOf(sent: Part[]): Sight {
   };
 }
 
-export const ballotTurns = (sitting: Sitting): SeatTurn<Ballot>[] =>
+export const ballotTurns = (inputs: Inputs): SeatTurn<Ballot>[] =>
   SEATS.map(({ persona, adds }) => ({
     persona_id: persona.id,
     prompt: () => ({
-      parts: [groundRules, seatPart(sitting, persona), instruction(TASK)].map((part) => ({
+      parts: [groundRules, seatPart(inputs, persona), instruction(TASK)].map((part) => ({
         ...part,
         role: "system",
       })),
       own: [
-        briefPart("Brief", decisionShown(sitting.brief), sitting.sources.brief),
-        ...packParts(sitting),
+        briefPart("Brief", decisionShown(inputs.brief), inputs.sources.brief),
+        ...packParts(inputs),
       ],
-      schema: schemaFor(sitting.pack, adds),
+      schema: schemaFor(inputs.pack, adds),
       mostWords: 300,
-      check: (ballot) => miscited(sitting.pack, ballot),
+      check: (ballot) => miscited(inputs.pack, ballot),
       derive: (ballot, sent) => ({ citations: citationsOf(ballot), sent: sightOf(sent) }),
     }),
   }));

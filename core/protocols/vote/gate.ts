@@ -1,5 +1,6 @@
 // The last check before a vote may complete. It reads the record, and trusts none of the steps before it.
-import type { Dissent, Ruling, Submission } from "../../council.ts";
+import type { Submission } from "../../record/call.ts";
+import type { Dissent, Ruling } from "../../record/council.ts";
 import { VOTERS, type Ballot, type Sight } from "./ballot.ts";
 import { countVotes, SIDES } from "./consensus.ts";
 

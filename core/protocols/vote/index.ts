@@ -1,8 +1,8 @@
 // Three isolated seats answer yes or no, and code counts.
-import type { Verdict } from "../../council.ts";
-import { ask, halt, round, type Protocol, type Script, type Sitting } from "../../protocol.ts";
-import { convene, rule } from "../approvals.ts";
-import { settingsSchema } from "../settings.ts";
+import type { Verdict } from "../../record/council.ts";
+import { ask, halt, round, type Protocol, type Script, type Inputs } from "../protocol.ts";
+import { convene, rule } from "../shared/approvals.ts";
+import { settingsSchema } from "../shared/settings.ts";
 import { ballotTurns, VOTERS } from "./ballot.ts";
 import { countInWords, countVotes } from "./consensus.ts";
 import { recommendationTurn } from "./recommendation.ts";
@@ -10,19 +10,19 @@ import { report } from "./report.ts";
 import { verdictOf } from "./verdict.ts";
 import { wordingFlags } from "./wording.ts";
 
-function* deliberate(sitting: Sitting): Script<Verdict> {
-  yield* convene(sitting, { personas: VOTERS, options: sitting.brief.options }, null);
-  const ballots = yield* round("vote", ballotTurns(sitting), { blind: true, attempt: true });
+function* deliberate(inputs: Inputs): Script<Verdict> {
+  yield* convene(inputs, { personas: VOTERS, options: inputs.brief.options }, null);
+  const ballots = yield* round("vote", ballotTurns(inputs), { blind: true, attempt: true });
   const count = countVotes(ballots.map(({ reply }) => reply.vote));
   const message = `The vote found no consensus: ${countInWords(count)}. Reword the question, or gather data.`;
   const accepted = count.option === null ? yield* halt({ kind: "deadlock", message }) : null;
 
-  return yield* rule(sitting, function* (denials) {
+  return yield* rule(inputs, function* (denials) {
     const source = yield* ask(
       "recommendation",
-      recommendationTurn(sitting, ballots, count, denials),
+      recommendationTurn(inputs, ballots, count, denials),
     );
-    return { verdict: verdictOf(sitting, { ballots, count, accepted }, source.reply), source };
+    return { verdict: verdictOf(inputs, { ballots, count, accepted }, source.reply), source };
   });
 }
 

@@ -1,14 +1,15 @@
 // The controller writes up a vote that code has counted. It may go against it, but only in writing.
 import { z } from "zod";
-import type { Submission } from "../../council.ts";
-import type { Sitting, Turn } from "../../protocol.ts";
-import { shuffled } from "../../seeded.ts";
-import { deniedRulingParts, type DeniedRuling } from "../approvals.ts";
-import { checkDemands, demandFields, demandWords, type Demanded } from "../demands.ts";
-import { hardIf, misattributed } from "../findings.ts";
-import { groundsField, miscited, type Ground } from "../grounds.ts";
-import { fence, instruction, labelled, opening, submissionPart } from "../material.ts";
-import { confidence, prose, proseList } from "../reply-fields.ts";
+import type { Inputs, Turn } from "../protocol.ts";
+import { shuffled } from "../../base/seeded.ts";
+import type { Submission } from "../../record/call.ts";
+import { fence, labelled } from "../../record/fences.ts";
+import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
+import { checkDemands, demandFields, demandWords, type Demanded } from "../shared/demands.ts";
+import { hardIf, misattributed } from "../shared/findings.ts";
+import { groundsField, miscited, type Ground } from "../shared/grounds.ts";
+import { instruction, opening, submissionPart } from "../shared/parts.ts";
+import { confidence, prose, proseList } from "../shared/reply-fields.ts";
 import { ballotShown, type Ballot } from "./ballot.ts";
 import { countInWords, SIDES, type Count } from "./consensus.ts";
 
@@ -42,7 +43,7 @@ export interface Recommendation extends Demanded {
 }
 
 function schemaFor(
-  { brief, pack }: Sitting,
+  { brief, pack }: Inputs,
   ballots: Submission<Ballot>[],
   { option }: Count,
 ): z.ZodType {
@@ -81,12 +82,12 @@ function schemaFor(
 }
 
 export function recommendationTurn(
-  sitting: Sitting,
+  inputs: Inputs,
   cast: Submission<Ballot>[],
   count: Count,
   denials: DeniedRuling[],
 ): Turn<Recommendation> {
-  const ballots = shuffled(cast, `${sitting.setup.seed}:controller`);
+  const ballots = shuffled(cast, `${inputs.setup.seed}:controller`);
   const answer = count.option && { accept: "Yes", reject: "No" }[count.option];
   const result = labelled({
     Votes: countInWords(count),
@@ -96,7 +97,7 @@ export function recommendationTurn(
   return {
     prompt: ({ digest }) => ({
       parts: [
-        ...opening(sitting),
+        ...opening(inputs),
         ...ballots.map((one) =>
           submissionPart(`The ${one.persona_id}`, one, ballotShown(one.reply), digest),
         ),
@@ -105,8 +106,8 @@ export function recommendationTurn(
         instruction(`${fence("The result", result)}\n\n${answer ? TASK : DEADLOCK_TASK}`),
         ...deniedRulingParts(denials, digest),
       ],
-      schema: schemaFor(sitting, ballots, count),
-      mostWords: 500 + demandWords(sitting.brief),
+      schema: schemaFor(inputs, ballots, count),
+      mostWords: 500 + demandWords(inputs.brief),
       check: (reply) => [
         ...hardIf(
           reply.override === true && !reply.justification?.trim(),
@@ -115,8 +116,8 @@ export function recommendationTurn(
         ...Object.entries(reply.seats).flatMap(([seat, { best_point }]) =>
           misattributed("best_point", seat, best_point, cast),
         ),
-        ...miscited(sitting.pack, reply),
-        ...checkDemands(sitting.brief, reply),
+        ...miscited(inputs.pack, reply),
+        ...checkDemands(inputs.brief, reply),
       ],
     }),
   };

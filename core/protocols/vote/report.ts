@@ -1,6 +1,7 @@
-import { stampOf } from "../../attempts.ts";
-import type { Council, Submission, Verdict } from "../../council.ts";
-import type { Protocol } from "../../protocol.ts";
+import { stampOf } from "../../record/attempts.ts";
+import type { Submission } from "../../record/call.ts";
+import type { Council, Verdict } from "../../record/council.ts";
+import type { Protocol } from "../protocol.ts";
 import {
   cited,
   heading,
@@ -11,9 +12,9 @@ import {
   section,
   type Point,
   type Block,
-} from "../../report/document.ts";
-import { authorityBlocks, outputBlocks } from "../demands.ts";
-import { citationsOf, groundsInWords } from "../grounds.ts";
+} from "../../wording/document.ts";
+import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
+import { citationsOf, groundsInWords } from "../shared/grounds.ts";
 import { VOTERS, type Ballot } from "./ballot.ts";
 import { countInWords, SIDES } from "./consensus.ts";
 import type { VoteDissent, VoteRuling } from "./verdict.ts";

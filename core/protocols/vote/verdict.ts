@@ -1,7 +1,8 @@
-import type { Answer, Dissent, Submission, Verdict } from "../../council.ts";
-import type { Sitting } from "../../protocol.ts";
-import { demandsMet } from "../demands.ts";
-import { citationsOf } from "../grounds.ts";
+import type { Submission } from "../../record/call.ts";
+import type { Answer, Dissent, Verdict } from "../../record/council.ts";
+import type { Inputs } from "../protocol.ts";
+import { demandsMet } from "../shared/demands.ts";
+import { citationsOf } from "../shared/grounds.ts";
 import type { Ballot } from "./ballot.ts";
 import { SIDES, type Count, type Side } from "./consensus.ts";
 import { gateChecks, type GateCheck } from "./gate.ts";
@@ -47,7 +48,7 @@ export type VoteRuling = ReturnType<typeof rulingOf> & {
 export type VoteDissent = Dissent &
   Pick<Ballot, "vote" | "confidence"> & { fate: Fate["fate"]; fate_reason: string };
 
-export function verdictOf({ brief }: Sitting, poll: Poll, written: Recommendation): Verdict {
+export function verdictOf({ brief }: Inputs, poll: Poll, written: Recommendation): Verdict {
   const ruling = rulingOf(poll, written);
   // The controller gave no fate to a seat that the count sided with, or to any seat in a deadlock.
   const otherwise: Fate = ruling.override

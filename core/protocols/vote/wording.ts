@@ -1,7 +1,7 @@
 // Flags on how the question is put. They know English only, so they warn and never refuse.
-import type { Brief } from "../../council.ts";
-import { stringsIn } from "../../text.ts";
-import { decisionShown } from "../material.ts";
+import type { Brief } from "../../record/council.ts";
+import { stringsIn } from "../../base/text.ts";
+import { decisionShown } from "../shared/parts.ts";
 
 const LEADING = [
   /\b(obvious(ly)?|clearly|surely|undeniabl[ye]|undoubtedly|unquestionably|of course|no[- ]brainer)\b/gi,

@@ -1,0 +1,64 @@
+// What only an approver may do, and what the operator's ceiling lets nobody do.
+import { invalidFields } from "../base/refusal.ts";
+import { protocolOf } from "../engine/versions.ts";
+import { DEFAULT_BUDGET, ALL_METERS, METERS, type Meter } from "../record/budget.ts";
+import type { Ceiling } from "../record/ceiling.ts";
+import type { Council } from "../record/council.ts";
+import { isPriced } from "../record/models.ts";
+
+function grantsAttempts(before: Council | null, after: Council): boolean {
+  if (!protocolOf(after).attempts) return false;
+  if (before && before.status !== "draft") return raises(before, after, "attempts");
+  // A vote that follows a vote has the cap of that one, and cannot change it.
+  const inherits = (draft: Council): boolean => draft.setup.earlier_attempts.length > 0;
+  const granted =
+    before && protocolOf(before).attempts && !inherits(before) ? before.budget.attempts : 0;
+  return !inherits(after) && after.budget.attempts > Math.max(DEFAULT_BUDGET.attempts, granted);
+}
+
+/** What a change does that only an approver may, in words. It goes by the effect, whichever command had it. */
+export function approversActs(before: Council | null, after: Council): string[] {
+  const approved = ({ approvals }: Council): number =>
+    approvals.filter(({ status }) => status === "approved").length;
+  const gates = before?.setup.require_approval ?? [];
+  const acts = {
+    "approve a proposal": before && approved(after) > approved(before),
+    "accept a risk": after.answers
+      .slice(before?.answers.length)
+      .some((answer) => answer.accept_risk),
+    "grant an extra attempt": grantsAttempts(before, after),
+    "raise this council's budget":
+      before &&
+      gates.includes("budget") &&
+      ALL_METERS.some((meter) => raises(before, after, meter)),
+    "drop a required approval": gates.some((gate) => !after.setup.require_approval.includes(gate)),
+  };
+  return Object.entries(acts).flatMap(([act, isDone]) => (isDone ? act : []));
+}
+
+/** A council that began before the ceiling was lowered keeps its budget, and cannot raise it. */
+export function requireUnderCeiling(
+  before: Council | null,
+  after: Council,
+  ceiling: Ceiling,
+): void {
+  const starts = before?.status === "draft" && after.status !== "draft";
+  const errors = ALL_METERS.flatMap((meter) => {
+    const most = ceiling[meter] ?? Infinity;
+    const isNew = !before || starts || raises(before, after, meter);
+    if (!isNew || (after.budget[meter] ?? Infinity) <= most) return [];
+    const { limit, scale } = METERS[meter];
+    const why =
+      meter === "cost_micros" && !isPriced(after.models)
+        ? ", so every model needs a known price"
+        : "";
+    return {
+      pointer: `/budget/${limit}`,
+      detail: `is over the operator's ceiling of ${most / scale}${why}`,
+    };
+  });
+  if (errors.length > 0) throw invalidFields(errors);
+}
+
+export const raises = (before: Council, after: Council, meter: Meter): boolean =>
+  (after.budget[meter] ?? Infinity) > (before.budget[meter] ?? Infinity);

@@ -1,0 +1,77 @@
+// What a council at rest says about itself: why it stopped, and the requests that go on from there.
+import { attemptIsOver } from "../record/attempts.ts";
+import { inApiUnits } from "../record/budget.ts";
+import { isAtCeiling, lowered, type Ceiling } from "../record/ceiling.ts";
+import type { Council } from "../record/council.ts";
+
+/** The council's page, on a service at `site`. */
+export const webUrl = (site: string, councilId: string): string => `${site}/councils/${councilId}`;
+
+export interface NextRequest {
+  method: "GET" | "POST";
+  path: string;
+  body: Record<string, unknown> | null;
+}
+
+/** The requests that go on from here, the usual one first. Text in angle brackets is the caller's to write. */
+export function nextRequests(council: Council, ceiling: Ceiling = {}): NextRequest[] {
+  const base = `/v1/councils/${council.council_id}`;
+  const get = (path: string): NextRequest => ({ method: "GET", path: base + path, body: null });
+  const post = (path: string, body: NextRequest["body"]): NextRequest => ({
+    method: "POST",
+    path: base + path,
+    body,
+  });
+  const acceptRisk = post("/resume", { accept_risk: true, note: "<why>" });
+  const reworded = { question: "<the question, reworded>" };
+  if (council.archived) return [];
+
+  switch (council.status) {
+    case "draft":
+      return [post("/start", {})];
+    case "in_progress":
+      return [get("?wait=60")];
+    case "complete":
+      return [get("/report")];
+    case "exhausted": {
+      const { suggested } = council.exhaustion;
+      const budget = inApiUnits(
+        isAtCeiling(council.exhaustion, ceiling) ? suggested : lowered(suggested, ceiling),
+        "limit",
+      );
+      if (budget.max_attempts === undefined) return [post("/resume", { budget })];
+      const over = attemptIsOver(council);
+      const afresh = { protocol: council.protocol.name, question: "<a different question>" };
+      return [
+        ...(over ? [acceptRisk] : []),
+        post("/resume", { budget, ...(over && reworded), note: "<why>" }),
+        { method: "POST", path: "/v1/councils", body: afresh },
+      ];
+    }
+    case "blocked":
+  }
+
+  const pending = council.approvals.find((approval) => approval.status === "pending");
+  if (pending) {
+    const path = `/approvals/${pending.id}`;
+    return [post(path, { decision: "approve" }), post(path, { decision: "deny", note: "<why>" })];
+  }
+  switch (council.blocker.kind) {
+    case "approval":
+    case "clarification":
+      return [post("/resume", { answer: "<your answer>" })];
+    case "missing_evidence":
+      return [post("/evidence", { evidence: [{ text: "<the missing evidence>" }] }), acceptRisk];
+    case "deadlock":
+      return [
+        post("/resume", reworded),
+        post("/evidence", { evidence: [{ text: "<new evidence>" }] }),
+        acceptRisk,
+      ];
+    case "provider":
+    case "invalid_reply":
+      return [post("/resume", {}), post("/resume", { models: { fallback: ["<another model>"] } })];
+    case "paused":
+      return [post("/resume", {})];
+  }
+}

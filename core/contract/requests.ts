@@ -1,0 +1,108 @@
+// What callers may send.
+import { z } from "zod";
+import { callbackUrlSchema } from "./callback.ts";
+import { approvableSchema } from "../record/council.ts";
+import { offeredEvidence } from "../evidence/offers.ts";
+import { listOf, noRepeats, text } from "../base/fields.ts";
+import { PROTOCOLS } from "../protocols/index.ts";
+import { OTHER } from "../protocols/shared/positions.ts";
+import { takes } from "../protocols/shared/settings.ts";
+import { unknownField } from "../base/refusal.ts";
+import { oneLine } from "../base/text.ts";
+
+const count = z.int("must be a whole number").nonnegative("must not be negative").max(1e12);
+const amount = z.number().nonnegative("must not be negative").max(1e9);
+
+export const budgetRequest = z
+  .strictObject({
+    max_rounds: count,
+    max_seconds: amount,
+    max_cost_usd: amount.nullable().describe("Null lifts the limit"),
+    max_tool_calls: count,
+    max_tokens: count,
+    max_model_calls: count,
+    max_attempts: count,
+  })
+  .partial();
+
+const modelName = text(200).regex(/^\S*$/, "must be a model's name, with no spaces");
+
+const modelsRequest = z
+  .strictObject({
+    default: modelName,
+    seats: listOf(modelName, 20).describe("Given to the seats in turn, starting over if too few"),
+    controller: modelName.nullable(),
+    fallback: listOf(modelName, 10),
+  })
+  .partial();
+
+const option = text(500).refine(
+  (value) => value.trim().toLowerCase() !== OTHER,
+  'must not be "other": a seat may always answer that',
+);
+
+// Every protocol's fields, for the API's description, in which the first to have a field describes it.
+// Only the chosen protocol can say what is wrong with one.
+const panelFields = Object.fromEntries(
+  PROTOCOLS.toReversed()
+    .flatMap(({ panelSchema }) => Object.entries<z.ZodType>(panelSchema.shape))
+    .map(([name, field]) => [name, field.or(z.unknown()).optional()]),
+);
+
+const note = text(5000).optional();
+
+export const editRequest = z
+  .strictObject({
+    question: text(20_000),
+    options: listOf(option, 20)
+      .refine((options) => options.length !== 1, "needs two or more options, or none")
+      .superRefine(noRepeats((value) => oneLine(value).toLowerCase())),
+    success_criteria: listOf(text(2000), 20),
+    constraints: listOf(text(2000), 50),
+    authority_boundary: text(5000).nullable(),
+    required_output: text(5000).nullable(),
+    evidence: offeredEvidence,
+    protocol: z.enum(PROTOCOLS.map(({ name }) => name)),
+    panel: z.strictObject(
+      panelFields,
+      unknownField(
+        PROTOCOLS.map(({ name, panelSchema }) => takes(name, panelSchema.shape)).join(". "),
+      ),
+    ),
+    models: modelsRequest,
+    budget: budgetRequest,
+    require_approval: listOf(approvableSchema, 10),
+    reference: text(200).nullable(),
+    follows: text(200).nullable().describe("The manifest_id of a complete council"),
+    include_previous_verdict: z.boolean(),
+    callback_url: callbackUrlSchema.nullable().describe("Gets a webhook at each rest"),
+  })
+  .partial();
+export type EditRequest = z.infer<typeof editRequest>;
+
+export const createRequest = editRequest.extend({
+  question: text(20_000),
+  start: z.boolean().optional().describe("False leaves the council in draft"),
+});
+export type CreateRequest = z.infer<typeof createRequest>;
+
+export const noteRequest = z.strictObject({ note });
+
+export const resumeRequest = z.strictObject({
+  budget: budgetRequest.optional().describe("New totals, not additions"),
+  models: modelsRequest.optional(),
+  answer: text(20_000).optional(),
+  question: text(20_000).optional().describe("A reworded question starts the rounds again"),
+  accept_risk: z.boolean().optional(),
+  note,
+});
+export type ResumeRequest = z.infer<typeof resumeRequest>;
+
+export const decisionRequest = z.strictObject({ decision: z.enum(["approve", "deny"]), note });
+export type DecisionRequest = z.infer<typeof decisionRequest>;
+
+export const evidenceRequest = z.strictObject({
+  evidence: offeredEvidence.optional().describe("Required, unless files are uploaded"),
+  evidence_pack_id: z.string().optional().describe("As it was read. It is ignored"),
+  note,
+});

@@ -1,0 +1,252 @@
+// What callers get. The API describes itself with these, and the client takes its types from them.
+import { z } from "zod";
+import { roleSchema } from "./roles.ts";
+import { FINDINGS } from "../record/findings.ts";
+import { summarySchema } from "../audit/summary.ts";
+import { ALL_METERS, METERS, type Meter } from "../record/budget.ts";
+import { lookUpSchema, roundHeadingSchema, type Call } from "../record/call.ts";
+import * as council from "../record/council.ts";
+import { fileSchema, labelSchema } from "../evidence/pack.ts";
+import { modelsSchema } from "../record/models.ts";
+
+function meters<Name extends "limit" | "spend">(name: Name) {
+  const fields = ALL_METERS.map((meter) => [METERS[meter][name], z.number().nullable()]);
+  type Shape = Record<(typeof METERS)[Meter][Name], z.ZodNullable<z.ZodNumber>>;
+  return z.object(Object.fromEntries(fields) as Shape).partial();
+}
+
+export const limitsView = meters("limit");
+
+const time = z.iso.datetime();
+const cid = z.string();
+
+export const submissionView = z
+  .looseObject({
+    id: cid,
+    persona_id: z.string(),
+    model: z.string(),
+    answered_by: z.string().nullable(),
+    warnings: z.array(z.string()),
+    look_ups: z.array(lookUpSchema),
+    shown: z.array(z.string()).describe("The passages that it was shown beyond the index"),
+  })
+  .describe("With the fields of the reply, which depend on the protocol and the round");
+
+export const modelsView = modelsSchema.extend({
+  pinned: z.array(
+    z.object({
+      name: z.string(),
+      provider: z.string(),
+      model: z.string(),
+      context_window: z.int().nullable(),
+      price: z
+        .array(z.record(z.string(), z.number()))
+        .nullable()
+        .describe("In USD for a million tokens"),
+    }),
+  ),
+});
+
+export const manifestView = z
+  .object({
+    manifest_id: cid,
+    parent_manifest_id: cid.nullable(),
+    evidence_pack_id: cid,
+    format: z.literal(council.FORMAT),
+    council_id: z.string(),
+    revision: z.int(),
+    created_at: time,
+    status: council.statusSchema,
+    archived: z.boolean(),
+    protocol: z.string(),
+    protocol_version: z.int(),
+    reference: z.string().nullable(),
+    follows: cid.nullable(),
+    rehearsal: z.boolean().describe("True when no model was consulted, for some turn or for all"),
+    epoch: z.int(),
+    index: z
+      .object({ passages: z.array(z.string()) })
+      .nullable()
+      .describe("What every seat is shown of a pack that does not fit. Null if it is shown whole"),
+    cause: council.causeSchema,
+    brief: council.briefSchema.extend({ options_by: z.enum(["caller", "controller"]).nullable() }),
+    panel: z.looseObject({}).describe("The request's settings, and what the protocol made of them"),
+    notices: z.array(z.string()),
+    attempt: z.string().nullable().describe("In a vote, such as: attempt 2 of 3 (1 remaining)"),
+    require_approval: z.array(council.approvableSchema),
+    models: modelsView,
+    budget: limitsView,
+    spend: meters("spend"),
+    personas: z.array(council.personaSchema),
+    rounds: z.array(
+      roundHeadingSchema.omit({ attempt: true }).extend({
+        epoch: z.int(),
+        evidence_pack_id: cid,
+        superseded: z.boolean(),
+        submissions: z.array(submissionView),
+      }),
+    ),
+    approvals: z.array(
+      council.approvalSchema.omit({ gate: true, decided: true }).extend({
+        decided_by: z.string().nullable(),
+        decided_at: time.nullable(),
+        note: z.string().nullable(),
+      }),
+    ),
+    answers: z.array(council.answerSchema.omit({ gate: true }).extend({ at: time })),
+    blocker: council.blockerSchema.nullable(),
+    exhaustion: z
+      .object({
+        limit: z.enum(ALL_METERS.map((meter) => METERS[meter].limit)),
+        message: z.string(),
+        needed: z.number().describe("The least value of the limit under which the next call fits"),
+        suggested_budget: limitsView,
+      })
+      .nullable(),
+    ruling: council.rulingSchema.nullable(),
+    dissent: z.array(council.dissentSchema),
+    calls: z.array(cid).describe("The calls settled since the parent revision"),
+    next: z.array(
+      z.object({ method: z.string(), path: z.string(), body: z.looseObject({}).nullable() }),
+    ),
+    web_url: z.string(),
+  })
+  .meta({ id: "Manifest" });
+
+export const pageOf = <T extends z.ZodType>(item: T) =>
+  z.object({ items: z.array(item), next_cursor: z.string().nullable() });
+
+export type ManifestView = z.infer<typeof manifestView>;
+
+export const listedView = manifestView.omit({ rounds: true, calls: true });
+
+export const changesView = z.object({
+  items: z.array(
+    z.object({
+      field: z.string(),
+      before: z.unknown().describe("Null if the field was not there"),
+      after: z.unknown(),
+    }),
+  ),
+});
+
+export interface SeatEvent extends Pick<Call, "epoch" | "turn" | "try" | "model" | "problems"> {
+  persona_id: string;
+  /** Null for a turn of the controller's. */
+  round: { number: number; kind: string; seats: string[] } | null;
+  state: "working" | "looking_up" | "answered" | "failed";
+  outcome: Call["outcome"] | null;
+  submission: z.infer<typeof submissionView> | null;
+}
+
+export const amountView = z.object({ tokens: z.int(), cost_usd: z.number().nullable() });
+
+export const estimateView = z.object({
+  protocol: z.string(),
+  calls: z.int().describe("With no retry, repair or round that the controller adds"),
+  depth: z.int().describe("How many of them run one after another"),
+  rounds: z.int(),
+  indexed: z
+    .boolean()
+    .describe("The pack does not fit whole. The calls then include all that may ask for look-ups"),
+  likely: amountView,
+  worst_case: amountView.describe("Those calls, each at its reservation"),
+  models: modelsView,
+  budget: limitsView,
+  suggested_budget: limitsView.describe("Each limit that is below the worst case"),
+  gaps: z.array(z.object({ pointer: z.string(), detail: z.string() })),
+  notices: z.array(z.string()),
+});
+
+export const passageView = z.object({ id: z.string(), locator: z.string(), text: z.string() });
+
+export const itemView = z.object({
+  id: z.string(),
+  label: labelSchema.nullable(),
+  source: z.string().nullable(),
+  as_of: z.string().nullable(),
+  file: z.string().optional(),
+  about: fileSchema.omit({ name: true }).optional(),
+  text: z.string().optional(),
+  passages: z.array(passageView).optional(),
+});
+
+export const packView = z.object({
+  evidence_pack_id: z.string(),
+  evidence: z
+    .array(itemView)
+    .describe("Without passages, this can be edited and sent back with PUT"),
+});
+
+export const verificationView = z.object({
+  verdict: z.enum(["sound", "intact", "faulty"]),
+  findings: z.array(z.object({ finding: z.enum(FINDINGS), detail: z.string() })),
+  unchecked: z.array(z.string()).describe("What could not be checked, and why"),
+  signed_by: z.array(z.string()),
+  summary: summarySchema.nullable(),
+});
+
+const [text, names] = [z.string(), z.array(z.string())];
+
+export const catalogView = z.object({
+  protocols: z.array(
+    z.object({
+      name: text,
+      version: z.int(),
+      summary: text,
+      use_for: text,
+      calls: text,
+      depth: text,
+      baseline: z.boolean().describe("It is there for the others to be measured against"),
+      seats: z.array(council.personaSchema).nullable().describe("Null where they vary"),
+      outcomes: names.nullable().describe("What a ruling may name, if not the brief's options"),
+      panel: z.looseObject({}).describe("The JSON Schema of a request's panel"),
+    }),
+  ),
+  members: z.array(
+    z.object({
+      id: text,
+      aliases: names,
+      method: text,
+      lens: text,
+      mandate: text,
+      blind_spot: text,
+    }),
+  ),
+  triads: z
+    .array(z.object({ name: text, profile: text, members: names, keywords: names }))
+    .describe("In the order in which they are looked up"),
+  profiles: z.array(z.object({ name: text, members: names, default_triad: text, triads: names })),
+});
+
+export const deliveriesView = z.object({
+  host: z.string().nullable().describe("Of callback_url, the rest of which may hold a secret"),
+  items: z.array(
+    z.object({
+      revision: z.int(),
+      state: z.enum(["pending", "delivered", "failed"]),
+      tries: z.int(),
+      last_result: z.string().nullable(),
+      next_try_at: z.iso.datetime().nullable(),
+    }),
+  ),
+});
+
+export const callerView = z.object({
+  name: text,
+  roles: z.array(roleSchema),
+  has_key: z.boolean().describe("False on a service that has no API keys"),
+});
+
+export const keysView = z.object({ items: z.array(z.object({ did: text, current: z.boolean() })) });
+
+export const problemSchema = z
+  .looseObject({
+    type: z.string(),
+    title: z.string(),
+    status: z.int(),
+    code: z.string().describe("A stable name for the kind of problem"),
+    detail: z.string(),
+    errors: z.array(z.object({ pointer: z.string(), detail: z.string() })).optional(),
+  })
+  .meta({ id: "Problem" });

@@ -1,0 +1,127 @@
+// The next step of a council, as a pure function of its head and its journal.
+import { isDeepStrictEqual } from "node:util";
+import { isOpen } from "../record/call.ts";
+import {
+  isFull,
+  SERVICE,
+  statusFields,
+  type Approval,
+  type Blocker,
+  type Cause,
+  type Change,
+  type Council,
+  type Exhaustion,
+  type Manifest,
+  type StatusFields,
+  type State,
+} from "../record/council.ts";
+import { suggestBudget } from "./forecast.ts";
+import { withJournal } from "../record/journal.ts";
+import { replay, type Step, type Wait } from "./replay.ts";
+import { blockerOf, nextTry, type Clock } from "./turn/next-try.ts";
+
+/** Commit this and ask again; or run these turns. No turns means that the council is at rest. */
+export type Advance = { commit: Change } | { turns: string[] };
+
+export type Schedule = { turns: string[] } | { blocker: Blocker } | { exhaustion: Exhaustion };
+
+const commit = (type: Cause["type"], council: Council): Advance => ({
+  commit: { council, cause: { type, actor: SERVICE, note: null } },
+});
+
+/** Runs whatever can run. A council stops only when nothing can. */
+export function schedule(state: State, steps: Step[], clock: Clock): Schedule {
+  const tries = steps.map((step) => nextTry(state, step, clock));
+  const turns = tries.flatMap((next) => (next.kind === "ready" ? [next.step.key] : []));
+  if (turns.length > 0) return { turns };
+
+  const blocker = blockerOf(tries);
+  if (blocker) return { blocker };
+
+  const [nearest] = tries
+    .filter((next) => next.kind === "over_budget")
+    .toSorted((a, b) => a.meter.localeCompare(b.meter) || a.needed - b.needed);
+  if (!nearest) throw new Error("A council waits for turns, and has none");
+  const { meter, needed } = nearest;
+  const suggested = suggestBudget(state, clock.now);
+  const enough = Math.max(needed, suggested[meter] ?? 0);
+  return { exhaustion: { meter, needed, suggested: { ...suggested, [meter]: enough } } };
+}
+
+export function approvalBlocker({ id, subject, status, reason }: Approval): Blocker {
+  const message =
+    status === "denied"
+      ? `The proposed ${subject} (${id}) was denied. Resume with an answer, and it is proposed anew.`
+      : `The proposed ${subject} (${id}) awaits approval. ${reason}`;
+  return { kind: "approval", message };
+}
+
+function awaitingApproval(council: Council, wait: Wait & { on: "approval" }): Council {
+  const { subject, proposal, reason } = wait.asked;
+  const approval: Approval = wait.approval ?? {
+    id: `A${council.approvals.length + 1}`,
+    gate: wait.gate,
+    epoch: council.epoch,
+    status: "pending",
+    decided: null,
+    subject,
+    proposal,
+    reason,
+  };
+  const approvals = wait.approval ? council.approvals : [...council.approvals, approval];
+  return { ...council, approvals, ...statusFields.blocked(approvalBlocker(approval)) };
+}
+
+/** A deadlock with no attempt left is a matter of budget. The suggestion covers one more. */
+function halted(state: State, blocker: Blocker, now: number): StatusFields {
+  const { council } = state;
+  const needed = council.spend.attempts + 1;
+  if (blocker.kind !== "deadlock" || needed <= council.budget.attempts) {
+    return statusFields.blocked(blocker);
+  }
+  const afresh = { ...state, council: { ...council, epoch: council.epoch + 1 } };
+  return statusFields.exhausted({
+    meter: "attempts",
+    needed,
+    suggested: suggestBudget(afresh, now),
+  });
+}
+
+export function advance(head: State<Manifest>, clock: Clock): Advance {
+  const open = head.calls.filter(isOpen);
+  if (open.length > 0) return { turns: [...new Set(open.map((call) => call.turn))] };
+
+  const current = withJournal(head);
+  const before = head.council;
+  if (before.status !== "in_progress") {
+    const landed = current.council.spend.model_calls > before.spend.model_calls;
+    return landed ? commit("replies_landed", current.council) : { turns: [] };
+  }
+
+  const progress = replay(current);
+  const council = { ...current.council, panel: progress.panel };
+  if (council.rounds.filter(isFull).length > before.rounds.filter(isFull).length) {
+    return commit("round_finished", council);
+  }
+  switch (progress.on) {
+    case "nothing":
+      return commit("completed", { ...council, ...statusFields.complete(progress.verdict) });
+    case "approval":
+      return commit("blocked", awaitingApproval(council, progress));
+    case "answer": {
+      const stop = halted(current, progress.blocker, clock.now);
+      return commit(stop.blocker ? "blocked" : "exhausted", { ...council, ...stop });
+    }
+    case "turns": {
+      const answered = council.controller_turns.length > before.controller_turns.length;
+      if (answered || !isDeepStrictEqual(council.panel, before.panel)) {
+        return commit("controller_answered", council);
+      }
+      const next = schedule(current, progress.steps, clock);
+      if ("turns" in next) return next;
+      return "blocker" in next
+        ? commit("blocked", { ...council, ...statusFields.blocked(next.blocker) })
+        : commit("exhausted", { ...council, ...statusFields.exhausted(next.exhaustion) });
+    }
+  }
+}

@@ -1,0 +1,236 @@
+// Looks ahead by running the protocol on made-up replies, so that no protocol has to size itself.
+import { after, passed, type Meters } from "../record/budget.ts";
+import { callsOfTurn, sinceLookUps, type Submission } from "../record/call.ts";
+import type { State } from "../record/council.ts";
+import { lookUpProgress, type LookUpProgress } from "./look-ups/retrieval.ts";
+import {
+  chainFor,
+  costOf,
+  total,
+  worstCase,
+  type Amount,
+  type PinnedModel,
+} from "../record/models.ts";
+import { Refusal } from "../base/refusal.ts";
+import { replay, type Step } from "./replay.ts";
+import { plural, stringsIn } from "../base/text.ts";
+import { BYTES_PER_TOKEN } from "../base/tokens.ts";
+import { attemptedEpochs, committed } from "../record/spend.ts";
+import {
+  buildRequest,
+  draftRequest,
+  likelyInput,
+  replyTokens,
+  tokensNeeded,
+  type ModelRequest,
+} from "./turn/request.ts";
+import { givenUp, variationAfter } from "./turn/tries.ts";
+import { sampleOf } from "./turn/wire.ts";
+import { protocolOf } from "./versions.ts";
+
+interface SimulatedCall {
+  step: Step;
+  /** For the turn's answer. One that asks for look-ups is smaller. */
+  request: ModelRequest & { fits: boolean };
+  lookUps: LookUpProgress;
+}
+
+/** How much of its cap a made-up reply fills, and with what. */
+interface ReplySize {
+  share: number;
+  word: string;
+}
+
+// Three bytes to a token, as in a language that takes more tokens than English does.
+const LONGEST: ReplySize = { share: 1, word: "of " };
+const USUAL: ReplySize = { share: 0.3, word: "word " };
+const SHORTEST: ReplySize = { share: 0.01, word: "word " };
+
+function madeUpReply(
+  { schema, prompt }: ModelRequest,
+  { share, word }: ReplySize,
+): Record<string, unknown> {
+  const withText = (text: string): unknown =>
+    sampleOf(schema, {
+      text: () => text,
+      choice: (values) => values[0] ?? null,
+      number: () => 0.5,
+      length: ({ most }) => most,
+    });
+  const texts = stringsIn(withText("")).filter((text) => text === "").length;
+  const bytes = (replyTokens(prompt) * BYTES_PER_TOKEN * share) / Math.max(1, texts);
+  return withText(word.repeat(Math.ceil(bytes / word.length))) as Record<string, unknown>;
+}
+
+/** The model that last took up the turn, or the first that has not been given up on. */
+function modelFor({ council, calls }: State, step: Step): PinnedModel {
+  const tries = sinceLookUps(callsOfTurn(calls, council.epoch, step.key));
+  const recent = tries.filter((call) => call.revision >= council.tries_since);
+  const chain = chainFor(council.models, step.place);
+  return chain.find(({ name }) => !givenUp(recent.filter((c) => c.model === name))) ?? chain[0];
+}
+
+/** The requests still to come, if each is answered at its next try and every approval is given. */
+function simulateCalls(state: State, size: ReplySize): SimulatedCall[] {
+  const simulated: SimulatedCall[] = [];
+  const { epoch } = state.council;
+  replay(state, (step): Submission => {
+    const model = modelFor(state, step);
+    const lookUps = lookUpProgress(state, step);
+    const variation = {
+      ...variationAfter(state, step.key, model),
+      extra: true,
+      spare: lookUps.spare,
+    };
+    const request = buildRequest(step.turn, model, variation);
+    simulated.push({ step, request, lookUps });
+    const reply = madeUpReply(request, size);
+    const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
+    const derived = request.prompt.derive?.(reply as never, request.parts) ?? {};
+    return {
+      ...about,
+      id: step.key,
+      answered_by: null,
+      reply,
+      derived,
+      warnings: [],
+      look_ups: [],
+      shown: [],
+    };
+  });
+  return simulated;
+}
+
+/**
+ * A real reply may put all its length into the one field that a later request quotes. So each request
+ * is sized as if it quoted the whole of every reply that it draws on, and of every controller's turn.
+ */
+function worstCases(simulated: SimulatedCall[]): Amount[] {
+  return simulated.flatMap(({ request, lookUps }, index) => {
+    const sources = new Set(request.parts.map((part) => part.source));
+    const quoted = simulated
+      .slice(0, index)
+      .filter(({ step }) => step.round === null || sources.has(step.key))
+      .reduce((bytes, earlier) => bytes + replyTokens(earlier.request.prompt) * BYTES_PER_TOKEN, 0);
+    const worst = worstCase(request.model, request.mostInput + quoted, request.outputCap);
+    return Array.from({ length: 1 + lookUps.asksLeft }, () => worst);
+  });
+}
+
+export interface Forecast {
+  calls: number;
+  /** The most look-ups that those calls can make. */
+  look_ups: number;
+  /** How many calls run one after another. */
+  depth: number;
+  /** The last counted round, which is the `max_rounds` that the council needs. */
+  rounds: number;
+  /** The attempts that it has yet to open. */
+  attempts: number;
+  worst: Amount;
+}
+
+export function forecast(state: State): Forecast {
+  const simulated = simulateCalls(state, SHORTEST);
+  const { council, calls } = state;
+  const headings = [
+    ...calls.filter((call) => call.epoch === council.epoch).map((call) => call.round),
+    ...simulated.map(({ step }) => step.round),
+  ];
+  const stages = new Map<number, number>();
+  for (const { step, lookUps } of simulated)
+    stages.set(step.stage, Math.max(stages.get(step.stage) ?? 0, 1 + lookUps.asksLeft));
+  return {
+    calls: simulated.reduce((sum, { lookUps }) => sum + 1 + lookUps.asksLeft, 0),
+    look_ups: simulated.reduce((sum, { lookUps }) => sum + lookUps.mostLookUps, 0),
+    depth: [...stages.values()].reduce((sum, calls) => sum + calls, 0),
+    rounds: new Set(headings.flatMap((round) => (round?.counted ? [round.number] : []))).size,
+    attempts: Number(
+      simulated.some(({ step }) => step.round?.attempt) &&
+        !attemptedEpochs(calls).has(council.epoch),
+    ),
+    worst: total(worstCases(simulated)),
+  };
+}
+
+/** What the rest of the council will likely use, with no help from a provider's cache. */
+export function likelyAmount(state: State): Amount {
+  const amounts = simulateCalls(state, USUAL).map(
+    ({ request: { model, parts, prompt }, lookUps }) => {
+      const input = Math.ceil((likelyInput(parts) + lookUps.spare / 2) * (1 + lookUps.asksLeft));
+      const output = Math.ceil(replyTokens(prompt) * USUAL.share + model.reasoning_tokens * 0.1);
+      const usage = { input, output, cached_input: 0, cache_write: 0, reasoning: 0 };
+      return { tokens: input + output, cost_micros: costOf(model, usage) };
+    },
+  );
+  return total(amounts);
+}
+
+const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
+
+/** New totals for each limit that is too low to finish under. Time is an estimate; the rest are bounds. */
+export function suggestBudget(state: State, now: number): Partial<Meters> {
+  const { council, calls } = state;
+  const ahead = forecast(state);
+  const used = committed(council, calls, now);
+  const slowest = Math.max(1000, ...calls.map((call) => call.ended_at - call.started_at));
+  const toldToWait = Math.max(
+    0,
+    ...calls.map((call) => call.ended_at + (call.retry_after_ms ?? 0) - now),
+  );
+  const enough = after(used, {
+    ...ahead.worst,
+    calls: ahead.calls,
+    look_ups: ahead.look_ups,
+    rounds: ahead.rounds - used.rounds,
+    attempts: ahead.attempts,
+    time_ms: toldToWait + 2 * slowest * ahead.calls,
+  });
+  const rounded: Meters = {
+    ...enough,
+    tokens: roundUp(enough.tokens, 1000),
+    elapsed_ms: roundUp(enough.elapsed_ms, 10_000),
+    cost_micros: enough.cost_micros && roundUp(enough.cost_micros, 1000),
+  };
+  return Object.fromEntries(passed(council.budget, enough).map((meter) => [meter, rounded[meter]]));
+}
+
+/** The fewest tokens that any step, in its shortest form, leaves free in its model's context. */
+export function roomLeft(state: State, assumed: number): number {
+  const rooms = simulateCalls(state, LONGEST).map(({ step, request: { model, spare } }) => {
+    const shortest = draftRequest(step.turn, model, { digest: true, extra: true }, { spare });
+    return (model.context_window ?? assumed) - tokensNeeded(shortest);
+  });
+  return Math.min(assumed, ...rooms);
+}
+
+function tooLarge(state: State): SimulatedCall | undefined {
+  // Fallbacks are left out: one that cannot hold a turn is passed over when the time comes.
+  if (state.council.models.pinned.every((model) => model.context_window === null)) return undefined;
+  return simulateCalls(state, LONGEST)
+    .filter(({ request }) => !request.fits)
+    .toSorted((a, b) => tokensNeeded(b.request) - tokensNeeded(a.request))[0];
+}
+
+/** Refuses a council whose largest step cannot fit its model, before anything is paid. */
+export function checkContext(state: State): void {
+  const largest = tooLarge(state);
+  if (!largest) return;
+  const { council } = state;
+  const panels = state.calls.length === 0 && protocolOf(council).smallerPanels?.(council.setup);
+  const smaller = (panels || []).find(
+    ({ setup }) => !tooLarge({ ...state, council: { ...council, setup } }),
+  );
+  const { model } = largest.request;
+  const needed = tokensNeeded(largest.request);
+  const less = council.index ? "a shorter brief" : "less evidence";
+  const remedy = smaller
+    ? `A panel of ${smaller.size} would fit; so would ${less}, or a model with a larger context.`
+    : `Send ${less}, or choose a model with a larger context.`;
+  throw new Refusal(
+    "context_too_small",
+    `The largest step needs about ${plural(needed, "token")}, and the context of ${model.name} ` +
+      `holds ${model.context_window?.toLocaleString("en-US")}. ${remedy}`,
+    { needed_tokens: needed, panel_size_that_fits: smaller?.size ?? null },
+  );
+}

@@ -1,0 +1,66 @@
+// The two look-ups. Each is a function of the pack alone, so nothing can reach outside it.
+import type { Asked, LookUp } from "../../record/call.ts";
+import {
+  findCited,
+  passagesNamed,
+  passagesOf,
+  type Pack,
+  type Passage,
+} from "../../evidence/pack.ts";
+import { plural } from "../../base/text.ts";
+import type { TokenAllowance } from "./allowance.ts";
+import { search } from "../../evidence/search.ts";
+import { passagePart } from "../../record/material.ts";
+
+const MOST_PASSAGES = 5;
+
+/** How far down a ranking a search goes for passages that are new to the seat. */
+const DEPTH = 25;
+
+function candidates(pack: Pack, { tool, input }: Asked): { passages: Passage[]; matched: number } {
+  if (tool === "search") {
+    const { best, matched } = search(pack, input);
+    return { passages: passagesNamed(pack, best.slice(0, DEPTH)), matched };
+  }
+  const [cited] = (input.match(/[A-Za-z][\w-]*(\.\d+)?/g) ?? []).flatMap(
+    (id) => findCited(pack, id) ?? findCited(pack, id.toUpperCase()) ?? [],
+  );
+  const from = cited?.passage?.number ?? 1;
+  const passages = cited ? passagesOf(cited.item, from, from + MOST_PASSAGES - 1) : [];
+  return { passages, matched: passages.length };
+}
+
+/** The look-ups share the room, taking a passage each in turn. What they find is added to `seen`. */
+export function lookUp(
+  pack: Pack,
+  asked: Asked[],
+  seen: Set<string>,
+  room: TokenAllowance,
+): LookUp[] {
+  const runs = asked.map((one) => {
+    const { passages, matched } = candidates(pack, one);
+    const known = passages.slice(0, MOST_PASSAGES).flatMap(({ id }) => (seen.has(id) ? id : []));
+    return { passages, made: { ...one, matched, known, found: [] } as LookUp };
+  });
+  for (let turn = 0; turn < MOST_PASSAGES; turn++) {
+    for (const { passages, made } of runs) {
+      const next = passages.find(({ id }) => !seen.has(id));
+      if (!next || !room.tryTake(passagePart(next).text)) continue;
+      made.found.push(next.id);
+      seen.add(next.id);
+    }
+  }
+  return runs.map(({ made }) => made);
+}
+
+export function resultInWords({ tool, input, matched, known, found }: LookUp): string {
+  const rest = matched - known.length - found.length;
+  const said = [
+    matched === 0 &&
+      (tool === "read" ? "The evidence has no such id." : "No passage has any of those words."),
+    found.length > 0 && `See ${found.join(", ")} below.`,
+    known.length > 0 && `Shown above: ${known.join(", ")}.`,
+    rest > 0 && `${plural(rest, "other passage")} not shown.`,
+  ];
+  return `${tool} ${JSON.stringify(input)}: ${said.filter(Boolean).join(" ")}`;
+}

@@ -1,0 +1,155 @@
+import { isDeepStrictEqual } from "node:util";
+import { attemptOn } from "../record/attempts.ts";
+import type { RoundHeading, Submission } from "../record/call.ts";
+import {
+  submissionsOf,
+  type Approval,
+  type Blocker,
+  type Panel,
+  type State,
+  type Verdict,
+} from "../record/council.ts";
+import { CONTROLLER } from "../record/models.ts";
+import type { Denial, Lifetime, Move, Proposal, Turn } from "../protocols/protocol.ts";
+import { protocolOf } from "./versions.ts";
+
+/** A turn that has no submission yet. Its key is made of a protocol's words and counters alone. */
+export interface Step {
+  key: string;
+  seat: string;
+  /** The seat's place in the panel, from 0. Null for the controller. */
+  place: number | null;
+  round: RoundHeading | null;
+  /** The steps of one stage run side by side. */
+  stage: number;
+  turn: Turn;
+}
+
+export type Wait =
+  | { on: "turns"; steps: Step[] }
+  | { on: "approval"; gate: string; asked: Proposal; approval: Approval | undefined }
+  | { on: "answer"; gate: string; blocker: Blocker };
+
+export type Progress = (Wait | { on: "nothing"; verdict: Verdict }) & {
+  panel: Panel;
+  /** The rounds that the protocol has called for so far. */
+  opened: RoundHeading[];
+  /** Every turn that it has called for, answered or not. */
+  reached: Step[];
+};
+
+type Result = { value: unknown } | Wait;
+
+/** Invents the submission of a step that has none. With it, a replay runs on to the verdict. */
+export type Simulate = (step: Step) => Submission;
+
+/** Runs the council's protocol against its record, up to the first move that must wait. */
+export function replay(state: State, simulate?: Simulate): Progress {
+  const { council, pack } = state;
+  const { brief, index, setup, previous_verdict, sources = {}, reworded_in } = council;
+  const inputs = {
+    brief,
+    pack,
+    index,
+    setup,
+    previous_verdict,
+    sources,
+    reworded: reworded_in > 0,
+  };
+  const script = protocolOf(council).deliberate(inputs);
+  const firstEpoch = { epoch: council.epoch, question: reworded_in, council: 0 };
+
+  const counts = new Map<string, number>();
+  const count = (name: string): number => {
+    counts.set(name, (counts.get(name) ?? 0) + 1);
+    return counts.get(name) ?? 0;
+  };
+  const submissions = submissionsOf(council);
+  let panel: Panel = { personas: [], options: [] };
+  let isSimulated = false;
+  const opened: RoundHeading[] = [];
+  const reached: Step[] = [];
+
+  function resultOf(move: Move): Result {
+    const since = firstEpoch[(move as Lifetime).lasts ?? "epoch"];
+    const holds = (entry: { epoch: number }): boolean => entry.epoch >= since;
+    const submitted = (step: Step): Submission | undefined => {
+      const stored = submissions.find((one) => one.turn === step.key && holds(one));
+      reached.push(step);
+      isSimulated ||= !stored;
+      return stored ?? simulate?.(step);
+    };
+    const answerAt = (gate: string) => council.answers.find((a) => a.gate === gate && holds(a));
+
+    switch (move.type) {
+      case "seat":
+        panel = move.panel;
+        return { value: undefined };
+      case "detour":
+        return { value: move.due || isSimulated };
+      case "ask": {
+        const key = `${move.kind}-${count(move.kind)}`;
+        const { turn, as: seat = CONTROLLER } = move;
+        const step: Step = { key, seat, place: null, round: null, stage: count("stage"), turn };
+        const value = submitted(step);
+        return value ? { value } : { on: "turns", steps: [step] };
+      }
+      case "open": {
+        const { kind, seats, blind = false } = move;
+        const attempt = move.attempt ? attemptOn(brief, pack) : null;
+        const heading = {
+          number: count("round"),
+          kind,
+          counted: !move.free,
+          blind,
+          attempt,
+          seats,
+        };
+        opened.push(heading);
+        return { value: heading };
+      }
+      case "turns": {
+        const [{ round }, stage] = [move, count("stage")];
+        const steps = move.turns.map((turn): Step => {
+          const seat = turn.persona_id;
+          const key = `round-${round.number}-seat-${round.seats.indexOf(seat) + 1}`;
+          const place =
+            seat === CONTROLLER ? null : panel.personas.findIndex(({ id }) => id === seat);
+          return { key, seat, place, round, stage, turn };
+        });
+        const value = steps.map(submitted);
+        const missing = steps.filter((_, index) => !value[index]);
+        return missing.length > 0 ? { on: "turns", steps: missing } : { value };
+      }
+      case "halt": {
+        const gate = `${move.blocker.kind}-${count(move.blocker.kind)}`;
+        const value = answerAt(gate) ?? (simulate && { answer: "", accept_risk: true, note: null });
+        return value ? { value } : { on: "answer", gate, blocker: move.blocker };
+      }
+      case "approval": {
+        const gate = `${move.subject}-approval-${count(`${move.subject}-approval`)}`;
+        const approval = council.approvals.find(
+          (one) =>
+            one.gate === gate &&
+            one.status !== "void" &&
+            holds(one) &&
+            isDeepStrictEqual(one.proposal, move.proposal),
+        );
+        const answer = answerAt(gate);
+        if (approval?.status === "denied" && (answer || simulate)) {
+          const note = approval.decided?.note ?? null;
+          return { value: { note, answer: answer?.answer ?? null } satisfies Denial };
+        }
+        if (approval?.status === "approved" || simulate) return { value: null };
+        return { on: "approval", gate, asked: move, approval };
+      }
+    }
+  }
+
+  for (let next = script.next(); ;) {
+    if (next.done) return { on: "nothing", verdict: next.value, panel, opened, reached };
+    const result = resultOf(next.value);
+    if ("on" in result) return { ...result, panel, opened, reached };
+    next = script.next(result.value);
+  }
+}

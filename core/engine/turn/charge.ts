@@ -1,0 +1,71 @@
+// What a call is charged. When in doubt, more: a limit must hold even against a careless provider.
+import type { Ending } from "../../record/call.ts";
+import { costOf, exceeds, type Usage } from "../../record/models.ts";
+import { byteLength } from "../../base/text.ts";
+import { estimateTokens } from "../../base/tokens.ts";
+import type { ModelRequest } from "./request.ts";
+
+/** Usage as the provider reported it. What it left out is 0. */
+export interface Reported extends Usage {
+  total: number;
+  /** Set by a provider that states its own charge. */
+  cost_micros: number | null;
+}
+
+export type Charge = Pick<Ending, "usage" | "charged" | "estimated" | "overrun">;
+
+export const atReservation = ({ reserved }: ModelRequest): Charge => ({
+  usage: null,
+  charged: reserved,
+  estimated: true,
+  overrun: false,
+});
+
+/** No tokenizer packs text this tightly. */
+const IMPLAUSIBLE_BYTES_PER_TOKEN = 40;
+
+export function chargeFor(
+  request: ModelRequest,
+  reported: Reported | null,
+  written: string,
+): Charge {
+  if (!reported) return atReservation(request);
+  const { total, cost_micros: stated, ...usage } = reported;
+  const { model, reserved } = request;
+
+  // Some providers count reasoning beside the output, and some only in the total.
+  const besides = usage.reasoning > usage.output ? usage.reasoning : 0;
+  const output = Math.max(usage.output + besides, total - usage.input);
+  const cacheAddsUp = usage.cached_input + usage.cache_write <= usage.input;
+  const read = { ...usage, output, ...(cacheAddsUp ? {} : { cached_input: 0, cache_write: 0 }) };
+  const consistent =
+    cacheAddsUp && output === usage.output && [0, usage.input + output].includes(total);
+  const credible = usage.input > 0 && output * IMPLAUSIBLE_BYTES_PER_TOKEN >= byteLength(written);
+
+  const cost = stated ?? costOf(model, read);
+  const charged = credible
+    ? { tokens: usage.input + output, cost_micros: cost }
+    : {
+        tokens: Math.max(usage.input + output, reserved.tokens),
+        cost_micros:
+          reserved.cost_micros === null ? stated : Math.max(stated ?? 0, reserved.cost_micros),
+      };
+  const overrun = exceeds(charged, reserved);
+  return { usage, charged, estimated: !credible || !consistent, overrun };
+}
+
+/** Tokenizers agree on ASCII and differ severalfold on other scripts, so those count for little here. */
+function fewestTokens(text: string): number {
+  const ascii = text.replace(/\P{ASCII}+/gu, "");
+  return estimateTokens([ascii]) + (text.length - ascii.length) / 6;
+}
+
+/** Whether the server read so few tokens that it must have cut the request short. */
+export function wasCut({ parts }: ModelRequest, input: number): boolean {
+  // A server that cuts reports its window, which is as a rule a power of two.
+  const atWindow = input >= 2048 && Number.isInteger(Math.log2(input));
+  const sparse = input * 6 < parts.reduce((sum, { text }) => sum + byteLength(text), 0);
+  if (input === 0 || !(atWindow || sparse)) return false;
+  const sent = parts.reduce((sum, { text }) => sum + fewestTokens(text), 0);
+  return input < sent * (atWindow ? 0.97 : 0.6);
+}

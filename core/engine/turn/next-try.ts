@@ -1,0 +1,155 @@
+import { after, passed, type Meter, type Meters, type Need } from "../../record/budget.ts";
+import { callsOfTurn, sinceLookUps, type Call } from "../../record/call.ts";
+import type { Blocker, State } from "../../record/council.ts";
+import { lookUpProgress, retrievalFor, type LookUpProgress } from "../look-ups/retrieval.ts";
+import { chainFor, CONTROLLER, type PinnedModel } from "../../record/models.ts";
+import { attemptedEpochs, committed, type Interval } from "../../record/spend.ts";
+import type { Step } from "../replay.ts";
+import { roomForExtra } from "./extra.ts";
+import { buildRequest, tokensNeeded, type ModelRequest } from "./request.ts";
+import { backOff, givenUp, variationAfter } from "./tries.ts";
+
+export interface Clock {
+  now: number;
+  /** The first wait after a passing fault. */
+  backOffMs: number;
+}
+
+export interface Try {
+  step: Step;
+  /** The turn's earlier calls, from which this one was worked out. */
+  earlier: Call[];
+  request: ModelRequest;
+  /** The back-off that the try owes. */
+  wait: Interval | null;
+}
+
+export type NextTry =
+  | ({ kind: "ready" } & Try)
+  | { kind: "over_budget"; meter: Meter; needed: number }
+  | { kind: "stuck"; seat: string; lack: Blocker };
+
+/** A model that asks for a longer wait than this lets a fallback go first. */
+const FALL_BACK_AFTER_MS = 60_000;
+
+/** A call with less time than the model's quickest answer would only be cut off, and charged in full. */
+function leastTime(calls: Call[], model: PinnedModel): number {
+  const answers = calls.filter((call) => call.model === model.name && call.reply?.accepted);
+  if (answers.length > 0)
+    return Math.min(...answers.map((call) => call.ended_at - call.started_at));
+  return calls.some((call) => call.outcome === "cut_off") ? 1000 : 0;
+}
+
+function needOf({ council, calls }: State, { step, request }: Try): Need {
+  const begun = (call: Call): boolean =>
+    call.epoch === council.epoch &&
+    call.round?.number === step.round?.number &&
+    call.outcome !== "unsent";
+  const rounds = step.round?.counted && !calls.some(begun) ? 1 : 0;
+  const attempts = step.round?.attempt && !attemptedEpochs(calls).has(council.epoch) ? 1 : 0;
+  const time_ms = leastTime(calls, request.model);
+  return {
+    ...request.reserved,
+    calls: 1,
+    look_ups: request.retrieval?.fresh.length ?? 0,
+    rounds,
+    attempts,
+    time_ms,
+  };
+}
+
+export const usedBefore = ({ council, calls }: State, { wait }: Try, now: number): Meters =>
+  committed(council, calls, now, wait ? [wait] : []);
+
+/** The first limit that the try would pass, counting each open call at its reservation. */
+export function overBudget(state: State, next: Try, now: number): NextTry | null {
+  const used = after(usedBefore(state, next, now), needOf(state, next));
+  const [meter] = passed(state.council.budget, used);
+  return meter ? { kind: "over_budget", meter, needed: used[meter] ?? 0 } : null;
+}
+
+function requestFor(
+  state: State,
+  step: Step,
+  model: PinnedModel,
+  lookUps: LookUpProgress,
+  now: number,
+): ReturnType<typeof buildRequest> {
+  const variation = variationAfter(state, step.key, model);
+  const { turn } = step;
+  const { index } = state.council;
+  const offering =
+    turn.extra && buildRequest(turn, model, { ...variation, extra: true, spare: lookUps.spare });
+  const extra = !!offering && roomForExtra(state, turn, offering, now);
+  if (extra && !index) return offering;
+  const retrieval = index ? retrievalFor(state, index, step, lookUps) : undefined;
+  return buildRequest(turn, model, { ...variation, extra, retrieval });
+}
+
+/** The part of a back-off that passes at rest, or long before anyone looks, is not work. */
+function waitAfter({ council }: State, own: Call[], { now, backOffMs }: Clock): Interval | null {
+  const failedAt = own.at(-1)?.ended_at ?? 0;
+  const from = Math.max(failedAt, council.created_at ?? 0);
+  const to = failedAt + backOff(own, backOffMs);
+  return to > from && now < to + 1000 ? { from, to } : null;
+}
+
+function stuck(step: Step, reasons: Blocker[]): NextTry {
+  const what = (step.round?.kind ?? step.key.replace(/-\d+$/, "")).replaceAll("_", " ");
+  const message = `no usable reply for the ${what} ${step.round ? "round" : "step"}. ${reasons.map((one) => one.message).join(" ")}`;
+  return {
+    kind: "stuck",
+    seat: step.seat,
+    lack: { kind: reasons.at(-1)?.kind ?? "provider", message },
+  };
+}
+
+/** Null if no turn is stuck. Seats that fail alike share a line. */
+export function blockerOf(tries: NextTry[]): Blocker | null {
+  const all = tries.filter((next) => next.kind === "stuck");
+  const lines = [...new Set(all.map(({ lack }) => lack.message))].map((message) => {
+    const seats = all.filter(({ lack }) => lack.message === message).map(({ seat }) => seat);
+    if (seats.length > 1) return `Seats ${seats.join(", ")} have ${message}`;
+    return `${seats[0] === CONTROLLER ? "The controller" : `Seat ${seats[0]}`} has ${message}`;
+  });
+  return all[0] ? { kind: all[0].lack.kind, message: lines.join("\n") } : null;
+}
+
+/** The next try of a turn that has no accepted reply and no open call. */
+export function nextTry(state: State, step: Step, clock: Clock): NextTry {
+  const { council } = state;
+  const earlier = callsOfTurn(state.calls, council.epoch, step.key);
+  const reasons: Blocker[] = [];
+  let afterLongWait: NextTry | undefined;
+
+  const lookUps = lookUpProgress(state, step);
+  // Before the request is built, since that makes the look-ups.
+  const needed = lookUps.due && committed(council, state.calls, clock.now).tool_calls + lookUps.due;
+  if (needed > council.budget.tool_calls)
+    return { kind: "over_budget", meter: "tool_calls", needed };
+
+  for (const model of chainFor(council.models, step.place)) {
+    const own = sinceLookUps(earlier).filter(
+      (c) => c.model === model.name && c.revision >= council.tries_since,
+    );
+    const reason = givenUp(own);
+    if (reason) {
+      reasons.push({ ...reason, message: `${model.name}: ${reason.message}` });
+      continue;
+    }
+    const request = requestFor(state, step, model, lookUps, clock.now);
+    if (step.round?.blind && request.parts.some(({ kind }) => kind === "submission")) {
+      throw new Error(`The blind turn ${step.key} would be shown a seat's answer`);
+    }
+    if (!request.fits) {
+      const sizes = `about ${tokensNeeded(request)} tokens, and its context holds ${model.context_window}`;
+      reasons.push({ kind: "provider", message: `${model.name}: The turn needs ${sizes}.` });
+      continue;
+    }
+    const next: Try = { step, earlier, request, wait: waitAfter(state, own, clock) };
+    const outcome = overBudget(state, next, clock.now) ?? { kind: "ready", ...next };
+    if ((next.wait?.to ?? 0) - clock.now <= FALL_BACK_AFTER_MS) return outcome;
+    afterLongWait ??= outcome;
+  }
+  return afterLongWait ?? stuck(step, reasons);
+}

@@ -1,0 +1,196 @@
+// What a protocol is. It is written as a script that runs from the top each time: a move whose
+// result is in the record returns it at once, and the first move that has none is the next step.
+import type { z } from "zod";
+import type { Part, RoundHeading, Submission } from "../record/call.ts";
+import type {
+  Answer,
+  Approval,
+  Blocker,
+  Brief,
+  Council,
+  Index,
+  Panel,
+  Persona,
+  PreviousVerdict,
+  Setup,
+  Sources,
+  Verdict,
+} from "../record/council.ts";
+import type { Pack } from "../evidence/pack.ts";
+import type { Roster } from "./panel/roster.ts";
+import type { Block, Point } from "../wording/document.ts";
+
+/** What a script may read. Replies and people's answers reach it only as the results of moves. */
+export interface Inputs {
+  brief: Brief;
+  pack: Pack;
+  index: Index | null;
+  setup: Setup;
+  previous_verdict: PreviousVerdict | null;
+  sources: Sources;
+  /** The question was reworded after the council began. */
+  reworded: boolean;
+}
+
+export interface ReplyFinding {
+  /** A hard finding is never accepted. A soft one earns one repair. A note is only recorded. */
+  weight: "hard" | "soft" | "note";
+  message: string;
+}
+
+export interface Prompt<Reply = never> {
+  /** The engine describes the reply after these, in the last one's role. Shared parts hit a cache. */
+  parts: Part[];
+  /** What only this seat is sent, which goes last. */
+  own?: Part[];
+  /** The engine's own: the talk about look-ups. It follows all else, and the reply is described after it. */
+  later?: Part[];
+  schema: z.ZodType;
+  /** Going over it is a soft finding. The output cap follows from it. */
+  mostWords: number;
+  check?: (reply: Reply) => ReplyFinding[];
+  /** `sent` is the request that the reply answered, as the journal has it. */
+  derive?: (reply: Reply, sent: Part[]) => Record<string, unknown>;
+}
+
+export interface Allowance {
+  /** The request did not fit the model's context, so other seats' words must be shortened. */
+  digest: boolean;
+  /** The budget has room for the turn's `extra`. */
+  extra: boolean;
+}
+
+export interface Turn<Reply = never> {
+  /** Further work that the turn may offer the model, if there is room for it. */
+  extra?: { rounds: number; calls: number };
+  prompt: (allowance: Allowance) => Prompt<Reply>;
+}
+
+export interface SeatTurn<Reply = never> extends Turn<Reply> {
+  persona_id: string;
+}
+
+/** A move's result lapses with its epoch, unless it lasts as long as the question or the council. */
+export interface Lifetime {
+  lasts?: "question" | "council";
+}
+
+export interface RoundRules {
+  /** The engine refuses to send a request of this round that holds a seat's answer. */
+  blind?: boolean;
+  /** It does not count against `max_rounds`. */
+  free?: boolean;
+  /** It counts against `max_attempts`. */
+  attempt?: boolean;
+}
+
+export type Proposal = Pick<Approval, "subject" | "proposal" | "reason">;
+
+export type Move =
+  | ({ type: "ask"; kind: string; turn: Turn; as?: string } & Lifetime)
+  | ({ type: "open"; kind: string; seats: string[] } & RoundRules)
+  | { type: "turns"; round: RoundHeading; turns: SeatTurn[] }
+  | { type: "seat"; panel: Panel }
+  | { type: "detour"; due: boolean }
+  | ({ type: "approval" } & Proposal & Lifetime)
+  | ({ type: "halt"; blocker: Blocker } & Lifetime);
+
+export type Script<Result> = Generator<Move, Result, unknown>;
+
+/** Why a proposal was denied, and what the person asked for in its place. */
+export interface Denial {
+  note: string | null;
+  answer: string | null;
+}
+
+/** One turn of the controller, which may speak `as` one of the seats. */
+export function* ask<Reply>(
+  kind: string,
+  turn: Turn<Reply>,
+  options: Lifetime & { as?: string } = {},
+): Script<Submission<Reply>> {
+  return (yield { type: "ask", kind, turn, ...options }) as Submission<Reply>;
+}
+
+/** One turn for each seat, in parallel. It returns only when all have answered, in their order. */
+export function* round<Reply>(
+  kind: string,
+  turns: SeatTurn<Reply>[],
+  rules: RoundRules = {},
+): Script<Submission<Reply>[]> {
+  const seats = turns.map((turn) => turn.persona_id);
+  const heading = (yield { type: "open", kind, seats, ...rules }) as RoundHeading;
+  return (yield { type: "turns", round: heading, turns }) as Submission<Reply>[];
+}
+
+/** A round in which the seats answer one after another, each knowing what the earlier ones said. */
+export function* roundInTurn<Reply>(
+  kind: string,
+  personas: Persona[],
+  turnOf: (persona: Persona, earlier: Submission<Reply>[]) => SeatTurn<Reply>,
+): Script<Submission<Reply>[]> {
+  const seats = personas.map(({ id }) => id);
+  const heading = (yield { type: "open", kind, seats }) as RoundHeading;
+  let said: Submission<Reply>[] = [];
+  for (const persona of personas) {
+    const turns = [turnOf(persona, said)];
+    said = [...said, ...((yield { type: "turns", round: heading, turns }) as Submission<Reply>[])];
+  }
+  return said;
+}
+
+/** Whether to do further work that replies call for. A forecast says yes until those replies are in. */
+export function* detour(due: boolean): Script<boolean> {
+  return (yield { type: "detour", due }) as boolean;
+}
+
+/** Pins the personas and the options in the record. */
+export function* seat(panel: Panel): Script<void> {
+  yield { type: "seat", panel };
+}
+
+/** Waits for a person's decision. Null means approved. */
+export function* approval(proposal: Proposal, options: Lifetime = {}): Script<Denial | null> {
+  return (yield { type: "approval", ...proposal, ...options }) as Denial | null;
+}
+
+/** Blocks the council until a person answers. */
+export function* halt(blocker: Blocker, options: Lifetime = {}): Script<Answer> {
+  return (yield { type: "halt", blocker, ...options }) as Answer;
+}
+
+export interface Protocol {
+  name: string;
+  /** Raise it with any change that would make a stored council replay differently. */
+  version: number;
+  /** For choosing between protocols. The counts are for the usual panel, with options given or not. */
+  about: { summary: string; use_for: string; calls: string; depth: string };
+  /** It is there for others to be measured against, so forms and agents are not offered it. */
+  isBaseline?: boolean;
+  /** The `panel` field of a request. */
+  panelSchema: z.ZodObject;
+  /** The seats, if they are always the same. */
+  seats?: Persona[];
+  /** What a ruling may name, if not the panel's options. */
+  outcomes?: string[];
+  /** It has a round that counts against `max_attempts`. */
+  attempts?: boolean;
+  /** Settles on the draft whatever depends on the service's settings. It is kept as `setup.seating`. */
+  pin?: (draft: Pick<Council, "brief" | "setup">, roster: Roster) => Setup["seating"];
+  deliberate: (inputs: Inputs) => Script<Verdict>;
+  /** The same set-up with fewer seats, largest first, for when a context is too small. */
+  smallerPanels?: (setup: Setup) => { size: number; setup: Setup }[];
+  /** The brief as the seats are shown it, if that is in the protocol's own words. */
+  framed?: (council: Council) => Record<string, string | string[] | null | undefined> | undefined;
+  /** What a caller should know from the draft on, such as a leading question. */
+  notices?: (council: Council) => string[];
+  report: {
+    verdict: (verdict: Verdict, council: Council) => Block[];
+    /** What opens the report of a council that has no verdict to show. */
+    progress?: (council: Council) => Block[];
+    /** For an ADR: how the ruling stands to the seats' positions, and their points on each option. */
+    basis?: (verdict: Verdict, council: Council) => Block[];
+    points?: (council: Council) => Point[];
+    submission: (submission: Submission, round: RoundHeading) => string;
+  };
+}

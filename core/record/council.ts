@@ -1,0 +1,270 @@
+// What a council is at one revision. `ledger/format.ts` says how it is stored.
+import { z } from "zod";
+import { meterSchema, metersSchema, type Meters } from "./budget.ts";
+import { type Call, type RoundHeading, protocolFields, type Submission } from "./call.ts";
+import type { Pack } from "../evidence/pack.ts";
+import type { Models } from "./models.ts";
+
+export const FORMAT = "council-manifest/1";
+
+const whole = z.int().nonnegative();
+const strings = z.array(z.string());
+
+export const statusSchema = z.enum(["draft", "in_progress", "blocked", "exhausted", "complete"]);
+export type Status = z.infer<typeof statusSchema>;
+
+/** The actor of a revision that no person asked for. */
+export const SERVICE = "service";
+
+export const causeSchema = z.strictObject({
+  type: z.enum([
+    "created",
+    "edited",
+    "started",
+    "controller_answered",
+    "round_finished",
+    "replies_landed",
+    "blocked",
+    "exhausted",
+    "completed",
+    "paused",
+    "resumed",
+    "approved",
+    "denied",
+    "evidence_changed",
+    "archived",
+  ]),
+  actor: z.string(),
+  note: z.string().nullable(),
+});
+export type Cause = z.infer<typeof causeSchema>;
+
+export const briefSchema = z.strictObject({
+  question: z.string(),
+  options: strings,
+  success_criteria: strings,
+  constraints: strings,
+  authority_boundary: z.string().nullable(),
+  required_output: z.string().nullable(),
+});
+export type Brief = z.infer<typeof briefSchema>;
+
+export const approvableSchema = z.enum(["panel", "ruling", "budget"]);
+
+/** The rest of the request: how to deliberate, and the caller's own bookkeeping. */
+export const setupSchema = z.strictObject({
+  /** The request's `panel`, as it was given. */
+  panel: protocolFields,
+  /** What the protocol made of that and of the roster, which later settings cannot change. */
+  seating: protocolFields,
+  /** The attempts that were made by the councils that this one follows. */
+  earlier_attempts: strings,
+  require_approval: z.array(approvableSchema),
+  reference: z.string().nullable(),
+  /** Decides every shuffle. */
+  seed: z.string(),
+});
+export type Setup = z.infer<typeof setupSchema>;
+
+export const previousVerdictSchema = z.strictObject({
+  question: z.string(),
+  option: z.string().nullable(),
+  decision: z.string(),
+  rationale: z.string(),
+});
+export type PreviousVerdict = z.infer<typeof previousVerdictSchema>;
+
+export const personaSchema = z.strictObject({
+  id: z.string(),
+  expertise: z.string(),
+  lens: z.string(),
+  mandate: z.string(),
+  blind_spot: z.string(),
+});
+export type Persona = z.infer<typeof personaSchema>;
+
+/** Who sits, and what they choose between. */
+export const panelSchema = z.strictObject({
+  personas: z.array(personaSchema),
+  options: strings,
+  /** What else a protocol settles before its first round, such as the rule that chose the seats. */
+  details: protocolFields.optional(),
+});
+export type Panel = z.infer<typeof panelSchema>;
+
+/** What every call is shown in place of a pack that does not fit. Each list holds ids. */
+export const indexSchema = z.strictObject({
+  /** The items that it lists, and the passages whose headings it gives. */
+  listed: strings,
+  landmarks: strings,
+  /** The passages that it holds in full. */
+  passages: strings,
+  /** The tokens that a turn has for further passages. */
+  room: whole,
+});
+export type Index = z.infer<typeof indexSchema>;
+
+export const rulingSchema = z.looseObject({
+  option: z.string().nullable(),
+  decision: z.string(),
+  rationale: z.string(),
+  confidence: z.number().describe("Self-reported, from 0 to 1"),
+  citations: strings,
+  assumptions: strings,
+  next_actions: strings,
+});
+export type Ruling = z.infer<typeof rulingSchema>;
+
+export const dissentSchema = z.looseObject({
+  persona_id: z.string(),
+  option: z.string().nullable(),
+  rationale: z.string(),
+  citations: strings,
+});
+export type Dissent = z.infer<typeof dissentSchema>;
+
+const verdictSchema = z.strictObject({ ruling: rulingSchema, dissent: z.array(dissentSchema) });
+export type Verdict = z.infer<typeof verdictSchema>;
+
+const actSchema = z.strictObject({ actor: z.string(), at: whole, note: z.string().nullable() });
+export type Act = z.infer<typeof actSchema>;
+
+export const approvalSchema = z.strictObject({
+  id: z.string(),
+  gate: z.string(),
+  epoch: whole,
+  subject: z.enum(["panel", "ruling"]),
+  status: z.enum(["pending", "approved", "denied", "void"]),
+  reason: z.string(),
+  proposal: z.union([panelSchema, verdictSchema]),
+  decided: actSchema.nullable(),
+});
+export type Approval = z.infer<typeof approvalSchema>;
+
+/** What a person said to let a blocked council go on. */
+export const answerSchema = actSchema.extend({
+  gate: z.string(),
+  epoch: whole,
+  answer: z.string().nullable(),
+  accept_risk: z.boolean(),
+});
+export type Answer = z.infer<typeof answerSchema>;
+
+export const blockerSchema = z.strictObject({
+  kind: z.enum([
+    "approval",
+    "clarification",
+    "missing_evidence",
+    "deadlock",
+    "provider",
+    "invalid_reply",
+    "paused",
+  ]),
+  message: z.string(),
+});
+export type Blocker = z.infer<typeof blockerSchema>;
+
+export const exhaustionSchema = z.strictObject({
+  meter: meterSchema,
+  /** The least value of that limit under which the next call fits. */
+  needed: whole,
+  /** New totals for each limit that is too low to finish under. */
+  suggested: metersSchema.partial(),
+});
+export type Exhaustion = z.infer<typeof exhaustionSchema>;
+
+export interface Round extends RoundHeading {
+  epoch: number;
+  evidence_pack_id: string;
+  superseded: boolean;
+  submissions: Submission[];
+}
+
+/** A status, with the fields that only it may have. */
+export type StatusFields =
+  | { status: "draft" | "in_progress"; blocker: null; exhaustion: null; ruling: null; dissent: [] }
+  | { status: "blocked"; blocker: Blocker; exhaustion: null; ruling: null; dissent: [] }
+  | { status: "exhausted"; blocker: null; exhaustion: Exhaustion; ruling: null; dissent: [] }
+  | { status: "complete"; blocker: null; exhaustion: null; ruling: Ruling; dissent: Dissent[] };
+
+export type Council = StatusFields & {
+  council_id: string;
+  protocol: { name: string; version: number };
+  evidence_pack_id: string;
+  /** Null if the pack is shown whole. */
+  index: Index | null;
+  /** Rises with each change of pack or question. */
+  epoch: number;
+  /** The epoch that the last rewording of the question began, or 0. */
+  reworded_in: number;
+  /** Failures from before this revision no longer count against a turn's tries. */
+  tries_since: number;
+  follows: string | null;
+  previous_verdict: PreviousVerdict | null;
+  archived: boolean;
+  rehearsal: boolean;
+  brief: Brief;
+  setup: Setup;
+  models: Models;
+  budget: Meters;
+  spend: Meters;
+  panel: Panel;
+  rounds: Round[];
+  controller_turns: Submission[];
+  approvals: Approval[];
+  answers: Answer[];
+};
+
+/** The CIDs of the blocks, other than evidence and submissions, that a request may quote. */
+export type Sources = Partial<Record<"brief" | "panel" | "previous_verdict", string | null>>;
+
+/** A committed revision. */
+export type Manifest = Council & {
+  manifest_id: string;
+  parent_manifest_id: string | null;
+  revision: number;
+  created_at: number;
+  cause: Cause;
+  /** The calls settled since the parent. */
+  calls: string[];
+  sources: Sources;
+};
+
+/** All that the next step depends on. */
+export interface State<
+  C extends Council = Council & Partial<Pick<Manifest, "sources" | "created_at">>,
+> {
+  council: C;
+  pack: Pack;
+  calls: Call[];
+}
+
+/** A revision that is yet to be committed. */
+export interface Change {
+  council: Council;
+  cause: Cause;
+}
+
+const open = { blocker: null, exhaustion: null, ruling: null, dissent: [] as [] };
+
+export const statusFields = {
+  draft: { ...open, status: "draft" } satisfies StatusFields,
+  inProgress: { ...open, status: "in_progress" } satisfies StatusFields,
+  blocked: (blocker: Blocker): StatusFields => ({ ...open, status: "blocked", blocker }),
+  exhausted: (exhaustion: Exhaustion): StatusFields => ({
+    ...open,
+    status: "exhausted",
+    exhaustion,
+  }),
+  complete: (verdict: Verdict): StatusFields => ({ ...open, status: "complete", ...verdict }),
+};
+
+export const submissionsOf = ({ controller_turns, rounds }: Council): Submission[] => [
+  ...controller_turns,
+  ...rounds.flatMap((round) => round.submissions),
+];
+
+export const currentRounds = ({ rounds }: Council): Round[] =>
+  rounds.filter((round) => !round.superseded);
+
+export const isFull = (round: Round): boolean => round.submissions.length === round.seats.length;

@@ -1,0 +1,52 @@
+// Folds the call journal into a council. It needs no protocol: each call names its own round.
+import { acceptedCalls, type Call, type Submission } from "./call.ts";
+import { submissionsOf, type Council, type Round, type State } from "./council.ts";
+import { REHEARSAL } from "./models.ts";
+import { spendOf } from "./spend.ts";
+
+export const isRehearsal = ({ models }: Council, calls: Call[]): boolean =>
+  models.pinned.some((model) => model.rehearsal) ||
+  calls.some((call) => call.answered_by === REHEARSAL);
+
+function withSubmission(rounds: Round[], call: Call, submission: Submission): Round[] {
+  const { round: heading, epoch, evidence_pack_id } = call;
+  if (!heading) return rounds;
+  const known = rounds.find((round) => round.epoch === epoch && round.number === heading.number);
+  const place = (one: Submission): number => heading.seats.indexOf(one.persona_id);
+  const submissions = [...(known?.submissions ?? []), submission];
+  const round: Round = {
+    ...heading,
+    epoch,
+    evidence_pack_id,
+    superseded: false,
+    submissions: submissions.toSorted((a, b) => place(a) - place(b)),
+  };
+  return [...rounds.filter((other) => other !== known), round].toSorted(
+    (a, b) => a.epoch - b.epoch || a.number - b.number,
+  );
+}
+
+/** The state with every finished turn in its round, and the spend brought up to date. */
+export function withJournal<C extends Council>(state: State<C>): State<C> {
+  const { council, calls } = state;
+  let { rounds, controller_turns } = council;
+  const keyOf = (one: { epoch: number; turn: string }): string => `${one.epoch}/${one.turn}`;
+  const seen = new Set(submissionsOf(council).map(keyOf));
+
+  for (const call of acceptedCalls(calls)) {
+    if (!call.submission || seen.has(keyOf(call))) continue;
+    if (call.round) rounds = withSubmission(rounds, call, call.submission);
+    else controller_turns = [...controller_turns, call.submission];
+  }
+
+  return {
+    ...state,
+    council: {
+      ...council,
+      rounds: rounds.map((round) => ({ ...round, superseded: round.epoch < council.epoch })),
+      controller_turns,
+      spend: spendOf(council, calls),
+      rehearsal: isRehearsal(council, calls),
+    },
+  };
+}

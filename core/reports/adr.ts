@@ -1,0 +1,130 @@
+// The report as an architecture decision record: the sections of MADR 4, with the dissent added.
+import type { Manifest, Verdict } from "../record/council.ts";
+import type { Pack } from "../evidence/pack.ts";
+import { clip, isoTime } from "../base/text.ts";
+import { findProtocol, noticesOf } from "../engine/versions.ts";
+import {
+  cited,
+  dissentEntries,
+  heading,
+  line,
+  list,
+  panelSection,
+  seatName,
+  type Block,
+} from "../wording/document.ts";
+import {
+  decisions,
+  progress,
+  proposalOf,
+  quotations,
+  record,
+  rehearsalWarning,
+  reporterOf,
+  roundSections,
+} from "./sections.ts";
+
+/** It holds none of anyone's words, since a renderer that knows no front matter would show them unescaped. */
+export function frontMatter({ status, created_at }: Manifest): string {
+  const standing = status === "complete" ? "accepted" : "proposed";
+  return `---\nstatus: ${standing}\ndate: ${isoTime(created_at).slice(0, 10)}\n---\n\n`;
+}
+
+/** The same blocks, one level down. */
+const nested = (blocks: Block[]): Block[] =>
+  blocks.map((block) => (block.type === "heading" ? { ...block, type: "subheading" } : block));
+
+const orNotStated = (entries: Parameters<typeof list>[0]): Block =>
+  entries.length > 0 ? list(entries) : line(null, "Not stated.");
+
+const optionsOf = (manifest: Manifest): string[] =>
+  findProtocol(manifest)?.outcomes ?? manifest.panel.options;
+
+function outcome(verdict: Verdict, manifest: Manifest): Block[] {
+  const { ruling } = verdict;
+  const chosen =
+    ruling.option === null ? "No listed option was chosen." : `Chosen option: "${ruling.option}".`;
+  const output = typeof ruling.required_output === "string" ? ruling.required_output : null;
+  const criteria = manifest.brief.success_criteria.map((text) => `Check: ${text}`);
+  return [
+    line(null, `${chosen} ${ruling.decision}`),
+    line("Because", `${ruling.rationale} ${cited(ruling.citations)}`),
+    line("Confidence", `${ruling.confidence} (self-reported)`),
+    ...(reporterOf(manifest).basis?.(verdict, manifest) ?? []),
+    ...(output ? [line("Required output", output)] : []),
+    ...nested([
+      heading("Consequences"),
+      orNotStated([
+        ...ruling.next_actions.map((text) => ({ label: "To do", text })),
+        ...ruling.assumptions.map((text) => ({ label: "It rests on an assumption", text })),
+      ]),
+      heading("Confirmation"),
+      orNotStated(criteria),
+    ]),
+  ];
+}
+
+function prosAndCons(manifest: Manifest): Block[] {
+  const points = reporterOf(manifest).points?.(manifest) ?? [];
+  const options = new Set([...optionsOf(manifest), ...points.map(({ option }) => option)]);
+  return [...options].flatMap((option) => {
+    const own = points
+      .filter((point) => point.option === option)
+      .toSorted((a, b) => Number(b.good) - Number(a.good))
+      .map(({ good, text, by }) => ({
+        label: `${good ? "Good" : "Bad"}, says ${seatName(manifest, by)}`,
+        text,
+      }));
+    return [
+      heading(option),
+      own.length > 0 ? list(own) : line(null, "No seat opened with this option."),
+    ];
+  });
+}
+
+function decided(verdict: Verdict, manifest: Manifest): Block[] {
+  const dissent = dissentEntries(verdict.dissent, manifest);
+  return [
+    ...outcome(verdict, manifest),
+    heading("Pros and Cons of the Options"),
+    ...nested(prosAndCons(manifest)),
+    heading("Dissent"),
+    dissent.length > 0 ? list(dissent) : line(null, "None."),
+  ];
+}
+
+export function adrOf(manifest: Manifest, pack: Pack, rounds: boolean): Block[] {
+  const { brief } = manifest;
+  const pending = proposalOf(manifest);
+  const verdict = manifest.status === "complete" ? manifest : pending?.proposal;
+  const background = findProtocol(manifest)?.outcomes ? brief.options : [];
+  return [
+    { type: "title", text: clip(brief.question, 120) },
+    ...rehearsalWarning(manifest),
+    heading("Context and Problem Statement"),
+    line(null, brief.question),
+    ...(background.length > 0 ? [line("Options in the background", background.join("; "))] : []),
+    heading("Decision Drivers"),
+    orNotStated([
+      ...brief.success_criteria.map((text) => ({ label: "Success", text })),
+      ...brief.constraints.map((text) => ({ label: "Constraint", text })),
+      ...(brief.authority_boundary ? [{ label: "Authority", text: brief.authority_boundary }] : []),
+    ]),
+    heading("Considered Options"),
+    orNotStated(optionsOf(manifest)),
+    heading("Decision Outcome"),
+    ...(manifest.status === "complete"
+      ? noticesOf(manifest).map((text) => line("Note", text))
+      : nested(progress(manifest, pack))),
+    ...(pending ? nested([heading(`Proposal ${pending.id}, not yet approved`)]) : []),
+    ...(verdict ? decided(verdict, manifest) : []),
+    heading("More Information"),
+    ...nested([
+      ...(verdict ? quotations(verdict, pack) : []),
+      ...decisions(manifest),
+      ...panelSection(manifest),
+      ...(rounds ? roundSections(manifest) : []),
+      ...record(manifest, pack),
+    ]),
+  ];
+}

@@ -1,0 +1,75 @@
+// The report in each of its forms. A protocol supplies the verdict and each submission's summary.
+import type { Manifest } from "../record/council.ts";
+import type { Pack } from "../evidence/pack.ts";
+import { clip } from "../base/text.ts";
+import { adrOf, frontMatter } from "./adr.ts";
+import { heading, panelSection, type Block } from "../wording/document.ts";
+import { toHtml } from "../wording/html.ts";
+import { toMarkdown } from "../wording/markdown.ts";
+import {
+  briefSection,
+  decisions,
+  progress,
+  proposalOf,
+  quotations,
+  record,
+  rehearsalWarning,
+  reporterOf,
+  roundSections,
+} from "./sections.ts";
+
+export const REPORT_FORMATS = ["markdown", "adr", "html", "json"] as const;
+
+export interface ReportOptions {
+  format: (typeof REPORT_FORMATS)[number];
+  rounds: boolean;
+}
+
+/** Only a complete council's report has a ruling. */
+function outcome(manifest: Manifest, pack: Pack): Block[] {
+  const reporter = reporterOf(manifest);
+  if (manifest.status === "complete") {
+    return [...reporter.verdict(manifest, manifest), ...quotations(manifest, pack)];
+  }
+  const pending = proposalOf(manifest);
+  if (!pending) {
+    return [
+      ...(reporter.progress?.(manifest) ?? []),
+      ...progress(manifest, pack),
+      ...panelSection(manifest),
+    ];
+  }
+  return [
+    ...progress(manifest, pack),
+    heading(`Proposal ${pending.id}, not yet approved`),
+    ...reporter.verdict(pending.proposal, manifest),
+    ...quotations(pending.proposal, pack),
+  ];
+}
+
+const reportOf = (manifest: Manifest, pack: Pack, rounds: boolean): Block[] => [
+  { type: "title", text: clip(manifest.brief.question, 300) },
+  ...rehearsalWarning(manifest),
+  ...outcome(manifest, pack),
+  ...decisions(manifest),
+  ...briefSection(manifest),
+  ...(rounds ? roundSections(manifest) : []),
+  ...record(manifest, pack),
+];
+
+export function renderReport(
+  manifest: Manifest,
+  pack: Pack,
+  { format, rounds }: ReportOptions,
+): string {
+  switch (format) {
+    case "markdown":
+      return toMarkdown(reportOf(manifest, pack, rounds));
+    case "html":
+      return toHtml(reportOf(manifest, pack, rounds));
+    case "json":
+      return JSON.stringify({ blocks: reportOf(manifest, pack, rounds) });
+    case "adr":
+      return frontMatter(manifest) + toMarkdown(adrOf(manifest, pack, rounds), 1);
+  }
+}

@@ -1,0 +1,229 @@
+// The parts that every form of report is made of.
+import type { RoundHeading } from "../record/call.ts";
+import {
+  currentRounds,
+  isFull,
+  type Approval,
+  type Manifest,
+  type Round,
+  type Verdict,
+} from "../record/council.ts";
+import { beginningOf, findCited, originOf, type Pack } from "../evidence/pack.ts";
+import { nextRequests } from "../contract/next.ts";
+import type { Protocol } from "../protocols/protocol.ts";
+import { rehearsalNotes } from "../wording/phrases.ts";
+import { replay } from "../engine/replay.ts";
+import { capitalised, clip, isoTime, plural } from "../base/text.ts";
+import { attemptStamp, findProtocol, noticesOf } from "../engine/versions.ts";
+import {
+  dissentEntries,
+  heading,
+  line,
+  list,
+  seatName,
+  section,
+  type Block,
+  type Entry,
+} from "../wording/document.ts";
+import { evidenceSeen, lookUpsInWords, packInWords } from "./seen.ts";
+import { whyStopped } from "./stops.ts";
+
+/** For a record whose protocol this release does not have: the fields that every ruling has. */
+const PLAIN: Protocol["report"] = {
+  verdict: ({ ruling, dissent }, council) => [
+    line(ruling.option ?? "Ruling", ruling.decision),
+    line(null, ruling.rationale),
+    ...section("Dissent", dissentEntries(dissent, council)),
+    ...section("Next actions", ruling.next_actions),
+  ],
+  submission: ({ reply }) => JSON.stringify(reply),
+};
+
+export const reporterOf = (manifest: Manifest): Protocol["report"] =>
+  findProtocol(manifest)?.report ?? PLAIN;
+
+export const rehearsalWarning = (manifest: Manifest): Block[] =>
+  rehearsalNotes(manifest).map((text) => ({ type: "warning", text }));
+
+/** The ruling that awaits approval, which an approver has to be able to read. */
+export function proposalOf({
+  approvals,
+}: Manifest): (Approval & { proposal: Verdict }) | undefined {
+  const pending = approvals.find(({ status }) => status === "pending");
+  return pending && "ruling" in pending.proposal
+    ? { ...pending, proposal: pending.proposal }
+    : undefined;
+}
+
+const NOT_STATED = "not stated";
+
+const roundTitle = ({ number, kind }: RoundHeading): string =>
+  `Round ${number}: ${kind.replaceAll("_", " ")}`;
+
+function roundName(round: Round): string {
+  const full = isFull(round) ? "" : `, ${round.submissions.length} of ${round.seats.length} seats`;
+  return `${roundTitle(round)}${full}${round.superseded ? " (superseded)" : ""}`;
+}
+
+function whyNoRuling(manifest: Manifest): string {
+  switch (manifest.status) {
+    case "blocked":
+      return `The council is blocked (${manifest.blocker.kind}). ${whyStopped(manifest)}`;
+    case "exhausted":
+      return `The council is exhausted. ${whyStopped(manifest)}`;
+    case "draft":
+      return "The council is a draft. Nothing has been spent.";
+    default:
+      return "The council is in progress.";
+  }
+}
+
+/** The turns that are due next. What follows them depends on their answers. */
+function missing(manifest: Manifest, pack: Pack): Entry[] {
+  const ruling = {
+    label: "The ruling",
+    text: proposalOf(manifest) ? "It is proposed, and awaits approval." : "It has not been made.",
+  };
+  const next = findProtocol(manifest) && replay({ council: manifest, pack, calls: [] });
+  const steps = next?.on === "turns" ? next.steps : [];
+  const [first] = steps;
+  if (!first) return [ruling];
+  const answered =
+    currentRounds(manifest).find(({ number }) => number === first.round?.number)?.submissions ?? [];
+  const seats = (first.round?.seats ?? [first.seat]).filter(
+    (id) => !answered.some((one) => one.persona_id === id),
+  );
+  const label = first.round
+    ? roundTitle(first.round)
+    : `The ${first.key.replace(/-\d+$/, "")} step`;
+  return [
+    { label, text: `Missing: ${seats.map((id) => seatName(manifest, id)).join(", ")}` },
+    ruling,
+  ];
+}
+
+export function progress(manifest: Manifest, pack: Pack): Block[] {
+  const rounds = manifest.rounds.map((round) => ({
+    label: roundName(round),
+    text: isFull(round)
+      ? "Every seat answered."
+      : `Answered: ${round.submissions.map((one) => seatName(manifest, one.persona_id)).join(", ")}`,
+  }));
+  const requests = nextRequests(manifest).map(({ method, path, body }) =>
+    [method, path, body && JSON.stringify(body)].filter(Boolean).join(" "),
+  );
+  return [
+    line("No ruling", `${whyNoRuling(manifest)}${manifest.archived ? " It is archived." : ""}`),
+    ...noticesOf(manifest).map((notice) => line("Note", notice)),
+    ...section("Done so far", rounds),
+    ...section("Still missing", missing(manifest, pack)),
+    ...(requests.length > 0
+      ? [heading("To go on"), { type: "code", text: requests.join("\n") } as const]
+      : []),
+  ];
+}
+
+/** The service supplies the quoted words, so that no model can invent them. */
+export function quotations({ ruling, dissent }: Verdict, pack: Pack): Block[] {
+  const citations = new Set([ruling, ...dissent].flatMap((one) => one.citations));
+  const quotes = [...citations]
+    .toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }))
+    .flatMap((citation): Block[] => {
+      const cited = findCited(pack, citation);
+      if (!cited) return [];
+      const { item, passage } = cited;
+      const where = [originOf(item), passage?.locator ?? "as a whole"].filter(Boolean).join(", ");
+      const label = `${citation}: ${where} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})`;
+      return [
+        {
+          type: "quote",
+          label,
+          text: passage?.text ?? clip(beginningOf(item), 200).replace(/\s+\S{0,20}…$/, "…"),
+        },
+      ];
+    });
+  return quotes.length > 0 ? [heading("Evidence cited"), ...quotes] : [];
+}
+
+export function briefSection({ brief, panel }: Manifest): Block[] {
+  const all = (entries: string[]): string => entries.join("; ") || NOT_STATED;
+  const framed = brief.options.length === 0 && panel.options.length > 0;
+  return section("Brief", [
+    ...(brief.question.length > 300 ? [{ label: "Question", text: brief.question }] : []),
+    { label: framed ? "Options, framed by the controller" : "Options", text: all(panel.options) },
+    { label: "Success criteria", text: all(brief.success_criteria) },
+    { label: "Constraints", text: all(brief.constraints) },
+    { label: "Authority boundary", text: brief.authority_boundary ?? NOT_STATED },
+    { label: "Required output", text: brief.required_output ?? NOT_STATED },
+  ]);
+}
+
+export function decisions({ approvals }: Manifest): Block[] {
+  const entries = approvals.flatMap(({ id, subject, status, decided }) => {
+    if (!decided || status === "void") return [];
+    const when = isoTime(decided.at);
+    const text = `${capitalised(status)} by ${decided.actor} at ${when}. ${decided.note ?? ""}`;
+    return [{ label: `${id}, the ${subject}`, text }];
+  });
+  return section("Approvals", entries);
+}
+
+export function roundSections(manifest: Manifest): Block[] {
+  const { submission } = reporterOf(manifest);
+  return manifest.rounds.flatMap((round) =>
+    section(
+      roundName(round),
+      round.submissions.map((one) => ({
+        label: seatName(manifest, one.persona_id),
+        text: submission(one, round) + lookUpsInWords(one),
+      })),
+    ),
+  );
+}
+
+export function record(manifest: Manifest, pack: Pack): Block[] {
+  const { spend, setup } = manifest;
+  const seats = currentRounds(manifest).flatMap((round) => round.submissions);
+  const turns = [...seats, ...manifest.controller_turns];
+  const protocol = [manifest.protocol.name, attemptStamp(manifest)].filter(Boolean).join(", ");
+  const models = new Set(turns.map((turn) => turn.answered_by ?? turn.model));
+  const cost = spend.cost_micros === null ? "cost unknown" : `${spend.cost_micros / 1e6} USD`;
+  const used = [plural(spend.model_calls, "call"), plural(spend.tokens, "token"), cost];
+  const warnings = turns.flatMap(({ persona_id, warnings: own }) =>
+    own.map((text) => ({ label: persona_id, text })),
+  );
+  return [
+    ...evidenceSeen(manifest, pack),
+    ...section("Warnings", warnings),
+    heading("Record"),
+    list([
+      ...(setup.reference ? [{ label: "Reference", text: setup.reference }] : []),
+      { label: "Protocol", text: protocol },
+      { label: "Evidence", text: packInWords(manifest, pack) },
+      { label: "Answered by", text: [...models].join(", ") || "no model yet" },
+      { label: "Spend", text: [...used, `${(spend.elapsed_ms / 1000).toFixed(1)} s`].join(", ") },
+      { label: "Council", text: `${manifest.council_id}, revision ${manifest.revision}` },
+      { label: "Manifest", text: manifest.manifest_id },
+    ]),
+    ...howToVerify(manifest),
+  ];
+}
+
+const howToVerify = ({ council_id, manifest_id, status }: Manifest): Block[] => [
+  line(
+    "To verify",
+    "Get the service's public key from its operator, and not from this report. Then:",
+  ),
+  {
+    type: "code",
+    text: `council export ${council_id} -o council.car\ncouncil verify council.car --key DID --head ${manifest_id}`,
+  },
+  ...(status === "complete"
+    ? []
+    : [
+        line(
+          null,
+          "If the council has moved on since, leave out --head, and find this manifest with council log.",
+        ),
+      ]),
+];

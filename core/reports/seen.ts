@@ -1,0 +1,57 @@
+// How much of the pack each seat saw.
+import { currentRounds, type Manifest } from "../record/council.ts";
+import { passageCount, readingNotes, type Pack } from "../evidence/pack.ts";
+import { plural } from "../base/text.ts";
+import type { Submission } from "../record/call.ts";
+import { heading, line, list, seatName, type Block } from "../wording/document.ts";
+
+const percent = new Intl.NumberFormat("en-US", {
+  style: "percent",
+  maximumSignificantDigits: 2,
+  roundingMode: "floor",
+});
+
+/** In one line, for the record. */
+export function packInWords({ index }: Manifest, pack: Pack): string {
+  if (pack.items.length === 0) return "none";
+  const size = `${plural(pack.items.length, "item")} in ${plural(passageCount(pack), "passage")}`;
+  return `${size}, shown to every seat ${index ? "as an index" : "whole"}`;
+}
+
+function sights(manifest: Manifest, pack: Pack, shared: string[]): Block[] {
+  const { controller_turns, epoch } = manifest;
+  const turns: Submission[] = [
+    ...currentRounds(manifest).flatMap((round) => round.submissions),
+    ...controller_turns.filter((turn) => turn.epoch === epoch),
+  ];
+  const all = passageCount(pack);
+  const rows = [...new Set(turns.map((turn) => turn.persona_id))].map((seat) => {
+    const own = turns.filter((turn) => turn.persona_id === seat);
+    const seen = new Set([...shared, ...own.flatMap((turn) => turn.shown)]).size;
+    const lookUps = own.flatMap((turn) => turn.look_ups).length;
+    return [seatName(manifest, seat), String(lookUps), String(seen), percent.format(seen / all)];
+  });
+  const text =
+    `The pack has ${plural(all, "passage")}, which is more than a model's context holds. Every seat was shown ` +
+    `the same ${shared.length}, and beyond those only what it looked up or others cited. What no seat saw played no part.`;
+  const head = ["Seat", "Look-ups", "Passages seen", "Of the pack"];
+  return [line(null, text), ...(rows.length > 0 ? [{ type: "table", head, rows } as const] : [])];
+}
+
+const MOST_NOTES = 20;
+
+export function evidenceSeen(manifest: Manifest, pack: Pack): Block[] {
+  const notes = readingNotes(pack);
+  const more =
+    notes.length > MOST_NOTES
+      ? [`And ${plural(notes.length - MOST_NOTES, "more note")}, with the evidence.`]
+      : [];
+  const blocks = [
+    ...(manifest.index ? sights(manifest, pack, manifest.index.passages) : []),
+    ...(notes.length > 0 ? [list([...notes.slice(0, MOST_NOTES), ...more])] : []),
+  ];
+  return blocks.length > 0 ? [heading("Evidence seen"), ...blocks] : [];
+}
+
+export const lookUpsInWords = ({ look_ups }: Submission): string =>
+  look_ups.length > 0 ? ` Looked up: ${look_ups.map(({ input }) => `"${input}"`).join(", ")}.` : "";

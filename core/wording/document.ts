@@ -1,0 +1,68 @@
+// A report before it has a format. Every string in it is plain text, which a renderer must escape.
+import { currentRounds, type Council, type Dissent } from "../record/council.ts";
+import { standOf } from "./phrases.ts";
+
+export interface Entry {
+  label: string | null;
+  text: string;
+}
+
+export type Block =
+  | { type: "title" | "heading" | "subheading" | "warning" | "code"; text: string }
+  | ({ type: "line" } & Entry)
+  | ({ type: "quote" } & Entry)
+  | { type: "list"; entries: Entry[] }
+  | { type: "table"; head: string[]; rows: string[][] };
+
+export const heading = (text: string): Block => ({ type: "heading", text });
+
+export const line = (label: string | null, text: string): Block => ({ type: "line", label, text });
+
+export const list = (entries: (Entry | string)[]): Block => ({
+  type: "list",
+  entries: entries.map((entry) =>
+    typeof entry === "string" ? { label: null, text: entry } : entry,
+  ),
+});
+
+/** A heading over a list, or nothing if the list is empty. */
+export const section = (title: string, entries: (Entry | string)[]): Block[] =>
+  entries.length > 0 ? [heading(title), list(entries)] : [];
+
+export function seatName({ panel }: Council, id: string): string {
+  const persona = panel.personas.find((candidate) => candidate.id === id);
+  return persona ? `${id} (${persona.expertise})` : id;
+}
+
+export const panelSection = (council: Council): Block[] =>
+  section(
+    "Panel",
+    council.panel.personas.map(({ id, lens }) => ({ label: seatName(council, id), text: lens })),
+  );
+
+export const cited = (citations: string[]): string => `(${citations.join(", ")})`;
+
+export const dissentEntries = (dissent: Dissent[], council: Council): Entry[] =>
+  dissent.map((one) => ({
+    label: `${seatName(council, one.persona_id)}, ${standOf(one)}`,
+    text: `${one.rationale} ${cited(one.citations)}`,
+  }));
+
+/** What one seat said for or against an option. */
+export interface Point {
+  option: string;
+  good: boolean;
+  text: string;
+  by: string;
+}
+
+export const pointsOf = (by: string, option: string, good: string[], bad: string[]): Point[] =>
+  [...good, ...bad].map((text, at) => ({ option, good: at < good.length, text, by }));
+
+/** The replies of this epoch's rounds of these kinds, each with its seat. */
+export const repliesIn = <Reply>(council: Council, ...kinds: string[]): [seat: string, Reply][] =>
+  currentRounds(council)
+    .filter(({ kind }) => kinds.includes(kind))
+    .flatMap(({ submissions }) =>
+      submissions.map((one): [string, Reply] => [one.persona_id, one.reply as Reply]),
+    );

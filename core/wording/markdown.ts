@@ -1,0 +1,56 @@
+import { labelOf, oneLine, printable } from "../base/text.ts";
+import type { Block, Entry } from "./document.ts";
+
+const WORD_JOINER = "\u2060";
+
+function escape(text: string): string {
+  return (
+    printable(oneLine(text))
+      .replace(/[\\`*[\]<>|~&$#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
+      .replace(/^[-+=]/, "\\$&")
+      .replace(/^(\d+)([.)])(?= |$)/, "$1\\$2")
+      // A forge turns these into mentions, references and links after Markdown is parsed.
+      .replace(/@|#(?=\d)|:(?=\/\/)|\bwww(?=\.)/gi, `$&${WORD_JOINER}`)
+  );
+}
+
+function entry({ label, text }: Entry): string {
+  if (label === null) return escape(text);
+  return `**${escape(labelOf(label))}** ${escape(text)}`;
+}
+
+const row = (cells: string[]): string => `| ${cells.join(" | ")} |`;
+
+const LEVELS = { title: 0, heading: 1, subheading: 2 };
+
+function render(block: Block, top: number): string {
+  switch (block.type) {
+    case "title":
+    case "heading":
+    case "subheading":
+      return `${"#".repeat(top + LEVELS[block.type])} ${escape(block.text)}`;
+    case "warning":
+      return `> **${escape(block.text)}**`;
+    case "code": {
+      const longest = Math.max(2, ...(block.text.match(/`+/g) ?? []).map((run) => run.length));
+      const fence = "`".repeat(longest + 1);
+      return `${fence}\n${printable(block.text)}\n${fence}`;
+    }
+    case "line":
+      return entry(block);
+    case "quote":
+      return `**${escape(block.label ?? "")}**\n\n> ${escape(block.text)}`;
+    case "list":
+      return block.entries.map((one) => `- ${entry(one)}`).join("\n");
+    case "table":
+      return [
+        row(block.head.map(escape)),
+        row(block.head.map(() => "---")),
+        ...block.rows.map((cells) => row(cells.map(escape))),
+      ].join("\n");
+  }
+}
+
+/** `top` is the level of the title. The default suits a comment on a pull request. */
+export const toMarkdown = (blocks: Block[], top = 2): string =>
+  `${blocks.map((block) => render(block, top)).join("\n\n")}\n`;

@@ -1,0 +1,26 @@
+import { REHEARSAL } from "../record/models.ts";
+
+export const REHEARSAL_NOTE =
+  "Rehearsal: no model was consulted. These words come from a stand-in, and mean nothing.";
+
+const IN_PART =
+  "Partly a rehearsal: for some turns, no model was consulted. A stand-in wrote those, and its words mean nothing.";
+
+interface Answered {
+  rehearsal: boolean;
+  models: { pinned: { model: string }[] };
+  rounds: { submissions: { answered_by: string | null }[] }[];
+}
+
+/** The warning, if one is due. */
+export function rehearsalNotes({ rehearsal, models, rounds }: Answered): string[] {
+  if (!rehearsal) return [];
+  const isMixed =
+    new Set(models.pinned.map(({ model }) => model === REHEARSAL)).size > 1 ||
+    rounds.some((round) => round.submissions.some((one) => one.answered_by !== REHEARSAL));
+  return [isMixed ? IN_PART : REHEARSAL_NOTE];
+}
+
+/** What follows a dissenter's name. */
+export const standOf = ({ option, vote }: { option: string | null; vote?: unknown }): string =>
+  vote === "ABSTAIN" ? "abstaining" : `for ${option ?? "another course"}`;

@@ -1,0 +1,75 @@
+// The service's side of the process that reads files.
+import { fork, type ChildProcess } from "node:child_process";
+import { createRequire } from "node:module";
+import type { Span } from "../../core/evidence/pack.ts";
+
+export interface Job {
+  /** Null for text that came as JSON, which is kept exactly as it is. */
+  name: string | null;
+  bytes: Uint8Array;
+}
+
+interface Read {
+  /** Null if it is the original's bytes. */
+  text: Uint8Array | null;
+  notes: string[];
+  kind: string;
+}
+
+export type ReaderMessage = { spans: Span[] } | Read | { refused: string };
+
+export type Result = (Read & { spans: Span[] }) | { refused: string };
+
+/** Reads one file at a time. Its process starts with the first, and again after one that ended it. */
+export class FileReader {
+  readonly #deadlineMs: number;
+  #child: ChildProcess | undefined;
+
+  constructor(deadlineMs: number) {
+    this.#deadlineMs = deadlineMs;
+  }
+
+  read(job: Job): Promise<Result> {
+    // It is given no environment, since that holds keys.
+    const child = (this.#child ??= fork(createRequire(import.meta.url).resolve("#file-reader"), {
+      serialization: "advanced",
+      execArgv: ["--max-old-space-size=1200", "--heap-growing-percent=50"],
+      env: {},
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+    }));
+    return new Promise((resolve, reject) => {
+      const pages: Span[][] = [];
+      const finish = (result: Result): void => {
+        clearTimeout(deadline);
+        child.removeAllListeners("message").removeAllListeners("exit");
+        resolve(result);
+      };
+      const giveUp = (refused: string): void => {
+        finish({ refused });
+        this.close();
+      };
+      const deadline = setTimeout(
+        giveUp,
+        this.#deadlineMs,
+        `took over ${this.#deadlineMs / 1000} s to read, which is the limit`,
+      );
+      child.on("message", (message: ReaderMessage) => {
+        if ("spans" in message) pages.push(message.spans);
+        else finish("refused" in message ? message : { ...message, spans: pages.flat() });
+      });
+      child.on("exit", (code) =>
+        giveUp(
+          code === null
+            ? "takes more memory to read than the limit of 1.5 GB"
+            : "is damaged, and its reader failed",
+        ),
+      );
+      child.removeAllListeners("error").on("error", reject).send(job);
+    });
+  }
+
+  close(): void {
+    this.#child?.kill("SIGKILL");
+    this.#child = undefined;
+  }
+}
