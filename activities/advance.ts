@@ -1,7 +1,6 @@
-import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { advance } from "../core/engine/advance.ts";
+import { withSearches } from "../core/engine/look-ups/retrieval.ts";
 import { isLarge } from "../core/evidence/pack.ts";
-import { patiently } from "../core/base/lengthy.ts";
 import type { Position } from "../workflows/messages.ts";
 import type { Dependencies } from "./dependencies.ts";
 
@@ -13,12 +12,9 @@ export async function advanceCouncil(
   const { backOffMs } = timings;
   // A large pack is read and searched first, so that the lock is not held meanwhile.
   const pack = await ledger.pack(await ledger.head(id));
-  if (isLarge(pack)) {
-    const state = await ledger.state(id);
-    await patiently(() => advance(state, { now: Date.now(), backOffMs }), yieldToEventLoop);
-  }
+  if (isLarge(pack)) await withSearches(await ledger.state(id));
   const position = await ledger.transact(id, async (transaction) => {
-    const state = await transaction.state(id);
+    const state = await withSearches(await transaction.state(id));
     for (;;) {
       const now = Date.now();
       const next = advance(state, { now, backOffMs });

@@ -1,7 +1,12 @@
 // One call: reserve, send, settle. A worker that dies after the reservation and before the
 // settlement leaves a call that is charged in full and tried again.
 import { setTimeout as sleep } from "node:timers/promises";
-import { callsOfTurn, type CallFacts, type Outcome } from "../core/record/call.ts";
+import {
+  callsOfTurn,
+  type CallFacts,
+  type Outcome,
+  type RoundHeading,
+} from "../core/record/call.ts";
 import type { Manifest, State } from "../core/record/council.ts";
 import { atReservation } from "../core/engine/turn/charge.ts";
 import { overBudget, usedBefore, type Try } from "../core/engine/turn/next-try.ts";
@@ -17,15 +22,16 @@ import { LOST, send, type Reservation } from "./send.ts";
 /** A try, and the head that it was worked out from. */
 export interface Planned extends Try {
   head: Manifest;
+  round: RoundHeading | null;
 }
 
 function factsOf(
   { council, calls }: State<Manifest>,
-  next: Try,
+  next: Planned,
   provider: Provider | undefined,
   now: number,
 ): CallFacts {
-  const { step, request, wait } = next;
+  const { step, round, request, wait } = next;
   const { model } = request;
   const dialect = calls
     .filter((call) => call.model === model.name && call.revision >= council.tries_since)
@@ -40,7 +46,7 @@ function factsOf(
     turn: step.key,
     try: next.earlier.length + 1,
     seat: step.seat,
-    round: step.round,
+    round,
     model: model.name,
     settings: { ...dialect, output_cap: request.outputCap, temperature: model.temperature },
     look_ups: request.retrieval?.fresh ?? [],

@@ -1,9 +1,9 @@
-import { setImmediate as yieldToEventLoop, setTimeout as sleep } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
+import { withSearches } from "../core/engine/look-ups/retrieval.ts";
 import { isOpen, type Call, type Outcome } from "../core/record/call.ts";
 import { withJournal } from "../core/record/journal.ts";
-import { patiently } from "../core/base/lengthy.ts";
 import { pinned } from "../core/record/models.ts";
-import { replay } from "../core/engine/replay.ts";
+import { replay, headingOf } from "../core/engine/replay.ts";
 import { nextTry } from "../core/engine/turn/next-try.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { makeCall, recordUnsent, type Planned } from "./call.ts";
@@ -97,16 +97,17 @@ export async function takeTurn(
       continue;
     }
     if (state.council.status !== "in_progress") return;
-    const progress = await patiently(() => replay(state), yieldToEventLoop);
+    const progress = replay(state);
     const step = progress.on === "turns" && progress.steps.find(({ key }) => key === turn);
     if (!step) return;
 
+    const { council: head, pack } = state;
+    const round = step.round && (await headingOf(step.round, head.brief, pack));
+    const searched = await withSearches(state);
     const now = Date.now();
-    const clock = { now, backOffMs: timings.backOffMs };
-    const next = await patiently(() => nextTry(state, step, clock), yieldToEventLoop);
+    const next = nextTry(searched, step, { now, backOffMs: timings.backOffMs });
     if (next.kind !== "ready") return;
     if (next.wait && next.wait.to > now) await sleep(Math.min(next.wait.to - now, LOOK_AGAIN_MS));
-    else if ((await attempt(dependencies, { ...next, head: state.council }, signal)) === "answered")
-      return;
+    else if ((await attempt(dependencies, { ...next, head, round }, signal)) === "answered") return;
   }
 }

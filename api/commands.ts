@@ -1,6 +1,5 @@
 // What every command shares: the idempotency key, the precondition, one transaction, and the wake-up.
 import { createHash } from "node:crypto";
-import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import * as dagCbor from "@ipld/dag-cbor";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
@@ -8,7 +7,6 @@ import { ANONYMOUS } from "../core/contract/roles.ts";
 import type { Act, Cause, Council, Manifest, State } from "../core/record/council.ts";
 import { isLarge, type Item, type Pack } from "../core/evidence/pack.ts";
 import { withJournal } from "../core/record/journal.ts";
-import { patiently } from "../core/base/lengthy.ts";
 import { Refusal } from "../core/base/refusal.ts";
 import type { BlockStore } from "../ledger/block-store.ts";
 import { Batch } from "../ledger/blocks.ts";
@@ -124,16 +122,20 @@ export interface Deciding {
 }
 
 /** What a command does to a head. It may be run more than once, and gives null if there is nothing to change. */
-export type Decide = (deciding: Deciding) => Council | null;
+export type Decide = (deciding: Deciding) => Council | Promise<Council | null>;
 
-/** Runs a rule, and gives the blocks of the pack that it makes. */
-export function withPack<T>(rule: (packOf: Deciding["packOf"]) => T): {
+interface WithPack<T> {
   result: T;
   store: (blocks: BlockStore) => Promise<void>;
-} {
+}
+
+/** Runs a rule, and gives the blocks of the pack that it makes. */
+export async function withPack<T>(
+  rule: (packOf: Deciding["packOf"]) => T | Promise<T>,
+): Promise<WithPack<T>> {
   const batch = new Batch();
   let pack: Pack | undefined;
-  const result = rule((items) => (pack = writePack(batch, items)));
+  const result = await rule((items) => (pack = writePack(batch, items)));
   async function store(blocks: BlockStore): Promise<void> {
     await blocks.put(batch);
     if (pack) await keepPack(blocks, pack);
@@ -158,19 +160,20 @@ export async function commandWith(
     const [seen, contents] = [await ledger.state(id), new Batch()];
     const decide = await read(seen, contents);
     const authorise = await authorityOver(context, request.caller, id);
-    function decided(head: State<Manifest>, act: Act): ReturnType<typeof withPack<Council | null>> {
+    async function decided(head: State<Manifest>, act: Act): Promise<WithPack<Council | null>> {
       requireMatch(request.headers["if-match"], head.council);
-      const made = withPack((packOf) => decide({ state: withJournal(head), act, packOf }));
+      const made = await withPack((packOf) => decide({ state: withJournal(head), act, packOf }));
       if (made.result) authorise(head.council, made.result);
       return made;
     }
+    // Tried first with no lock held. What that searches or digests is remembered for the run under the lock.
     if (isLarge(seen.pack) || contents.isLarge) {
-      const { result } = await patiently(() => decided(seen, actOf(request)), yieldToEventLoop);
+      const { result } = await decided(seen, actOf(request));
       if (result) await ledger.blocks.put(contents);
     }
     return async (transaction) => {
       const [head, act] = [await transaction.state(id), actOf(request)];
-      const { result: council, store } = decided(head, act);
+      const { result: council, store } = await decided(head, act);
       await alongside?.(transaction);
       if (!council) return head.council;
       await transaction.blocks.put(contents);

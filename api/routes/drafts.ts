@@ -1,14 +1,12 @@
 // Creating a council, pricing one, and editing a draft.
 import { randomUUID } from "node:crypto";
-import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { inApiUnits } from "../../core/record/budget.ts";
 import { create, edit, start, type DraftInputs } from "../../core/commands/draft.ts";
-import type { Council, Manifest, State } from "../../core/record/council.ts";
+import type { Manifest, State } from "../../core/record/council.ts";
 import { estimate } from "../../core/engine/estimate.ts";
 import { readingNotes } from "../../core/evidence/pack.ts";
-import { patiently } from "../../core/base/lengthy.ts";
 import { addItems, replaceItems } from "../../core/evidence/offers.ts";
 import type { Amount } from "../../core/record/models.ts";
 import { invalidField, Refusal } from "../../core/base/refusal.ts";
@@ -84,9 +82,9 @@ export function draftRoutes(app: App, context: Context): void {
     };
   }
 
-  function newDraft(request: CreateRequest, made: DraftInputs, id: string): State {
+  async function newDraft(request: CreateRequest, made: DraftInputs, id: string): Promise<State> {
     return {
-      council: create(request, made, { id, seed: randomUUID() }),
+      council: await create(request, made, { id, seed: randomUUID() }),
       pack: made.pack,
       calls: [],
     };
@@ -110,12 +108,11 @@ export function draftRoutes(app: App, context: Context): void {
         const contents = new Batch();
         const inputs = await gather(request, contents);
         const authorise = await authorityOver(context, request.caller, null);
-        const drafted = (packOf: Deciding["packOf"]): [Council, Council | null] => {
-          const draft = newDraft(request.body, inputs(packOf), id);
+        const { result, store } = await withPack(async (packOf) => {
+          const draft = await newDraft(request.body, inputs(packOf), id);
           authorise(null, draft.council);
-          return [draft.council, request.body.start === false ? null : start(draft)];
-        };
-        const { result, store } = await patiently(() => withPack(drafted), yieldToEventLoop);
+          return [draft.council, request.body.start === false ? null : await start(draft)] as const;
+        });
         const [draft, started] = result;
         if (contents.isLarge) await ledger.blocks.put(contents);
         return async (transaction) => {
@@ -156,15 +153,11 @@ export function draftRoutes(app: App, context: Context): void {
     },
     async (request) => {
       const inputs = await gather(request, new Batch());
-      const draft = await patiently(
-        () => withPack((packOf) => newDraft(request.body, inputs(packOf), "")).result,
-        yieldToEventLoop,
+      const { result: draft } = await withPack((packOf) =>
+        newDraft(request.body, inputs(packOf), ""),
       );
       requireUnderCeiling(null, draft.council, ceiling);
-      const { calls, depth, rounds, likely, worst, suggested, gaps } = await patiently(
-        () => estimate(draft, Date.now()),
-        yieldToEventLoop,
-      );
+      const { calls, depth, rounds, likely, worst, suggested, gaps } = estimate(draft, Date.now());
       return {
         protocol: draft.council.protocol.name,
         calls,
@@ -202,8 +195,8 @@ export function draftRoutes(app: App, context: Context): void {
         "edited",
         async (seen, contents) => {
           const inputs = await gather(request, contents, seen);
-          return ({ state, packOf }) => {
-            const edited = edit(state.council, request.body, inputs(packOf, state));
+          return async ({ state, packOf }) => {
+            const edited = await edit(state.council, request.body, inputs(packOf, state));
             return isDeepStrictEqual(edited, state.council) ? null : edited;
           };
         },

@@ -16,7 +16,7 @@ const PLAIN: [
   path: string,
   summary: string,
   cause: Cause["type"],
-  apply: (state: State) => Council,
+  apply: (state: State) => Council | Promise<Council>,
 ][] = [
   ["start", "Start a draft", "started", start],
   ["pause", "Bar new calls. Replies in flight are kept", "paused", ({ council }) => pause(council)],
@@ -47,9 +47,9 @@ export function lifecycleRoutes(app: App, context: Context): void {
       },
     },
     async (request, reply) => {
-      const manifest = await command(context, request, "resumed", ({ state, act }) => {
+      const manifest = await command(context, request, "resumed", async ({ state, act }) => {
         const revision = state.council.revision + 1;
-        const resumed = resume(state, request.body, {
+        const resumed = await resume(state, request.body, {
           act,
           revision,
           resolveModels,

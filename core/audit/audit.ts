@@ -9,7 +9,9 @@ import { checkBlindness, checkPacks } from "./requests.ts";
 import { checkRulings } from "./rulings.ts";
 import { checkCitations, checkSubmissions } from "./submissions.ts";
 
-const CHECKS: [check: (history: History) => Finding[], ifItThrows: Finding["finding"]][] = [
+type Check = (history: History) => Finding[] | Promise<Finding[]>;
+
+const CHECKS: [check: Check, ifItThrows: Finding["finding"]][] = [
   [checkRevisions, "broken_invariant"],
   [checkCalls, "broken_invariant"],
   [checkPacks, "pack_differs"],
@@ -23,14 +25,15 @@ const CHECKS: [check: (history: History) => Finding[], ifItThrows: Finding["find
   [checkBudgets, "over_budget"],
 ];
 
-export function audit(history: History): Finding[] {
-  const findings = CHECKS.flatMap(([check, name]) => {
+export async function audit(history: History): Promise<Finding[]> {
+  const findings: Finding[][] = [];
+  for (const [check, name] of CHECKS) {
     try {
-      return check(history);
+      findings.push(await check(history));
     } catch (error) {
       // A forged record can hold what no protocol ever wrote.
-      return [found(name, `The record cannot be followed: ${(error as Error).message}.`)];
+      findings.push([found(name, `The record cannot be followed: ${(error as Error).message}.`)]);
     }
-  });
-  return [...new Map(findings.map((one) => [one.finding + one.detail, one])).values()];
+  }
+  return [...new Map(findings.flat().map((one) => [one.finding + one.detail, one])).values()];
 }

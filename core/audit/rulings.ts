@@ -1,13 +1,14 @@
 // Runs the protocol on the recorded submissions again. Rounds, proposals and the ruling must be what it gives.
 import { isDeepStrictEqual } from "node:util";
 import { currentRounds, type Manifest } from "../record/council.ts";
-import { replay, type Progress } from "../engine/replay.ts";
+import { replay, type Progress, headingOf } from "../engine/replay.ts";
 import { judge } from "../engine/turn/judge.ts";
 import { findProtocol } from "../engine/versions.ts";
+import type { RoundHeading } from "../record/call.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
-const checkRounds = (revision: Manifest, { opened }: Progress): Finding[] =>
+const checkRounds = (revision: Manifest, opened: RoundHeading[]): Finding[] =>
   currentRounds(revision).flatMap(({ number, kind, counted, blind, attempt, seats, epoch }) => {
     const due = opened[number - 1];
     const name = `Round ${number} of epoch ${epoch}`;
@@ -85,17 +86,22 @@ function checkOutcome(revision: Manifest, progress: Progress): Finding[] {
   }
 }
 
-export function checkRulings(history: History): Finding[] {
-  return history.revisions.flatMap((revision, index, all) => {
-    const endsEpoch = all[index + 1]?.epoch !== revision.epoch;
-    const proposes = revision.approvals.length > (all[index - 1]?.approvals.length ?? 0);
-    if (!(endsEpoch || proposes || revision.ruling) || !findProtocol(revision)) return [];
-    const progress = replay({ council: revision, pack: packOf(history, revision), calls: [] });
+export async function checkRulings(history: History): Promise<Finding[]> {
+  const { revisions } = history;
+  const findings: Finding[][] = [];
+  for (const [index, revision] of revisions.entries()) {
+    const endsEpoch = revisions[index + 1]?.epoch !== revision.epoch;
+    const proposes = revision.approvals.length > (revisions[index - 1]?.approvals.length ?? 0);
+    if (!(endsEpoch || proposes || revision.ruling) || !findProtocol(revision)) continue;
+    const pack = packOf(history, revision);
+    const progress = replay({ council: revision, pack, calls: [] });
+    const opened = progress.opened.map((plan) => headingOf(plan, revision.brief, pack));
     const calls = endsEpoch ? history.calls.filter(({ epoch }) => epoch === revision.epoch) : [];
-    return [
-      ...checkRounds(revision, progress),
-      ...calls.flatMap((call) => checkReading(call, progress)),
-      ...checkOutcome(revision, progress),
-    ];
-  });
+    findings.push(
+      checkRounds(revision, await Promise.all(opened)),
+      calls.flatMap((call) => checkReading(call, progress)),
+      checkOutcome(revision, progress),
+    );
+  }
+  return findings.flat();
 }

@@ -61,7 +61,11 @@ function inheritAttempts(
 }
 
 /** Applies a request to a draft. What the request leaves out stays as it is. */
-function applyRequest(draft: Council, request: EditRequest, inputs: DraftInputs): Council {
+async function applyRequest(
+  draft: Council,
+  request: EditRequest,
+  inputs: DraftInputs,
+): Promise<Council> {
   const { brief, setup } = draft;
   const protocol = protocolNamed(request.protocol ?? draft.protocol.name);
   const panel = request.panel ?? (protocol.name === draft.protocol.name ? setup.panel : {});
@@ -94,7 +98,7 @@ function applyRequest(draft: Council, request: EditRequest, inputs: DraftInputs)
   };
   const seating = protocol.pin?.(council, inputs.roster) ?? {};
   const seated = { ...council, setup: { ...council.setup, seating } };
-  const state = fitPack(
+  const state = await fitPack(
     withJournal({
       council: inheritAttempts(seated, request, inputs.followed),
       pack: inputs.pack,
@@ -105,11 +109,11 @@ function applyRequest(draft: Council, request: EditRequest, inputs: DraftInputs)
   return { ...state.council, panel: replay(state).panel };
 }
 
-export function create(
+export async function create(
   request: CreateRequest,
   inputs: DraftInputs,
   { id, seed }: { id: string; seed: string },
-): Council {
+): Promise<Council> {
   const models = inputs.resolveModels(request.models ?? {});
   const defaults = lowered(DEFAULT_BUDGET, inputs.ceiling);
   const blank: Council = {
@@ -153,7 +157,11 @@ export function create(
   return applyRequest(blank, request, inputs);
 }
 
-export function edit(draft: Council, request: EditRequest, inputs: DraftInputs): Council {
+export async function edit(
+  draft: Council,
+  request: EditRequest,
+  inputs: DraftInputs,
+): Promise<Council> {
   requireAllowed(draft, "edit");
   const models = request.models ? inputs.resolveModels(request.models, draft.models) : draft.models;
   // A draft that had no limit on cost only for want of a price gets the default once it has one.
@@ -161,16 +169,16 @@ export function edit(draft: Council, request: EditRequest, inputs: DraftInputs):
   const budget = gainsPrice
     ? { ...draft.budget, cost_micros: lowered(DEFAULT_BUDGET, inputs.ceiling).cost_micros }
     : draft.budget;
-  const edited = applyRequest({ ...draft, models, budget }, request, inputs);
+  const edited = await applyRequest({ ...draft, models, budget }, request, inputs);
   const newEpoch =
     edited.evidence_pack_id !== draft.evidence_pack_id ||
     edited.brief.question !== draft.brief.question;
   return { ...edited, epoch: draft.epoch + Number(newEpoch) };
 }
 
-export function start(state: State): Council {
+export async function start(state: State): Promise<Council> {
   requireAllowed(state.council, "start");
-  requireMaterialChange(state);
+  await requireMaterialChange(state);
   checkContext(state);
   return { ...state.council, ...statusFields.inProgress };
 }

@@ -6,23 +6,24 @@ import type { Pack } from "../evidence/pack.ts";
 import { checkContext, suggestBudget } from "../engine/forecast.ts";
 import { withJournal } from "../record/journal.ts";
 import { fitPack } from "../engine/look-ups/pack-index.ts";
+import { type Searched, withSearches } from "../engine/look-ups/retrieval.ts";
 import { replay } from "../engine/replay.ts";
 import type { Clock } from "../engine/turn/next-try.ts";
 import { requireAllowed } from "./allowed.ts";
 
-export function nextEpoch(state: State): State {
+export async function nextEpoch(state: State): Promise<State> {
   const approvals = state.council.approvals.map((approval): Approval => {
     const live = approval.status === "pending" || approval.status === "approved";
     return approval.subject === "ruling" && live ? { ...approval, status: "void" } : approval;
   });
   const council = { ...state.council, epoch: state.council.epoch + 1, approvals };
-  const next = fitPack(withJournal({ ...state, council }));
-  if (council.status !== "draft") requireMaterialChange(next);
+  const next = await fitPack(withJournal({ ...state, council }));
+  if (council.status !== "draft") await requireMaterialChange(next);
   return { ...next, council: { ...next.council, panel: replay(next).panel } };
 }
 
 /** A council at rest stays at rest, since only a resume may spend. But why it rests may have changed. */
-function withCurrentStop(state: State, clock: Clock): Council {
+function withCurrentStop(state: Searched, clock: Clock): Council {
   const { council } = state;
   const progress = replay(state);
   if (council.status === "exhausted" && progress.on === "turns") {
@@ -43,12 +44,16 @@ function withCurrentStop(state: State, clock: Clock): Council {
 }
 
 /** Null when the pack is the one that the council already has. */
-export function changeEvidence(state: State, pack: Pack, clock: Clock): Council | null {
+export async function changeEvidence(
+  state: State,
+  pack: Pack,
+  clock: Clock,
+): Promise<Council | null> {
   requireAllowed(state.council, "evidence");
   if (pack.id === state.pack.id) return null;
   const council = { ...state.council, evidence_pack_id: pack.id };
-  const changed = nextEpoch({ ...state, council, pack });
+  const changed = await nextEpoch({ ...state, council, pack });
   // A council at rest may be resumed on another model, so the resume makes this check for it.
   if (council.status === "in_progress") checkContext(changed);
-  return withCurrentStop(changed, clock);
+  return withCurrentStop(await withSearches(changed), clock);
 }

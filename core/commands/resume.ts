@@ -17,6 +17,7 @@ import { invalidField, Refusal } from "../base/refusal.ts";
 import { replay } from "../engine/replay.ts";
 import type { ResumeRequest } from "../contract/requests.ts";
 import { bare } from "../base/text.ts";
+import { type Searched, withSearches } from "../engine/look-ups/retrieval.ts";
 import type { Clock } from "../engine/turn/next-try.ts";
 import { protocolOf } from "../engine/versions.ts";
 import { committed } from "../record/spend.ts";
@@ -31,7 +32,7 @@ export interface Resumption extends Clock {
   resolveModels: ResolveModels;
 }
 
-function reworded(state: State, question: string | undefined): State {
+async function reworded(state: State, question: string | undefined): Promise<State> {
   const { council } = state;
   if (question === undefined) return state;
   if (bare(question) === bare(council.brief.question)) {
@@ -94,7 +95,7 @@ function tooSmall(state: State, meter: Meter, stored: number, now: number): Refu
   );
 }
 
-function requireRoom(state: State, clock: Clock): void {
+function requireRoom(state: Searched, clock: Clock): void {
   const { council, calls } = state;
   const progress = replay(state);
   // While calls are open their real cost is unknown, and so is whether the next one fits.
@@ -110,12 +111,16 @@ function requireRoom(state: State, clock: Clock): void {
   if (meter) throw tooSmall(state, meter, used[meter] ?? 0, clock.now);
 }
 
-export function resume(current: State, request: ResumeRequest, context: Resumption): Council {
+export async function resume(
+  current: State,
+  request: ResumeRequest,
+  context: Resumption,
+): Promise<Council> {
   requireAllowed(current.council, "resume");
   if (raisesAttempts(current.council, request) && !request.note) {
     throw invalidField("/note", "must say why the council is granted more attempts");
   }
-  const asked = reworded(current, request.question);
+  const asked = await reworded(current, request.question);
   const { council } = asked;
   const failed = ["provider", "invalid_reply"].includes(council.blocker?.kind ?? "");
   // Resolved afresh after a failure too, since mended settings may have a new context or price.
@@ -136,9 +141,9 @@ export function resume(current: State, request: ResumeRequest, context: Resumpti
   const begun = asked.calls.some(
     (call) => call.epoch === council.epoch && call.round && (isOpen(call) || call.reply?.accepted),
   );
-  const resumed = repin && !begun ? fitPack(repinned) : repinned;
+  const resumed = repin && !begun ? await fitPack(repinned) : repinned;
   requirePrices(resumed.council);
   checkContext(resumed);
-  requireRoom(resumed, context);
+  requireRoom(await withSearches(resumed), context);
   return resumed.council;
 }

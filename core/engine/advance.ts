@@ -17,6 +17,7 @@ import {
 } from "../record/council.ts";
 import { suggestBudget } from "./forecast.ts";
 import { withJournal } from "../record/journal.ts";
+import type { Searched } from "./look-ups/retrieval.ts";
 import { replay, type Step, type Wait } from "./replay.ts";
 import { blockerOf, nextTry, type Clock } from "./turn/next-try.ts";
 
@@ -30,7 +31,7 @@ const commit = (type: Cause["type"], council: Council): Advance => ({
 });
 
 /** Runs whatever can run. A council stops only when nothing can. */
-export function schedule(state: State, steps: Step[], clock: Clock): Schedule {
+export function schedule(state: Searched, steps: Step[], clock: Clock): Schedule {
   const tries = steps.map((step) => nextTry(state, step, clock));
   const turns = tries.flatMap((next) => (next.kind === "ready" ? [next.step.key] : []));
   if (turns.length > 0) return { turns };
@@ -87,7 +88,7 @@ function halted(state: State, blocker: Blocker, now: number): StatusFields {
   });
 }
 
-export function advance(head: State<Manifest>, clock: Clock): Advance {
+export function advance(head: Searched<State<Manifest>>, clock: Clock): Advance {
   const open = head.calls.filter(isOpen);
   if (open.length > 0) return { turns: [...new Set(open.map((call) => call.turn))] };
 

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Pack } from "../evidence/pack.ts";
 import { attemptOn } from "../record/attempts.ts";
 import type { RoundHeading, Submission } from "../record/call.ts";
 import {
@@ -8,18 +9,21 @@ import {
   type Panel,
   type State,
   type Verdict,
+  type Brief,
 } from "../record/council.ts";
 import { CONTROLLER } from "../record/models.ts";
-import type { Denial, Lifetime, Move, Proposal, Turn } from "../protocols/protocol.ts";
+import type { Denial, Lifetime, Move, Proposal, Turn, RoundPlan } from "../protocols/protocol.ts";
 import { protocolOf } from "./versions.ts";
 
 /** A turn that has no submission yet. Its key is made of a protocol's words and counters alone. */
 export interface Step {
   key: string;
+  /** Such as "analysis": its round's kind, or what the controller is asked for. */
+  kind: string;
   seat: string;
   /** The seat's place in the panel, from 0. Null for the controller. */
   place: number | null;
-  round: RoundHeading | null;
+  round: RoundPlan | null;
   /** The steps of one stage run side by side. */
   stage: number;
   turn: Turn;
@@ -33,10 +37,20 @@ export type Wait =
 export type Progress = (Wait | { on: "nothing"; verdict: Verdict }) & {
   panel: Panel;
   /** The rounds that the protocol has called for so far. */
-  opened: RoundHeading[];
+  opened: RoundPlan[];
   /** Every turn that it has called for, answered or not. */
   reached: Step[];
 };
+
+/** The heading that a round is recorded under. */
+export const headingOf = async (
+  plan: RoundPlan,
+  brief: Brief,
+  pack: Pack,
+): Promise<RoundHeading> => ({
+  ...plan,
+  attempt: plan.attempt ? await attemptOn(brief, pack) : null,
+});
 
 type Result = { value: unknown } | Wait;
 
@@ -67,7 +81,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
   const submissions = submissionsOf(council);
   let panel: Panel = { personas: [], options: [] };
   let isSimulated = false;
-  const opened: RoundHeading[] = [];
+  const opened: RoundPlan[] = [];
   const reached: Step[] = [];
 
   function resultOf(move: Move): Result {
@@ -89,14 +103,21 @@ export function replay(state: State, simulate?: Simulate): Progress {
         return { value: move.due || isSimulated };
       case "ask": {
         const key = `${move.kind}-${count(move.kind)}`;
-        const { turn, as: seat = CONTROLLER } = move;
-        const step: Step = { key, seat, place: null, round: null, stage: count("stage"), turn };
+        const { kind, turn, as: seat = CONTROLLER } = move;
+        const step: Step = {
+          key,
+          kind,
+          seat,
+          place: null,
+          round: null,
+          stage: count("stage"),
+          turn,
+        };
         const value = submitted(step);
         return value ? { value } : { on: "turns", steps: [step] };
       }
       case "open": {
-        const { kind, seats, blind = false } = move;
-        const attempt = move.attempt ? attemptOn(brief, pack) : null;
+        const { kind, seats, blind = false, attempt = false } = move;
         const heading = {
           number: count("round"),
           kind,
@@ -115,7 +136,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
           const key = `round-${round.number}-seat-${round.seats.indexOf(seat) + 1}`;
           const place =
             seat === CONTROLLER ? null : panel.personas.findIndex(({ id }) => id === seat);
-          return { key, seat, place, round, stage, turn };
+          return { key, kind: round.kind, seat, place, round, stage, turn };
         });
         const value = steps.map(submitted);
         const missing = steps.filter((_, index) => !value[index]);

@@ -1,8 +1,8 @@
 // Ranks a pack's passages for a query, by BM25. It scans the text and keeps no index of words: one from
 // a library would take far longer to build than all the searches of a council take.
 import { passageCount, textAt, textBytes, type Content, type Pack } from "./pack.ts";
-import { Lengthy, lengthyByKey } from "../base/lengthy.ts";
-import { memo } from "../base/memo.ts";
+import { memo, memoByKey } from "../base/memo.ts";
+import { pacer } from "../base/pace.ts";
 
 export interface Ranking {
   /** The ids of the best passages, best first. */
@@ -15,7 +15,7 @@ export interface Ranking {
 const KEPT = 400;
 const MOST_TERMS = 150;
 
-/** In characters: how much text one step of the work takes on. */
+/** In characters: how much text is folded between pauses. A scan is quicker, and takes five times as much. */
 const STRETCH = 200_000;
 
 const COMMON = new Set(
@@ -85,7 +85,8 @@ interface Stretch {
 }
 
 /** A passage is also found by its heading, and by the name of its file. */
-function* stretchesOf(content: Content): Generator<void, Stretch[]> {
+const stretchesOf = memo(async (content: Content): Promise<Stretch[]> => {
+  const pace = pacer(STRETCH);
   const stretches: Stretch[] = [];
   let [texts, ends]: [string[], number[]] = [[], []];
   for (const [index, span] of content.spans.entries()) {
@@ -98,12 +99,10 @@ function* stretchesOf(content: Content): Generator<void, Stretch[]> {
     if (end < STRETCH && index < content.spans.length - 1) continue;
     stretches.push({ text: texts.join(""), first: index + 1 - ends.length, ends });
     [texts, ends] = [[], []];
-    yield;
+    await pace(end);
   }
   return stretches;
-}
-
-const searchable = memo((content: Content) => new Lengthy(stretchesOf(content)));
+});
 
 const LETTER = /[\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}]/u;
 const DIGIT = /\d/;
@@ -133,21 +132,22 @@ function countsIn({ text, first, ends }: Stretch, term: Term): number[] {
   return counts;
 }
 
-function* scoresOf(pack: Pack, query: string): Generator<void, Float32Array[]> {
+async function scoresOf(pack: Pack, query: string): Promise<Float32Array[]> {
   const [passages, bytes] = [passageCount(pack), textBytes(pack)];
   const scores = pack.items.map(({ content }) => new Float32Array(content.spans.length));
   const items: Stretch[][] = [];
-  for (const { content } of pack.items) items.push(yield* searchable(content).steps());
+  const [folding, scanning] = [pacer(STRETCH), pacer(5 * STRETCH)];
+  for (const { content } of pack.items) {
+    items.push(await stretchesOf(content));
+    await folding(content.bytes.length);
+  }
 
   for (const term of termsOf(query)) {
     const found: [item: number, counts: number[]][] = [];
-    let scanned = 0;
     for (const [item, stretches] of items.entries()) {
       for (const stretch of stretches) {
         found.push([item, countsIn(stretch, term)]);
-        if ((scanned += stretch.text.length) < 5 * STRETCH) continue;
-        scanned = 0;
-        yield;
+        await scanning(stretch.text.length);
       }
     }
     const holders = found.reduce((sum, [, counts]) => sum + counts.length / 2, 0);
@@ -161,7 +161,6 @@ function* scoresOf(pack: Pack, query: string): Generator<void, Float32Array[]> {
         own[index] = (own[index] ?? 0) + (rarity * count) / (count + 0.3 + 0.9 * length);
       }
     }
-    yield;
   }
   return scores;
 }
@@ -171,8 +170,8 @@ type Hit = { id: string; score: number };
 /** Of two that score alike, the earlier stays first. */
 const top = (hits: Hit[]): Hit[] => hits.toSorted((a, b) => b.score - a.score).slice(0, KEPT);
 
-function* rank(pack: Pack, query: string): Generator<void, Ranking> {
-  const scores = yield* scoresOf(pack, query);
+async function rank(pack: Pack, query: string): Promise<Ranking> {
+  const scores = await scoresOf(pack, query);
   const leaders: Hit[] = [];
   let [best, matched, bar]: [Hit[], number, number] = [[], 0, 0];
   for (const [at, { id }] of pack.items.entries()) {
@@ -190,7 +189,8 @@ function* rank(pack: Pack, query: string): Generator<void, Ranking> {
   return { best: ids(best), leaders: ids(leaders), matched };
 }
 
-const ranked = lengthyByKey<Ranking>();
+const ranked = memoByKey<Promise<Ranking>>(500);
 
-export const search = (pack: Pack, query: string): Ranking =>
-  ranked(`${pack.id} ${query}`, rank(pack, query));
+/** Each query is run once on a pack, however many ask for it and however often. */
+export const search = (pack: Pack, query: string): Promise<Ranking> =>
+  ranked(`${pack.id} ${query}`, () => rank(pack, query));

@@ -84,12 +84,15 @@ export interface RoundRules {
   attempt?: boolean;
 }
 
+/** A round as a protocol calls for it. Whoever records an attempt adds the digest of what it was held on. */
+export type RoundPlan = Omit<RoundHeading, "attempt"> & { attempt: boolean };
+
 export type Proposal = Pick<Approval, "subject" | "proposal" | "reason">;
 
 export type Move =
   | ({ type: "ask"; kind: string; turn: Turn; as?: string } & Lifetime)
   | ({ type: "open"; kind: string; seats: string[] } & RoundRules)
-  | { type: "turns"; round: RoundHeading; turns: SeatTurn[] }
+  | { type: "turns"; round: RoundPlan; turns: SeatTurn[] }
   | { type: "seat"; panel: Panel }
   | { type: "detour"; due: boolean }
   | ({ type: "approval" } & Proposal & Lifetime)
@@ -119,7 +122,7 @@ export function* round<Reply>(
   rules: RoundRules = {},
 ): Script<Submission<Reply>[]> {
   const seats = turns.map((turn) => turn.persona_id);
-  const heading = (yield { type: "open", kind, seats, ...rules }) as RoundHeading;
+  const heading = (yield { type: "open", kind, seats, ...rules }) as RoundPlan;
   return (yield { type: "turns", round: heading, turns }) as Submission<Reply>[];
 }
 
@@ -130,7 +133,7 @@ export function* roundInTurn<Reply>(
   turnOf: (persona: Persona, earlier: Submission<Reply>[]) => SeatTurn<Reply>,
 ): Script<Submission<Reply>[]> {
   const seats = personas.map(({ id }) => id);
-  const heading = (yield { type: "open", kind, seats }) as RoundHeading;
+  const heading = (yield { type: "open", kind, seats }) as RoundPlan;
   let said: Submission<Reply>[] = [];
   for (const persona of personas) {
     const turns = [turnOf(persona, said)];

@@ -27,7 +27,7 @@ function withSubmission(rounds: Round[], call: Call, submission: Submission): Ro
 }
 
 /** The state with every finished turn in its round, and the spend brought up to date. */
-export function withJournal<C extends Council>(state: State<C>): State<C> {
+export function withJournal<S extends State>(state: S): S {
   const { council, calls } = state;
   let { rounds, controller_turns } = council;
   const keyOf = (one: { epoch: number; turn: string }): string => `${one.epoch}/${one.turn}`;

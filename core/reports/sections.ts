@@ -57,7 +57,7 @@ export function proposalOf({
 
 const NOT_STATED = "not stated";
 
-const roundTitle = ({ number, kind }: RoundHeading): string =>
+const roundTitle = ({ number, kind }: Pick<RoundHeading, "number" | "kind">): string =>
   `Round ${number}: ${kind.replaceAll("_", " ")}`;
 
 function roundName(round: Round): string {
@@ -93,9 +93,7 @@ function missing(manifest: Manifest, pack: Pack): Entry[] {
   const seats = (first.round?.seats ?? [first.seat]).filter(
     (id) => !answered.some((one) => one.persona_id === id),
   );
-  const label = first.round
-    ? roundTitle(first.round)
-    : `The ${first.key.replace(/-\d+$/, "")} step`;
+  const label = first.round ? roundTitle(first.round) : `The ${first.kind} step`;
   return [
     { label, text: `Missing: ${seats.map((id) => seatName(manifest, id)).join(", ")}` },
     ruling,

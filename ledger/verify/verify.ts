@@ -58,7 +58,7 @@ async function verifyContent({ root, source }: Rooted, trust: Trust): Promise<Ve
         ? `The head is ${head}. ${trust.head} is revision ${earlier.revision} of this chain, which goes on to ${revisions.length}.`
         : `The head is ${head}, and ${trust.head} is not in this chain.`,
     ),
-    ...audit(history),
+    ...(await audit(history)),
   ];
   const unknown = revisions.findLast((revision) => !findProtocol(revision))?.protocol;
   const unchecked = [

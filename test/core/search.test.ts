@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
+import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { readProse } from "../../readers/prose.ts";
 import { search } from "../../core/evidence/search.ts";
-import { patiently } from "../../core/base/lengthy.ts";
 import { haystack } from "../support/haystack.ts";
 
 const packOf = (...texts) => ({
@@ -38,28 +38,26 @@ test.each([
   ["tax", ["E8.1"]],
   ["90000", ["E8.1"]],
   ["the .* of", []],
-])("a search for %s finds %j", (query, found) => {
-  expect(search(PACK, query).best).toEqual(found);
+])("a search for %s finds %j", async (query, found) => {
+  expect((await search(PACK, query)).best).toEqual(found);
 });
 
-test("a rare word outweighs common ones, and patient work pauses and gives the same", async () => {
+test("a rare word outweighs common ones; other work runs during the search, and it is made once", async () => {
   const { text, number } = haystack(
     1_000_000,
     `The kestrel ${"is seen but once here, ".repeat(5)}`,
   );
   const query = "disk queue replica kestrel";
-  let pauses = 0;
   const pack = packOf(text);
-  const ranking = await patiently(
-    () => search(pack, query),
-    async () => pauses++,
-  );
-  expect(ranking.best[0]).toBe(`E1.${number}`);
-  expect(ranking).toEqual(search(packOf(text), query));
-  expect(pauses).toBeGreaterThan(5);
+  let [ranking, turns] = [null, 0];
+  const searching = search(pack, query).then((result) => (ranking = result));
+  for (; !ranking; turns++) await setImmediate();
+  expect((await searching).best[0]).toBe(`E1.${number}`);
+  expect(turns).toBeGreaterThan(5);
+  expect(await search({ ...pack }, query)).toBe(ranking);
 });
 
-test("a long first line does not crowd out a later one", () => {
+test("a long first line does not crowd out a later one", async () => {
   const long = Array.from({ length: 500 }, (_, at) => `word${at}x`).join(" ");
-  expect(search(PACK, `${long}\ncafe`).best).toEqual(["E2.1"]);
+  expect((await search(PACK, `${long}\ncafe`)).best).toEqual(["E2.1"]);
 });

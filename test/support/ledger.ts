@@ -54,7 +54,7 @@ export async function useLedger(address) {
     const [id, batch] = [randomUUID(), new Batch()];
     const offers = await ingest(batch, { evidence: request.evidence, uploads: [] }, [], 60_000);
     const pack = writePack(batch, replaceItems([], offers));
-    const council = create(
+    const council = await create(
       request,
       {
         pack,
@@ -70,7 +70,7 @@ export async function useLedger(address) {
       const first = await transaction.commit(null, { council, cause: CAUSE }, 1);
       await transaction.commit(
         first,
-        { council: start({ council, pack, calls: [] }), cause: CAUSE },
+        { council: await start({ council, pack, calls: [] }), cause: CAUSE },
         2,
       );
     });

@@ -44,9 +44,9 @@ function landmarksOf(items: PackItem[], most: number): Passage[] {
   );
 }
 
-function choose(pack: Pack, brief: Brief, tokens: number, own: number): Index {
+async function choose(pack: Pack, brief: Brief, tokens: number, own: number): Promise<Index> {
   const { question, options, success_criteria, constraints } = brief;
-  const { best, leaders } = search(
+  const { best, leaders } = await search(
     pack,
     [question, ...options, ...success_criteria, ...constraints].map(oneLine).join("\n"),
   );
@@ -88,7 +88,7 @@ const within = ({ least, most }: typeof INDEX, tokens: number): number =>
   Math.floor(Math.min(Math.max(least, tokens), most));
 
 /** The council with no index if its pack fits every step whole, and else with one. It may still not fit. */
-export function fitPack<S extends State>(state: S): S {
+export async function fitPack<S extends State>(state: S): Promise<S> {
   const { council, pack } = state;
   const withIndex = (index: Index | null): S => ({ ...state, council: { ...council, index } });
   const bytes = textBytes(pack);
@@ -105,5 +105,5 @@ export function fitPack<S extends State>(state: S): S {
 
   const empty = withIndex({ listed: [], landmarks: [], passages: [], room: 0 });
   const share = roomLeft(empty, ASSUMED_CONTEXT) * SHARE;
-  return withIndex(choose(pack, council.brief, within(INDEX, share), within(OWN, share)));
+  return withIndex(await choose(pack, council.brief, within(INDEX, share), within(OWN, share)));
 }

@@ -16,12 +16,13 @@ import { fence } from "../../record/fences.ts";
 import type { ReplyFinding, Prompt } from "../../protocols/protocol.ts";
 import type { Step } from "../replay.ts";
 import { clip, oneLine } from "../../base/text.ts";
+import { type Ranking, search } from "../../evidence/search.ts";
 import { passagePart, passageParts } from "../../record/material.ts";
 import { acceptedValue } from "../turn/judge.ts";
 import type { Retrieval } from "../turn/request.ts";
 import { wireSchema } from "../turn/wire.ts";
 import { TokenAllowance } from "./allowance.ts";
-import { lookUp, resultInWords } from "./tools.ts";
+import { lookUp, resultInWords, type SearchedPack } from "./tools.ts";
 
 export const MOST_ASKS = 2;
 const MOST_AN_ASK = 3;
@@ -76,6 +77,21 @@ export function askedBy({ reply }: Call): Asked[] {
     input: clip(oneLine(input), LONGEST_INPUT),
   }));
   return [...new Map(asked.map((one) => [`${one.tool} ${one.input}`, one])).values()];
+}
+
+export type Searched<S extends State = State> = S & SearchedPack;
+
+/** Runs the searches that the turns have asked for and not yet been shown, so that no rule has to go through a pack. */
+export async function withSearches<S extends State>(state: S): Promise<Searched<S>> {
+  const { council, pack, calls } = state;
+  const lastTries = new Map(
+    calls.filter(({ epoch }) => epoch === council.epoch).map((call) => [call.turn, call]),
+  );
+  const due = [...lastTries.values()].filter(({ outcome }) => outcome === "looks_up");
+  const rankings = new Map<string, Ranking>();
+  for (const { tool, input } of due.flatMap(askedBy))
+    if (tool === "search") rankings.set(input, await search(pack, input));
+  return { ...state, rankings };
 }
 
 /** One asking, and its look-ups if they have been made. */
@@ -174,7 +190,7 @@ function conversation(pack: Pack, asks: (Ask & { made: LookUp[] })[], goesOn: bo
 }
 
 export function retrievalFor(
-  state: State,
+  state: Searched,
   index: Index,
   step: Step,
   lookUps: LookUpProgress,
@@ -193,7 +209,7 @@ export function retrievalFor(
   const asks = lookUps.asks.map((ask, at) => {
     // The first asking leaves a third for the second.
     const share = new TokenAllowance(at < MOST_ASKS - 1 ? (room.left * 2) / 3 : room.left);
-    const made = ask.made ?? (lookUps.due > 0 ? lookUp(pack, ask.asked, seen, share) : []);
+    const made = ask.made ?? (lookUps.due > 0 ? lookUp(state, ask.asked, seen, share) : []);
     for (const passage of passagesNamed(
       pack,
       made.flatMap(({ found }) => found),

@@ -8,8 +8,8 @@ import {
   type Passage,
 } from "../../evidence/pack.ts";
 import { plural } from "../../base/text.ts";
+import type { Ranking } from "../../evidence/search.ts";
 import type { TokenAllowance } from "./allowance.ts";
-import { search } from "../../evidence/search.ts";
 import { passagePart } from "../../record/material.ts";
 
 const MOST_PASSAGES = 5;
@@ -17,10 +17,23 @@ const MOST_PASSAGES = 5;
 /** How far down a ranking a search goes for passages that are new to the seat. */
 const DEPTH = 25;
 
-function candidates(pack: Pack, { tool, input }: Asked): { passages: Passage[]; matched: number } {
+/** A pack, and the result of each search that is to be made in it, by its query. */
+export interface SearchedPack {
+  pack: Pack;
+  rankings: Map<string, Ranking>;
+}
+
+function candidates(
+  { pack, rankings }: SearchedPack,
+  { tool, input }: Asked,
+): { passages: Passage[]; matched: number } {
   if (tool === "search") {
-    const { best, matched } = search(pack, input);
-    return { passages: passagesNamed(pack, best.slice(0, DEPTH)), matched };
+    const ranking = rankings.get(input);
+    if (!ranking) throw new Error("A look-up is due whose search was not run");
+    return {
+      passages: passagesNamed(pack, ranking.best.slice(0, DEPTH)),
+      matched: ranking.matched,
+    };
   }
   const [cited] = (input.match(/[A-Za-z][\w-]*(\.\d+)?/g) ?? []).flatMap(
     (id) => findCited(pack, id) ?? findCited(pack, id.toUpperCase()) ?? [],
@@ -32,13 +45,13 @@ function candidates(pack: Pack, { tool, input }: Asked): { passages: Passage[]; 
 
 /** The look-ups share the room, taking a passage each in turn. What they find is added to `seen`. */
 export function lookUp(
-  pack: Pack,
+  searched: SearchedPack,
   asked: Asked[],
   seen: Set<string>,
   room: TokenAllowance,
 ): LookUp[] {
   const runs = asked.map((one) => {
-    const { passages, matched } = candidates(pack, one);
+    const { passages, matched } = candidates(searched, one);
     const known = passages.slice(0, MOST_PASSAGES).flatMap(({ id }) => (seen.has(id) ? id : []));
     return { passages, made: { ...one, matched, known, found: [] } as LookUp };
   });

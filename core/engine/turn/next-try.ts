@@ -1,7 +1,12 @@
 import { after, passed, type Meter, type Meters, type Need } from "../../record/budget.ts";
 import { callsOfTurn, sinceLookUps, type Call } from "../../record/call.ts";
 import type { Blocker, State } from "../../record/council.ts";
-import { lookUpProgress, retrievalFor, type LookUpProgress } from "../look-ups/retrieval.ts";
+import {
+  lookUpProgress,
+  retrievalFor,
+  type LookUpProgress,
+  type Searched,
+} from "../look-ups/retrieval.ts";
 import { chainFor, CONTROLLER, type PinnedModel } from "../../record/models.ts";
 import { attemptedEpochs, committed, type Interval } from "../../record/spend.ts";
 import type { Step } from "../replay.ts";
@@ -69,7 +74,7 @@ export function overBudget(state: State, next: Try, now: number): NextTry | null
 }
 
 function requestFor(
-  state: State,
+  state: Searched,
   step: Step,
   model: PinnedModel,
   lookUps: LookUpProgress,
@@ -95,7 +100,7 @@ function waitAfter({ council }: State, own: Call[], { now, backOffMs }: Clock): 
 }
 
 function stuck(step: Step, reasons: Blocker[]): NextTry {
-  const what = (step.round?.kind ?? step.key.replace(/-\d+$/, "")).replaceAll("_", " ");
+  const what = step.kind.replaceAll("_", " ");
   const message = `no usable reply for the ${what} ${step.round ? "round" : "step"}. ${reasons.map((one) => one.message).join(" ")}`;
   return {
     kind: "stuck",
@@ -116,7 +121,7 @@ export function blockerOf(tries: NextTry[]): Blocker | null {
 }
 
 /** The next try of a turn that has no accepted reply and no open call. */
-export function nextTry(state: State, step: Step, clock: Clock): NextTry {
+export function nextTry(state: Searched, step: Step, clock: Clock): NextTry {
   const { council } = state;
   const earlier = callsOfTurn(state.calls, council.epoch, step.key);
   const reasons: Blocker[] = [];
