@@ -8,7 +8,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 20 } },
-    maxWorkers: 2,
+    maxWorkers: 3,
     // Loading Temporal and the service afresh for each file would take a quarter of the run.
     isolate: false,
   },

@@ -1,4 +1,4 @@
-import { advance } from "../core/engine/advance.ts";
+import { advance, advanceAtRest, type Advance } from "../core/engine/advance.ts";
 import { withSearches } from "../core/engine/look-ups/retrieval.ts";
 import { isLarge } from "../core/evidence/pack.ts";
 import type { Position } from "../workflows/messages.ts";
@@ -11,21 +11,28 @@ export async function advanceCouncil(
 ): Promise<Position> {
   const { backOffMs } = timings;
   // A large pack is read and searched first, so that the lock is not held meanwhile.
-  const pack = await ledger.pack(await ledger.head(id));
-  if (isLarge(pack)) await withSearches(await ledger.state(id));
+  const seen = await ledger.head(id);
+  const pack = seen.status === "in_progress" ? await ledger.pack(seen) : null;
+  if (pack && isLarge(pack)) await withSearches(await ledger.state(id));
+
   const position = await ledger.transact(id, async (transaction) => {
-    const state = await withSearches(await transaction.state(id));
+    const head = await transaction.journalled(id);
+    async function step(now: number): Promise<Advance> {
+      if (head.council.status !== "in_progress") return advanceAtRest(head);
+      const state = await withSearches({ ...head, pack: await transaction.pack(head.council) });
+      return advance(state, { now, backOffMs });
+    }
     for (;;) {
       const now = Date.now();
-      const next = advance(state, { now, backOffMs });
+      const next = await step(now);
       if ("turns" in next) {
-        await transaction.notice(state.council);
-        const { status, revision, archived } = state.council;
+        await transaction.notice(head.council);
+        const { status, revision, archived } = head.council;
         return { status, revision, archived, turns: next.turns };
       }
-      state.council = await transaction.commit(state.council, next.commit, now);
+      head.council = await transaction.commit(head.council, next.commit, now);
     }
   });
-  if (position.status === "complete" && !isLarge(pack)) ledger.blocks.forgetPack(pack.id);
+  if (position.status === "complete" && pack && !isLarge(pack)) ledger.blocks.forgetPack(pack.id);
   return position;
 }

@@ -11,8 +11,10 @@ import type { Manifest, State } from "../core/record/council.ts";
 import { atReservation } from "../core/engine/turn/charge.ts";
 import { overBudget, usedBefore, type Try } from "../core/engine/turn/next-try.ts";
 import { stepDown } from "../core/engine/turn/tries.ts";
+import { UnstorableValue } from "../ledger/blocks.ts";
 import type { Settlement } from "../ledger/journal.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { causeOf, TRIES_UNTIL_LASTING } from "./failures.ts";
 import type { ChatClient } from "./models/client.ts";
 import { failure, FREE } from "./models/ending.ts";
 import type { Provider } from "./models/providers.ts";
@@ -45,6 +47,13 @@ function factsOf(
     evidence_pack_id: council.evidence_pack_id,
     turn: step.key,
     try: next.earlier.length + 1,
+    sequence: calls.length + 1,
+    // An open call reads as lost, and one that was given up as lost may yet get its reply.
+    pending: calls
+      .flatMap(({ outcome, sequence }) => (outcome === "lost" ? (sequence ?? []) : []))
+      .toSorted((a, b) => a - b),
+    kind: step.kind,
+    role: step.role,
     seat: step.seat,
     round,
     model: model.name,
@@ -76,8 +85,8 @@ function reserve(
       return null;
     if (overBudget(state, planned, now)) return null;
     const facts = factsOf(state, planned, provider, now);
-    await transaction.journal.open(facts, request, now + timings.leaseMs);
-    if (unsent) await transaction.journal.settle(facts, { ...unsent, ended_at: now });
+    await transaction.journal.open(head, facts, request, now + timings.leaseMs);
+    if (unsent) await transaction.journal.settle(head, facts, { ...unsent, ended_at: now });
     return {
       facts,
       request,
@@ -99,22 +108,41 @@ export async function recordUnsent(
 
 /** The reply is paid for and exists nowhere else, so this does not give up. */
 async function settle(
-  { ledger, log }: Dependencies,
+  dependencies: Dependencies,
+  head: Manifest,
   facts: CallFacts,
-  settlement: Settlement,
-): Promise<void> {
+  ending: Settlement,
+): Promise<Settlement> {
+  const { ledger, log } = dependencies;
   const { council_id, turn } = facts;
-  for (let tries = 0; ; tries++) {
+  for (let [settlement, tries] = [ending, 1]; ; tries++) {
     try {
       const stored = await ledger.transact(council_id, ({ journal }) =>
-        journal.settle(facts, settlement),
+        journal.settle(head, facts, settlement),
       );
       if (!stored)
         log.warn({ council_id, turn }, "a reply came after its call was given up as lost");
-      return;
+      await ledger.stalls.clear(council_id);
+      return settlement;
     } catch (error) {
       log.error({ council_id, turn, err: error }, "could not store a reply; trying again");
-      await sleep(Math.min(100 * 2 ** tries, 1000));
+      const cause = causeOf(dependencies, error);
+      if (error instanceof UnstorableValue && settlement.submission) {
+        // What was made of the reply will never fit. Its text does.
+        const { submission: _unstorable, reply, ...rest } = settlement;
+        settlement = {
+          ...rest,
+          outcome: "invalid",
+          problems: [cause],
+          reply: reply && { ...reply, accepted: null },
+        };
+        continue;
+      }
+      if (tries >= TRIES_UNTIL_LASTING) {
+        const message = `A paid reply cannot be stored. ${cause} Its worker holds it, and stores it once the operator has mended the cause. Do not kill that worker meanwhile.`;
+        await ledger.stalls.note(council_id, message, Date.now());
+      }
+      await sleep(Math.min(50 * 2 ** tries, 1000));
     }
   }
 }
@@ -139,6 +167,7 @@ export async function makeCall(
   const lease = setInterval(renew, timings.leaseMs / 6);
   inFlight.add(facts);
   try {
+    await ledger.stalls.clear(facts.council_id);
     const { answer, ...ending } = await send(dependencies, reservation, [provider, client]);
     const { epoch, turn, seat, model, settings } = facts;
     const about = {
@@ -151,19 +180,19 @@ export async function makeCall(
       look_ups: planned.request.retrieval?.look_ups ?? [],
       shown: facts.shown,
     };
-    await settle(dependencies, facts, {
+    const { outcome = ending.outcome } = await settle(dependencies, planned.head, facts, {
       ...ending,
       ...(answer && { submission: { ...about, ...answer } }),
     });
     const isRepair = planned.request.parts.some(({ kind }) => kind === "repair");
-    observer.call(observed({ ...facts, ...ending }, planned.request.model, isRepair));
+    observer.call(observed({ ...facts, ...ending, outcome }, planned.request.model, isRepair));
     if (ending.reply?.accepted) {
       provider.dialects.set(planned.request.model.model, {
         format: settings.format,
         cap_field: settings.cap_field,
       });
     }
-    return ending.outcome;
+    return outcome;
   } finally {
     clearInterval(lease);
     inFlight.delete(facts);

@@ -5,12 +5,12 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import { z } from "zod";
+import type { FullSchema } from "../core/engine/turn/wire.ts";
 import type { Message } from "../core/record/call.ts";
-import type { WireSchema } from "../core/engine/turn/wire.ts";
 
 export interface ChatRequest {
   messages: Message[];
-  schema: WireSchema | null;
+  schema: FullSchema | null;
   outputCap: number | null;
 }
 

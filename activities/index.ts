@@ -1,8 +1,8 @@
 import { ApplicationFailure, cancellationSignal, heartbeat } from "@temporalio/activity";
-import { Refusal } from "../core/base/refusal.ts";
 import type { Activities } from "../workflows/messages.ts";
 import { advanceCouncil } from "./advance.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { reportingFailures, isGone } from "./failures.ts";
 import { takeTurn } from "./take-turn.ts";
 
 const HEARTBEAT_MS = 1000;
@@ -13,17 +13,17 @@ const NOT_HERE =
 export function createActivities(dependencies: Dependencies): Activities {
   const { log, stopping } = dependencies;
 
-  /** An error's words could quote a user or a model, so they go to the log and not to Temporal. */
-  const redacted =
-    (council_id: string) =>
-    (error: unknown): never => {
-      const nonRetryable = error instanceof Refusal && error.kind === "not_found";
-      log.error({ council_id, err: error }, nonRetryable ? NOT_HERE : "an activity failed");
+  /** An error's words could quote a user or a model, so Temporal is not given them. */
+  function run<T>(council_id: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+    return reportingFailures(dependencies, council_id, signal, work).catch((error: unknown) => {
+      const nonRetryable = isGone(error);
+      if (nonRetryable) log.error({ council_id, err: error }, NOT_HERE);
       throw ApplicationFailure.create({ message: "See the worker's log.", nonRetryable });
-    };
+    });
+  }
 
   return {
-    advance: (id) => advanceCouncil(dependencies, id).catch(redacted(id)),
+    advance: (id) => run(id, stopping, () => advanceCouncil(dependencies, id)),
 
     async takeTurn(id, turn) {
       const over = new AbortController();
@@ -33,7 +33,7 @@ export function createActivities(dependencies: Dependencies): Activities {
       cancellationSignal().addEventListener("abort", end);
       const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
       try {
-        await takeTurn(dependencies, id, turn, over.signal).catch(redacted(id));
+        await run(id, over.signal, () => takeTurn(dependencies, id, turn, over.signal));
       } finally {
         clearInterval(pulse);
         stopping.removeEventListener("abort", end);

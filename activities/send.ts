@@ -2,6 +2,7 @@
 import type { CallFacts, Outcome } from "../core/record/call.ts";
 import { atReservation } from "../core/engine/turn/charge.ts";
 import type { ModelRequest } from "../core/engine/turn/request.ts";
+import { boundedSchema } from "../core/engine/turn/wire.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { ChatClient } from "./models/client.ts";
 import { endingOf, failure, type Ended } from "./models/ending.ts";
@@ -27,7 +28,7 @@ export async function send(
   { facts, request, usedMs, limitMs }: Reservation,
   [{ settings }, client]: [Provider, ChatClient],
 ): Promise<Ended & { ended_at: number }> {
-  const { deadline_seconds, states_cost } = settings.profile;
+  const { deadline_seconds, states_cost, takes_bounds } = settings.profile;
   const over = new AbortController();
   const end = (outcome: Outcome, problem: string): void =>
     over.abort(failure(outcome, problem, atReservation(request)));
@@ -50,7 +51,15 @@ export async function send(
   }
   watchClock(limitMs);
 
-  const outgoing = { ...request, model: request.model.model, settings: facts.settings };
+  const kind = request.retrieval?.asks ? "look_up" : facts.kind;
+  const schema = takes_bounds ? boundedSchema(request.prompt.schema) : request.schema;
+  const outgoing = {
+    ...request,
+    kind,
+    schema,
+    model: request.model.model,
+    settings: facts.settings,
+  };
   const exchange = await client.send(outgoing, over.signal);
   const endedEarly = exchange.kind === "broken" && over.signal.aborted;
   clearTimeout(timer);

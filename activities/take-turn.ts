@@ -5,6 +5,7 @@ import { withJournal } from "../core/record/journal.ts";
 import { pinned } from "../core/record/models.ts";
 import { replay, headingOf } from "../core/engine/replay.ts";
 import { nextTry } from "../core/engine/turn/next-try.ts";
+import type { Manifest } from "../core/record/council.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { makeCall, recordUnsent, type Planned } from "./call.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -19,12 +20,13 @@ const LOOK_AGAIN_MS = 250;
  */
 async function awaitLeaseExpiry(
   { ledger, timings, observer }: Dependencies,
+  head: Manifest,
   open: Call,
   signal: AbortSignal,
 ): Promise<void> {
   const { council_id, lease_until } = open;
   const unrenewed = async ({ journal }: Reader): Promise<boolean> =>
-    (await journal.calls(council_id)).some(
+    (await journal.calls(head)).some(
       (call) => call.id === open.id && call.lease_until === lease_until,
     );
   for (
@@ -39,7 +41,7 @@ async function awaitLeaseExpiry(
     council_id,
     async (transaction) =>
       (await unrenewed(transaction)) &&
-      transaction.journal.settle(open, { ended_at: open.ended_at }),
+      transaction.journal.settle(head, open, { ended_at: open.ended_at }),
   );
   const [then] = isLost
     ? await ledger.revisions(council_id, { from: open.revision, limit: 1 })
@@ -90,19 +92,19 @@ export async function takeTurn(
 ): Promise<void> {
   const { ledger, timings } = dependencies;
   while (!signal.aborted) {
-    const state = withJournal(await ledger.state(id));
-    const open = state.calls.find((call) => call.turn === turn && isOpen(call));
+    const { council: head, calls } = withJournal(await ledger.journalled(id));
+    const open = calls.find((call) => call.turn === turn && isOpen(call));
     if (open) {
-      await awaitLeaseExpiry(dependencies, open, signal);
+      await awaitLeaseExpiry(dependencies, head, open, signal);
       continue;
     }
-    if (state.council.status !== "in_progress") return;
+    if (head.status !== "in_progress") return;
+    const state = { council: head, calls, pack: await ledger.pack(head) };
     const progress = replay(state);
     const step = progress.on === "turns" && progress.steps.find(({ key }) => key === turn);
     if (!step) return;
 
-    const { council: head, pack } = state;
-    const round = step.round && (await headingOf(step.round, head.brief, pack));
+    const round = step.round && (await headingOf(step.round, head.brief, state.pack));
     const searched = await withSearches(state);
     const now = Date.now();
     const next = nextTry(searched, step, { now, backOffMs: timings.backOffMs });

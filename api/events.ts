@@ -2,16 +2,17 @@
 import { inApiUnits } from "../core/record/budget.ts";
 import { acceptedCalls, callsOfTurn, isOpen, type Call } from "../core/record/call.ts";
 import type { Manifest } from "../core/record/council.ts";
-import type { SeatEvent } from "../core/contract/responses.ts";
+import type { SeatEvent, StallEvent } from "../core/contract/responses.ts";
 import { spendOf } from "../core/record/spend.ts";
-import type { Reader } from "../ledger/reader.ts";
-import { viewSubmission } from "./views.ts";
+import { Ledger } from "../ledger/ledger.ts";
+import { viewSubmission, viewStall } from "./views.ts";
 
 const PAGE = 50;
 
 export type Event =
   | { type: "revision"; data: Manifest }
   | { type: "seat"; data: SeatEvent }
+  | { type: "stall"; data: StallEvent }
   | { type: "spend"; data: ReturnType<typeof inApiUnits<"spend">> };
 
 function seatEvent(call: Call, calls: Call[]): Event {
@@ -24,6 +25,7 @@ function seatEvent(call: Call, calls: Call[]): Event {
   const data: SeatEvent = {
     epoch,
     turn,
+    kind: call.kind,
     try: call.try,
     persona_id: call.seat,
     round: round && { number: round.number, kind: round.kind, seats: round.seats },
@@ -45,12 +47,13 @@ export const isFinal = ({ status, archived }: Manifest): boolean =>
 
 /** One client's place in a council's events. */
 export class Feed {
-  readonly #ledger: Reader;
+  readonly #ledger: Ledger;
   readonly #id: string;
   readonly #told = new Set<string>();
   #revision: number;
+  #stall: string | undefined;
 
-  constructor(ledger: Reader, id: string, afterRevision: number) {
+  constructor(ledger: Ledger, id: string, afterRevision: number) {
     this.#ledger = ledger;
     this.#id = id;
     this.#revision = afterRevision;
@@ -60,7 +63,7 @@ export class Feed {
     return calls
       .filter((call) => ids.includes(call.id))
       .filter((call) => this.#told.size < this.#told.add(`${call.id} ${isOpen(call)}`).size)
-      .toSorted((a, b) => a.started_at - b.started_at)
+      .toSorted((a, b) => (a.sequence ?? a.started_at) - (b.sequence ?? b.started_at))
       .map((call) => seatEvent(call, calls));
   }
 
@@ -74,11 +77,14 @@ export class Feed {
         from: this.#revision + 1,
         limit: PAGE,
       });
-      const calls = await journal.calls(this.#id);
+      const head = await this.#ledger.head(this.#id);
+      const calls = await journal.calls(head);
       for (const manifest of revisions) {
         yield* this.#untold(manifest.calls, calls);
         yield { type: "revision", data: manifest };
         this.#revision = manifest.revision;
+        // A revision's event carries no stall, so one that goes on is told again.
+        this.#stall = undefined;
       }
       if (revisions.length === PAGE) continue;
       const seats = this.#untold(unclaimed, calls);
@@ -86,8 +92,12 @@ export class Feed {
       if (seats.length > 0)
         yield {
           type: "spend",
-          data: inApiUnits(spendOf(await this.#ledger.head(this.#id), calls), "spend"),
+          data: inApiUnits(spendOf(head, calls), "spend"),
         };
+      const stall = await this.#ledger.stalls.of(head);
+      if (stall?.message !== this.#stall)
+        yield { type: "stall", data: { stall: viewStall(stall) } };
+      this.#stall = stall?.message;
       return;
     }
   }

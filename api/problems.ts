@@ -2,6 +2,7 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply, FastifyRequest } from "fastify";
 import { Refusal, type RefusalKind } from "../core/base/refusal.ts";
+import { DamagedBlock } from "../ledger/blocks.ts";
 import { storeFault, type StoreFault } from "../ledger/sql/faults.ts";
 
 const STATUS: Record<RefusalKind, number> = {
@@ -74,6 +75,7 @@ export function sendProblem(
   if (error.statusCode && error.statusCode < 500)
     return send(reply, error.statusCode, "malformed", error.message);
   request.log.error({ err: error }, "a request failed");
+  if (error instanceof DamagedBlock) return send(reply, 500, "internal", error.message);
   const fault = storeFault(error);
   if (fault) return send(reply, STATUS[FAULTS[fault][0]], ...FAULTS[fault]);
   send(reply, 500, "internal", `The service failed. Its log has the cause, under ${request.id}.`);

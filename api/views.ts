@@ -7,7 +7,12 @@ import * as council from "../core/record/council.ts";
 import { readingNotes, type Pack } from "../core/evidence/pack.ts";
 import type { Models } from "../core/record/models.ts";
 import { nextRequests, webUrl } from "../core/contract/next.ts";
-import type { ManifestView, modelsView, submissionView } from "../core/contract/responses.ts";
+import type {
+  ManifestView,
+  modelsView,
+  submissionView,
+  StallEvent,
+} from "../core/contract/responses.ts";
 import { isoTime } from "../core/base/text.ts";
 import { attemptStamp, noticesOf } from "../core/engine/versions.ts";
 import type { Submission } from "../core/record/call.ts";
@@ -34,15 +39,17 @@ function viewStop(
   if (manifest.status !== "exhausted") return { blocker: null, exhaustion: null };
   const { meter, needed, suggested } = manifest.exhaustion;
   const { limit, scale } = METERS[meter];
+  const most = isAtCeiling(manifest.exhaustion, ceiling) ? ceiling[meter] : undefined;
   const exhaustion = {
     limit,
     message:
       whyStopped(manifest) +
-      (isAtCeiling(manifest.exhaustion, ceiling)
+      (most !== undefined
         ? ` The operator must first raise budget_ceiling.${limit} in the config file.`
         : ""),
     needed: needed / scale,
     suggested_budget: inApiUnits(suggested, "limit"),
+    ...(most !== undefined && { ceiling: most / scale }),
   };
   return { blocker: null, exhaustion };
 }
@@ -69,7 +76,7 @@ export function viewRecord(
     manifest_id: manifest.manifest_id,
     parent_manifest_id: manifest.parent_manifest_id,
     evidence_pack_id: manifest.evidence_pack_id,
-    format: council.FORMAT,
+    format: manifest.format,
     council_id: manifest.council_id,
     revision: manifest.revision,
     created_at: isoTime(manifest.created_at),
@@ -129,6 +136,9 @@ export function withETag(manifest: council.Manifest, reply: FastifyReply): Manif
   void reply.header("etag", `"${manifest.manifest_id}"`);
   return viewManifest(manifest, reply.request);
 }
+
+export const viewStall = (stall: council.Stall | null | undefined): StallEvent["stall"] =>
+  stall ? { since: isoTime(stall.since), message: stall.message } : null;
 
 /** For the answer to a request that may have brought files: its sender is told what in them was not read. */
 export function withReadingNotes(

@@ -93,15 +93,15 @@ function checkKey({ keyFile }: Settings): Finding {
   }
 }
 
-function adviceFor({ outcome, problem }: Probe, { provider }: PinnedModel): string {
+function adviceFor({ outcome, problem, status }: Probe, { provider }: PinnedModel): string {
   const [key, address] =
     provider === FROM_ENVIRONMENT
       ? ["OPENAI_API_KEY", "OPENAI_BASE_URL"]
       : [`the key of providers.${provider}`, `providers.${provider}.base_url`];
-  if (outcome === "rejected" && /HTTP 402|credit|quota|balance/i.test(problem))
+  if (outcome === "rejected" && (status === 402 || /credit|quota|balance/i.test(problem)))
     return "Add credit, or raise the limit, at the provider.";
-  if (/HTTP 40[13]|api.?key/i.test(problem)) return `Check ${key}.`;
-  if (/HTTP (404|30\d)/.test(problem))
+  if (status === 401 || status === 403 || /api.?key/i.test(problem)) return `Check ${key}.`;
+  if (status === 404 || (status !== null && status >= 300 && status < 400))
     return `Check the model's name, and ${address}, which as a rule ends in /v1.`;
   if (outcome === "failed") return `Check that the server is up at ${address}, and try again.`;
   if (outcome === "truncated") return "Raise reasoning_tokens for this model in the config file.";

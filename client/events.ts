@@ -6,7 +6,7 @@ import type { CouncilEvent } from "./types.ts";
 /** The service sends something every 15 s, so a longer silence is a dead connection. */
 const SILENCE_MS = 45_000;
 
-const TYPES = ["revision", "seat", "spend"];
+const TYPES = ["revision", "seat", "spend", "stall"];
 
 /** Ends, and does not throw, when the connection does. */
 async function* eventsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<CouncilEvent> {

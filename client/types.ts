@@ -50,7 +50,8 @@ export interface ListQuery {
 export type CouncilEvent =
   | { type: "revision"; data: Manifest }
   | { type: "seat"; data: views.SeatEvent }
-  | { type: "spend"; data: Spend };
+  | { type: "spend"; data: Spend }
+  | { type: "stall"; data: views.StallEvent };
 
 /** A file to upload. An item of the request labels it by its name. */
 export interface Upload {

@@ -23,12 +23,14 @@ export interface Running {
 /** So many new questions in a row on which a model fails mean that it is down. */
 const MOST_FAILURES = 3;
 
-const hasFailed = (trial: Trial): boolean => !trial.head?.archived && stopOf(trial) === "provider";
+const hasFailed = (trial: Trial): boolean =>
+  !trial.head?.archived && ["provider", "fault"].includes(stopOf(trial) ?? "");
 
 /** Its stop says nothing of how it decides. */
 export const isDue = (trial: Trial): boolean =>
   !trial.head?.archived &&
-  (["not_begun", "paused", "provider"].includes(stopOf(trial) ?? "") || hasUsedAllocation(trial));
+  (["not_begun", "paused", "provider", "fault"].includes(stopOf(trial) ?? "") ||
+    hasUsedAllocation(trial));
 
 export const isOpen = (trial: Trial): boolean => isDue(trial) || isMoving(trial);
 

@@ -5,16 +5,10 @@ import * as raw from "multiformats/codecs/raw";
 import * as Digest from "multiformats/hashes/digest";
 import { sha256 } from "multiformats/hashes/sha2";
 import { z } from "zod";
+import { link } from "../core/base/link.ts";
 import { fieldErrors, parseOptions } from "../core/base/refusal.ts";
 
 export const CHUNK_BYTES = 1024 * 1024;
-
-/** A real link in a block, and a string everywhere else. */
-export const link = z.codec(
-  z.custom<CID>((value) => CID.asCID(value) !== null, "must be a link"),
-  z.string(),
-  { decode: (cid) => cid.toString(), encode: (text) => CID.parse(text) },
-);
 
 /** Chunks may repeat, so a small block could otherwise stand for more bytes than memory holds. */
 export const MOST_BYTES = 256 * CHUNK_BYTES;
@@ -47,6 +41,14 @@ export class DamagedBlock extends Error {
   }
 }
 
+/** Unreadable, as a damaged block is, but with another remedy. */
+export class NewerBlock extends DamagedBlock {
+  constructor(cid: string, format: string) {
+    super(cid, `is of the format ${format}`);
+    this.message = `The council is of the format ${format}, which is newer than this release knows. Upgrade Council.`;
+  }
+}
+
 export const matches = (cid: string, bytes: Uint8Array): boolean =>
   cidOf(isRaw(cid) ? raw.code : dagCbor.code, bytes) === cid;
 
@@ -59,6 +61,19 @@ export function decodeBlock<T>(schema: z.ZodType<T>, cid: string, bytes: Uint8Ar
     cid,
     `does not fit its schema at ${first?.pointer || "/"} (${first?.detail})`,
   );
+}
+
+/** A value that no block can hold. Trying again cannot help. */
+export class UnstorableValue extends Error {}
+
+function encodeBlock<T>(schema: z.ZodType<T>, value: T): Uint8Array {
+  try {
+    return dagCbor.encode(z.encode(schema, value));
+  } catch (error) {
+    const [first] = error instanceof z.ZodError ? fieldErrors(error) : [];
+    const why = first ? `${first.pointer || "/"}: ${first.detail}` : (error as Error).message;
+    throw new UnstorableValue(`The record's format cannot hold a value (${why}).`);
+  }
 }
 
 /** In the order in which they are encoded. */
@@ -92,8 +107,9 @@ export class Batch {
 
   /** The schema checks the value on its way in, so that nothing unreadable is ever stored. */
   node<T extends object>(schema: z.ZodType<T>, value: T): string {
-    const cid = this.#add(dagCbor.code, dagCbor.encode(z.encode(schema, value)));
-    this.values.set(cid, { schema, value });
+    const cid = this.#add(dagCbor.code, encodeBlock(schema, value));
+    // An earlier format's codec may leave fields out, so its block does not read back as it was given.
+    if (!(schema instanceof z.ZodCodec)) this.values.set(cid, { schema, value });
     return cid;
   }
 

@@ -2,14 +2,12 @@
 import * as dagCbor from "@ipld/dag-cbor";
 import { varint } from "multiformats";
 import { CID } from "multiformats/cid";
+import { FORMATS } from "../core/engine/versions.ts";
+import type { Root } from "../core/record/blocks.ts";
+import { NEWEST_FORMAT } from "../core/record/format.ts";
 import { BlockReader, type BlockSource } from "./block-reader.ts";
 import { Batch, isRaw, linksIn } from "./blocks.ts";
-import { rootBlock } from "./format.ts";
-
-export interface Root {
-  head: string;
-  receipts: string[];
-}
+import { formatNamedIn } from "./formats.ts";
 
 /** A root block's id, and where it and all that it reaches can be read. */
 export interface Rooted {
@@ -17,10 +15,18 @@ export interface Rooted {
   source: BlockSource;
 }
 
-/** A store keeps no root block, since each revision would outdate it. */
-export function withRoot(store: BlockSource, { head, receipts }: Root): Rooted & { head: string } {
+/**
+ * A store keeps no root block, since each revision would outdate it. The root is of the council's own format,
+ * so a head gives the same file in every release.
+ */
+export async function withRoot(
+  store: BlockSource,
+  { head, receipts }: Root,
+): Promise<Rooted & { head: string }> {
+  const name = await formatNamedIn(store, head);
+  const { blocks } = FORMATS.find((format) => format.name === name) ?? NEWEST_FORMAT;
   const batch = new Batch();
-  const root = batch.node(rootBlock, { format: "council-bundle/1", head, receipts });
+  const root = batch.node(blocks.root, { head, receipts });
   return { root, head, source: async (cid) => batch.blocks.get(cid) ?? (await store(cid)) };
 }
 

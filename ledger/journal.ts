@@ -1,20 +1,17 @@
 // The call journal: a call is written down, at its worst case, before its request leaves.
-import {
-  type Call,
-  type CallFacts,
-  type Ending,
-  type Part,
-  submissionSchema,
-  type SubmissionFacts,
-} from "../core/record/call.ts";
+import type { Call, CallFacts, Ending, Part, SubmissionFacts } from "../core/record/call.ts";
 import { utf8 } from "../core/base/text.ts";
+import { formatOf } from "../core/engine/versions.ts";
+import type { Council } from "../core/record/council.ts";
 import type { BlockStore } from "./block-store.ts";
 import { Batch, DamagedBlock } from "./blocks.ts";
 import type { Database } from "./sql/tables.ts";
-import { callBlock, requestBlock } from "./format.ts";
 import { readSubmission } from "./manifests.ts";
 
 export type CallKey = Pick<CallFacts, "council_id" | "epoch" | "turn" | "try">;
+
+/** A council, and the format in which its calls are stored. */
+type Owner = Pick<Council, "council_id" | "format">;
 
 export interface Settlement extends Partial<Ending> {
   ended_at: number;
@@ -37,10 +34,10 @@ export class Journal {
   }
 
   /** Every call of a council, each turn's in the order of its tries. */
-  async calls(councilId: string): Promise<Call[]> {
+  async calls(council: Owner): Promise<Call[]> {
     for (let missed = ""; ;) {
       try {
-        return await this.#calls(councilId);
+        return await this.#calls(council);
       } catch (error) {
         // Outside a transaction, a call may settle between the reading of its row and of its block.
         if (!(error instanceof DamagedBlock) || error.cid === missed) throw error;
@@ -55,20 +52,21 @@ export class Journal {
     return (await query.where("council_id", "=", councilId).execute()).map((row) => row.call_id);
   }
 
-  async #calls(councilId: string): Promise<Call[]> {
+  async #calls(council: Owner): Promise<Call[]> {
+    const format = formatOf(council);
     const rows = await this.#db
       .selectFrom("calls")
       .select(["call_id", "lease_until", "renewed_at"])
-      .where("council_id", "=", councilId)
+      .where("council_id", "=", council.council_id)
       .orderBy("epoch")
       .orderBy("turn")
       .orderBy("try")
       .execute();
     return Promise.all(
       rows.map(async ({ call_id: id, lease_until, renewed_at }) => {
-        const block = await this.#store.node(callBlock, id);
+        const block = await this.#store.node(format.blocks.call, id);
         const submission = block.submission
-          ? await readSubmission(this.#store, block.submission)
+          ? await readSubmission(this.#store, format, block.submission)
           : null;
         const ended_at = lease_until === null ? block.ended_at : renewed_at;
         return { ...block, id, submission, lease_until, ended_at };
@@ -77,16 +75,18 @@ export class Journal {
   }
 
   async open(
+    council: Owner,
     facts: CallFacts,
     sent: { parts: Part[]; schema: object },
     leaseUntil: number,
   ): Promise<void> {
+    const { blocks } = formatOf(council);
     const batch = new Batch();
-    const request = batch.node(requestBlock, {
+    const request = batch.node(blocks.request, {
       parts: sent.parts.map((part) => ({ ...part, text: batch.bytes(utf8(part.text)) })),
       schema: batch.bytes(utf8(JSON.stringify(sent.schema))),
     });
-    const call_id = batch.node(callBlock, { ...facts, request, submission: null });
+    const call_id = batch.node(blocks.call, { ...facts, request, submission: null });
     await this.#store.put(batch);
     const { council_id, epoch, turn, try: number, started_at } = facts;
     await this.#db
@@ -114,7 +114,12 @@ export class Journal {
    * Closes an open call. A call that was given up as lost may still be settled by its own worker,
    * until a revision or a later try has relied on the loss. Returns whether it was stored.
    */
-  async settle(key: CallKey, { submission, ...ending }: Settlement): Promise<boolean> {
+  async settle(
+    council: Owner,
+    key: CallKey,
+    { submission, ...ending }: Settlement,
+  ): Promise<boolean> {
+    const { blocks } = formatOf(council);
     const { council_id, epoch, turn } = key;
     const row = await this.#db
       .selectFrom("calls")
@@ -122,14 +127,14 @@ export class Journal {
       .where((where) => where.and({ council_id, epoch, turn }))
       .orderBy("try", "desc")
       .executeTakeFirstOrThrow();
-    const earlier = await this.#store.node(callBlock, row.call_id);
+    const earlier = await this.#store.node(blocks.call, row.call_id);
     if (row.try !== key.try || row.revision !== null || earlier.outcome !== "lost") return false;
 
     const batch = new Batch();
-    const call_id = batch.node(callBlock, {
+    const call_id = batch.node(blocks.call, {
       ...earlier,
       ...ending,
-      submission: submission ? batch.node(submissionSchema, submission) : null,
+      submission: submission ? batch.node(blocks.submission, submission) : null,
     });
     // Nothing links the earlier record, and it is this call's alone.
     await this.#db.deleteFrom("blocks").where("cid", "=", row.call_id).execute();

@@ -6,6 +6,7 @@ import type { Engine } from "./sql/engine.ts";
 import { GroupCommit } from "./sql/group.ts";
 import { atomically, openStore } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
+import { Stalls } from "./stalls.ts";
 import { Transaction, type Signer } from "./transaction.ts";
 import { Watch } from "./watch.ts";
 
@@ -17,6 +18,7 @@ export class Ledger extends Reader {
   readonly engine: Engine;
   readonly apiKeys: ApiKeys;
   readonly watch: Watch;
+  readonly stalls: Stalls;
   /** Told of each revision that this process has committed. */
   onRevision: (manifest: Manifest) => void = () => undefined;
   readonly #cache: BlockCache;
@@ -28,6 +30,7 @@ export class Ledger extends Reader {
     this.engine = engine;
     this.apiKeys = new ApiKeys(engine);
     this.watch = new Watch(engine.db);
+    this.stalls = new Stalls(engine.db, (id) => this.watch.changed(id));
     this.#signer = signer;
     this.#cache = cache;
     this.#group = engine.hasOneWriter ? new GroupCommit(engine) : null;

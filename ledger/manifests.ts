@@ -1,14 +1,16 @@
 // A manifest as the rules see it, and as blocks.
 import type { z } from "zod";
-import { submissionSchema, type Submission } from "../core/record/call.ts";
-import { FORMAT, type Manifest } from "../core/record/council.ts";
+import { formatOf } from "../core/engine/versions.ts";
+import type { Submission } from "../core/record/call.ts";
+import type { Manifest } from "../core/record/council.ts";
 import type { BlockReader } from "./block-reader.ts";
-import type { Batch } from "./blocks.ts";
-import { LINKED_FIELDS, LINKED_LISTS, manifestBlock, type ManifestBlock } from "./format.ts";
+import { type Batch, NewerBlock } from "./blocks.ts";
+import type { ManifestBlock } from "../core/record/blocks.ts";
+import type { Format } from "../core/record/format.ts";
+import { anyManifest, newerFormatOf } from "./formats.ts";
 
-type Table<T> = [name: keyof T, schema: z.ZodType<object>][];
-const fields = Object.entries(LINKED_FIELDS) as Table<typeof LINKED_FIELDS>;
-const lists = Object.entries(LINKED_LISTS) as Table<typeof LINKED_LISTS>;
+const entriesOf = <Schemas extends object>(schemas: Schemas) =>
+  Object.entries(schemas) as [name: keyof Schemas, schema: z.ZodType<object>][];
 
 const sourcesOf = ({ brief, panel, previous_verdict }: ManifestBlock): Manifest["sources"] => ({
   brief,
@@ -23,22 +25,33 @@ type Unwritten = Omit<Manifest, "manifest_id" | "sources">;
 export function writeManifest(batch: Batch, unwritten: Unwritten): Manifest {
   // A council that came from a manifest still carries that manifest's own id and sources.
   const { manifest_id: _id, sources: _sources, ...manifest } = unwritten as Manifest;
+  const { fields, lists } = formatOf(manifest).blocks;
   const links = [
-    ...fields.map(([name, schema]) => [name, manifest[name] && batch.node(schema, manifest[name])]),
-    ...lists.map(([name, schema]) => [name, manifest[name].map((one) => batch.node(schema, one))]),
+    ...entriesOf(fields).map(([name, schema]) => [
+      name,
+      manifest[name] && batch.node(schema, manifest[name]),
+    ]),
+    ...entriesOf(lists).map(([name, schema]) => [
+      name,
+      manifest[name].map((one) => batch.node(schema, one)),
+    ]),
   ];
   const block: ManifestBlock = {
     ...manifest,
-    format: FORMAT,
+    acts: [],
     rounds: manifest.rounds.map((round) => ({ ...round, submissions: ids(round.submissions) })),
     controller_turns: ids(manifest.controller_turns),
     ...Object.fromEntries(links),
   };
-  return { ...manifest, manifest_id: batch.node(manifestBlock, block), sources: sourcesOf(block) };
+  return { ...manifest, manifest_id: batch.node(anyManifest, block), sources: sourcesOf(block) };
 }
 
-export const readSubmission = async (store: BlockReader, id: string): Promise<Submission> => ({
-  ...(await store.node(submissionSchema, id)),
+export const readSubmission = async (
+  store: BlockReader,
+  { blocks }: Format,
+  id: string,
+): Promise<Submission> => ({
+  ...(await store.node(blocks.submission, id)),
   id,
 });
 
@@ -49,22 +62,33 @@ const abridged = (block: ManifestBlock): ManifestBlock => ({
   controller_turns: [],
 });
 
+async function readManifestBlock(store: BlockReader, id: string): Promise<ManifestBlock> {
+  try {
+    return await store.node(anyManifest, id);
+  } catch (error) {
+    const newer = await newerFormatOf("manifest", (cid) => store.find(cid), id);
+    throw newer ? new NewerBlock(id, newer) : error;
+  }
+}
+
 export const readManifest = (
   store: BlockReader,
   id: string,
   form: "whole" | "abridged" = "whole",
 ): Promise<Manifest> =>
   store.cached("blocks", `${form} manifest ${id}`, async () => {
-    const stored = await store.node(manifestBlock, id);
+    const stored = await readManifestBlock(store, id);
+    const format = formatOf(stored);
+    const { fields, lists } = format.blocks;
     const block = form === "whole" ? stored : abridged(stored);
     const submissions = (cids: string[]): Promise<Submission[]> =>
-      Promise.all(cids.map((cid) => readSubmission(store, cid)));
+      Promise.all(cids.map((cid) => readSubmission(store, format, cid)));
     const expanded = await Promise.all([
-      ...fields.map(async ([name, schema]) => [
+      ...entriesOf(fields).map(async ([name, schema]) => [
         name,
         block[name] && (await store.node(schema, block[name])),
       ]),
-      ...lists.map(async ([name, schema]) => [
+      ...entriesOf(lists).map(async ([name, schema]) => [
         name,
         await Promise.all(block[name].map((cid) => store.node(schema, cid))),
       ]),

@@ -13,7 +13,7 @@ import {
 } from "../core/evidence/pack.ts";
 import type { BlockReader } from "./block-reader.ts";
 import { CHUNK_BYTES, chunkListSchema, DamagedBlock, MOST_BYTES, type Batch } from "./blocks.ts";
-import { itemBlock, packBlock, pageBlock, SPANS_A_PAGE } from "./format.ts";
+import { itemBlock, packBlock, pageBlock, SPANS_A_PAGE } from "../core/record/blocks.ts";
 
 /** As `batch.bytes`, a chunk at a time. */
 export async function writeBytes(batch: Batch, bytes: Uint8Array): Promise<string> {

@@ -84,14 +84,12 @@ async function collect(
 }
 
 async function requireStill(db: Database, id: string): Promise<void> {
-  const row = await db
-    .selectFrom("councils")
-    .select("status")
-    .where("id", "=", id)
-    .executeTakeFirst();
+  const row = await db.selectFrom("councils").selectAll().where("id", "=", id).executeTakeFirst();
   if (!row) throw new Refusal("not_found", "There is no council with that id.");
   const open = db.selectFrom("calls").select("try").where("lease_until", "is not", null);
-  if (row.status === "in_progress" || (await open.where("council_id", "=", id).executeTakeFirst()))
+  // A stalled council may be past pausing, since that takes a commit too.
+  const isMoving = row.status === "in_progress" && !row.stall;
+  if (isMoving || (await open.where("council_id", "=", id).executeTakeFirst()))
     throw new Refusal(
       "not_allowed",
       "The council is at work. Pause it, and let its calls in flight end.",

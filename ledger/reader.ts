@@ -1,12 +1,11 @@
 import { sql } from "kysely";
-import type { Manifest, State, Status } from "../core/record/council.ts";
+import type { Manifest, State, Status, Journalled } from "../core/record/council.ts";
 import type { Pack } from "../core/evidence/pack.ts";
 import { invalidField, Refusal } from "../core/base/refusal.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
-import type { Root } from "./bundle.ts";
 import type { Database } from "./sql/tables.ts";
-import { receiptBlock, type Receipt } from "./format.ts";
+import { receiptBlock, type Receipt, type Root } from "../core/record/blocks.ts";
 import { Journal } from "./journal.ts";
 import { readManifest } from "./manifests.ts";
 import { Outbox } from "./outbox.ts";
@@ -67,9 +66,14 @@ export class Reader {
     return readPack(this.blocks, manifest.evidence_pack_id);
   }
 
-  async state(id: string): Promise<State<Manifest>> {
+  async journalled(id: string): Promise<Journalled<Manifest>> {
     const council = await this.head(id);
-    return { council, pack: await this.pack(council), calls: await this.journal.calls(id) };
+    return { council, calls: await this.journal.calls(council) };
+  }
+
+  async state(id: string): Promise<State<Manifest>> {
+    const { council, calls } = await this.journalled(id);
+    return { council, pack: await this.pack(council), calls };
   }
 
   /** Oldest first. */

@@ -3,7 +3,7 @@ import { createPublicKey, sign, verify, type KeyObject } from "node:crypto";
 import * as dagCbor from "@ipld/dag-cbor";
 import { base58btc } from "multiformats/bases/base58";
 import { CID } from "multiformats/cid";
-import type { Receipt } from "./format.ts";
+import type { Receipt } from "../core/record/blocks.ts";
 
 const DID = "did:key:";
 /** The multicodec of an Ed25519 public key. */

@@ -2,7 +2,7 @@ import type { Change, Manifest } from "../core/record/council.ts";
 import { brokenInvariants } from "../core/engine/invariants.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { Batch } from "./blocks.ts";
-import { receiptBlock } from "./format.ts";
+import { receiptBlock } from "../core/record/blocks.ts";
 import { writeManifest } from "./manifests.ts";
 import { forIndex, forSearch, Reader, type CommandKey } from "./reader.ts";
 import { receiptFor, type SigningKey } from "./receipts.ts";
@@ -34,7 +34,7 @@ export class Transaction extends Reader {
     const broken = brokenInvariants({
       parent,
       child: council,
-      calls: await this.journal.calls(id),
+      calls: await this.journal.calls(council),
     });
     if (broken.length > 0)
       throw new Error(`Council ${id} would break: ${broken.map(({ rule }) => rule).join("; ")}`);
@@ -89,13 +89,13 @@ export class Transaction extends Reader {
       .execute();
   }
 
-  /** Tells the sweep that the workflow has seen this revision. */
+  /** Tells the sweep that the workflow has seen this revision, and so is not stalled. */
   async notice({ council_id, revision }: Manifest): Promise<void> {
     await this.db
       .updateTable("councils")
-      .set({ noticed: revision })
+      .set({ noticed: revision, stall: null, stalled_at: null })
       .where("id", "=", council_id)
-      .where("noticed", "<", revision)
+      .where((row) => row("noticed", "<", revision).or("stall", "is not", null))
       .execute();
   }
 }

@@ -8,9 +8,12 @@ import type { Database } from "./sql/tables.ts";
 
 const LOOK_AGAIN_MS = 100;
 
-/** It rises with each revision, and as each call opens and settles. */
-const PULSE = sql<number>`revision + (
+/** It changes with each revision, as each call opens and settles, and as a stall begins and ends. */
+const PULSE = sql<number>`coalesce(stalled_at, 0) + revision + (
   select 2 * count(*) - count(lease_until) from calls where council_id = councils.id)`;
+
+/** Keeps an id apart from the emitter's own events, such as "error". */
+const EVENT = "council ";
 
 export class Watch {
   readonly #db: Database;
@@ -22,9 +25,8 @@ export class Watch {
   }
 
   #councils(): string[] {
-    return this.#waiting
-      .eventNames()
-      .flatMap((name) => /^council (.*)/s.exec(String(name))?.[1] ?? []);
+    const names = this.#waiting.eventNames().map(String);
+    return names.flatMap((name) => (name.startsWith(EVENT) ? name.slice(EVENT.length) : []));
   }
 
   async #look(): Promise<void> {
@@ -48,12 +50,12 @@ export class Watch {
   }
 
   changed(councilId: string): void {
-    this.#waiting.emit(`council ${councilId}`);
+    this.#waiting.emit(EVENT + councilId);
   }
 
   /** Resolves when the council may have changed, or `signal` fires. Call it before reading, so as to miss nothing. */
   async next(councilId: string, signal: AbortSignal): Promise<void> {
-    const change = once(this.#waiting, `council ${forIndex(councilId)}`, { signal });
+    const change = once(this.#waiting, EVENT + forIndex(councilId), { signal });
     if (!this.#looking) void this.#look();
     await change.catch(() => undefined);
   }

@@ -6,6 +6,9 @@ import { byteLength, clip, oneLine, plural } from "../core/base/text.ts";
 /** A file that cannot be taken. Its message follows the file's name. */
 export class Unreadable extends Error {}
 
+/** A sound file, perhaps, that takes too much to read. */
+export class OverLimit extends Unreadable {}
+
 // In characters. A passage should make one point, and be short enough to quote.
 export const SHORTEST = 100;
 export const LONGEST = 1200;
@@ -36,7 +39,7 @@ export const leftOut = (count: number, noun: string): string[] =>
 
 export function refuseZipBomb(size: number): void {
   if (size > MOST_PACK_BYTES)
-    throw new Unreadable("swells past the limit of 100 MB when it is read");
+    throw new OverLimit("swells past the limit of 100 MB when it is read");
 }
 
 /** Cuts at the last line end, sentence end or space that leaves a piece of a fair size. */

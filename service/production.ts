@@ -5,11 +5,11 @@ import { baseUrlSchema, SettingsError } from "../activities/models/config.ts";
 import type { WebhookSettings } from "../activities/webhooks.ts";
 import type { AccessSettings } from "../api/access.ts";
 import { keyNameSchema, roleSchema } from "../core/contract/roles.ts";
-import { withLimits, type Meters } from "../core/record/budget.ts";
 import { listedHostSchema } from "../core/contract/callback.ts";
 import type { Ceiling } from "../core/record/ceiling.ts";
 import { wholeIn } from "../core/base/fields.ts";
 import { budgetRequest } from "../core/contract/requests.ts";
+import { inStoredUnits } from "../core/record/budget.ts";
 
 const flag = z.stringbool({ error: "must be true or false" });
 
@@ -128,7 +128,7 @@ export function productionSettings(
   env: Variables,
   config: z.infer<typeof productionConfig>,
 ): Production {
-  const limits = Object.entries(withLimits({} as Meters, config.budget_ceiling));
+  const limits = Object.entries(inStoredUnits(config.budget_ceiling));
   return {
     temporal: temporalSettings(env),
     access: {

@@ -3,7 +3,7 @@ import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
 import type { Message } from "../../core/record/call.ts";
 import { hash } from "../../core/base/seeded.ts";
-import { boundsOf, type WireSchema } from "../../core/engine/turn/wire.ts";
+import type { FullSchema } from "../../core/engine/turn/wire.ts";
 import { BadChatRequest, type ChatModel } from "../chat-server.ts";
 import { weightsName, type Job } from "./start.ts";
 
@@ -48,13 +48,13 @@ export interface Runtime {
 /** Low enough to keep a small model on the evidence, and high enough for a repair to differ. */
 const TEMPERATURE = 0.3;
 
-/** The wire schema with its list bounds put back: without them a small model may never end a list. */
-function grammarSchema(schema: WireSchema): object {
+/** Every list gets a bound: without one a small model may never end it. */
+function grammarSchema(schema: FullSchema): object {
   if (schema.anyOf) return { oneOf: schema.anyOf.map(grammarSchema) };
   if (schema.enum) return { enum: schema.enum };
   if (schema.items) {
-    const { least, most } = boundsOf(schema);
-    return { type: "array", items: grammarSchema(schema.items), minItems: least, maxItems: most };
+    const { minItems = 0, maxItems = 10 } = schema;
+    return { type: "array", items: grammarSchema(schema.items), minItems, maxItems };
   }
   if (!schema.properties) return { type: schema.type };
   const fields = Object.entries(schema.properties).map(([name, field]) => [

@@ -11,6 +11,8 @@ export type Exchange =
   | { kind: "broken"; sent: boolean; message: string };
 
 export interface Outgoing {
+  /** What the call is for, such as "analysis". It goes in a header, for a gateway's log or a test's server. */
+  kind: string;
   model: string;
   parts: Part[];
   schema: WireSchema;
@@ -19,7 +21,7 @@ export interface Outgoing {
 
 const MOST_BODY_BYTES = 16_000_000;
 
-const PLAIN_HEADERS = /^(accept|content-type|user-agent)$/;
+const PLAIN_HEADERS = /^(accept|content-type|user-agent|council-turn)$/;
 
 const NEVER_CONNECTED =
   /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|UND_ERR_CONNECT_TIMEOUT)$|CERT/;
@@ -107,7 +109,10 @@ export class ChatClient {
 
   async send(outgoing: Outgoing, signal: AbortSignal): Promise<Exchange> {
     try {
-      const call = this.#openai.chat.completions.create(bodyOf(outgoing), { signal });
+      const call = this.#openai.chat.completions.create(bodyOf(outgoing), {
+        signal,
+        headers: { "council-turn": outgoing.kind },
+      });
       const response = await call.asResponse();
       const { status, headers } = response;
       return { kind: "response", status, headers, body: parsed(await response.text()) };

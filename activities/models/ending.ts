@@ -3,7 +3,7 @@ import type { Ending, Outcome, SubmissionFacts } from "../../core/record/call.ts
 import { NOTHING } from "../../core/record/models.ts";
 import { clip, oneLine } from "../../core/base/text.ts";
 import { atReservation, chargeFor, wasCut, type Charge } from "../../core/engine/turn/charge.ts";
-import { judge, withoutReasoning } from "../../core/engine/turn/judge.ts";
+import { judge, withoutReasoning, type Judgement } from "../../core/engine/turn/judge.ts";
 import type { ModelRequest } from "../../core/engine/turn/request.ts";
 import type { Exchange } from "./client.ts";
 import { readCompletion, type Completion } from "./completion.ts";
@@ -56,6 +56,16 @@ function faulted(context: CallContext, fault: Fault, charge: Charge): Ended {
   };
 }
 
+/** A protocol's check may throw. The reply is paid for, so it is recorded all the same. */
+function judgeSafely(request: ModelRequest, text: string): Judgement {
+  try {
+    return judge(request, text);
+  } catch (error) {
+    const problem = clip(`Council itself failed to check the reply: ${String(error)}`, 400);
+    return { outcome: "invalid", problems: [problem] };
+  }
+}
+
 function completed(
   context: CallContext,
   { content, usage }: Completion,
@@ -98,7 +108,7 @@ function completed(
     );
   }
 
-  const judged = judge(request, text);
+  const judged = judgeSafely(request, text);
   const problems = judged.problems.map((problem) => context.mask(problem).toWellFormed());
   if (judged.outcome === "invalid") return { ...unanswered("invalid", ""), problems };
   const { outcome, accepted, reply, derived } = judged;

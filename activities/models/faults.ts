@@ -4,6 +4,7 @@ import type { Outcome } from "../../core/record/call.ts";
 
 export interface Fault {
   outcome: Outcome;
+  status: number | null;
   message: string;
   retryAfterMs: number | null;
   /** Set when the model did write something, which the provider may bill. */
@@ -100,6 +101,7 @@ export function faultOf(httpStatus: number, headers: Headers, body: unknown): Fa
   );
   return {
     outcome,
+    status,
     message: `${status === null ? "An error in the reply" : `HTTP ${status}`}: ${said}`,
     retryAfterMs: outcome === "failed" ? retryAfterMs : null,
     written: outcome === "invalid" ? (error.failed_generation ?? "") : null,

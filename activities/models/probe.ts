@@ -6,7 +6,10 @@ import type { Turn } from "../../core/protocols/protocol.ts";
 import { instruction } from "../../core/protocols/shared/parts.ts";
 import { buildRequest } from "../../core/engine/turn/request.ts";
 import { stepDown } from "../../core/engine/turn/tries.ts";
+import type { Exchange } from "./client.ts";
+import { readCompletion } from "./completion.ts";
 import { endingOf } from "./ending.ts";
+import { faultOf } from "./faults.ts";
 import type { Providers } from "./providers.ts";
 
 const TURN: Turn = {
@@ -25,9 +28,19 @@ const MOST_REQUESTS = 4;
 export interface Probe {
   outcome: Outcome;
   problem: string;
+  /** Of the HTTP response, or of an error inside it. */
+  status: number | null;
   dialect: Dialect;
   /** Whether the provider reported usage that could be believed. */
   metered: boolean;
+}
+
+function statusOf(exchange: Exchange): number | null {
+  if (exchange.kind === "broken") return null;
+  const { status, headers, body } = exchange;
+  if (status >= 300) return status;
+  const { content } = readCompletion(body, false);
+  return content.kind === "error" ? faultOf(status, headers, content.error).status : status;
 }
 
 export async function probe({ byName, mask }: Providers, model: PinnedModel): Promise<Probe> {
@@ -41,13 +54,19 @@ export async function probe({ byName, mask }: Providers, model: PinnedModel): Pr
   for (let sent = 1; ; sent++) {
     const settings = { ...dialect, output_cap: request.outputCap, temperature: model.temperature };
     const exchange = await client.send(
-      { ...request, model: model.model, settings },
+      { ...request, kind: "probe", model: model.model, settings },
       AbortSignal.timeout(DEADLINE_MS),
     );
     const { outcome, problems, usage } = endingOf(context, exchange);
     const next = stepDown(dialect, { outcome, settings });
     if (next === dialect || sent === MOST_REQUESTS) {
-      return { outcome, problem: problems.join(" "), dialect, metered: Boolean(usage?.input) };
+      return {
+        outcome,
+        problem: problems.join(" "),
+        status: statusOf(exchange),
+        dialect,
+        metered: Boolean(usage?.input),
+      };
     }
     dialect = next;
   }

@@ -14,6 +14,8 @@ export interface Profile extends Dialect {
   max_concurrent: number;
   /** `usage.cost` is what the call was charged. */
   states_cost: boolean;
+  /** Its schemas may have `minItems` and `maxItems`. Others are told a list's bounds in words alone. */
+  takes_bounds?: true;
 }
 
 const generic: Profile = {
@@ -78,6 +80,12 @@ export const profileAt = (baseUrl: string): Profile =>
 
 /** The two models that the service brings along. */
 export const BUILT_IN = {
-  local: { ...generic, reasoning_tokens: 0, deadline_seconds: 3600, max_concurrent: 1 },
-  rehearsal: { ...generic, reasoning_tokens: 0, max_concurrent: 1000 },
+  local: {
+    ...generic,
+    reasoning_tokens: 0,
+    deadline_seconds: 3600,
+    max_concurrent: 1,
+    takes_bounds: true,
+  },
+  rehearsal: { ...generic, reasoning_tokens: 0, max_concurrent: 1000, takes_bounds: true },
 } satisfies Record<string, Profile>;

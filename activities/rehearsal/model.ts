@@ -2,7 +2,8 @@
 import { OTHER } from "../../core/protocols/shared/positions.ts";
 import { hash } from "../../core/base/seeded.ts";
 import { byteLength, clipBytes } from "../../core/base/text.ts";
-import { sampleOf, type Sampler, type WireSchema } from "../../core/engine/turn/wire.ts";
+import { sampleOf, type Sampler } from "../../core/engine/turn/sample.ts";
+import { type WireSchema, boundsInWords, type FullSchema } from "../../core/engine/turn/wire.ts";
 import { REHEARSAL } from "../../core/record/models.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
 
@@ -45,6 +46,25 @@ function memberAt(path: string): number | undefined {
   return Number(/\d+/.exec(path)?.[0] ?? 0) + answered + 1;
 }
 
+/** No list of a reply is longer. */
+const LONGEST_LIST = 50;
+
+/** Every pair of bounds, by the words that a model is told them in. */
+const BOUNDS = new Map(
+  Array.from({ length: LONGEST_LIST + 1 }, (_, maxItems) =>
+    Array.from({ length: maxItems + 1 }, (__, minItems) => ({ minItems, maxItems })),
+  )
+    .flat()
+    .map((bounds) => [boundsInWords(bounds), bounds]),
+);
+
+/** Set up as some other provider, it is sent no more than that provider's model would be: the words alone. */
+function boundsOf(list: FullSchema): FullSchema {
+  const { maxItems, description = "" } = list;
+  if (maxItems !== undefined) return list;
+  return BOUNDS.get(description.slice(description.lastIndexOf("("))) ?? {};
+}
+
 function samplerFor(prompt: string, length: number): Sampler {
   const seed = hash(prompt);
   const roll = (path: string, sides: number): number => hash(`${seed}${path}`) % sides;
@@ -69,8 +89,12 @@ function samplerFor(prompt: string, length: number): Sampler {
       );
     },
     number: (path) => (55 + roll(path, 40)) / 100,
-    length: ({ least, most }, path) =>
-      FRAMING.test(path) ? least : Math.min(Math.max(least, path === "/look_ups" ? 1 : 2), most),
+    length(list, path) {
+      const { minItems: least = 0, maxItems: most = Infinity } = boundsOf(list);
+      return FRAMING.test(path)
+        ? least
+        : Math.min(Math.max(least, path === "/look_ups" ? 1 : 2), most);
+    },
   };
 }
 

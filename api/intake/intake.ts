@@ -11,7 +11,7 @@ import { invalidField, invalidFields, Refusal, type FieldError } from "../../cor
 import type { Batch } from "../../ledger/blocks.ts";
 import { writeBytes, writeContent } from "../../ledger/packs.ts";
 import { quoted, type Upload } from "./multipart.ts";
-import { FileReader, type Job, type Result } from "../../readers/process/parent.ts";
+import { FileReader, type Job, type Result, type Refused } from "../../readers/process/parent.ts";
 import { readProse } from "../../readers/prose.ts";
 
 /** Text up to this size is split at once, which is quicker than starting a process. */
@@ -30,6 +30,8 @@ interface Wanted {
   item: OfferedItem;
   from: Job | Content;
   pointer: string;
+  /** Its place among the uploads, if it is one. */
+  upload?: number;
 }
 
 function storedFile({ id, file, text }: OfferedItem, current: Item[], pointer: string): Content {
@@ -53,6 +55,10 @@ function storedFile({ id, file, text }: OfferedItem, current: Item[], pointer: s
 /** The listed items in their order, and then each upload that none of them labels. */
 function wantedBy({ evidence = [], uploads }: Offered, current: Item[]): Wanted[] {
   const unclaimed = new Set(uploads);
+  const uploaded = (item: OfferedItem, from: Upload): Wanted => {
+    const upload = uploads.indexOf(from);
+    return { item, from, upload, pointer: `/files/${upload}` };
+  };
   const listed = evidence.map((item, index): Wanted => {
     const pointer = `/evidence/${index}`;
     if (item.file === undefined)
@@ -66,14 +72,9 @@ function wantedBy({ evidence = [], uploads }: Offered, current: Item[]): Wanted[
         "cannot stand beside an upload. Make it an item of its own",
       );
     unclaimed.delete(upload);
-    return { item, pointer: `/files/${uploads.indexOf(upload)}`, from: upload };
+    return uploaded(item, upload);
   });
-  const others = [...unclaimed].map((upload) => ({
-    item: {},
-    pointer: `/files/${uploads.indexOf(upload)}`,
-    from: upload,
-  }));
-  return [...listed, ...others];
+  return [...listed, ...[...unclaimed].map((upload) => uploaded({}, upload))];
 }
 
 type Read = (job: Job) => Promise<Result>;
@@ -84,7 +85,7 @@ async function contentOf(
   job: Job,
   current: Item[],
   read: Read,
-): Promise<Content | string> {
+): Promise<Content | Refused> {
   const { name, bytes } = job;
   const original = await writeBytes(batch, bytes);
   const known = current.find(
@@ -92,7 +93,7 @@ async function contentOf(
   );
   if (known) return known.content;
   const result = await read(job);
-  if ("refused" in result) return result.refused;
+  if ("refused" in result) return result;
   const file =
     name === null ? null : { name, size: bytes.length, read_as: result.kind, notes: result.notes };
   return writeContent(batch, original, { file, text: result.text ?? bytes, spans: result.spans });
@@ -106,14 +107,16 @@ async function offersOf(
 ): Promise<Offer[]> {
   const offers: Offer[] = [];
   const errors: FieldError[] = [];
+  const unreadable: { file: number; reason: string }[] = [];
   let size = 0;
-  for (const { item, from, pointer } of wanted) {
+  for (const { item, from, pointer, upload } of wanted) {
     const content = "links" in from ? from : await contentOf(batch, from, current, read);
-    if (typeof content === "string") {
+    if ("refused" in content) {
       const name = "name" in from && from.name !== null ? quoted(from.name) : "The text";
-      errors.push({ pointer, detail: `${name} ${content}` });
+      errors.push({ pointer, detail: `${name} ${content.refused}` });
+      if (upload !== undefined) unreadable.push({ file: upload, reason: content.refused });
       // Past a limit of time or memory, the rest of the files might each take as long.
-      if (content.includes("the limit")) break;
+      if (content.isOverLimit) break;
       continue;
     }
     if ((size += content.bytes.length) > MOST_PACK_BYTES)
@@ -121,7 +124,7 @@ async function offersOf(
     const { id, label = null, source = null, as_of = null } = item;
     offers.push({ id, label, source, as_of, content });
   }
-  if (errors.length > 0) throw invalidFields(errors);
+  if (errors.length > 0) throw invalidFields(errors, { unreadable });
   return offers;
 }
 

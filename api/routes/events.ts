@@ -62,7 +62,7 @@ export function eventRoutes(app: App, { ledger, authenticator, closing }: Contex
         }),
         headers: z.looseObject({ "last-event-id": wholeIn(0, 1e9).optional() }),
         response: {
-          ...answersWith("text/event-stream", "Events named revision, seat and spend"),
+          ...answersWith("text/event-stream", "Events named revision, seat, spend and stall"),
           204: z.null().describe("There will be no more"),
         },
       },

@@ -46,7 +46,8 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
     async ({ params, query }, reply) => {
       const head = await ledger.head(params.id);
       void reply.type(`${REPORT_TYPES[query.format]}; charset=utf-8`);
-      return renderReport(head, await ledger.pack(head), query);
+      const stall = await ledger.stalls.of(head);
+      return renderReport(head, await ledger.pack(head), { ...query, stall });
     },
   );
 

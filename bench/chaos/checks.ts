@@ -55,7 +55,7 @@ async function faultsOf(
   run: Run,
 ): Promise<string[]> {
   const chain = await ledger.revisions(head.council_id, { from: 1, limit: 10_000 });
-  const calls = await ledger.journal.calls(head.council_id);
+  const calls = await ledger.journal.calls(head);
   const [repeated, lost] = [
     repeatedIn(requests),
     calls.filter(({ outcome }) => outcome === "lost"),

@@ -5,6 +5,7 @@ import { hasCode } from "../../client/transport.ts";
 import type { Manifest } from "../../client/types.ts";
 import { withConnection, type Connection } from "../connection.ts";
 import { Failure } from "../../core/base/failure.ts";
+import { tooSmallInWords } from "../../core/wording/phrases.ts";
 import { asJson } from "../terminal/style.ts";
 import { requireReachable } from "./expect.ts";
 import { budgetOf, given, modelsOf, type ModelFlags, type OutputFlags } from "./flags.ts";
@@ -87,7 +88,9 @@ export function resume(prefix: string, flags: ResumeFlags): Promise<void> {
     return client.resume(id, { ...request, note }, { idempotencyKey }).catch((error: unknown) => {
       const isStuck = hasCode(error, "not_allowed", "budget_too_small") && needOf(head);
       if (!isStuck) throw error;
-      const why = error.message.replace(/ Resume with suggested_budget.*/, "");
+      const { limit, needed } = error.problem;
+      const why =
+        typeof limit === "string" ? tooSmallInWords(limit, Number(needed)) : error.message;
       throw new Failure([why, ...waysOnInWords(head, null)].join("\n"));
     });
   });

@@ -20,6 +20,7 @@ function waysOn(head: Listed): string[] {
       return head.status === "in_progress" ? [`council watch ${id}`] : [];
     case "start":
     case "paused":
+    case "fault":
       return [resume];
     case "approval":
       return [

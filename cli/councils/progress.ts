@@ -11,7 +11,7 @@ import {
   type Stage,
 } from "../../client/shown/live.ts";
 import { metersOf, percent } from "../../client/shown/words.ts";
-import { fitted, padded, painter, plain, widest, widthOf } from "../terminal/style.ts";
+import { fitted, padded, painter, plain, widest, widthOf, wrapped } from "../terminal/style.ts";
 
 const { stderr } = process;
 const paint = painter(stderr);
@@ -26,12 +26,14 @@ const DOING = {
   failed: "failed",
 };
 
-function seatInWords({ state, remark, submission }: Seat): string {
+type PositionForm = (confidence: string, option: string) => string;
+const IN_COLUMNS: PositionForm = (confidence, option) => `${confidence.padStart(4)}  ${option}`;
+const IN_A_LINE: PositionForm = (confidence, option) => `${option} (${confidence})`;
+
+function seatInWords({ state, remark, submission }: Seat, form = IN_COLUMNS): string {
   if (state !== "answered") return plain(remark ? `${DOING[state]}: ${remark}` : DOING[state]);
   const position = submission && positionIn(submission);
-  return position
-    ? `${percent(position.confidence).padStart(4)}  ${plain(position.option)}`
-    : "answered";
+  return position ? form(percent(position.confidence), plain(position.option)) : "answered";
 }
 
 /** Money and calls always, and any other limit that is coming near. */
@@ -78,6 +80,7 @@ function redrawing(): Draw {
     }
     const turn = isLast ? undefined : controllerTurn(live);
     const remark = turn && remarkOn(turn);
+    const { stall } = live.head;
     const frame = fit([
       ...stages.filter((stage) => !isOver(stage)).flatMap((stage) => stageLines(stage, !isLast)),
       ...(turn
@@ -85,6 +88,7 @@ function redrawing(): Draw {
             `${markOf(turn.state, true)} ${controllerTask(turn)}${remark ? paint("dim", ` ${plain(remark)}`) : ""}`,
           ]
         : []),
+      ...(stall ? wrapped(paint("yellow", plain(stall.message)), stderr).split("\n") : []),
       paint("dim", spendInWords(live)),
     ]);
     if (isLast) screen.persist(frame);
@@ -102,12 +106,13 @@ function lineByLine(): Draw {
           .filter(({ state }) => state === "answered" || state === "failed")
           .map((seat) => [
             `${number} ${seat.id}`,
-            `${name}, ${plain(seat.name)}: ${seatInWords(seat).replace(/^ *(\d+%) +(.*)/, "$2 ($1)")}`,
+            `${name}, ${plain(seat.name)}: ${seatInWords(seat, IN_A_LINE)}`,
           ]),
       ),
       ...(turn
         ? [[turn.turn, plain([controllerTask(turn), remarkOn(turn)].filter(Boolean).join(": "))]]
         : []),
+      ...(live.head.stall ? [["stall", plain(live.head.stall.message)]] : []),
     ].flatMap(([key, line = ""]) =>
       told.size < told.add(`${live.head.epoch} ${key} ${line}`).size ? line : [],
     );

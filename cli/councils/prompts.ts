@@ -58,9 +58,9 @@ export async function proposalInWords(
   const panel = proposedPanel(approval);
   if (panel) return panel;
   const { blocks } = await client.reportBlocks(head.council_id);
-  const at = (title: RegExp): number =>
-    blocks.findIndex((block) => block.type === "heading" && title.test(block.text));
-  return toTerminal(blocks.slice(Math.max(0, at(/^Proposal /)), at(/^Brief$/)), output);
+  const at = (section: string): number =>
+    blocks.findIndex((block) => block.type === "heading" && block.section === section);
+  return toTerminal(blocks.slice(Math.max(0, at("proposal")), at("brief")), output);
 }
 
 type Way = [label: string, choose: () => Promise<Choice>];
@@ -99,6 +99,7 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
     case "start":
       return [];
     case "paused":
+    case "fault":
       return [plainly("Resume", resume({}))];
     case "approval": {
       const { id: approval, subject } = need.approval;
@@ -167,7 +168,7 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
 /** The signal withdraws the question, as when someone has answered it in a browser. */
 export async function choose(head: Manifest, need: Need, signal: AbortSignal): Promise<Choice> {
   const ways = waysOn(head, need, signal);
-  if (ways.length < 2 && need.kind !== "paused" && need.kind !== "attempts")
+  if (ways.length < 2 && !["paused", "fault", "attempts"].includes(need.kind))
     return ways[0]?.[1]() ?? null;
   const options = [...ways.map(([label]) => label), "Leave it for now"].map((label, value) => ({
     label,

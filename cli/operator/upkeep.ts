@@ -11,8 +11,9 @@ import { declareLost } from "../../ledger/due.ts";
 import { purgeCouncil, purgeOrphans } from "../../ledger/purge.ts";
 import { copyStore } from "../../ledger/sql/copy.ts";
 import { shownAddress, type Engine } from "../../ledger/sql/engine.ts";
-import { openStore, run } from "../../ledger/sql/store.ts";
+import { openStore, run, versionOf } from "../../ledger/sql/store.ts";
 import { Failure, fileFailure } from "../../core/base/failure.ts";
+import { MIGRATIONS } from "../../ledger/sql/migrations.ts";
 import { logFor } from "../../service/observe/log.ts";
 import { readSettings, type Settings } from "../../service/settings.ts";
 import { cannotOpen } from "../../service/storage.ts";
@@ -94,8 +95,15 @@ export async function purge(
     );
 }
 
-async function withFile<T>(file: string, use: (engine: Engine) => Promise<T>): Promise<T> {
-  const engine = await openStore(file);
+/** The copy has its source's version, so that the release which made the store can restore it. */
+async function withCopyOf<T>(
+  source: Engine,
+  file: string,
+  use: (engine: Engine) => Promise<T>,
+): Promise<T> {
+  const engine = await openStore(file, {
+    migrations: MIGRATIONS.slice(0, await versionOf(source)),
+  });
   return use(engine).finally(() => engine.db.destroy());
 }
 
@@ -111,7 +119,7 @@ export async function backup(file: string, options: Options): Promise<void> {
   try {
     writeFileSync(aside, "", { mode: 0o600 });
     const councils = await withStore(settings, ({ engine }) =>
-      withFile(aside, async (copy) => {
+      withCopyOf(engine, aside, async (copy) => {
         const count = await copyStore(engine, copy);
         await run(copy.db, copy.scrub);
         return count;

@@ -53,6 +53,8 @@ async function print(
   await verifyFile(target, trust, async (result, bundle) => {
     console.error(verdictLines(result).join("\n"));
     if (result.verdict === "faulty") process.exitCode = 1;
+    // It is too new to be read.
+    else if (!result.summary) process.exitCode = 3;
     // A record that holds together is shown even so: whoever found a fault needs to look into it.
     if (!bundle || !result.summary) return;
     await show(new BlockReader(bundle.source), result.summary.manifest_id).catch(

@@ -153,10 +153,10 @@ export class FileCollector {
         };
         return await send(what, tries === 1 ? key : `${key}/${tries}`);
       } catch (error) {
-        const errors = hasCode(error, "invalid") ? (error.problem.errors ?? []) : [];
-        const refused = errors.flatMap(({ pointer, detail }) => {
-          const one = taken[Number(/^\/files\/(\d+)$/.exec(pointer)?.[1])];
-          return one?.isOptional ? { one, why: detail.replace(/^".*?" |\. .*/g, "") } : [];
+        const unreadable = hasCode(error, "invalid") ? (error.problem.unreadable ?? []) : [];
+        const refused = unreadable.flatMap(({ file, reason }) => {
+          const one = taken[file];
+          return one?.isOptional ? { one, why: reason.split(". ", 1).join() } : [];
         });
         if (refused.length === 0) throw error;
         for (const { one, why } of refused) this.#leave(one.upload.name, why);

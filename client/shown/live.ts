@@ -1,6 +1,7 @@
 // A council as it moves: its head, with what its events have told since.
 import { capitalised } from "../../core/base/text.ts";
 import type { CouncilEvent, Manifest, SeatEvent, Spend, Submission } from "../types.ts";
+import { withStall } from "./stall.ts";
 import { inWords, roundName } from "./words.ts";
 
 export interface Live {
@@ -14,6 +15,7 @@ export const liveOf = (head: Manifest): Live => ({ head, spend: head.spend, turn
 
 export function withEvent(live: Live, { type, data }: CouncilEvent): Live {
   if (type === "spend") return { ...live, spend: data };
+  if (type === "stall") return { ...live, head: withStall(live.head, data.stall) };
   if (type === "seat") {
     if (data.epoch !== live.head.epoch) return live;
     return { ...live, turns: [...live.turns.filter(({ turn }) => turn !== data.turn), data] };
@@ -98,8 +100,8 @@ const CONTROLLER: Record<string, string> = {
   framing: "Framing the question",
 };
 
-export const controllerTask = ({ turn }: SeatEvent): string =>
-  CONTROLLER[turn.replace(/-.*/, "")] ?? "Writing the ruling";
+export const controllerTask = ({ kind }: SeatEvent): string =>
+  CONTROLLER[kind] ?? "Writing the ruling";
 
 /** The controller's turn, if one is under way. */
 export const controllerTurn = ({ turns }: Live): SeatEvent | undefined =>

@@ -2,7 +2,7 @@
 import type { Approval, Budget, Listed } from "../types.ts";
 
 export type Need =
-  | { kind: "start" | "paused" }
+  | { kind: "start" | "paused" | "fault" }
   | { kind: "approval"; approval: Approval }
   /** A question from the council, or what to do after a denial. */
   | { kind: "answer"; denied: Approval | null }
@@ -38,6 +38,7 @@ export function needOf({ status, archived, blocker, approvals, next }: Listed): 
       return { kind: "model" };
     case "deadlock":
     case "paused":
+    case "fault":
       return { kind: blocker.kind };
   }
 }
@@ -45,6 +46,7 @@ export function needOf({ status, archived, blocker, approvals, next }: Listed): 
 const NEEDS: Record<Need["kind"], string> = {
   start: "Draft",
   paused: "Paused",
+  fault: "Service failed",
   approval: "Needs approval",
   answer: "Needs an answer",
   evidence: "Needs evidence",
@@ -58,6 +60,7 @@ export function stateInWords(council: Listed): string {
   const need = needOf(council);
   if (need) return NEEDS[need.kind];
   if (council.archived) return "Archived";
+  if (council.stall) return "Stalled";
   return council.status === "complete" ? "Complete" : "In progress";
 }
 

@@ -62,7 +62,7 @@ export const amountInWords = ({ tokens, cost_usd }: Estimate["likely"]): string 
 
 /** Gaps of one kind share a line. */
 export function gapsInWords({ gaps }: Estimate): string[] {
-  const unstated = gaps.filter(({ detail }) => detail === "Not stated.");
+  const unstated = gaps.filter((gap) => gap.unstated);
   const names = unstated.map(({ pointer }) => inWords(pointer.slice(1)).toLowerCase());
   return [
     ...gaps

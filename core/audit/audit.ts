@@ -1,11 +1,13 @@
 // Checks that a record tells of a process that kept the rules. A signature cannot: it only says who wrote it.
 import { checkAnswers, checkApprovals } from "./approvals.ts";
 import { found, type Finding } from "../record/findings.ts";
+import { checkBlindness } from "./blindness.ts";
 import type { History } from "./history.ts";
 import { checkCalls, checkRevisions } from "./lifecycle.ts";
 import { checkLookUps } from "./look-ups.ts";
-import { checkBudgets } from "./money.ts";
-import { checkBlindness, checkPacks } from "./requests.ts";
+import { checkAmounts } from "./money.ts";
+import { checkPacks } from "./requests.ts";
+import { checkSequence, checkReservations } from "./reservations.ts";
 import { checkRulings } from "./rulings.ts";
 import { checkCitations, checkSubmissions } from "./submissions.ts";
 
@@ -14,6 +16,7 @@ type Check = (history: History) => Finding[] | Promise<Finding[]>;
 const CHECKS: [check: Check, ifItThrows: Finding["finding"]][] = [
   [checkRevisions, "broken_invariant"],
   [checkCalls, "broken_invariant"],
+  [checkSequence, "broken_invariant"],
   [checkPacks, "pack_differs"],
   [checkLookUps, "pack_differs"],
   [checkBlindness, "blindness_broken"],
@@ -22,7 +25,8 @@ const CHECKS: [check: Check, ifItThrows: Finding["finding"]][] = [
   [checkApprovals, "approval_mismatch"],
   [checkAnswers, "approval_mismatch"],
   [checkRulings, "ruling_differs"],
-  [checkBudgets, "over_budget"],
+  [checkAmounts, "over_budget"],
+  [checkReservations, "over_budget"],
 ];
 
 export async function audit(history: History): Promise<Finding[]> {

@@ -1,24 +1,9 @@
-// Each call against the budget that was in force when it was reserved.
-import { METERS, passed } from "../record/budget.ts";
+// Each call's reservation covers its worst case, and its charge what it used.
 import type { Manifest } from "../record/council.ts";
 import { exceeds, worstCase } from "../record/models.ts";
 import { byteLength } from "../base/text.ts";
-import { found, foundIf, type Finding } from "../record/findings.ts";
-import { committed } from "../record/spend.ts";
+import { foundIf, type Finding } from "../record/findings.ts";
 import { callName, type History, type RecordedCall } from "./history.ts";
-
-/**
- * The other calls as they stood when this one was reserved: settled ones at their charge, and open ones at
- * their reservation. A call ends a moment before it is stored, so in doubt the lower figure counts.
- */
-function journalAt(call: RecordedCall, calls: RecordedCall[]): RecordedCall[] {
-  return calls.flatMap((other) => {
-    if (other.linked_in <= call.revision) return [other];
-    if (other.revision > call.revision || other.started_at > call.started_at) return [];
-    const settled = other !== call && other.ended_at <= call.started_at && !other.overrun;
-    return [settled ? other : { ...other, charged: other.reserved }];
-  });
-}
 
 /** No request has more tokens than bytes, so that is what its reservation must cover. */
 function isUnderReserved(
@@ -50,15 +35,10 @@ function checkCharge(call: RecordedCall): Finding[] {
   ];
 }
 
-export function checkBudgets({ revisions, calls }: History): Finding[] {
-  return calls.flatMap((call) => {
+export const checkAmounts = ({ revisions, calls }: History): Finding[] =>
+  calls.flatMap((call) => {
     const under = revisions[call.revision - 1];
     if (!under) return [];
-    const used = committed(under, journalAt(call, calls), 0);
-    // Time is by the service's own clock, and a call may rightly run into that limit.
-    const over = passed(under.budget, used).filter(
-      (meter) => meter !== "elapsed_ms" && call.outcome !== "unsent",
-    );
     return [
       ...checkCharge(call),
       ...foundIf(
@@ -66,9 +46,5 @@ export function checkBudgets({ revisions, calls }: History): Finding[] {
         "over_budget",
         `${callName(call)} reserved less than its worst case.`,
       ),
-      ...over.map((meter) =>
-        found("over_budget", `${callName(call)} did not fit ${METERS[meter].limit}.`),
-      ),
     ];
   });
-}

@@ -1,41 +1,35 @@
-// Who was shown what. These read the requests' words as well as their labels.
+// Each request holds the brief and the evidence that the record has, as its format shows them.
 import { isDeepStrictEqual } from "node:util";
-import type { Part } from "../record/call.ts";
 import { currentRounds, type Manifest } from "../record/council.ts";
 import type { Pack } from "../evidence/pack.ts";
 import {
-  briefPart,
-  briefShown,
-  decisionShown,
-  demandsShown,
   packParts,
   previousVerdictParts,
+  passageParts,
+  wholeBrief,
 } from "../protocols/shared/parts.ts";
-import { stringsIn } from "../base/text.ts";
-import { findProtocol } from "../engine/versions.ts";
+import { findProtocol, formatOf } from "../engine/versions.ts";
 import type { Fields } from "../record/fences.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
-import { passageParts } from "../record/material.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
 /** Without the line that opens its fence, whose title is a prompt's to choose. */
 const body = (fenced: string): string => fenced.slice(fenced.indexOf("\n"));
-
-const rendered = (fields: Fields): string => body(briefPart("", fields).text);
 
 /** Each request puts the question in one of its known forms, and has no other brief than the record does. */
 function hasTrueBrief({ parts }: RecordedCall, under: Manifest): boolean {
   const protocol = findProtocol(under);
   if (!protocol) return true;
   const { brief } = under;
-  const questions = [
-    briefShown(brief),
-    decisionShown(brief),
-    protocol.framed?.(under) ?? briefShown(brief),
-  ].map(rendered);
+  const { material } = formatOf(under);
+  const rendered = (fields: Fields): string => body(material.brief("", fields));
+  const whole = wholeBrief({ material, brief });
+  const questions = [whole, material.decision(brief), protocol.framed?.(under) ?? whole].map(
+    rendered,
+  );
   const additions = [
-    rendered(demandsShown(brief)),
-    ...previousVerdictParts(under).map(({ text }) => body(text)),
+    rendered(material.demands(brief)),
+    ...previousVerdictParts({ ...under, material }).map(({ text }) => body(text)),
   ];
   const [first = "", ...rest] = parts
     .filter(({ kind }) => kind === "brief")
@@ -49,6 +43,7 @@ function hasTruePack(
   under: Manifest,
   pack: Pack,
 ): boolean {
+  const { material } = formatOf(under);
   const evidence = parts.filter(
     ({ kind, text }) =>
       kind === "evidence" ||
@@ -57,14 +52,15 @@ function hasTruePack(
   return (
     evidence_pack_id === under.evidence_pack_id &&
     isDeepStrictEqual(evidence, [
-      ...packParts({ pack, index: under.index }),
-      ...passageParts(pack, shown),
+      ...packParts({ material, pack, index: under.index }),
+      ...passageParts({ material, pack }, shown),
     ])
   );
 }
 
-/** A turn that follows the rounds and belongs to none writes the ruling, so it must have heard them all. */
-const heardEveryone = ({ round, parts }: RecordedCall, under: Manifest): boolean =>
+/** A controller's turn that follows the rounds writes the ruling, so it must have heard them all. */
+const heardEveryone = ({ role, round, parts }: RecordedCall, under: Manifest): boolean =>
+  role !== "controller" ||
   round !== null ||
   currentRounds(under).every(({ submissions }) =>
     submissions.every(({ id }) => parts.some(({ source }) => source === id)),
@@ -93,56 +89,3 @@ export const checkPacks = (history: History): Finding[] =>
       ),
     ];
   });
-
-/** Shorter than this, two seats may well hit on the same words. */
-const TELLING_LENGTH = 30;
-
-/** The evidence is left out, since it is the same for all and was there before any answer. */
-const wordsOf = (parts: Part[]): string =>
-  parts.flatMap(({ kind, text }) => (kind === "evidence" ? [] : [text])).join("\n");
-
-/** The sentences of a reply that its seat did not get from its own request. */
-function ownWords({ submission, parts }: RecordedCall): string[] {
-  const given = wordsOf(parts.filter(({ kind }) => kind !== "repair"));
-  return stringsIn(submission?.reply).filter(
-    (text) => text.length >= TELLING_LENGTH && !given.includes(text),
-  );
-}
-
-export function checkBlindness({ revisions, calls }: History): Finding[] {
-  const blindRounds = (revisions.at(-1)?.rounds ?? []).filter(({ blind }) => blind);
-  const isBlind = ({ epoch, round }: RecordedCall): boolean =>
-    !!round &&
-    (round.blind || blindRounds.some((one) => one.epoch === epoch && one.number === round.number));
-  const authors = new Map(
-    calls.flatMap((call) =>
-      [call.id, ...(call.submission ? [call.submission.id] : [])].map((id) => [id, call] as const),
-    ),
-  );
-  const answers = calls.filter(isBlind).map((call) => ({ call, words: ownWords(call) }));
-
-  return answers.flatMap(({ call }) => {
-    const isOwn = (other: RecordedCall): boolean =>
-      other.epoch === call.epoch && other.turn === call.turn;
-    const labelled = call.parts.some(({ kind, source }) => {
-      const author = source === null ? undefined : authors.get(source);
-      return kind === "submission" || (author !== undefined && !isOwn(author));
-    });
-    const sent = wordsOf(call.parts);
-    const saidItself = calls
-      .filter((one) => isOwn(one) && one.try < call.try)
-      .map((one) => one.reply?.text ?? "")
-      .join("\n");
-    const quoted = answers.some(
-      ({ call: other, words }) =>
-        other.epoch === call.epoch &&
-        !isOwn(other) &&
-        words.some((text) => sent.includes(text) && !saidItself.includes(text)),
-    );
-    return foundIf(
-      labelled || quoted,
-      "blindness_broken",
-      `${callName(call)} is of a blind round, and was shown another's answer.`,
-    );
-  });
-}

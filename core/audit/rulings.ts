@@ -26,15 +26,29 @@ function checkReading(call: RecordedCall, { reached }: Progress): Finding[] {
   const { submission, reply, parts } = call;
   const step = reached.find(({ key }) => key === call.turn);
   if (!submission || !reply || !step) return [];
-  const prompt = { ...step.turn.prompt({ digest: true, extra: true }), check: undefined };
-  const read = judge({ prompt, parts }, reply.text);
-  const same =
-    read.outcome !== "invalid" &&
-    isDeepStrictEqual([read.reply, read.derived], [submission.reply, submission.derived]);
+  // The record does not say whether the turn was offered its extra work, which widens its schema.
+  const same = [true, false].some((extra) => {
+    const prompt = { ...step.turn.prompt({ digest: true, extra }), check: undefined };
+    const read = judge({ prompt, parts }, reply.text);
+    return (
+      read.outcome !== "invalid" &&
+      isDeepStrictEqual([read.reply, read.derived], [submission.reply, submission.derived])
+    );
+  });
   return foundIf(
     !same,
     "submission_differs",
     `${callName(call)} has a submission that is not what its reply said.`,
+  );
+}
+
+/** Other checks go by a call's role, so it must be the one that its turn has. */
+function checkRole(call: RecordedCall, { reached }: Progress): Finding[] {
+  const step = reached.find(({ key }) => key === call.turn);
+  return foundIf(
+    step !== undefined && (step.role !== call.role || step.kind !== call.kind),
+    "panel_partial",
+    `${callName(call)} does not have the role and the kind that the protocol gives its turn.`,
   );
 }
 
@@ -99,7 +113,7 @@ export async function checkRulings(history: History): Promise<Finding[]> {
     const calls = endsEpoch ? history.calls.filter(({ epoch }) => epoch === revision.epoch) : [];
     findings.push(
       checkRounds(revision, await Promise.all(opened)),
-      calls.flatMap((call) => checkReading(call, progress)),
+      calls.flatMap((call) => [...checkRole(call, progress), ...checkReading(call, progress)]),
       checkOutcome(revision, progress),
     );
   }

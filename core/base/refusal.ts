@@ -33,9 +33,9 @@ export class Refusal extends Error {
   }
 }
 
-export function invalidFields(errors: FieldError[]): Refusal {
+export function invalidFields(errors: FieldError[], facts: object = {}): Refusal {
   const shown = errors.slice(0, 5).map(({ pointer, detail }) => `${pointer || "body"}: ${detail}`);
-  return new Refusal("invalid", shown.join("; "), { errors });
+  return new Refusal("invalid", shown.join("; "), { errors, ...facts });
 }
 
 export const invalidField = (pointer: string, detail: string): Refusal =>

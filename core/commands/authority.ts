@@ -1,18 +1,18 @@
 // What only an approver may do, and what the operator's ceiling lets nobody do.
 import { invalidFields } from "../base/refusal.ts";
-import { protocolOf } from "../engine/versions.ts";
-import { DEFAULT_BUDGET, ALL_METERS, METERS, type Meter } from "../record/budget.ts";
+import { findProtocol } from "../engine/versions.ts";
+import { DEFAULT_BUDGET, ALL_METERS, METERS, type Meter, metersIn } from "../record/budget.ts";
 import type { Ceiling } from "../record/ceiling.ts";
 import type { Council } from "../record/council.ts";
 import { isPriced } from "../record/models.ts";
 
 function grantsAttempts(before: Council | null, after: Council): boolean {
-  if (!protocolOf(after).attempts) return false;
+  if (!findProtocol(after)?.attempts) return false;
   if (before && before.status !== "draft") return raises(before, after, "attempts");
   // A vote that follows a vote has the cap of that one, and cannot change it.
   const inherits = (draft: Council): boolean => draft.setup.earlier_attempts.length > 0;
   const granted =
-    before && protocolOf(before).attempts && !inherits(before) ? before.budget.attempts : 0;
+    before && findProtocol(before)?.attempts && !inherits(before) ? before.budget.attempts : 0;
   return !inherits(after) && after.budget.attempts > Math.max(DEFAULT_BUDGET.attempts, granted);
 }
 
@@ -43,7 +43,7 @@ export function requireUnderCeiling(
   ceiling: Ceiling,
 ): void {
   const starts = before?.status === "draft" && after.status !== "draft";
-  const errors = ALL_METERS.flatMap((meter) => {
+  const errors = metersIn(after.budget).flatMap((meter) => {
     const most = ceiling[meter] ?? Infinity;
     const isNew = !before || starts || raises(before, after, meter);
     if (!isNew || (after.budget[meter] ?? Infinity) <= most) return [];

@@ -2,7 +2,13 @@
 import { attemptsMade, requireMaterialChange } from "../record/attempts.ts";
 import { DEFAULT_BUDGET, NO_SPEND, withLimits } from "../record/budget.ts";
 import { lowered, type Ceiling } from "../record/ceiling.ts";
-import { statusFields, type Council, type PreviousVerdict, type State } from "../record/council.ts";
+import {
+  statusFields,
+  type Council,
+  type PreviousVerdict,
+  type State,
+  DEFAULT_WORKSPACE,
+} from "../record/council.ts";
 import type { Pack } from "../evidence/pack.ts";
 import { checkContext } from "../engine/forecast.ts";
 import { withJournal } from "../record/journal.ts";
@@ -12,7 +18,8 @@ import type { Roster } from "../protocols/panel/roster.ts";
 import { invalidField, parseOrRefuse } from "../base/refusal.ts";
 import { replay } from "../engine/replay.ts";
 import type { CreateRequest, EditRequest } from "../contract/requests.ts";
-import { protocolNamed, protocolOf } from "../engine/versions.ts";
+import { protocolOf, newestVersion, formatOf } from "../engine/versions.ts";
+import { NEWEST_FORMAT, type Format } from "../record/format.ts";
 import { requireAllowed } from "./allowed.ts";
 import { requirePrices } from "./prices.ts";
 
@@ -67,8 +74,10 @@ async function applyRequest(
   inputs: DraftInputs,
 ): Promise<Council> {
   const { brief, setup } = draft;
-  const protocol = protocolNamed(request.protocol ?? draft.protocol.name);
-  const panel = request.panel ?? (protocol.name === draft.protocol.name ? setup.panel : {});
+  const { protocol: name = draft.protocol.name } = request;
+  const isKept = name === draft.protocol.name;
+  const protocol = protocolOf(isKept ? draft : { protocol: newestVersion(name, formatOf(draft)) });
+  const panel = request.panel ?? (isKept ? setup.panel : {});
   const wantsVerdict =
     request.include_previous_verdict ??
     (draft.previous_verdict !== null && request.follows !== null);
@@ -112,14 +121,16 @@ async function applyRequest(
 export async function create(
   request: CreateRequest,
   inputs: DraftInputs,
-  { id, seed }: { id: string; seed: string },
+  { id, seed, format = NEWEST_FORMAT }: { id: string; seed: string; format?: Format },
 ): Promise<Council> {
   const models = inputs.resolveModels(request.models ?? {});
   const defaults = lowered(DEFAULT_BUDGET, inputs.ceiling);
   const blank: Council = {
     ...statusFields.draft,
+    format: format.name,
     council_id: id,
-    protocol: { name: "evidence", version: 0 },
+    workspace: DEFAULT_WORKSPACE,
+    protocol: newestVersion("evidence", format),
     evidence_pack_id: inputs.pack.id,
     index: null,
     epoch: 1,

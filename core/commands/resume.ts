@@ -8,6 +8,7 @@ import {
   type Blocker,
   type Council,
   type State,
+  isInterruption,
 } from "../record/council.ts";
 import { checkContext, suggestBudget } from "../engine/forecast.ts";
 import { withJournal } from "../record/journal.ts";
@@ -21,6 +22,7 @@ import { type Searched, withSearches } from "../engine/look-ups/retrieval.ts";
 import type { Clock } from "../engine/turn/next-try.ts";
 import { protocolOf } from "../engine/versions.ts";
 import { committed } from "../record/spend.ts";
+import { tooSmallInWords } from "../wording/phrases.ts";
 import { requireAllowed } from "./allowed.ts";
 import { nextEpoch } from "./epoch.ts";
 import { requirePrices } from "./prices.ts";
@@ -57,7 +59,7 @@ const WAYS_ON: Partial<Record<Blocker["kind"], string>> = {
 function answersAfter(state: State, request: ResumeRequest, act: Act): Answer[] {
   const { answers, epoch, blocker } = state.council;
   const progress = replay(state);
-  const asked = "gate" in progress && blocker?.kind !== "paused" ? progress : null;
+  const asked = "gate" in progress && !isInterruption(blocker) ? progress : null;
   const kind = asked?.on === "answer" ? asked.blocker.kind : "approval";
   const wantsRisk = kind in WAYS_ON;
   const unless = request.question ? ", since the reworded question starts it again" : "";
@@ -89,8 +91,7 @@ function tooSmall(state: State, meter: Meter, stored: number, now: number): Refu
   const enough = { ...suggested, [meter]: Math.max(stored, suggested[meter] ?? 0) };
   return new Refusal(
     "budget_too_small",
-    `The next call does not fit ${limit}, which must be at least ${needed}. ` +
-      "Resume with suggested_budget to finish.",
+    `${tooSmallInWords(limit, needed)} Resume with suggested_budget to finish.`,
     { limit, needed, suggested_budget: inApiUnits(enough, "limit") },
   );
 }

@@ -72,6 +72,7 @@ export function nextRequests(council: Council, ceiling: Ceiling = {}): NextReque
     case "invalid_reply":
       return [post("/resume", {}), post("/resume", { models: { fallback: ["<another model>"] } })];
     case "paused":
+    case "fault":
       return [post("/resume", {})];
   }
 }

@@ -47,12 +47,23 @@ export const modelsView = modelsSchema.extend({
   ),
 });
 
+const stallView = z
+  .object({ since: time, message: z.string() })
+  .nullable()
+  .describe(
+    "Set while its work keeps failing and no revision can say so. The message is in notices too",
+  );
+
+export interface StallEvent {
+  stall: z.infer<typeof stallView>;
+}
+
 export const manifestView = z
   .object({
     manifest_id: cid,
     parent_manifest_id: cid.nullable(),
     evidence_pack_id: cid,
-    format: z.literal(council.FORMAT),
+    format: council.formatSchema,
     council_id: z.string(),
     revision: z.int(),
     created_at: time,
@@ -72,6 +83,7 @@ export const manifestView = z
     brief: council.briefSchema.extend({ options_by: z.enum(["caller", "controller"]).nullable() }),
     panel: z.looseObject({}).describe("The request's settings, and what the protocol made of them"),
     notices: z.array(z.string()),
+    stall: stallView.optional(),
     attempt: z.string().nullable().describe("In a vote, such as: attempt 2 of 3 (1 remaining)"),
     require_approval: z.array(council.approvableSchema),
     models: modelsView,
@@ -101,6 +113,10 @@ export const manifestView = z
         message: z.string(),
         needed: z.number().describe("The least value of the limit under which the next call fits"),
         suggested_budget: limitsView,
+        ceiling: z
+          .number()
+          .optional()
+          .describe("The operator's ceiling on the limit, if it is below needed"),
       })
       .nullable(),
     ruling: council.rulingSchema.nullable(),
@@ -130,7 +146,10 @@ export const changesView = z.object({
   ),
 });
 
-export interface SeatEvent extends Pick<Call, "epoch" | "turn" | "try" | "model" | "problems"> {
+export interface SeatEvent extends Pick<
+  Call,
+  "epoch" | "turn" | "kind" | "try" | "model" | "problems"
+> {
   persona_id: string;
   /** Null for a turn of the controller's. */
   round: { number: number; kind: string; seats: string[] } | null;
@@ -154,7 +173,9 @@ export const estimateView = z.object({
   models: modelsView,
   budget: limitsView,
   suggested_budget: limitsView.describe("Each limit that is below the worst case"),
-  gaps: z.array(z.object({ pointer: z.string(), detail: z.string() })),
+  gaps: z.array(
+    z.object({ pointer: z.string(), detail: z.string(), unstated: z.literal(true).optional() }),
+  ),
   notices: z.array(z.string()),
 });
 
@@ -248,5 +269,9 @@ export const problemSchema = z
     code: z.string().describe("A stable name for the kind of problem"),
     detail: z.string(),
     errors: z.array(z.object({ pointer: z.string(), detail: z.string() })).optional(),
+    unreadable: z
+      .array(z.object({ file: z.int(), reason: z.string() }))
+      .optional()
+      .describe("The uploads that cannot be read, each by its place among them"),
   })
   .meta({ id: "Problem" });

@@ -14,20 +14,27 @@ import {
   type Manifest,
   type StatusFields,
   type State,
+  type Journalled,
 } from "../record/council.ts";
 import { suggestBudget } from "./forecast.ts";
 import { withJournal } from "../record/journal.ts";
 import type { Searched } from "./look-ups/retrieval.ts";
 import { replay, type Step, type Wait } from "./replay.ts";
 import { blockerOf, nextTry, type Clock } from "./turn/next-try.ts";
+import { formatOf } from "./versions.ts";
 
 /** Commit this and ask again; or run these turns. No turns means that the council is at rest. */
 export type Advance = { commit: Change } | { turns: string[] };
 
 export type Schedule = { turns: string[] } | { blocker: Blocker } | { exhaustion: Exhaustion };
 
+const byService = (type: Cause["type"], council: Council): Change => ({
+  council,
+  cause: { type, actor: SERVICE, note: null },
+});
+
 const commit = (type: Cause["type"], council: Council): Advance => ({
-  commit: { council, cause: { type, actor: SERVICE, note: null } },
+  commit: byService(type, council),
 });
 
 /** Runs whatever can run. A council stops only when nothing can. */
@@ -88,17 +95,37 @@ function halted(state: State, blocker: Blocker, now: number): StatusFields {
   });
 }
 
+const openTurns = ({ calls }: Journalled): string[] => [
+  ...new Set(calls.filter(isOpen).map((call) => call.turn)),
+];
+
+/** A council at rest has only the replies in flight to take in. That needs neither its pack nor its protocol. */
+export function advanceAtRest(head: Journalled): Advance {
+  const turns = openTurns(head);
+  if (turns.length > 0) return { turns };
+  const { council } = withJournal(head);
+  const landed = council.spend.model_calls > head.council.spend.model_calls;
+  return landed ? commit("replies_landed", council) : { turns: [] };
+}
+
+/** Stops a council whose next step keeps failing. As a pause does, it keeps the replies in flight. */
+export function blockOnFault(head: Journalled, cause: string): Change {
+  const { council } = withJournal(head);
+  const message = `Council itself failed at the next step: ${cause} All that was paid for is kept. Resume once the operator has mended the cause.`;
+  const fault: Blocker = { kind: "fault", message };
+  // Format 1 has no such kind, and a pause is the nearest that it has.
+  const isKnown = formatOf(council).blocks.fields.blocker.safeParse(fault).success;
+  const blocker: Blocker = isKnown ? fault : { kind: "paused", message };
+  return byService("blocked", { ...council, ...statusFields.blocked(blocker) });
+}
+
+/** For a council that is in progress. */
 export function advance(head: Searched<State<Manifest>>, clock: Clock): Advance {
-  const open = head.calls.filter(isOpen);
-  if (open.length > 0) return { turns: [...new Set(open.map((call) => call.turn))] };
+  const turns = openTurns(head);
+  if (turns.length > 0) return { turns };
 
   const current = withJournal(head);
   const before = head.council;
-  if (before.status !== "in_progress") {
-    const landed = current.council.spend.model_calls > before.spend.model_calls;
-    return landed ? commit("replies_landed", current.council) : { turns: [] };
-  }
-
   const progress = replay(current);
   const council = { ...current.council, panel: progress.panel };
   if (council.rounds.filter(isFull).length > before.rounds.filter(isFull).length) {

@@ -8,7 +8,7 @@ import { protocolOf } from "./versions.ts";
 export interface Estimate extends Forecast {
   likely: Amount;
   suggested: Partial<Meters>;
-  gaps: { pointer: string; detail: string }[];
+  gaps: { pointer: string; detail: string; unstated?: true }[];
 }
 
 /** What a council can run without, and would decide better with. */
@@ -17,21 +17,23 @@ function gapsIn({ council, pack: { items } }: State): Estimate["gaps"] {
   const unframed = brief.options.length === 0 && !protocolOf(council).outcomes;
   const some = (count: number, what: string): string | false =>
     count > 0 && `${plural(count, "item")} ${what}.`;
-  const gaps: [string, string | false][] = [
-    ["/options", unframed && "None are given, so the controller frames them."],
-    ["/success_criteria", brief.success_criteria.length === 0 && "Not stated."],
-    ["/constraints", brief.constraints.length === 0 && "Not stated."],
-    ["/authority_boundary", brief.authority_boundary === null && "Not stated."],
-    ["/required_output", brief.required_output === null && "Not stated."],
-    ["/evidence", items.length === 0 && "There is none, so the seats can cite only the brief."],
-    ["/evidence", some(items.filter((item) => item.label === null).length, "with no label")],
-    ["/evidence", some(items.filter((item) => item.as_of === null).length, "with no date")],
-    [
-      "/evidence",
-      some(items.filter((item) => item.label === "missing").length, "labelled missing"),
-    ],
+  const gap = (pointer: string, detail: string | false) => (detail ? [{ pointer, detail }] : []);
+  const unstated = (
+    ["success_criteria", "constraints", "authority_boundary", "required_output"] as const
+  )
+    .filter((field) => !brief[field]?.length)
+    .map((field) => ({ pointer: `/${field}`, detail: "Not stated.", unstated: true as const }));
+  const inEvidence = [
+    items.length === 0 && "There is none, so the seats can cite only the brief.",
+    some(items.filter((item) => item.label === null).length, "with no label"),
+    some(items.filter((item) => item.as_of === null).length, "with no date"),
+    some(items.filter((item) => item.label === "missing").length, "labelled missing"),
   ];
-  return gaps.flatMap(([pointer, detail]) => (detail ? [{ pointer, detail }] : []));
+  return [
+    ...gap("/options", unframed && "None are given, so the controller frames them."),
+    ...unstated,
+    ...inEvidence.flatMap((detail) => gap("/evidence", detail)),
+  ];
 }
 
 export function estimate(draft: State, now: number): Estimate {

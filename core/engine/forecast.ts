@@ -24,8 +24,9 @@ import {
   tokensNeeded,
   type ModelRequest,
 } from "./turn/request.ts";
+import { sampleOf } from "./turn/sample.ts";
 import { givenUp, variationAfter } from "./turn/tries.ts";
-import { sampleOf } from "./turn/wire.ts";
+import { boundedSchema } from "./turn/wire.ts";
 import { protocolOf } from "./versions.ts";
 
 interface SimulatedCall {
@@ -47,15 +48,15 @@ const USUAL: ReplySize = { share: 0.3, word: "word " };
 const SHORTEST: ReplySize = { share: 0.01, word: "word " };
 
 function madeUpReply(
-  { schema, prompt }: ModelRequest,
+  { prompt }: ModelRequest,
   { share, word }: ReplySize,
 ): Record<string, unknown> {
   const withText = (text: string): unknown =>
-    sampleOf(schema, {
+    sampleOf(boundedSchema(prompt.schema), {
       text: () => text,
       choice: (values) => values[0] ?? null,
       number: () => 0.5,
-      length: ({ most }) => most,
+      length: ({ maxItems = 10 }) => maxItems,
     });
   const texts = stringsIn(withText("")).filter((text) => text === "").length;
   const bytes = (replyTokens(prompt) * BYTES_PER_TOKEN * share) / Math.max(1, texts);

@@ -10,6 +10,7 @@ import {
   type Council,
   type Status,
   submissionsOf,
+  isInterruption,
 } from "../record/council.ts";
 import { isRehearsal } from "../record/journal.ts";
 import { spendOf } from "../record/spend.ts";
@@ -75,6 +76,16 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
     "a draft has spent nothing": ({ child, calls }) =>
       child.status !== "draft" || calls.length === 0,
 
+    "a council keeps its format and its workspace, and its protocol keeps its version": ({
+      parent,
+      child,
+    }) =>
+      !parent ||
+      (parent.format === child.format &&
+        parent.workspace === child.workspace &&
+        (parent.protocol.name !== child.protocol.name ||
+          parent.protocol.version === child.protocol.version)),
+
     "the protocol, the set-up and all of the brief but its question are fixed from the start": ({
       parent,
       child,
@@ -136,10 +147,10 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
           (child.spend[meter] ?? Infinity) >= (parent.spend[meter] ?? 0),
       ),
 
-    "only a pause stops a council while calls are open": ({ parent, child, calls }) =>
+    "only a pause or a fault stops a council while calls are open": ({ parent, child, calls }) =>
       parent?.status !== "in_progress" ||
       child.status === "in_progress" ||
-      child.blocker?.kind === "paused" ||
+      isInterruption(child.blocker) ||
       !calls.some(isOpen),
 
     "a pending approval blocks the council, and a proposed ruling dies with its epoch": ({

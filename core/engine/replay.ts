@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Pack } from "../evidence/pack.ts";
 import { attemptOn } from "../record/attempts.ts";
-import type { RoundHeading, Submission } from "../record/call.ts";
+import type { RoundHeading, Submission, CallRole } from "../record/call.ts";
 import {
   submissionsOf,
   type Approval,
@@ -13,13 +13,14 @@ import {
 } from "../record/council.ts";
 import { CONTROLLER } from "../record/models.ts";
 import type { Denial, Lifetime, Move, Proposal, Turn, RoundPlan } from "../protocols/protocol.ts";
-import { protocolOf } from "./versions.ts";
+import { protocolOf, formatOf } from "./versions.ts";
 
 /** A turn that has no submission yet. Its key is made of a protocol's words and counters alone. */
 export interface Step {
   key: string;
   /** Such as "analysis": its round's kind, or what the controller is asked for. */
   kind: string;
+  role: CallRole;
   seat: string;
   /** The seat's place in the panel, from 0. Null for the controller. */
   place: number | null;
@@ -68,6 +69,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
     setup,
     previous_verdict,
     sources,
+    material: formatOf(council).material,
     reworded: reworded_in > 0,
   };
   const script = protocolOf(council).deliberate(inputs);
@@ -107,6 +109,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
         const step: Step = {
           key,
           kind,
+          role: "controller",
           seat,
           place: null,
           round: null,
@@ -136,7 +139,8 @@ export function replay(state: State, simulate?: Simulate): Progress {
           const key = `round-${round.number}-seat-${round.seats.indexOf(seat) + 1}`;
           const place =
             seat === CONTROLLER ? null : panel.personas.findIndex(({ id }) => id === seat);
-          return { key, kind: round.kind, seat, place, round, stage, turn };
+          const role = place === null ? "controller" : "seat";
+          return { key, kind: round.kind, role, seat, place, round, stage, turn };
         });
         const value = steps.map(submitted);
         const missing = steps.filter((_, index) => !value[index]);

@@ -1,24 +1,45 @@
-// Finds the protocol that a council names.
+// A council is read, audited and carried on by the format and the protocol version that it names.
+import { Refusal, invalidField } from "../base/refusal.ts";
 import { PROTOCOLS } from "../protocols/index.ts";
 import type { Protocol } from "../protocols/protocol.ts";
 import { stampOf } from "../record/attempts.ts";
 import type { Council } from "../record/council.ts";
+import { type Format, NEWEST_FORMAT } from "../record/format.ts";
+import { EARLIER_FORMATS, EARLIER_PROTOCOLS } from "../released/index.ts";
 
-export function protocolNamed(name: string): Protocol {
-  const protocol = PROTOCOLS.find((candidate) => candidate.name === name);
-  if (!protocol) throw new Error(`This release has no protocol named ${name}`);
-  return protocol;
+/** Oldest first. */
+export const FORMATS: Format[] = [...EARLIER_FORMATS, NEWEST_FORMAT];
+
+export function formatOf({ format: name }: Pick<Council, "format">): Format {
+  const format = FORMATS.find((one) => one.name === name);
+  if (!format) throw new Error(`This release lists the format ${name}, and does not define it`);
+  return format;
 }
 
-/** A record may come from another release. */
-export const findProtocol = ({ protocol: { name, version } }: Council): Protocol | undefined =>
-  PROTOCOLS.find((one) => one.name === name && one.version === version);
+/** Undefined for a record that a later release made. */
+export const findProtocol = ({ protocol }: Pick<Council, "protocol">): Protocol | undefined =>
+  [...PROTOCOLS, ...EARLIER_PROTOCOLS].find(
+    ({ name, version }) => name === protocol.name && version === protocol.version,
+  );
 
-export function protocolOf(council: Council): Protocol {
+export function protocolOf(council: Pick<Council, "protocol">): Protocol {
   const protocol = findProtocol(council);
   if (protocol) return protocol;
   const { name, version } = council.protocol;
-  throw new Error(`This release has no version ${version} of the ${name} protocol`);
+  throw new Refusal(
+    "not_allowed",
+    `This release has no version ${version} of the ${name} protocol. Upgrade Council.`,
+  );
+}
+
+/** The newest version of a protocol that a council of this format can take. */
+export function newestVersion(name: string, { protocols }: Format): Council["protocol"] {
+  const version = protocols ? protocols[name] : PROTOCOLS.find((one) => one.name === name)?.version;
+  if (version !== undefined) return { name, version };
+  throw invalidField(
+    "/protocol",
+    "is newer than this draft's format. Create another council for it",
+  );
 }
 
 export const noticesOf = (council: Council): string[] =>

@@ -17,6 +17,7 @@ import type {
   Verdict,
 } from "../record/council.ts";
 import type { Pack } from "../evidence/pack.ts";
+import type { Material } from "../record/material.ts";
 import type { Roster } from "./panel/roster.ts";
 import type { Block, Point } from "../wording/document.ts";
 
@@ -28,6 +29,8 @@ export interface Inputs {
   setup: Setup;
   previous_verdict: PreviousVerdict | null;
   sources: Sources;
+  /** How the council's format shows a model the brief and the evidence. */
+  material: Material;
   /** The question was reworded after the council began. */
   reworded: boolean;
 }
@@ -164,7 +167,7 @@ export function* halt(blocker: Blocker, options: Lifetime = {}): Script<Answer> 
 
 export interface Protocol {
   name: string;
-  /** Raise it with any change that would make a stored council replay differently. */
+  /** It rises with any change that would make a stored council replay differently. See docs/changing.md. */
   version: number;
   /** For choosing between protocols. The counts are for the usual panel, with options given or not. */
   about: { summary: string; use_for: string; calls: string; depth: string };

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { invalidField } from "../base/refusal.ts";
 import { total, type Amount } from "./models.ts";
 
 const whole = z.int().nonnegative();
@@ -53,14 +54,28 @@ export const NO_SPEND: Meters = {
 
 export type Limits = Partial<Record<Limit, number | null>>;
 
-export function withLimits(budget: Meters, limits: Limits = {}): Meters {
+/** Limits under their stored names, and in their stored units. */
+export function inStoredUnits(limits: Limits = {}): Partial<Meters> {
   const given = ALL_METERS.flatMap((meter) => {
     const value = limits[METERS[meter].limit];
     if (value === undefined) return [];
     // Down, so that a limit is never more than was asked; the nudge undoes binary rounding.
     return [[meter, value === null ? null : Math.floor(value * METERS[meter].scale + 1e-3)]];
   });
-  return { ...budget, ...Object.fromEntries(given) };
+  return Object.fromEntries(given);
+}
+
+/** A council has the meters that it was created with, and none that came with a later format. */
+export const metersIn = (budget: Meters): Meter[] => ALL_METERS.filter((meter) => meter in budget);
+
+export function withLimits(budget: Meters, limits?: Limits): Meters {
+  const given = inStoredUnits(limits);
+  const lacking = ALL_METERS.find((meter) => meter in given && !(meter in budget));
+  if (lacking) {
+    const detail = "cannot be set, because this council's format is older than that limit";
+    throw invalidField(`/budget/${METERS[lacking].limit}`, detail);
+  }
+  return { ...budget, ...given };
 }
 
 /** Stored meters under their names and in their units in the API. */

@@ -55,6 +55,10 @@ export const lookUpSchema = askedSchema.extend({
 });
 export type LookUp = z.infer<typeof lookUpSchema>;
 
+/** Whom a call works for. Only a seat's has a position, and only a controller's can write the ruling. */
+const callRoleSchema = z.enum(["seat", "controller", "checker", "reader"]);
+export type CallRole = z.infer<typeof callRoleSchema>;
+
 /** The fields of a call that are no links. */
 export const callFactsSchema = z.strictObject({
   council_id: z.string(),
@@ -63,6 +67,13 @@ export const callFactsSchema = z.strictObject({
   epoch: whole,
   turn: z.string(),
   try: whole,
+  /** Its place among the council's calls, from 1, taken under the lock. Null in format 1. */
+  sequence: whole.nullable(),
+  /** The sequence of each earlier call that had no ending then, and so counted at its reservation. */
+  pending: z.array(whole),
+  /** The kind of its turn, such as "analysis". */
+  kind: z.string(),
+  role: callRoleSchema,
   seat: z.string(),
   round: roundHeadingSchema.nullable(),
   model: z.string(),

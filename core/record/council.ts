@@ -1,11 +1,15 @@
-// What a council is at one revision. `ledger/format.ts` says how it is stored.
+// What a council is at one revision. `blocks.ts` says how it is stored.
 import { z } from "zod";
 import { meterSchema, metersSchema, type Meters } from "./budget.ts";
 import { type Call, type RoundHeading, protocolFields, type Submission } from "./call.ts";
 import type { Pack } from "../evidence/pack.ts";
 import type { Models } from "./models.ts";
 
-export const FORMAT = "council-manifest/1";
+/** Every format that this release reads, oldest first. */
+export const formatSchema = z.enum(["council-manifest/1", "council-manifest/2"]);
+export type FormatName = z.infer<typeof formatSchema>;
+
+export const DEFAULT_WORKSPACE = "default";
 
 const whole = z.int().nonnegative();
 const strings = z.array(z.string());
@@ -159,10 +163,15 @@ export const blockerSchema = z.strictObject({
     "provider",
     "invalid_reply",
     "paused",
+    "fault",
   ]),
   message: z.string(),
 });
 export type Blocker = z.infer<typeof blockerSchema>;
+
+/** It stopped the council from outside its protocol, at any moment, and a plain resume goes on. */
+export const isInterruption = (blocker: Blocker | null): boolean =>
+  blocker?.kind === "paused" || blocker?.kind === "fault";
 
 export const exhaustionSchema = z.strictObject({
   meter: meterSchema,
@@ -188,7 +197,9 @@ export type StatusFields =
   | { status: "complete"; blocker: null; exhaustion: null; ruling: Ruling; dissent: Dissent[] };
 
 export type Council = StatusFields & {
+  format: FormatName;
   council_id: string;
+  workspace: string;
   protocol: { name: string; version: number };
   evidence_pack_id: string;
   /** Null if the pack is shown whole. */
@@ -237,6 +248,15 @@ export interface State<
   council: C;
   pack: Pack;
   calls: Call[];
+}
+
+/** As much of that as needs no pack. */
+export type Journalled<C extends Council = Council> = Omit<State<C>, "pack">;
+
+/** Work that keeps failing, where the record cannot say so. It is no part of the record. */
+export interface Stall {
+  since: number;
+  message: string;
 }
 
 /** A revision that is yet to be committed. */

@@ -1,6 +1,6 @@
 // Folds the call journal into a council. It needs no protocol: each call names its own round.
 import { acceptedCalls, type Call, type Submission } from "./call.ts";
-import { submissionsOf, type Council, type Round, type State } from "./council.ts";
+import { submissionsOf, type Council, type Round, type Journalled } from "./council.ts";
 import { REHEARSAL } from "./models.ts";
 import { spendOf } from "./spend.ts";
 
@@ -27,7 +27,7 @@ function withSubmission(rounds: Round[], call: Call, submission: Submission): Ro
 }
 
 /** The state with every finished turn in its round, and the spend brought up to date. */
-export function withJournal<S extends State>(state: S): S {
+export function withJournal<S extends Journalled>(state: S): S {
   const { council, calls } = state;
   let { rounds, controller_turns } = council;
   const keyOf = (one: { epoch: number; turn: string }): string => `${one.epoch}/${one.turn}`;

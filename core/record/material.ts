@@ -1,35 +1,49 @@
-// How a model is shown the brief and the evidence.
-import { memo } from "../base/memo.ts";
+// How a model is shown the brief and the evidence. The verifier renders these again and compares, so every
+// character here is part of the format: docs/changing.md says how to change one.
 import { oneLine, plural } from "../base/text.ts";
 import {
+  originOf,
+  passageCount,
+  passagesNamed,
+  passagesOf,
+  type Pack,
   type PackItem,
   type Passage,
-  originOf,
-  type Pack,
-  passagesNamed,
-  passageCount,
 } from "../evidence/pack.ts";
-import type { Part } from "./call.ts";
-import type { Index } from "./council.ts";
-import { labelInWords, fence, marked } from "./fences.ts";
+import type { Brief, Index, PreviousVerdict } from "./council.ts";
+import { fence, labelled, type Fields } from "./fences.ts";
 
-const standing = (item: PackItem): string => `${labelInWords(item)}, ${item.as_of ?? "undated"}`;
-
-export function passagePart(passage: Passage): Part {
-  const { item, locator } = passage;
-  const about = oneLine(
-    `${[originOf(item), locator].filter(Boolean).join(", ")}; ${standing(item)}`,
-  );
-  const text = fence(`Evidence ${item.id}`, `${about}\n${marked(passage)}`);
-  return { role: "user", kind: "evidence", source: item.cid, text };
+export interface Material {
+  /** What is to be decided, and what is demanded of the ruling. */
+  decision: (brief: Brief) => Fields;
+  demands: (brief: Brief) => Fields;
+  previousVerdict: (verdict: PreviousVerdict) => Fields;
+  /** The text of a `brief` part. */
+  brief: (title: string, fields: Fields) => string;
+  /** The texts of `evidence` parts: a whole item, one passage, and the contents of a pack that does not fit. */
+  item: (item: PackItem) => string;
+  passage: (passage: Passage) => string;
+  contents: (pack: Pack, index: Index) => string;
 }
 
-export const passageParts = (pack: Pack, ids: string[]): Part[] =>
-  passagesNamed(pack, ids).map(passagePart);
+const LABELS = {
+  fact: "fact",
+  assumption: "assumption (not established)",
+  disputed: "disputed",
+  missing: "missing (this names a gap in the evidence)",
+};
+
+const labelInWords = ({ label }: PackItem): string => (label ? LABELS[label] : "unlabelled");
+
+const labelAndDate = (item: PackItem): string =>
+  `${labelInWords(item)}, ${item.as_of ?? "undated"}`;
+
+/** With an id only before a passage, a small model takes the text's own numbering for the id. */
+const marked = ({ id, text }: Passage): string => `[${id}] ${text} [/${id}]`;
 
 export function itemLine(item: PackItem): string {
   const { id, content } = item;
-  const about = [originOf(item), standing(item), plural(content.spans.length, "passage")];
+  const about = [originOf(item), labelAndDate(item), plural(content.spans.length, "passage")];
   return oneLine(
     [`${id}: ${about.filter(Boolean).join("; ")}.`, ...(content.file?.notes ?? [])].join(" "),
   );
@@ -37,29 +51,56 @@ export function itemLine(item: PackItem): string {
 
 export const landmarkLine = ({ id, locator }: Passage): string => `  ${id}: ${oneLine(locator)}`;
 
-export function contentsPart(pack: Pack, { listed, landmarks }: Index): Part {
-  const marks = passagesNamed(pack, landmarks);
-  const items = pack.items.filter(({ id }) => listed.includes(id));
-  const unlisted = pack.items.length - items.length;
-  const lines = [
-    `The evidence has ${plural(passageCount(pack), "passage")}, and only a few of them are shown.`,
-    ...items.flatMap((item) => [
-      itemLine(item),
-      ...marks.filter((one) => one.item === item).map(landmarkLine),
-    ]),
-    ...(unlisted > 0 ? [`Not listed: ${plural(unlisted, "more item")}.`] : []),
-  ];
-  return {
-    role: "user",
-    kind: "evidence",
-    source: pack.id,
-    text: fence("Evidence index", lines.join("\n")),
-  };
-}
+export const MATERIAL: Material = {
+  decision: (brief) => ({
+    Question: brief.question,
+    Options: brief.options,
+    "Success criteria": brief.success_criteria,
+    Constraints: brief.constraints,
+  }),
 
-const rendered = memo((pack: Pack) =>
-  memo((index: Index) => [contentsPart(pack, index), ...passageParts(pack, index.passages)]),
-);
+  demands: (brief) => ({
+    "Authority boundary": brief.authority_boundary,
+    "Required output": brief.required_output,
+  }),
 
-/** What every call of an epoch is shown in place of the pack. */
-export const indexParts = (pack: Pack, index: Index): Part[] => rendered(pack)(index);
+  previousVerdict: (verdict) => ({
+    Question: verdict.question,
+    Decision: verdict.decision,
+    Why: verdict.rationale,
+  }),
+
+  brief: (title, fields) => fence(title, labelled(fields)),
+
+  item(item) {
+    const about = labelled({
+      Source: oneLine(originOf(item) ?? ""),
+      Label: labelInWords(item),
+      Date: item.as_of ?? "undated",
+      Notes: item.content.file?.notes.map(oneLine),
+    });
+    return fence(`Evidence ${item.id}`, [about, ...passagesOf(item).map(marked)].join("\n\n"));
+  },
+
+  passage(passage) {
+    const { item, locator } = passage;
+    const where = [originOf(item), locator].filter(Boolean).join(", ");
+    const about = oneLine(`${where}; ${labelAndDate(item)}`);
+    return fence(`Evidence ${item.id}`, `${about}\n${marked(passage)}`);
+  },
+
+  contents(pack, { listed, landmarks }) {
+    const marks = passagesNamed(pack, landmarks);
+    const items = pack.items.filter(({ id }) => listed.includes(id));
+    const unlisted = pack.items.length - items.length;
+    const lines = [
+      `The evidence has ${plural(passageCount(pack), "passage")}, and only a few of them are shown.`,
+      ...items.flatMap((item) => [
+        itemLine(item),
+        ...marks.filter((one) => one.item === item).map(landmarkLine),
+      ]),
+      ...(unlisted > 0 ? [`Not listed: ${plural(unlisted, "more item")}.`] : []),
+    ];
+    return fence("Evidence index", lines.join("\n"));
+  },
+};

@@ -1,5 +1,5 @@
 // What a council's calls come to, on each meter.
-import type { Meters } from "./budget.ts";
+import { type Meters, metersIn } from "./budget.ts";
 import { type Call, isOpen, acceptedCalls } from "./call.ts";
 import type { Council } from "./council.ts";
 import { total, isPriced } from "./models.ts";
@@ -45,7 +45,7 @@ export function committed(
     epoch === council.epoch && round?.counted ? [round.number] : [],
   );
   const { tokens, cost_micros } = total(sent.map((call) => call.charged));
-  return {
+  const used: Meters = {
     rounds: new Set(rounds).size,
     elapsed_ms: timeAtWork(sent, now, waits),
     cost_micros: isPriced(council.models) ? cost_micros : null,
@@ -54,6 +54,9 @@ export function committed(
     model_calls: sent.length,
     attempts: council.setup.earlier_attempts.length + attemptedEpochs(sent).size,
   };
+  return Object.fromEntries(
+    metersIn(council.budget).map((meter) => [meter, used[meter]]),
+  ) as Meters;
 }
 
 export function spendOf(council: Council, calls: Call[]): Meters {

@@ -1,9 +1,9 @@
 // The report in each of its forms. A protocol supplies the verdict and each submission's summary.
-import type { Manifest } from "../record/council.ts";
+import type { Manifest, Stall } from "../record/council.ts";
 import type { Pack } from "../evidence/pack.ts";
 import { clip } from "../base/text.ts";
 import { adrOf, frontMatter } from "./adr.ts";
-import { heading, panelSection, type Block } from "../wording/document.ts";
+import { panelSection, type Block, line } from "../wording/document.ts";
 import { toHtml } from "../wording/html.ts";
 import { toMarkdown } from "../wording/markdown.ts";
 import {
@@ -23,6 +23,7 @@ export const REPORT_FORMATS = ["markdown", "adr", "html", "json"] as const;
 export interface ReportOptions {
   format: (typeof REPORT_FORMATS)[number];
   rounds: boolean;
+  stall?: Stall | null;
 }
 
 /** Only a complete council's report has a ruling. */
@@ -41,15 +42,16 @@ function outcome(manifest: Manifest, pack: Pack): Block[] {
   }
   return [
     ...progress(manifest, pack),
-    heading(`Proposal ${pending.id}, not yet approved`),
+    { type: "heading", text: `Proposal ${pending.id}, not yet approved`, section: "proposal" },
     ...reporter.verdict(pending.proposal, manifest),
     ...quotations(pending.proposal, pack),
   ];
 }
 
-const reportOf = (manifest: Manifest, pack: Pack, rounds: boolean): Block[] => [
+const reportOf = (manifest: Manifest, pack: Pack, { rounds, stall }: ReportOptions): Block[] => [
   { type: "title", text: clip(manifest.brief.question, 300) },
   ...rehearsalWarning(manifest),
+  ...(stall ? [line("Stalled", stall.message)] : []),
   ...outcome(manifest, pack),
   ...decisions(manifest),
   ...briefSection(manifest),
@@ -57,19 +59,15 @@ const reportOf = (manifest: Manifest, pack: Pack, rounds: boolean): Block[] => [
   ...record(manifest, pack),
 ];
 
-export function renderReport(
-  manifest: Manifest,
-  pack: Pack,
-  { format, rounds }: ReportOptions,
-): string {
-  switch (format) {
+export function renderReport(manifest: Manifest, pack: Pack, options: ReportOptions): string {
+  switch (options.format) {
     case "markdown":
-      return toMarkdown(reportOf(manifest, pack, rounds));
+      return toMarkdown(reportOf(manifest, pack, options));
     case "html":
-      return toHtml(reportOf(manifest, pack, rounds));
+      return toHtml(reportOf(manifest, pack, options));
     case "json":
-      return JSON.stringify({ blocks: reportOf(manifest, pack, rounds) });
+      return JSON.stringify({ blocks: reportOf(manifest, pack, options) });
     case "adr":
-      return frontMatter(manifest) + toMarkdown(adrOf(manifest, pack, rounds), 1);
+      return frontMatter(manifest) + toMarkdown(adrOf(manifest, pack, options.rounds), 1);
   }
 }

@@ -146,14 +146,15 @@ export function quotations({ ruling, dissent }: Verdict, pack: Pack): Block[] {
 export function briefSection({ brief, panel }: Manifest): Block[] {
   const all = (entries: string[]): string => entries.join("; ") || NOT_STATED;
   const framed = brief.options.length === 0 && panel.options.length > 0;
-  return section("Brief", [
+  const entries = [
     ...(brief.question.length > 300 ? [{ label: "Question", text: brief.question }] : []),
     { label: framed ? "Options, framed by the controller" : "Options", text: all(panel.options) },
     { label: "Success criteria", text: all(brief.success_criteria) },
     { label: "Constraints", text: all(brief.constraints) },
     { label: "Authority boundary", text: brief.authority_boundary ?? NOT_STATED },
     { label: "Required output", text: brief.required_output ?? NOT_STATED },
-  ]);
+  ];
+  return [{ type: "heading", text: "Brief", section: "brief" }, list(entries)];
 }
 
 export function decisions({ approvals }: Manifest): Block[] {

@@ -8,7 +8,9 @@ export interface Entry {
 }
 
 export type Block =
-  | { type: "title" | "heading" | "subheading" | "warning" | "code"; text: string }
+  | { type: "title" | "subheading" | "warning" | "code"; text: string }
+  /** `section` names the ones that a program looks for. */
+  | { type: "heading"; text: string; section?: "proposal" | "brief" }
   | ({ type: "line" } & Entry)
   | ({ type: "quote" } & Entry)
   | { type: "list"; entries: Entry[] }

@@ -21,6 +21,9 @@ export function rehearsalNotes({ rehearsal, models, rounds }: Answered): string[
   return [isMixed ? IN_PART : REHEARSAL_NOTE];
 }
 
+export const tooSmallInWords = (limit: string, needed: number): string =>
+  `The next call does not fit ${limit}, which must be at least ${needed}.`;
+
 /** What follows a dissenter's name. */
 export const standOf = ({ option, vote }: { option: string | null; vote?: unknown }): string =>
   vote === "ABSTAIN" ? "abstaining" : `for ${option ?? "another course"}`;

@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import { Refusal } from "../../core/base/refusal.ts";
 import type { Engine } from "./engine.ts";
-import { atomically } from "./store.ts";
+import { atomically, versionOf } from "./store.ts";
 import { PRIMARY_KEYS, type Database, type Table } from "./tables.ts";
 
 /** A block may have 1 MiB. */
@@ -39,6 +39,11 @@ export function copyStore(source: Engine, target: Engine): Promise<number> {
         throw new Refusal(
           "not_allowed",
           "The store already has councils. Restore into an empty one.",
+        );
+      if ((await versionOf(source, from)) > (await versionOf(target, to)))
+        throw new Refusal(
+          "not_allowed",
+          "The store is from an earlier Council. Start this one's service once, which upgrades it.",
         );
       await to.deleteFrom("signers").execute();
       for (const table of Object.keys(PRIMARY_KEYS) as Table[]) await copyTable(from, to, table);

@@ -47,4 +47,13 @@ export const MIGRATIONS: Migration[] = [
 
     `create table signers (did ${text} primary key)`,
   ],
+
+  // It also keeps the first release from starting on a store that may hold format 2, which it would call damaged.
+  ({ text }) => [
+    `alter table councils add column stall ${text}`,
+    "alter table councils add column stalled_at bigint",
+  ],
 ];
+
+/** Commands that do not upgrade a store, such as `verify --store` and `backup`, work on one as old as this. */
+export const OLDEST_USABLE = 1;

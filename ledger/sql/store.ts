@@ -1,8 +1,8 @@
-// Opens a database of either kind at this release's version, and runs its transactions.
+// Opens a database of either kind, migrates it, and runs its transactions.
 import { sql } from "kysely";
 import { isPostgres, type Engine, type Scope } from "./engine.ts";
 import { codeOf } from "./faults.ts";
-import { MIGRATIONS, type Migration } from "./migrations.ts";
+import { MIGRATIONS, type Migration, OLDEST_USABLE } from "./migrations.ts";
 import type { Database } from "./tables.ts";
 
 /** Two councils that insert the same new blocks in another order can deadlock PostgreSQL. */
@@ -34,7 +34,11 @@ export function atomically<T>(
   });
 }
 
-async function versionOf(engine: Engine, db: Database, latest: number): Promise<number> {
+export async function versionOf(
+  engine: Engine,
+  db: Database = engine.db,
+  latest = MIGRATIONS.length,
+): Promise<number> {
   if ((await run(db, engine.findVersionTable)).length === 0) return 0;
   const { version } = await db.selectFrom("store_version").selectAll().executeTakeFirstOrThrow();
   if (version <= latest) return version;
@@ -49,16 +53,23 @@ export interface Opening {
   create?: boolean;
   upgrade?: boolean;
   migrations?: Migration[];
+  /** With no `upgrade`, a store of this version or a later one is opened as it is. */
+  oldestUsable?: number;
 }
 
 /** All in one transaction that bars every other, so any number of processes may start at once. */
 async function migrate(
   engine: Engine,
-  { create = true, upgrade = false, migrations = MIGRATIONS }: Opening,
+  {
+    create = true,
+    upgrade = false,
+    migrations = MIGRATIONS,
+    oldestUsable = OLDEST_USABLE,
+  }: Opening,
 ): Promise<void> {
   const version = migrations.length;
   const found = await versionOf(engine, engine.db, version);
-  if (found === version) return;
+  if (found === version || (!upgrade && found >= oldestUsable)) return;
   if (found === 0 && !create) throw new Error("it is no store of Council's");
   if (found > 0 && !upgrade)
     throw new Error(

@@ -18,6 +18,9 @@ export interface Tables {
     search: string;
     /** The last revision that the council's workflow has seen. */
     noticed: number;
+    /** Why its work keeps failing, and since when. */
+    stall: string | null;
+    stalled_at: number | null;
   };
   revisions: { council_id: string; revision: number; manifest_id: string; receipt_id: string };
   calls: {

@@ -38,17 +38,21 @@ export function checkBlock(cid: string, bytes: Uint8Array | null): [Finding[], l
     : [[found("block_form", `Block ${cid} is not canonical DAG-CBOR.`)], []];
 }
 
+/** `altered` has the findings on blocks whose id is of our kind, and is not their hash. */
 export async function checkBlocks({
   root,
   source,
-}: Rooted): Promise<{ findings: Finding[]; order: string[] }> {
+}: Rooted): Promise<{ findings: Finding[]; altered: Finding[]; order: string[] }> {
   const findings: Finding[] = [];
+  const altered: Finding[] = [];
   const order: string[] = [];
-  for await (const own of depthFirst(root, async (cid) => {
-    order.push(cid);
-    return checkBlock(cid, await source(cid));
+  for await (const [cid, own] of depthFirst<[string, Finding[]]>(root, async (id) => {
+    const [problems, links] = checkBlock(id, await source(id));
+    return [[id, problems], links];
   })) {
+    order.push(cid);
     findings.push(...own);
+    if (/^baf[ky]rei/.test(cid)) altered.push(...own.filter((one) => one.finding === "block_hash"));
   }
-  return { findings, order };
+  return { findings, altered, order };
 }

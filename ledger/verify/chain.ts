@@ -1,7 +1,7 @@
 // Stage 3, and the receipts: one line of revisions, each signed for its place in it.
 import { found, foundIf, type Finding } from "../../core/record/findings.ts";
 import type { Manifest } from "../../core/record/council.ts";
-import type { Receipt } from "../format.ts";
+import type { Receipt } from "../../core/record/blocks.ts";
 import { isGenuine } from "../receipts.ts";
 
 const firstOutOfOrder = <T extends { revision: number }>(list: T[]): T | undefined =>
@@ -25,6 +25,37 @@ export function checkChain(chain: Manifest[]): Finding[] {
   ];
 }
 
+const badReceipt = ({ revision }: Receipt): Finding =>
+  found(
+    "receipt_bad",
+    `The receipt for revision ${revision} is not its key's signature for this council.`,
+  );
+
+const untrustedKeys = (good: Receipt[], trusted: string[]): Finding[] =>
+  [...new Set(good.map(({ key }) => key))]
+    .filter((key) => trusted.length > 0 && !trusted.includes(key))
+    .map((key) =>
+      found(
+        "receipt_untrusted",
+        `Receipts are signed by ${key}, which is not a key that was given.`,
+      ),
+    );
+
+/** As much of `checkReceipts` as can be told with no manifest read. */
+export const checkSignatures = (
+  head: string,
+  receipts: Receipt[],
+  trusted: string[],
+): Finding[] => [
+  ...receipts.filter((one) => !isGenuine(one)).map(badReceipt),
+  ...untrustedKeys(receipts.filter(isGenuine), trusted),
+  ...foundIf(
+    !receipts.some(({ manifest_id }) => manifest_id === head),
+    "receipt_missing",
+    "The head has no receipt.",
+  ),
+];
+
 export function checkReceipts(
   chain: Manifest[],
   receipts: Receipt[],
@@ -34,28 +65,13 @@ export function checkReceipts(
     receipts.filter((one) => one.council_id === chain[0]?.council_id && isGenuine(one)),
   );
   const named = new Set(receipts.map(({ manifest_id }) => manifest_id));
-  const strangers = new Set(
-    [...good].map(({ key }) => key).filter((key) => trusted.length > 0 && !trusted.includes(key)),
-  );
   const forks = [...good].filter(
     ({ revision, manifest_id }) => chain[revision - 1]?.manifest_id !== manifest_id,
   );
   const early = forks.length === 0 && firstOutOfOrder(receipts);
   return [
-    ...receipts
-      .filter((one) => !good.has(one))
-      .map(({ revision }) =>
-        found(
-          "receipt_bad",
-          `The receipt for revision ${revision} is not its key's signature for this council.`,
-        ),
-      ),
-    ...[...strangers].map((key) =>
-      found(
-        "receipt_untrusted",
-        `Receipts are signed by ${key}, which is not a key that was given.`,
-      ),
-    ),
+    ...receipts.filter((one) => !good.has(one)).map(badReceipt),
+    ...untrustedKeys([...good], trusted),
     ...forks.map(({ revision, manifest_id }) =>
       found(
         "chain_forked",

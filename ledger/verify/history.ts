@@ -1,11 +1,11 @@
 // Stage 2: reads a whole council, each block through its schema.
 import { z } from "zod";
 import type { History, RecordedCall } from "../../core/audit/history.ts";
+import { formatOf } from "../../core/engine/versions.ts";
 import type { Pack } from "../../core/evidence/pack.ts";
-import { itemPart } from "../../core/protocols/shared/parts.ts";
+import { itemPartIn } from "../../core/protocols/shared/parts.ts";
 import type { BlockReader } from "../block-reader.ts";
 import { DamagedBlock, MOST_BYTES } from "../blocks.ts";
-import { callBlock, requestBlock } from "../format.ts";
 import { readChain, readSubmission } from "../manifests.ts";
 import { readPack, type ReadItems } from "../packs.ts";
 
@@ -47,12 +47,15 @@ export async function readHistory(store: BlockReader, head: string): Promise<His
   const textOf = textReader(store);
   const calls = new Map<string, RecordedCall>();
 
-  for (const { calls: ids, revision, evidence_pack_id } of revisions) {
+  for (const manifest of revisions) {
+    const { calls: ids, revision, evidence_pack_id } = manifest;
+    const format = formatOf(manifest);
+    const itemPart = itemPartIn(format.material);
     await packNamed(evidence_pack_id);
     for (const id of ids) {
       if (calls.has(id)) throw new DamagedBlock(id, "is linked as a call more than once");
-      const block = await store.node(callBlock, id);
-      const request = await store.node(requestBlock, block.request);
+      const block = await store.node(format.blocks.call, id);
+      const request = await store.node(format.blocks.request, block.request);
       const items = new Map(
         (await packNamed(block.evidence_pack_id)).items.map((item) => [item.cid, item]),
       );
@@ -68,7 +71,7 @@ export async function readHistory(store: BlockReader, head: string): Promise<His
         id,
         lease_until: null,
         submission:
-          block.submission === null ? null : await readSubmission(store, block.submission),
+          block.submission === null ? null : await readSubmission(store, format, block.submission),
         linked_in: revision,
         parts,
         schema: schemaIn(request.schema, await textOf(request.schema)),

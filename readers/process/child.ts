@@ -1,7 +1,7 @@
 // The entry point of the process that reads files, so that no file can stall or crash the service.
 import { Worker } from "node:worker_threads";
 import type { Job, ReaderMessage } from "./parent.ts";
-import { Unreadable } from "../extraction.ts";
+import { Unreadable, OverLimit } from "../extraction.ts";
 import { readFile } from "../index.ts";
 import { readProse } from "../prose.ts";
 
@@ -33,7 +33,7 @@ async function work({ name, bytes: given }: Job): Promise<void> {
     await say({ text: encoded.equals(bytes) ? null : encoded, notes, kind });
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
-    await say({ refused: error.message });
+    await say({ refused: error.message, isOverLimit: error instanceof OverLimit });
   }
 }
 

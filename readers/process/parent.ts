@@ -16,9 +16,15 @@ interface Read {
   kind: string;
 }
 
-export type ReaderMessage = { spans: Span[] } | Read | { refused: string };
+export interface Refused {
+  refused: string;
+  /** It ran into a limit of time, memory or size. */
+  isOverLimit: boolean;
+}
 
-export type Result = (Read & { spans: Span[] }) | { refused: string };
+export type ReaderMessage = { spans: Span[] } | Read | Refused;
+
+export type Result = (Read & { spans: Span[] }) | Refused;
 
 /** Reads one file at a time. Its process starts with the first, and again after one that ended it. */
 export class FileReader {
@@ -44,8 +50,8 @@ export class FileReader {
         child.removeAllListeners("message").removeAllListeners("exit");
         resolve(result);
       };
-      const giveUp = (refused: string): void => {
-        finish({ refused });
+      const giveUp = (refused: string, isOverLimit = true): void => {
+        finish({ refused, isOverLimit });
         this.close();
       };
       const deadline = setTimeout(
@@ -62,6 +68,7 @@ export class FileReader {
           code === null
             ? "takes more memory to read than the limit of 1.5 GB"
             : "is damaged, and its reader failed",
+          code === null,
         ),
       );
       child.removeAllListeners("error").on("error", reject).send(job);

@@ -9,7 +9,9 @@ const TURN = "round-1-seat-1";
 /** The same ledger, with some of its methods replaced. */
 const ledgerWith = (methods) => ({
   head: (id) => ledger.head(id),
-  state: (id) => ledger.state(id),
+  journalled: (id) => ledger.journalled(id),
+  pack: (manifest) => ledger.pack(manifest),
+  stalls: ledger.stalls,
   transact: (id, work) => ledger.transact(id, work),
   revisions: (id, page) => ledger.revisions(id, page),
   journal: ledger.journal,

@@ -280,7 +280,10 @@ test("each key has its own rate limit, wrong keys are counted too, and health is
 });
 
 describe("with no keys", async () => {
-  const { url, settings, variables, send, convene } = await useService({ role: "api" });
+  const { url, settings, variables, send, convene } = await useService({
+    temporal: true,
+    role: "api",
+  });
 
   test("it will not listen beyond loopback, nor promise to tell callers apart", async () => {
     await expect(startService({ ...settings, host: "0.0.0.0" }, "api")).rejects.toThrow(

@@ -287,7 +287,7 @@ describe("reading", () => {
       );
       expect(headers.get("cache-control")).toContain("immutable");
       expect(await block(manifest.manifest_id)).toMatchObject({
-        format: "council-manifest/1",
+        format: "council-manifest/2",
         council_id: council.id,
         revision: manifest.revision,
         status: manifest.status,

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { gate } from "../support/model-server.ts";
 import { useService } from "../support/service.ts";
 
-const { convene, start } = await useService();
+const { convene, start } = await useService({ temporal: true });
 
 // It shares nothing with the service that does the work but the database.
 const other = await start("api");

@@ -23,7 +23,7 @@ async function stop({ child, ended }) {
   expect((await ended).code).toBe(0);
 }
 
-const shared = await useService();
+const shared = await useService({ temporal: true });
 const command = (...args) => run(args, shared.variables).ended;
 const stateOf = async ({ id }, temporal = shared.temporal) =>
   (

@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { groundsField } from "../../core/protocols/shared/grounds.ts";
 import { optionsField } from "../../core/protocols/shared/options.ts";
 import { proseList } from "../../core/protocols/shared/reply-fields.ts";
-import { boundsOf, wireSchema } from "../../core/engine/turn/wire.ts";
+import { boundedSchema, wireSchema } from "../../core/engine/turn/wire.ts";
 
 const grounds = (most, least) => groundsField({ items: [] }, most, "Facts.", { least });
 const ground = { claim: "It is so.", citation: "brief" };
@@ -19,5 +19,6 @@ test.each([
   );
   expect([accepted[0], accepted.at(-1)]).toEqual([least, most]);
   expect(wireSchema(list).description).toBe(told);
-  expect(boundsOf(wireSchema(list)).least).toBe(least);
+  expect(boundedSchema(list)).toMatchObject({ description: told, minItems: least });
+  expect(wireSchema(list)).not.toHaveProperty("minItems");
 });

@@ -58,9 +58,9 @@ test.each([
   ["Accept -5%?", "Accept 5%?", false],
   ["Use C++?", "Use C#?", false],
   ["Pay $5?", "Pay €5?", false],
-])("%s and %s are one attempt: %s", (first, second, same) => {
+])("%s and %s are one attempt: %s", async (first, second, same) => {
   const on = (question) => attemptOn({ question }, { items: [] });
-  expect(on(first) === on(second)).toBe(same);
+  expect((await on(first)) === (await on(second))).toBe(same);
 });
 
 test("a leading constraint is flagged too", () => {

@@ -331,9 +331,10 @@ describe("a well-signed record is still faulty", () => {
           round.submissions = round.submissions.filter((id) => !isStruck(id));
       },
     };
-    // The totals give it away too.
+    // The totals and the sequence give it away too.
     expect(namesIn(await verified(forge(plain, secret, edits)))).toEqual([
       "spend_differs",
+      "broken_invariant",
       "panel_partial",
     ]);
   });
@@ -413,7 +414,7 @@ test("awkward text and replies raise no false alarm", async () => {
 describe("on an indexed pack", async () => {
   const { text, number } = haystack(900_000, "Zanzibar will not have it.");
   const council = await convene({ evidence: [{ text }] }, (call, reply) => {
-    if (call.kind !== "look") return;
+    if (call.kind !== "look_up") return;
     const isFirst = call.seat === "cost" && call.try === 1;
     reply.answer({ look_ups: isFirst ? [{ tool: "search", input: "Zanzibar" }] : [] });
   });

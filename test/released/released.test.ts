@@ -61,6 +61,7 @@ async function pauseInFlight(council, held) {
 const maker =
   process.env.MAKE_RELEASED &&
   (await useService({
+    temporal: true,
     config: { models: { default: "a" }, providers: {} },
     env: (url) => ({ OPENAI_BASE_URL: url, COUNCIL_MODEL_PRICE: `${PRICE.input},${PRICE.output}` }),
   }));

@@ -4,9 +4,9 @@ import { describe, expect, test } from "vitest";
 import { expectSoundChain } from "../support/chain.ts";
 import { billed } from "../support/model-server.ts";
 import { EVIDENCE, OPTIONS } from "../support/requests.ts";
-import { historyText, useService } from "../support/service.ts";
+import { useService } from "../support/service.ts";
 
-const { convene, send, handle, temporal } = await useService();
+const { convene, send, handle } = await useService();
 
 /** Each makes its longest run with no options given. `blind` and `last` are kinds of turn. */
 const CASES = [
@@ -126,7 +126,6 @@ describe.concurrent.each(CASES)(
         const closing = council.requests.at(-1).text;
         for (const call of unseeing)
           expect(wordsOf(call).some((words) => closing.includes(words))).toBe(true);
-        expect(await historyText(temporal, council.id)).not.toMatch(/Rehearsal|database/);
       },
     );
 

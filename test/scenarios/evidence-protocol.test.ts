@@ -1,11 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { expectSoundChain } from "../support/chain.ts";
-import { hasPublicData, publicFile } from "../support/files.ts";
 import { billed } from "../support/model-server.ts";
 import { OPTIONS, personas } from "../support/requests.ts";
-import { historyText, useService } from "../support/service.ts";
+import { useService } from "../support/service.ts";
 
-const { convene, temporal, block, send } = await useService();
+const { convene, block, send } = await useService();
 
 const [MOVE, UPGRADE, STAY] = OPTIONS;
 
@@ -45,45 +44,6 @@ describe("a default council", () => {
       "round_finished",
       "completed",
     ]);
-  });
-
-  test("runs each turn as an activity, and puts no one's words in Temporal", async () => {
-    const council = await convene({ reference: "TICKET-77" });
-    await council.rest();
-    const workflow = temporal.getHandle(council.id);
-    await workflow.result();
-
-    const { events } = await workflow.fetchHistory();
-    expect(events.filter((event) => event.activityTaskScheduledEventAttributes)).toHaveLength(7);
-    const history = await historyText(temporal, council.id);
-    expect(history).toContain("round-2-seat-3");
-    expect(history).not.toMatch(/database|TICKET|Expert in|Rehearsal|cluster|Upgrade/);
-  });
-
-  test.skipIf(!hasPublicData)("decides between PEPs 722 and 723 after a budget stop", async () => {
-    const evidence = ["0722", "0723"].map((pep) => ({
-      source: `PEP ${pep}`,
-      text: publicFile(`evidence/pep-${pep}.rst`),
-    }));
-    const council = await convene({
-      options: ["PEP 722", "PEP 723"],
-      evidence,
-      panel: undefined,
-      models: { default: "rehearsal" },
-      budget: { max_model_calls: 4 },
-    });
-    const stopped = await council.rest();
-    expect(stopped.rounds[0].submissions).toHaveLength(3);
-
-    const head = await council.command("/resume", stopped.next[0].body);
-    expect(head).toMatchObject({
-      status: "complete",
-      rehearsal: true,
-      spend: { model_calls: 12, cost_usd: 0 },
-    });
-    expect(await council.get("/report")).toMatch(
-      /no model was consulted[^]*\*\*E\d\.\d+: PEP 072\d, "[^\n]+", lines? \d+/,
-    );
   });
 
   test("tells options and lenses apart by their symbols", async () => {

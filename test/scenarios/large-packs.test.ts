@@ -38,7 +38,7 @@ const passagesIn = ({ text }) => [...text.matchAll(/^\[(E\d+\.\d+)\] /gm)].map((
 function oneSeatLooks(call, reply) {
   const id = /\[(E\d+\.\d+)\] Our licence/.exec(call.text)?.[1];
   const grounds = [{ claim: "The licence forbids it.", citation: id }];
-  if (call.kind === "look")
+  if (call.kind === "look_up")
     reply.answer({ look_ups: call.seat === "cost" && !id ? [search("LICENCES forbidding")] : [] });
   else if (id && call.kind === "synthesis")
     reply.answer({ ruling: { ...reply.valid().ruling, grounds } });
@@ -111,7 +111,7 @@ test("read gives a passage and those after it, and nothing reaches outside the p
   ];
   const asks = [[{ tool: "read", input: `[E1.${number - 1}]` }], outside];
   const council = await large({}, (call, reply) => {
-    if (call.kind === "look")
+    if (call.kind === "look_up")
       reply.answer({ look_ups: (call.seat === "cost" && asks[call.try - 1]) || [] });
   });
   const [read, ...rest] = (await council.rest()).rounds[0].submissions[0].look_ups;
@@ -159,7 +159,10 @@ describe.each(["evidence", "panel", "vote", "four-voice"])("%s", (protocol) => {
     expect(head.spend).toMatchObject(billed(council.requests));
     expect(new Set(council.requests.map(({ text }) => text)).size).toBe(council.requests.length);
     const made = (await council.calls()).flatMap((call) => call.look_ups);
-    expect([made.length, head.spend.tool_calls]).toEqual([council.of("look").length, made.length]);
+    expect([made.length, head.spend.tool_calls]).toEqual([
+      council.of("look_up").length,
+      made.length,
+    ]);
   });
 });
 
@@ -168,13 +171,15 @@ test("look-ups outlive a failed call and a pause, and each stage of a turn has i
   const council = await large({}, async (call, reply) => {
     if (call.seat !== "cost" || call.all.some(({ kind }) => kind === "critique"))
       return oneSeatLooks(call, reply);
-    if (call.kind === "look" && call.try < 3) return reply.say("No.");
-    if (call.kind === "look" && call.try === 4) return reply.send(503, {});
-    if (call.kind === "look" && call.try === 5) await held.opened;
+    if (call.kind === "look_up" && call.try < 3) return reply.say("No.");
+    if (call.kind === "look_up" && call.try === 4) return reply.send(503, {});
+    if (call.kind === "look_up" && call.try === 5) await held.opened;
     if (call.kind === "analysis" && call.try < 3) return reply.say("No.");
     return oneSeatLooks(call, reply);
   });
-  await expect.poll(() => council.of("look").filter(({ seat }) => seat === "cost").length).toBe(5);
+  await expect
+    .poll(() => council.of("look_up").filter(({ seat }) => seat === "cost").length)
+    .toBe(5);
   await council.post("/pause");
   held.open();
   await council.post("/resume");
@@ -197,7 +202,7 @@ test("look-ups outlive a failed call and a pause, and each stage of a turn has i
 test("an estimate's calls and worst case cover a council that looks up all that it may", async () => {
   const fields = { panel: { personas: personas(3) } };
   const council = await large(fields, (call, reply) => {
-    if (call.kind === "look")
+    if (call.kind === "look_up")
       reply.answer({
         look_ups: ["disk", "queue", "shard"].map((word) => search(`${word} ${call.try}`)),
       });

@@ -12,6 +12,7 @@ vi.stubEnv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Auth: stray\nAuthorization: Beare
 vi.stubEnv("OPENAI_ORG_ID", "stray");
 
 const { convene, temporal, logged, dataDir } = await useService({
+  temporal: true,
   env: { OTHER_KEY },
   providers: (base_url) => ({
     ...Object.fromEntries(Object.keys(PROFILES).map((profile) => [profile, { base_url }])),

@@ -4,7 +4,7 @@ import { gate } from "../support/model-server.ts";
 import { EVIDENCE } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
 
-const { convene, send, temporal } = await useService();
+const { convene, send, temporal } = await useService({ temporal: true });
 
 const APPROVE = { decision: "approve" };
 const LATE = { evidence: [{ label: "disputed", text: "A second test saw no refused query." }] };

@@ -8,7 +8,7 @@ import { useService } from "../support/service.ts";
 
 const SEED = Number(process.env.SEED ?? 20_261);
 
-const { convene } = await useService();
+const { convene } = await useService({ temporal: true });
 
 const FAULTS = {
   none: () => undefined,

@@ -31,6 +31,7 @@ function hook(answer = () => undefined) {
 }
 
 const { convene, send, settings, start, logged } = await useService({
+  temporal: true,
   role: "api",
   config: { webhooks: { hosts: [host] } },
   env: {

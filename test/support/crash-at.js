@@ -19,11 +19,11 @@ const isLast = ({ turn }) => turn === "synthesis-1";
 /** The window that opens once the transaction under way is committed. */
 let onCommit;
 
-wrap(Journal, "open", async (open, call) => {
+wrap(Journal, "open", async (open, _council, call) => {
   await open();
   if (isLast(call)) onCommit = "after the reservation";
 });
-wrap(Journal, "settle", (settle, call) => {
+wrap(Journal, "settle", (settle, _council, call) => {
   if (isLast(call)) reach("after the reply");
   return settle();
 });

@@ -8,27 +8,6 @@ import { rehearse } from "../../activities/rehearsal/model.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
 import { STOCK_MEMBERS } from "../../core/protocols/panel/members.ts";
 
-/** A field that only one kind of turn asks for. */
-const KINDS = Object.entries({
-  look_ups: "look",
-  strongest_opposing_point: "critique",
-  failure_modes: "analysis",
-  finding: "fact",
-  ruling: "synthesis",
-  likeliest_error: "analysis",
-  disagrees_with: "cross_exam",
-  if_wrong: "counterfactual",
-  citations: "final",
-  key_insights: "verdict",
-  final_positions: "played",
-  vote: "vote",
-  seats: "recommendation",
-  framing: "framing",
-  main_risk: "opening",
-  surprise: "voices",
-  keep_in: "synthesis",
-});
-
 const STOCK = [...STOCK_MEMBERS, ...PROTOCOLS.flatMap(({ seats = [] }) => seats)];
 
 /** A stock seat goes by its id, and any other by its lens. */
@@ -36,8 +15,6 @@ function seatOf(text) {
   const lens = /title="Your seat">\n.*\nLens: (.*)/.exec(text)?.[1];
   return STOCK.find((seat) => seat.lens === lens)?.id ?? lens ?? "controller";
 }
-
-const kindOf = (text) => KINDS.find(([field]) => text.includes(`\n- "${field}" (`))?.[1] ?? "panel";
 
 /** A synthesis asks for this field only if there is a majority, which another council may have. */
 function withEveryField(schema) {
@@ -92,7 +69,7 @@ export async function startModelServer() {
     const text = body.messages.map((message) => message.content).join("\n\n");
     const tag = /\(case (\d+)\)/.exec(text)?.[1];
     const { requests, script } = councils.get(tag) ?? untagged;
-    const kind = kindOf(text);
+    const kind = request.headers["council-turn"];
     const seat = seatOf(text);
     const earlier = requests.filter((other) => other.kind === kind && other.seat === seat);
     const { headers } = request;

@@ -1,4 +1,4 @@
-// The whole service in the test's process, on real Temporal, SQLite and HTTP.
+// The whole service in the test's process, on real SQLite and HTTP, and on real Temporal if a test asks for it.
 import { deepStrictEqual } from "node:assert";
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
@@ -14,6 +14,7 @@ import { Ledger } from "../../ledger/ledger.ts";
 import { verifyStore } from "../../ledger/verify/store.ts";
 import { clientOf } from "./client.ts";
 import { scratchFolder } from "./files.ts";
+import { startInProcess } from "./in-process.ts";
 import { startModelServer } from "./model-server.ts";
 
 export const KEY = "sk-test-4f9a1c7e0b2d48e6a35c";
@@ -26,6 +27,8 @@ export async function useService({
   env = {},
   config: more,
   role = "serve",
+  temporal: hasTemporal = false,
+  around,
 } = {}) {
   const models = await startModelServer();
   const dataDir = scratchFolder();
@@ -56,8 +59,9 @@ export async function useService({
     running.push(await startService(settings, what, log));
     return running.at(-1);
   }
-  const service = await start(role);
-  const connection = await Connection.connect({ address: variables.TEMPORAL_ADDRESS });
+  if (!hasTemporal) running.push(await startInProcess(settings, log, around));
+  const service = running[0] ?? (await start(role));
+  const connection = Connection.lazy({ address: variables.TEMPORAL_ADDRESS });
   afterAll(async () => {
     models.close();
     for (const one of running.toReversed()) await one.stop();
@@ -73,6 +77,7 @@ export async function useService({
   return {
     ...clientOf(() => service.url, models),
     url: service.url,
+    ledger: service.ledger,
     models,
     dataDir,
     settings,

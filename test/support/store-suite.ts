@@ -80,7 +80,14 @@ export async function storeSuite(fresh) {
       const old = await fresh();
       await expect(openStore(old, { create: false })).rejects.toThrow(/no store of Council's/);
       await opened(old);
-      await expect(openStore(old, { migrations: later })).rejects.toThrow(/earlier Council/);
+      await expect(
+        openStore(old, { migrations: later, oldestUsable: later.length }),
+      ).rejects.toThrow(/earlier Council/);
+      const asItIs = await openStore(old, { migrations: later });
+      onTestFinished(() => asItIs.db.destroy());
+      expect(await run(asItIs.db, "select * from store_version")).toEqual([
+        { version: MIGRATIONS.length },
+      ]);
     });
 
     test("one that fails leaves the store as it was", async () => {

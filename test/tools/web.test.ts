@@ -14,7 +14,7 @@ import { useService } from "../support/service.ts";
 const ROLES = { ada: ["run", "approve"], guest: ["read"] };
 
 const open = await useBrowser();
-const service = await useService();
+const service = await useService({ temporal: true });
 const locked = await useService({
   config: {
     api_keys: Object.entries(ROLES).map(([name, roles]) => ({

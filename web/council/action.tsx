@@ -164,6 +164,8 @@ function formFor(need: Need, acting: Acting): [title: string, form: JSX.Element,
       return ["A draft", <Start {...acting} />, "Nothing has been spent."];
     case "paused":
       return ["Paused", <Resume {...acting} button="Resume" request={() => ({})} />];
+    case "fault":
+      return ["The service failed", <Resume {...acting} button="Try again" request={() => ({})} />];
     case "approval":
       return [
         `Approve this ${need.approval.subject}?`,
@@ -249,12 +251,16 @@ function formFor(need: Need, acting: Acting): [title: string, form: JSX.Element,
       ];
     }
     case "budget": {
-      const name = LIMITS[head.exhaustion?.limit ?? "max_cost_usd"].name.toLowerCase();
-      const atCeiling = /The operator must.*/.exec(stopMessage(head) ?? "")?.[0];
+      const { limit = "max_cost_usd", ceiling } = head.exhaustion ?? {};
+      const name = LIMITS[limit].name.toLowerCase();
+      const wayOn =
+        ceiling === undefined
+          ? `A total of ${budgetInWords(need.budget)} is enough to finish, barring retries.`
+          : `The operator must first raise budget_ceiling.${limit} in the config file.`;
       return [
         "The budget has run out",
         <Raise {...acting} budget={need.budget} />,
-        `The next call does not fit the limit on ${name}. All that was paid for is kept. ${atCeiling ?? `A total of ${budgetInWords(need.budget)} is enough to finish, barring retries.`}`,
+        `The next call does not fit the limit on ${name}. All that was paid for is kept. ${wayOn}`,
       ];
     }
   }

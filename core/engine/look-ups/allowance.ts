@@ -1,4 +1,4 @@
-// How a pack that is too large to show whole is shown: a list of its contents, and single passages.
+// The room that a call has for passages of a pack that does not fit.
 import { byteLength } from "../../base/text.ts";
 import { BYTES_PER_TOKEN, estimateTokens } from "../../base/tokens.ts";
 

@@ -1,10 +1,9 @@
 // Chooses the shared index of a pack that does not fit.
-import type { Brief, Index, State } from "../../record/council.ts";
+import type { Index, State } from "../../record/council.ts";
 import {
   passageOf,
   passagesNamed,
   textBytes,
-  type Pack,
   type PackItem,
   type Passage,
 } from "../../evidence/pack.ts";
@@ -12,7 +11,8 @@ import { roomLeft } from "../forecast.ts";
 import { oneLine } from "../../base/text.ts";
 import { TokenAllowance } from "./allowance.ts";
 import { search } from "../../evidence/search.ts";
-import { itemLine, landmarkLine, passagePart } from "../../record/material.ts";
+import { itemLine, landmarkLine } from "../../record/material.ts";
+import { formatOf } from "../versions.ts";
 
 /** The context that a model is taken to have, for this choice alone, if its own is not known. */
 export const ASSUMED_CONTEXT = 128_000;
@@ -44,8 +44,8 @@ function landmarksOf(items: PackItem[], most: number): Passage[] {
   );
 }
 
-async function choose(pack: Pack, brief: Brief, tokens: number, own: number): Promise<Index> {
-  const { question, options, success_criteria, constraints } = brief;
+async function choose({ council, pack }: State, tokens: number, own: number): Promise<Index> {
+  const { question, options, success_criteria, constraints } = council.brief;
   const { best, leaders } = await search(
     pack,
     [question, ...options, ...success_criteria, ...constraints].map(oneLine).join("\n"),
@@ -74,7 +74,7 @@ async function choose(pack: Pack, brief: Brief, tokens: number, own: number): Pr
       (one) =>
         room.left > 50 &&
         texts.size < texts.add(one.text).size &&
-        room.tryTake(passagePart(one).text),
+        room.tryTake(formatOf(council).material.passage(one)),
     )
     .toSorted(
       (a, b) => pack.items.indexOf(a.item) - pack.items.indexOf(b.item) || a.number - b.number,
@@ -105,5 +105,5 @@ export async function fitPack<S extends State>(state: S): Promise<S> {
 
   const empty = withIndex({ listed: [], landmarks: [], passages: [], room: 0 });
   const share = roomLeft(empty, ASSUMED_CONTEXT) * SHARE;
-  return withIndex(await choose(pack, council.brief, within(INDEX, share), within(OWN, share)));
+  return withIndex(await choose(state, within(INDEX, share), within(OWN, share)));
 }

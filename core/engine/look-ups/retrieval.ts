@@ -11,16 +11,17 @@ import {
 } from "../../record/call.ts";
 import { submissionsOf, type Index, type State } from "../../record/council.ts";
 import { citationsIn } from "../../evidence/citations.ts";
-import { passagesNamed, type Pack } from "../../evidence/pack.ts";
+import { passagesNamed } from "../../evidence/pack.ts";
 import { fence } from "../../record/fences.ts";
-import type { ReplyFinding, Prompt } from "../../protocols/protocol.ts";
+import type { ReplyFinding, Prompt, Inputs } from "../../protocols/protocol.ts";
 import type { Step } from "../replay.ts";
 import { clip, oneLine } from "../../base/text.ts";
 import { type Ranking, search } from "../../evidence/search.ts";
-import { passagePart, passageParts } from "../../record/material.ts";
+import { passageParts } from "../../protocols/shared/parts.ts";
 import { acceptedValue } from "../turn/judge.ts";
 import type { Retrieval } from "../turn/request.ts";
-import { wireSchema } from "../turn/wire.ts";
+import { wireSchema, hasField } from "../turn/wire.ts";
+import { formatOf } from "../versions.ts";
 import { TokenAllowance } from "./allowance.ts";
 import { lookUp, resultInWords, type SearchedPack } from "./tools.ts";
 
@@ -125,8 +126,7 @@ export interface LookUpProgress {
 const basePrompt = ({ turn }: Step): Prompt => turn.prompt({ digest: true, extra: false });
 
 /** Only a turn that brings evidence of its own has a use for look-ups. */
-const cites = (prompt: Prompt): boolean =>
-  JSON.stringify(wireSchema(prompt.schema)).includes('"citation":');
+const cites = ({ schema }: Prompt): boolean => hasField(wireSchema(schema), "citation");
 
 export function lookUpProgress({ council, calls }: State, step: Step): LookUpProgress {
   const { index, epoch, budget } = council;
@@ -170,7 +170,11 @@ const said = (role: Part["role"], text: string, source: string | null = null): P
 });
 
 /** Each request of a turn begins with the one before it, so that a provider's cache hits. */
-function conversation(pack: Pack, asks: (Ask & { made: LookUp[] })[], goesOn: boolean): Part[] {
+function conversation(
+  evidence: Pick<Inputs, "material" | "pack">,
+  asks: (Ask & { made: LookUp[] })[],
+  goesOn: boolean,
+): Part[] {
   const exchanges = asks.flatMap(({ call, made }, at) => [
     said(
       "assistant",
@@ -181,7 +185,7 @@ function conversation(pack: Pack, asks: (Ask & { made: LookUp[] })[], goesOn: bo
       ? [said("user", fence("Your look-ups", made.map(resultInWords).join("\n")), call.id)]
       : []),
     ...passageParts(
-      pack,
+      evidence,
       made.flatMap(({ found }) => found),
     ),
     said("user", goesOn || at < asks.length - 1 ? LOOK_AGAIN : ANSWER),
@@ -196,12 +200,13 @@ export function retrievalFor(
   lookUps: LookUpProgress,
 ): Retrieval {
   const { pack } = state;
+  const { material } = formatOf(state.council);
   const seen = new Set(index.passages);
   const looks = lookUps.asksLeft > 0 || lookUps.asks.length > 0;
 
   const forCited = new TokenAllowance(looks ? index.room / 2 : index.room);
   const cited = passagesNamed(pack, citedTo(state, basePrompt(step)))
-    .filter((one) => !seen.has(one.id) && forCited.tryTake(passagePart(one).text))
+    .filter((one) => !seen.has(one.id) && forCited.tryTake(material.passage(one)))
     .map(({ id }) => id);
   for (const id of cited) seen.add(id);
 
@@ -209,13 +214,14 @@ export function retrievalFor(
   const asks = lookUps.asks.map((ask, at) => {
     // The first asking leaves a third for the second.
     const share = new TokenAllowance(at < MOST_ASKS - 1 ? (room.left * 2) / 3 : room.left);
-    const made = ask.made ?? (lookUps.due > 0 ? lookUp(state, ask.asked, seen, share) : []);
+    const made =
+      ask.made ?? (lookUps.due > 0 ? lookUp({ ...state, material }, ask.asked, seen, share) : []);
     for (const passage of passagesNamed(
       pack,
       made.flatMap(({ found }) => found),
     )) {
       seen.add(passage.id);
-      room.tryTake(passagePart(passage).text);
+      room.tryTake(material.passage(passage));
     }
     return { ...ask, made };
   });
@@ -233,11 +239,11 @@ export function retrievalFor(
     look_ups,
     shown: [...cited, ...look_ups.flatMap(({ found }) => found)],
     adapt(prompt) {
-      const own = [...passageParts(pack, cited), ...(prompt.own ?? [])];
+      const own = [...passageParts({ material, pack }, cited), ...(prompt.own ?? [])];
       const shown = {
         parts: prompt.parts,
         own,
-        later: looks ? conversation(pack, asks, goesOn) : undefined,
+        later: looks ? conversation({ material, pack }, asks, goesOn) : undefined,
       };
       if (goesOn)
         return { ...shown, schema: asks.length === 0 ? firstAskSchema : askSchema, mostWords: 80 };

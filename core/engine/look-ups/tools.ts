@@ -9,8 +9,8 @@ import {
 } from "../../evidence/pack.ts";
 import { plural } from "../../base/text.ts";
 import type { Ranking } from "../../evidence/search.ts";
+import type { Material } from "../../record/material.ts";
 import type { TokenAllowance } from "./allowance.ts";
-import { passagePart } from "../../record/material.ts";
 
 const MOST_PASSAGES = 5;
 
@@ -45,7 +45,7 @@ function candidates(
 
 /** The look-ups share the room, taking a passage each in turn. What they find is added to `seen`. */
 export function lookUp(
-  searched: SearchedPack,
+  searched: SearchedPack & { material: Material },
   asked: Asked[],
   seen: Set<string>,
   room: TokenAllowance,
@@ -58,7 +58,7 @@ export function lookUp(
   for (let turn = 0; turn < MOST_PASSAGES; turn++) {
     for (const { passages, made } of runs) {
       const next = passages.find(({ id }) => !seen.has(id));
-      if (!next || !room.tryTake(passagePart(next).text)) continue;
+      if (!next || !room.tryTake(searched.material.passage(next))) continue;
       made.found.push(next.id);
       seen.add(next.id);
     }

@@ -1,4 +1,4 @@
-// One reply schema, in the two forms that a model meets: a portable JSON Schema, and words.
+// One reply schema, as JSON Schema and in the two forms that a model meets: a portable schema, and words.
 import { z } from "zod";
 import { memo } from "../../base/memo.ts";
 
@@ -13,7 +13,14 @@ export interface WireSchema {
   anyOf?: WireSchema[];
 }
 
-type FullSchema = WireSchema & { minItems?: number; maxItems?: number };
+/** With the bounds of its lists, which some providers refuse. */
+export interface FullSchema extends WireSchema {
+  minItems?: number;
+  maxItems?: number;
+  properties?: Record<string, FullSchema>;
+  items?: FullSchema;
+  anyOf?: FullSchema[];
+}
 
 /** Strict servers refuse long enums, and values with quotes or line breaks. The checks still hold. */
 function fitsOnWire(values: (string | null)[]): boolean {
@@ -21,44 +28,47 @@ function fitsOnWire(values: (string | null)[]): boolean {
   return values.length <= 250 && all.length <= 5000 && !/["\\\p{Cc}]/u.test(all);
 }
 
-function boundsInWords({ minItems = 0, maxItems }: FullSchema): string {
+export function boundsInWords({ minItems = 0, maxItems }: FullSchema): string {
   if (maxItems === undefined) return "";
   if (minItems === maxItems) return `(Exactly ${maxItems}.)`;
   // Told only the two numbers, a small model often leaves such a list empty.
   return `(From ${minItems} to ${maxItems}${minItems === 1 ? " entries, never none" : ""}.)`;
 }
 
-/** Reads back the bounds that a list's description carries. */
-export function boundsOf({ description = "" }: WireSchema): { least: number; most: number } {
-  const [, exact, least, most] =
-    /\((?:Exactly (\d+)|From (\d+) to (\d+)[a-z, ]*)\.\)$/.exec(description) ?? [];
-  return { least: Number(exact ?? least ?? 0), most: Number(exact ?? most ?? 10) };
-}
-
 /** Closed objects, every field required, and no keyword that some provider refuses. */
-function portable(full: FullSchema): WireSchema {
+function portable(full: FullSchema, keepsBounds: boolean): FullSchema {
+  const inner = (field: FullSchema): FullSchema => portable(field, keepsBounds);
+  const { minItems = 0, maxItems } = full;
   const description = `${full.description ?? ""} ${boundsInWords(full)}`.trim();
   const fields = Object.entries(full.properties ?? {});
   return {
     ...(full.type && { type: full.type }),
     ...(description && { description }),
     ...(full.enum && fitsOnWire(full.enum) && { enum: full.enum }),
-    ...(full.items && { items: portable(full.items) }),
-    ...(full.anyOf && { anyOf: full.anyOf.map(portable) }),
+    ...(full.items && { items: inner(full.items) }),
+    ...(keepsBounds && maxItems !== undefined && { minItems, maxItems }),
+    ...(full.anyOf && { anyOf: full.anyOf.map(inner) }),
     ...(full.properties && {
-      properties: Object.fromEntries(fields.map(([name, field]) => [name, portable(field)])),
+      properties: Object.fromEntries(fields.map(([name, field]) => [name, inner(field)])),
       required: fields.map(([name]) => name),
       additionalProperties: false,
     }),
   };
 }
 
-export const wireSchema = memo((schema: z.ZodType): WireSchema =>
-  portable(z.toJSONSchema(schema, { reused: "inline" }) as FullSchema),
+const fullSchema = memo(
+  (schema: z.ZodType) => z.toJSONSchema(schema, { reused: "inline" }) as FullSchema,
 );
 
+export const wireSchema = memo((schema: z.ZodType): WireSchema =>
+  portable(fullSchema(schema), false),
+);
+
+/** The same with its lists' bounds, for a server that takes them. */
+export const boundedSchema = memo((schema: z.ZodType) => portable(fullSchema(schema), true));
+
 /** A field's schema without its null, and whether it had one. */
-export function withoutNull(field: WireSchema): { schema: WireSchema; nullable: boolean } {
+export function withoutNull(field: FullSchema): { schema: FullSchema; nullable: boolean } {
   if (Array.isArray(field.type)) {
     return { schema: { ...field, type: field.type.find((one) => one !== "null") }, nullable: true };
   }
@@ -67,6 +77,15 @@ export function withoutNull(field: WireSchema): { schema: WireSchema; nullable: 
     ? { schema: { description: field.description, ...inner }, nullable: true }
     : { schema: field, nullable: false };
 }
+
+export const hasField = (
+  { properties = {}, items, anyOf = [] }: WireSchema,
+  name: string,
+): boolean =>
+  name in properties ||
+  [...Object.values(properties), ...anyOf, ...(items ? [items] : [])].some((inner) =>
+    hasField(inner, name),
+  );
 
 function typeInWords(schema: WireSchema): string {
   if (schema.items) return `list of ${schema.items.properties ? "objects" : "strings"}`;
@@ -90,29 +109,3 @@ export const schemaInWords = memo((schema: WireSchema): string =>
 );
 
 export const schemaAsJson = memo((schema: WireSchema): string => JSON.stringify(schema));
-
-export interface Sampler {
-  text: (path: string) => string;
-  choice: (values: (string | null)[], path: string) => string | null;
-  number: (path: string) => number;
-  length: (bounds: { least: number; most: number }, path: string) => number;
-}
-
-/** A value of the schema's shape. A nullable field is filled in, and a boolean is false. */
-export function sampleOf(field: WireSchema, sampler: Sampler, path = ""): unknown {
-  const { schema } = withoutNull(field);
-  const { items, properties } = schema;
-  if (schema.enum) return sampler.choice(schema.enum, path);
-  if (items) {
-    const length = sampler.length(boundsOf(schema), path);
-    return Array.from({ length }, (_, index) => sampleOf(items, sampler, `${path}/${index}`));
-  }
-  if (properties) {
-    const fields = Object.entries(properties);
-    return Object.fromEntries(
-      fields.map(([name, inner]) => [name, sampleOf(inner, sampler, `${path}/${name}`)]),
-    );
-  }
-  if (schema.type === "boolean") return false;
-  return schema.type === "string" ? sampler.text(path) : sampler.number(path);
-}

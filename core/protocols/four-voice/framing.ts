@@ -6,7 +6,7 @@ import { keywords, stringsIn } from "../../base/text.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
 import { hardIf, oneQuestion, softIf } from "../shared/findings.ts";
-import { briefPart, decisionShown, groundRules, instruction, packParts } from "../shared/parts.ts";
+import { groundRules, instruction, packParts, decisionPart } from "../shared/parts.ts";
 import { checkOptions, optionsField, OPTIONS_TASK } from "../shared/options.ts";
 import { prose, proseList } from "../shared/reply-fields.ts";
 import { framedPanel, type Framing } from "./voices.ts";
@@ -113,7 +113,7 @@ function check(
 
 /** It is not shown an earlier council's verdict, which could reach the Skeptic through it. */
 function framingTurn(inputs: Inputs, context: Context): Turn<Reply> {
-  const { brief, sources, reworded } = inputs;
+  const { brief, reworded } = inputs;
   const { clarified, denied } = context;
   const mayAsk = !clarified && !denied && !reworded;
   const said =
@@ -128,11 +128,7 @@ function framingTurn(inputs: Inputs, context: Context): Turn<Reply> {
   ];
   return {
     prompt: () => ({
-      parts: [
-        groundRules,
-        ...packParts(inputs),
-        briefPart("Brief", decisionShown(brief), sources.brief),
-      ],
+      parts: [groundRules, ...packParts(inputs), decisionPart(inputs)],
       own: [instruction(tasks.join("\n\n"))],
       schema: schemaFor(inputs, mayAsk),
       mostWords: 300,

@@ -12,7 +12,6 @@ import { hardIf, softIf } from "../shared/findings.ts";
 import { groundsField, miscited, type Ground } from "../shared/grounds.ts";
 import {
   briefPart,
-  demandsShown,
   instruction,
   previousVerdictParts,
   seatPart,
@@ -181,12 +180,14 @@ export function synthesisTurn(
     persona_id,
     reply.option,
   ]);
-  const demands = demandsShown(brief);
+  const demands = inputs.material.demands(brief);
   return {
     prompt: ({ digest }) => ({
       parts: [
         ...framedOpening(inputs, hearing.panel),
-        ...(labelled(demands) ? [briefPart("The rest of the brief", demands, sources.brief)] : []),
+        ...(labelled(demands)
+          ? [briefPart(inputs, "The rest of the brief", demands, sources.brief)]
+          : []),
         ...previousVerdictParts(inputs),
         submissionPart(
           "Your opening position",

@@ -92,7 +92,11 @@ export const framedPanel = (options: string[], framing?: Framing): Panel => ({
 /** The pack comes first, since it is all that these requests share with the one that framed them. */
 export function framedOpening(inputs: Inputs, panel: Panel): Part[] {
   const shown = framingShown(framingOf(panel), panel.options);
-  return [groundRules, ...packParts(inputs), briefPart("Brief", shown, inputs.sources.panel)];
+  return [
+    groundRules,
+    ...packParts(inputs),
+    briefPart(inputs, "Brief", shown, inputs.sources.panel),
+  ];
 }
 
 export interface View {

@@ -13,14 +13,7 @@ import {
   miscited,
   type Ground,
 } from "../shared/grounds.ts";
-import {
-  briefPart,
-  decisionShown,
-  groundRules,
-  instruction,
-  packParts,
-  seatPart,
-} from "../shared/parts.ts";
+import { groundRules, instruction, packParts, seatPart, decisionPart } from "../shared/parts.ts";
 import { confidence, prose, proseList } from "../shared/reply-fields.ts";
 
 const TASK = `You vote alone on the question in the brief. PRO means yes, and CON means no. Any options are background.
@@ -132,10 +125,7 @@ export const ballotTurns = (inputs: Inputs): SeatTurn<Ballot>[] =>
         ...part,
         role: "system",
       })),
-      own: [
-        briefPart("Brief", decisionShown(inputs.brief), inputs.sources.brief),
-        ...packParts(inputs),
-      ],
+      own: [decisionPart(inputs), ...packParts(inputs)],
       schema: schemaFor(inputs.pack, adds),
       mostWords: 300,
       check: (ballot) => miscited(inputs.pack, ballot),

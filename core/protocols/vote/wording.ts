@@ -1,7 +1,6 @@
 // Flags on how the question is put. They know English only, so they warn and never refuse.
 import type { Brief } from "../../record/council.ts";
 import { stringsIn } from "../../base/text.ts";
-import { decisionShown } from "../shared/parts.ts";
 
 const LEADING = [
   /\b(obvious(ly)?|clearly|surely|undeniabl[ye]|undoubtedly|unquestionably|of course|no[- ]brainer)\b/gi,
@@ -23,7 +22,9 @@ function isOpenQuestion(question: string): boolean {
 }
 
 export function wordingFlags(brief: Brief): string[] {
-  const text = stringsIn(decisionShown(brief)).join("\n").replaceAll("’", "'");
+  const text = stringsIn([brief.question, brief.options, brief.success_criteria, brief.constraints])
+    .join("\n")
+    .replaceAll("’", "'");
   const phrases = new Set(
     LEADING.flatMap((pattern) => text.match(pattern) ?? []).map((one) => `"${one.toLowerCase()}"`),
   );

@@ -1,0 +1,36 @@
+// Tells a block's format from the name in it, before any schema is put to it.
+import * as dagCbor from "@ipld/dag-cbor";
+import { z } from "zod";
+import { FORMATS } from "../core/engine/versions.ts";
+import type { Blocks } from "../core/record/blocks.ts";
+import type { BlockSource } from "./block-reader.ts";
+
+function inAnyFormat<Kind extends "root" | "manifest">(kind: Kind): Blocks[Kind] {
+  const schemas = FORMATS.map(({ blocks }) => blocks[kind]);
+  return z.discriminatedUnion("format", schemas as never) as z.ZodType as Blocks[Kind];
+}
+
+export const [anyRoot, anyManifest] = [inAnyFormat("root"), inAnyFormat("manifest")];
+
+/** Null if the block is missing or damaged, or names none. */
+export async function formatNamedIn(source: BlockSource, cid: string): Promise<string | null> {
+  const bytes = await source(cid);
+  try {
+    return bytes && z.object({ format: z.string() }).parse(dagCbor.decode(bytes)).format;
+  } catch {
+    return null;
+  }
+}
+
+const NEWEST = { bundle: FORMATS.length, manifest: FORMATS.length, receipt: 1 };
+
+/** The name of the block's format, if only a later release can know it. */
+export async function newerFormatOf(
+  kind: keyof typeof NEWEST,
+  source: BlockSource,
+  cid: string,
+): Promise<string | null> {
+  const name = await formatNamedIn(source, cid);
+  const version = new RegExp(`^council-${kind}/([1-9]\\d{0,8})$`).exec(name ?? "")?.[1];
+  return Number(version) > NEWEST[kind] ? name : null;
+}
