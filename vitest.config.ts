@@ -8,7 +8,9 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000, interval: 20 } },
+    // One more than two cores, since a test of a process mostly waits for it.
     maxWorkers: 3,
+    execArgv: ["--max-semi-space-size=64"],
     // Loading Temporal and the service afresh for each file would take a quarter of the run.
     isolate: false,
   },

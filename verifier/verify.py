@@ -43,6 +43,8 @@ MAY_FOLLOW = {
     "exhausted": {"exhausted", "in_progress"},
     "complete": set(),
 }
+NEWEST = {"bundle": 2, "manifest": 2, "receipt": 1}
+NO_KEY = "No key was given, so anyone could have made this bundle. Pass --key."
 SET_WHEN = {"blocker": "blocked", "exhaustion": "exhausted", "ruling": "complete"}
 
 Blocks = dict[bytes, memoryview]
@@ -54,6 +56,7 @@ class Report:
     findings: list[tuple[str, str]] = field(default_factory=list)
     counts: Counter[str] = field(default_factory=Counter)
     facts: list[tuple[str, str]] = field(default_factory=list)
+    unchecked: list[str] = field(default_factory=list)
 
     def add(self, finding: str, detail: str) -> None:
         self.counts[finding] += 1
@@ -61,6 +64,12 @@ class Report:
             self.findings.append((finding, detail))
         elif self.counts[finding] == MAX_DETAILS + 1:
             self.findings.append((finding, "there are more, which are not listed"))
+
+    def too_new(self, name: str, checked: str) -> None:
+        self.unchecked.append(
+            f"The record is of the format {name}, which is newer than this verifier knows, "
+            f"so it is unchecked but for {checked}. Upgrade the verifier to check it."
+        )
 
 
 # Identifiers
@@ -229,7 +238,11 @@ def at_least(least: int) -> Callable[[object], bool]:
     return lambda value: type(value) is int and value >= least
 
 
-def is_council_id(value: object) -> bool:
+def is_empty(value: object) -> bool:
+    return value == []
+
+
+def is_word(value: object) -> bool:
     return type(value) is str and re.fullmatch(r"\w[\w-]{0,63}", value, re.ASCII) is not None
 
 
@@ -244,9 +257,9 @@ METERS: Map = {
     "cost_micros": nullable(COUNT),
 }
 HEADER: Map = {"roots": [Link], "version": lambda value: type(value) is int and value == 1}
-ROOT: Map = {"format": one_of("council-bundle/1"), "head": Link, "receipts": [Link]}
+ROOT_1: Map = {"format": str, "head": Link, "receipts": [Link]}
 SIGNED: Map = {
-    "format": one_of("council-receipt/1"),
+    "format": str,
     "council_id": str,
     "revision": at_least(1),
     "manifest_id": Link,
@@ -266,9 +279,9 @@ ROUND: Map = {
     "evidence_pack_id": Link,
     "submissions": [Link],
 }
-MANIFEST: Map = {
-    "format": one_of("council-manifest/1"),
-    "council_id": is_council_id,
+MANIFEST_1: Map = {
+    "format": str,
+    "council_id": is_word,
     "status": one_of(*MAY_FOLLOW),
     "protocol": {"name": str, "version": COUNT},
     "follows": nullable(lambda value: type(value) is str and parse_cid(value)),
@@ -282,6 +295,13 @@ MANIFEST: Map = {
     **dict.fromkeys(["parent_manifest_id", "previous_verdict"], nullable(Link)),
     **dict.fromkeys(["index", "blocker", "ruling"], nullable(Link)),
     **{name: [Link] for name in ["controller_turns", "calls", "dissent", "approvals", "answers"]},
+}
+FORMATS: dict[str, Map] = {
+    "council-receipt/1": RECEIPT,
+    "council-bundle/1": ROOT_1,
+    "council-bundle/2": {**ROOT_1, "annex": is_empty, "withheld": is_empty},
+    "council-manifest/1": MANIFEST_1,
+    "council-manifest/2": {**MANIFEST_1, "workspace": is_word, "acts": is_empty},
 }
 
 
@@ -312,7 +332,9 @@ def read_car(data: memoryview) -> tuple[bytes, Blocks, int]:
     return header["roots"][0].cid, blocks, sections
 
 
-def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> None:
+def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> list[bytes]:
+    """Return the blocks whose id is of our kind, and is not their hash."""
+    altered = []
     reached: dict[bytes, None] = {}  # A set that keeps its order.
     stack = [root]
     while stack:
@@ -326,6 +348,7 @@ def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> 
             report.add("block_hash", f"{cid_text(cid)} is a kind of CID that is not allowed")
         elif hashlib.sha256(blocks[cid]).digest() != cid[4:]:
             report.add("block_hash", f"{cid_text(cid)} does not match its bytes")
+            altered.append(cid)
         elif cid[:4] == DAG_CBOR:
             try:
                 stack.extend(reversed(canonical_links(blocks[cid])))
@@ -334,14 +357,32 @@ def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> 
     # The header and the lengths have one form, so only the choice and order of blocks are left.
     if not report.findings and (sections != len(blocks) or list(blocks) != list(reached)):
         report.add("bundle_format", "blocks are repeated, out of order or not reached by the root")
+    return altered
 
 
 # Stage 2: fields and types
 
 
-def load(cid: bytes, kind: str, fields: Map, blocks: Blocks, report: Report) -> Map | None:
-    value: Map | None = decode(blocks[cid]) if cid[:4] == DAG_CBOR else None
-    if problem := misfit(value, fields):
+def format_of(cid: bytes, kind: str, blocks: Blocks) -> tuple[str, int] | None:
+    """Return the name and the number of a block's format, if it names one of this kind."""
+    try:
+        name = decode(blocks[cid])["format"] if cid[:4] == DAG_CBOR else ""
+        named = re.fullmatch(rf"council-{kind}/([1-9][0-9]{{0,8}})", name)
+    except (KeyError, TypeError, ValueError):
+        return None
+    return (name, int(named[1])) if named else None
+
+
+def newer_format(cid: bytes, kind: str, blocks: Blocks) -> str | None:
+    named = format_of(cid, kind, blocks)
+    return named[0] if named and named[1] > NEWEST[kind] else None
+
+
+def load(cid: bytes, kind: str, blocks: Blocks, report: Report) -> Map | None:
+    named = format_of(cid, kind, blocks)
+    fields = FORMATS.get(named[0]) if named else None
+    value: Map = decode(blocks[cid]) if fields else {}
+    if problem := misfit(value, fields) if fields else "it names no format that is known":
         report.add("block_schema", f"{kind} {cid_text(cid)}: {problem}")
         return None
     return value
@@ -355,14 +396,16 @@ class Revision(NamedTuple):
     number: int
     status: str
     filled: tuple[str, ...]
+    fixed: tuple[str, str]
 
 
 def load_chain(head: Link | None, blocks: Blocks, report: Report) -> list[Revision]:
     """Return the chain, oldest first. It has no cycle, because each link is a checked hash."""
     chain = []
-    while head and (m := load(head.cid, "manifest", MANIFEST, blocks, report)):
+    while head and (m := load(head.cid, "manifest", blocks, report)):
         filled = tuple(name for name in (*SET_WHEN, "dissent") if m[name])
-        chain.append(Revision(head.cid, m["council_id"], m["revision"], m["status"], filled))
+        fixed = (m["format"], m.get("workspace", "default"))
+        chain.append(Revision(head.cid, m["council_id"], m["revision"], m["status"], filled, fixed))
         head = m["parent_manifest_id"]
     return chain[::-1]
 
@@ -400,6 +443,8 @@ def check_lifecycle(chain: list[Revision], report: Report) -> None:
                 report.add("broken_invariant", f"{where}, but {name} is {state}")
         if "dissent" in revision.filled and status != "complete":
             report.add("broken_invariant", f"{where}, but has dissent")
+        if revision.fixed != chain[0].fixed:
+            report.add("broken_invariant", f"{where}, and in another format or workspace")
 
 
 def receipt_fault(receipt: Map, council_id: str) -> str | None:
@@ -441,20 +486,56 @@ def check_receipts(
     return sorted(signers)
 
 
-def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report) -> None:
+def check_signatures(receipts: list[Map], head: bytes, keys: list[str], report: Report) -> None:
+    """Check as much of the receipts as can be told with no manifest read."""
+    for receipt in receipts:
+        where = f"the receipt for revision {receipt['revision']}"
+        if fault := receipt_fault(receipt, receipt["council_id"]):
+            report.add("receipt_bad", f"{where} {fault}")
+        elif keys and receipt["key"] not in keys:
+            report.add("receipt_untrusted", f"{where} was made by {receipt['key']}")
+    if all(receipt["manifest_id"].cid != head for receipt in receipts):
+        report.add("receipt_missing", "no receipt names the head")
+
+
+def check_head(found: bytes, given: bytes | None, report: Report) -> None:
+    if given is not None and given != found:
+        report.add("wrong_head", f"the head is {cid_text(found)}, not {cid_text(given)}")
+
+
+def read_root(data: memoryview, report: Report) -> tuple[Map, Blocks] | None:
+    """Do stage 1, and return the root if the later stages can go on from it."""
     try:
-        root_cid, blocks, sections = read_car(data)
+        cid, blocks, sections = read_car(data)
     except ValueError as error:
-        return report.add("bundle_format", f"not a readable bundle: {error}")
-    check_blocks(root_cid, blocks, sections, report)
-    if report.findings or not (root := load(root_cid, "root", ROOT, blocks, report)):
+        report.add("bundle_format", f"not a readable bundle: {error}")
+        return None
+    # A later format may leave blocks out, or lay them out otherwise. None lets one be altered.
+    if name := newer_format(cid, "bundle", blocks):
+        for altered in check_blocks(cid, blocks, sections, Report()):
+            report.add("block_hash", f"{cid_text(altered)} does not match its bytes")
+        report.too_new(name, "the hashes of the blocks that it holds")
+        return None
+    check_blocks(cid, blocks, sections, report)
+    root = None if report.findings else load(cid, "bundle", blocks, report)
+    return (root, blocks) if root else None
+
+
+def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report) -> None:
+    if not (opened := read_root(data, report)):
         return
+    root, blocks = opened
     # A receipt that is listed many times is read, and its signature checked, only once.
-    receipts = {
-        link: receipt
-        for link in dict.fromkeys(root["receipts"])
-        if (receipt := load(link.cid, "receipt", RECEIPT, blocks, report))
-    }
+    links = dict.fromkeys(root["receipts"])
+    for link in links:
+        if name := newer_format(link.cid, "receipt", blocks):
+            report.too_new(name, "its blocks' hashes")
+            return check_head(root["head"].cid, head, report)
+    receipts = {link: one for link in links if (one := load(link.cid, "receipt", blocks, report))}
+    if not report.findings and (name := newer_format(root["head"].cid, "manifest", blocks)):
+        report.too_new(name, "its blocks' hashes and its signatures")
+        check_signatures(list(receipts.values()), root["head"].cid, keys, report)
+        return check_head(root["head"].cid, head, report)
     chain = load_chain(root["head"], blocks, report)
     if report.findings:
         return
@@ -469,8 +550,7 @@ def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report
             if first >= second:
                 report.add("chain_reordered", f"the root lists receipt {second} after {first}")
     last = chain[-1]
-    if head is not None and head != last.cid:
-        report.add("wrong_head", f"the head is {cid_text(last.cid)}, not {cid_text(head)}")
+    check_head(last.cid, head, report)
     report.facts = [
         ("council", last.council_id),
         ("head", cid_text(last.cid)),
@@ -491,11 +571,12 @@ def printable(text: str) -> str:
 def render(path: str, verdict: str, report: Report, as_json: bool) -> str:
     if as_json:
         findings = [{"finding": name, "detail": printable(text)} for name, text in report.findings]
-        return json.dumps({"file": path, "verdict": verdict, "findings": findings})
+        result = {"file": path, "verdict": verdict, "findings": findings}
+        return json.dumps({**result, "unchecked": report.unchecked})
     lines = [f"{path}: {verdict}"]
     lines += [f"  {name}: {text}" for name, text in report.findings + report.facts]
     if verdict == "intact":
-        lines.append("  No key was given, so anyone could have made this bundle. Pass --key.")
+        lines += [f"  {reason}" for reason in report.unchecked]
     return "\n".join(map(printable, lines))
 
 
@@ -531,7 +612,9 @@ def main() -> int:
             print(printable(f"{parser.prog}: cannot read {path}: {reason}"), file=sys.stderr)
             exits.add(2)
             continue
-        verdict = "faulty" if report.findings else "sound" if args.key else "intact"
+        if not args.key:
+            report.unchecked.append(NO_KEY)
+        verdict = "faulty" if report.findings else "intact" if report.unchecked else "sound"
         exits.add({"sound": 0, "faulty": 1, "intact": 3}[verdict])
         text = render(path, verdict, report, args.json)
         # Without a key, no council id or file name may pass for the best verdict. The escape

@@ -88,9 +88,11 @@ function checkUnder(
   const last = sent.at(-1)?.call;
   if (!last) return [];
   const misfit = (call: RecordedCall, used: Partial<Meters>): Finding[] =>
-    passed(under.budget, { ...NO_SPEND, ...used }).map((meter) =>
-      found("over_budget", `${callName(call)} did not fit ${METERS[meter].limit}.`),
-    );
+    passed(under.budget, { ...NO_SPEND, ...used })
+      .filter((meter) => meter in used)
+      .map((meter) =>
+        found("over_budget", `${callName(call)} did not fit ${METERS[meter].limit}.`),
+      );
   // What is counted only rises, so it is highest at the last call. A call may rightly run into the limit on time.
   const counted = committed(
     under,

@@ -19,7 +19,7 @@ import { invalidField, parseOrRefuse } from "../base/refusal.ts";
 import { replay } from "../engine/replay.ts";
 import type { CreateRequest, EditRequest } from "../contract/requests.ts";
 import { protocolOf, newestVersion, formatOf } from "../engine/versions.ts";
-import { NEWEST_FORMAT, type Format } from "../record/format.ts";
+import { NEWEST_FORMAT } from "../record/format.ts";
 import { requireAllowed } from "./allowed.ts";
 import { requirePrices } from "./prices.ts";
 
@@ -121,16 +121,16 @@ async function applyRequest(
 export async function create(
   request: CreateRequest,
   inputs: DraftInputs,
-  { id, seed, format = NEWEST_FORMAT }: { id: string; seed: string; format?: Format },
+  { id, seed }: { id: string; seed: string },
 ): Promise<Council> {
   const models = inputs.resolveModels(request.models ?? {});
   const defaults = lowered(DEFAULT_BUDGET, inputs.ceiling);
   const blank: Council = {
     ...statusFields.draft,
-    format: format.name,
+    format: NEWEST_FORMAT.name,
     council_id: id,
     workspace: DEFAULT_WORKSPACE,
-    protocol: newestVersion("evidence", format),
+    protocol: newestVersion("evidence", NEWEST_FORMAT),
     evidence_pack_id: inputs.pack.id,
     index: null,
     epoch: 1,

@@ -62,7 +62,7 @@ describe("verify", () => {
   });
 
   test("with no key exits 3, and never says sound", async () => {
-    const { code, output } = await offline("verify", vectorFile("vote.car"));
+    const { code, output } = await offline("verify", vectorFile("2/vote.car"));
     expect([code, /sound/i.test(output)]).toEqual([3, false]);
   });
 

@@ -184,6 +184,10 @@ test.runIf(process.platform === "linux")(
       { status: "in_progress" },
     ]);
 
+    await expect
+      .poll(async () => (await council.get()).notices)
+      .toEqual([expect.stringMatching(/paid reply cannot be stored.*disk is full/)]);
+
     limit("unlimited");
     expect([(await council.rest()).status, council.requests.length]).toEqual(["complete", 7]);
     expect((await own("verify", "--store")).code).toBe(0);

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { brokenInvariants } from "../../core/engine/invariants.ts";
-import { CAUSE, useLedger } from "../support/ledger.ts";
+import { CAUSE } from "../support/drafts.ts";
+import { useLedger } from "../support/ledger.ts";
 
 const { ledger, begin } = await useLedger();
 

@@ -29,10 +29,20 @@ test.each(vectors)(
   },
 );
 
+test.each(["manifest", "receipt", "bundle"])(
+  "a newer %s is unchecked, with advice",
+  async (kind) => {
+    const { file, keys } = vectors.find((one) => one.file.endsWith(`newer-${kind}.car`));
+    expect((await verifyFile(vectorFile(file), { keys })).unchecked).toEqual([
+      expect.stringMatching(`council-${kind}/99.*unchecked.*Upgrade`),
+    ]);
+  },
+);
+
 test("no blind damage passes, and none throws", async () => {
   const file = join(scratchFolder(), "damaged.car");
   const verdicts = new Set();
-  for (const bytes of blindDamage(readFileSync(vectorFile("vote.car")), 400)) {
+  for (const bytes of blindDamage(readFileSync(vectorFile("2/vote.car")), 400)) {
     writeFileSync(file, bytes);
     verdicts.add((await verifyFile(file, { keys: [] })).verdict);
   }

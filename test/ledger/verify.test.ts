@@ -1,24 +1,27 @@
 // Each test damages one thing in a good bundle and, as the holder of the key could, signs it again.
+import { generateKeyPairSync } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { FINDINGS } from "../../core/record/findings.ts";
 import { readKeys } from "../../ledger/keys.ts";
+import { didOf } from "../../ledger/receipts.ts";
 import { verifyFile } from "../../ledger/verify/verify.ts";
 import { DAMAGE } from "../support/damage.ts";
 import { scratchFolder } from "../support/files.ts";
 import { forge } from "../support/forge.ts";
 import { haystack } from "../support/haystack.ts";
-import { OPTIONS } from "../support/requests.ts";
+import { OPTIONS, personas } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
 
-const { convene, settings } = await useService();
+const { convene, conveneIn, settings } = await useService();
 const { did, secret } = readKeys(settings.keyFile);
 const [MOVE, , STAY] = OPTIONS;
 
 /** A council that stops on its budget, and ends on a ruling with one dissenter. */
-async function goodBundle(require_approval) {
-  const council = await convene(
+async function goodBundle(format, require_approval) {
+  const council = await conveneIn(
+    format,
     { require_approval, budget: { max_model_calls: 2 } },
     (call, reply) => {
       if (call.kind === "synthesis")
@@ -41,7 +44,14 @@ async function goodBundle(require_approval) {
     await council.command("/approvals/A1", { decision: "approve" }, { "council-actor": "owner" });
   return (await council.send("GET", "/bundle")).bytes;
 }
-const [plain, approved] = await Promise.all([goodBundle(), goodBundle(["ruling"])]);
+const BUNDLES = await Promise.all(
+  [1, 2].map(async (format) => ({
+    format,
+    plain: await goodBundle(format),
+    approved: await goodBundle(format, ["ruling"]),
+  })),
+);
+const { plain, approved } = BUNDLES.at(-1);
 
 function verified(bytes, trust = { keys: [did] }) {
   const file = join(scratchFolder(), "council.car");
@@ -81,11 +91,21 @@ test.each(DAMAGE)("%s is %s", async (_, finding, damage) => {
   expect(namesIn(await verified(damage(plain, secret)))).toEqual([finding]);
 });
 
-test("a head other than the one given is wrong_head", async () => {
-  const { summary } = await verified(approved);
-  expect(namesIn(await verified(plain, { keys: [did], head: summary.manifest_id }))).toEqual([
+const MISTRUST = [
+  [
+    "a head other than the one given",
     "wrong_head",
-  ]);
+    { head: (await verified(approved)).summary.manifest_id },
+  ],
+  [
+    "a key other than the one given",
+    "receipt_untrusted",
+    { keys: [didOf(generateKeyPairSync("ed25519").privateKey)] },
+  ],
+];
+
+test.each(MISTRUST)("%s is %s", async (_, finding, trust) => {
+  expect(namesIn(await verified(plain, { keys: [did], ...trust }))).toEqual([finding]);
 });
 
 const inCall = (turn, change) => ({
@@ -114,6 +134,16 @@ function leaking(label) {
     ),
   };
 }
+
+const withoutASeat = inRequest("synthesis-1", (parts) =>
+  parts.splice(
+    parts.findIndex(({ kind }) => kind === "submission"),
+    1,
+  ),
+);
+
+/** The critiques' reservations do not all fit at once. */
+const IN_WAVES = { panel: { personas: personas(5) }, budget: { max_tokens: 24_000 } };
 
 const PROCESS = [
   [
@@ -204,16 +234,7 @@ const PROCESS = [
       parts.push({ ...parts[1], text: text("Memo:\nStay.") }),
     ),
   ],
-  [
-    "the controller is not shown a seat",
-    "panel_partial",
-    inRequest("synthesis-1", (parts) =>
-      parts.splice(
-        parts.findIndex(({ kind }) => kind === "submission"),
-        1,
-      ),
-    ),
-  ],
+  ["the controller is not shown a seat", "panel_partial", withoutASeat],
   [
     "a reply held a second answer",
     "submission_differs",
@@ -313,16 +334,75 @@ const PROCESS = [
   ],
 ];
 
-describe("a well-signed record is still faulty", () => {
-  test.each(PROCESS.map(([what, finding, edits, also]) => ({ what, finding, edits, also })))(
-    "when $what: $finding",
-    async ({ finding, edits, also }) => {
-      const names = namesIn(await verified(forge(plain, secret, edits)));
-      expect(names.filter((name) => name !== also)).toEqual([finding]);
+const inApproval = (status, change) => ({
+  approval: (one) => one.status === status && change(one),
+});
+
+const APPROVALS = [
+  [
+    "the approver was shown another ruling",
+    inApproval("pending", ({ proposal }) => (proposal.ruling.decision = "Do nothing.")),
+  ],
+  [
+    "an approval is put in another's name",
+    inApproval("approved", ({ decided }) => (decided.actor = "board")),
+  ],
+  ["the ruling went ahead with no approval", atEnd((manifest) => (manifest.approvals = []))],
+];
+
+/** What only format 2 holds enough to tell. */
+const ORDER = [
+  [
+    "two calls have one place in the sequence",
+    "broken_invariant",
+    inCall("synthesis-1", (call) => call.sequence--),
+  ],
+  ["the sequence has a gap", "broken_invariant", inCall("synthesis-1", (call) => call.sequence++)],
+  [
+    "a gap is passed off as a call that is still open",
+    "broken_invariant",
+    inCall("synthesis-1", (call) => call.pending.push(call.sequence++)),
+  ],
+  [
+    "a call has no place in the sequence",
+    "block_schema",
+    inCall("synthesis-1", (call) => (call.sequence = null)),
+  ],
+  [
+    "the controller is passed off as a checker, and not shown a seat",
+    "panel_partial",
+    {
+      call(call, tools) {
+        if (call.turn === "synthesis-1") call.role = "checker";
+        return withoutASeat.call(call, tools);
+      },
     },
+  ],
+];
+
+const cases = (table) =>
+  table.map(([what, finding, edits, also]) => ({ what, finding, edits, also }));
+
+async function expectFinding(bundle, { finding, edits, also }) {
+  const names = namesIn(await verified(forge(bundle, secret, edits)));
+  expect(names.filter((name) => ![also].flat().includes(name))).toEqual([finding]);
+}
+
+describe.each(BUNDLES)("a well-signed record of format $format", (bundles) => {
+  test("is sound, and is exported under a root of that format", async () => {
+    expect((await verified(bundles.approved)).verdict).toBe("sound");
+    expect(bundles.approved.includes(`council-bundle/${bundles.format}`)).toBe(true);
+  });
+
+  test.each(cases(PROCESS))("is faulty when $what: $finding", (one) =>
+    expectFinding(bundles.plain, one),
   );
 
-  test("when a seat is struck from the last round, call and all: panel_partial", async () => {
+  test.each(APPROVALS)("is faulty when %s: approval_mismatch", (_, edits) =>
+    expectFinding(bundles.approved, { finding: "approval_mismatch", edits }),
+  );
+
+  test("is faulty when a seat is struck from the last round, call and all: panel_partial", async () => {
     const edits = {
       manifest(manifest, { get }) {
         const isStruck = (id) => get(id).turn === "round-2-seat-3";
@@ -331,37 +411,46 @@ describe("a well-signed record is still faulty", () => {
           round.submissions = round.submissions.filter((id) => !isStruck(id));
       },
     };
-    // The totals and the sequence give it away too.
-    expect(namesIn(await verified(forge(plain, secret, edits)))).toEqual([
+    // The totals give it away too, and so does a sequence.
+    expect(namesIn(await verified(forge(bundles.plain, secret, edits)))).toEqual([
       "spend_differs",
-      "broken_invariant",
       "panel_partial",
+      ...(bundles.format > 1 ? ["broken_invariant"] : []),
     ]);
   });
 
-  const inApproval = (status, change) => ({
-    approval: (one) => one.status === status && change(one),
+  test("stays sound whatever its calls' clocks say of their order", async () => {
+    const council = await conveneIn(bundles.format, IN_WAVES);
+    await council.rest();
+    const { bytes } = await council.send("GET", "/bundle");
+    // All at one moment, which is no time at work.
+    const edits = {
+      call: (call) => void Object.assign(call, { started_at: 1, ended_at: 1, waited_ms: 0 }),
+      manifest: ({ spend }) => void (spend.elapsed_ms = 0),
+    };
+    expect((await verified(forge(bytes, secret, edits))).findings).toEqual([]);
   });
-  test.each([
-    [
-      "the approver was shown another ruling",
-      inApproval("pending", ({ proposal }) => (proposal.ruling.decision = "Do nothing.")),
-    ],
-    [
-      "an approval is put in another's name",
-      inApproval("approved", ({ decided }) => (decided.actor = "board")),
-    ],
-    ["the ruling went ahead with no approval", atEnd((manifest) => (manifest.approvals = []))],
-  ])("when %s: approval_mismatch", async (_, edits) => {
-    expect(namesIn(await verified(forge(approved, secret, edits)))).toEqual(["approval_mismatch"]);
+});
+
+test.each(cases(ORDER))("a record of format 2 is faulty when $what: $finding", (one) =>
+  expectFinding(plain, one),
+);
+
+test("calls that fit the budget one after another are over it when the sequence has them side by side", async () => {
+  const council = await convene(IN_WAVES);
+  await council.rest();
+  const edits = inCall("round-2-seat-5", (call) => {
+    call.pending = Array.from({ length: call.sequence - 1 }, (_, at) => at + 1);
+  });
+  await expectFinding((await council.send("GET", "/bundle")).bytes, {
+    finding: "over_budget",
+    edits,
   });
 });
 
 test("every finding has a test here", () => {
-  const tested = [...DAMAGE, ...PROCESS].map(([, finding]) => finding);
-  expect(new Set([...tested, "wrong_head", "panel_partial", "approval_mismatch"])).toEqual(
-    new Set(FINDINGS),
-  );
+  const tested = [...DAMAGE, ...MISTRUST, ...PROCESS].map(([, finding]) => finding);
+  expect(new Set(tested)).toEqual(new Set(FINDINGS));
 });
 
 test("a version of a protocol that this release lacks is intact, and a fault in it is still found", async () => {

@@ -1,4 +1,4 @@
-// `MAKE_RELEASED=1` writes the files that the other tests here read.
+// `MAKE_RELEASED=1` writes the newest format's files, for its release. It never replaces any.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { historyToJSON } from "@temporalio/common/lib/proto-utils";
 import { Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
+import { FORMATS } from "../../core/engine/versions.ts";
 import { readKeys } from "../../ledger/keys.ts";
 import { council as run } from "../support/command.ts";
 import { docx } from "../support/documents.ts";
@@ -68,9 +69,9 @@ const maker =
 
 test.runIf(maker)("the files are made", async () => {
   const { convene, temporal, settings, variables } = maker;
-  mkdirSync(released(""), { recursive: true });
+  mkdirSync(released("", FORMATS.length));
   const keep = (name, bytes) =>
-    writeFileSync(released(`${name}.gz`), gzipSync(bytes, { level: 9 }));
+    writeFileSync(released(`${name}.gz`, FORMATS.length), gzipSync(bytes, { level: 9 }));
   const [heads, histories] = [{}, {}];
   for (const [name, [fields, script]] of Object.entries(CASES)) {
     const held = gate();

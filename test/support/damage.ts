@@ -29,6 +29,10 @@ const signedAfresh = {
   },
 };
 
+const flipByte = withBlocks((all) =>
+  all.with(2, { ...all[2], bytes: all[2].bytes.with(3, all[2].bytes[3] ^ 1) }),
+);
+
 const HUGE = Buffer.from([0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0x0f]);
 
 export const DAMAGE = [
@@ -46,13 +50,7 @@ export const DAMAGE = [
   ],
   ["blocks-reversed", "bundle_format", withBlocks((all) => all.toReversed())],
   ["block-dropped", "block_missing", withBlocks((all) => all.slice(0, -1))],
-  [
-    "byte-flipped",
-    "block_hash",
-    withBlocks((all) =>
-      all.with(2, { ...all[2], bytes: all[2].bytes.with(3, all[2].bytes[3] ^ 1) }),
-    ),
-  ],
+  ["byte-flipped", "block_hash", flipByte],
   [
     "keys-unsorted",
     "block_form",
@@ -132,6 +130,33 @@ export const DAMAGE = [
     ),
   ],
   [
+    "format-changed",
+    "broken_invariant",
+    forged(
+      atRevision(1, (manifest) => {
+        manifest.format = "council-manifest/1";
+        delete manifest.workspace;
+        delete manifest.acts;
+      }),
+    ),
+  ],
+  [
+    "workspace-changed",
+    "broken_invariant",
+    forged(atRevision(1, (manifest) => (manifest.workspace = "other"))),
+  ],
+  ["act-added", "block_schema", forged(atRevision(2, ({ acts, cause }) => acts.push(cause)))],
+  [
+    "format-unnamed",
+    "block_schema",
+    forged({ manifest: (manifest) => (manifest.format = "council-manifest/two") }),
+  ],
+  [
+    "newer-parent",
+    "block_schema",
+    forged(atRevision(1, (manifest) => (manifest.format = "council-manifest/99"))),
+  ],
+  [
     "signature-wrong",
     "receipt_bad",
     forged({ receipt: (receipt) => receipt.revision === 2 && receipt.signature.reverse().length }),
@@ -145,6 +170,28 @@ export const DAMAGE = [
         receipt.revision === 2 && Object.assign(receipt, signed(receipt, stranger())),
     }),
   ],
+];
+
+const newer = (kind) => (block) =>
+  void Object.assign(block, { format: `council-${kind}/99`, later: true });
+const newerBundle = forged({ root: newer("bundle") });
+
+/** What a later release might write, and the findings on it. With none, it is intact. */
+export const NEWER = [
+  ["newer-manifest", [], forged({ manifest: newer("manifest") })],
+  ["newer-receipt", [], forged({ receipt: newer("receipt") })],
+  ["newer-bundle", [], (...given) => withBlocks((all) => all.slice(0, -1))(newerBundle(...given))],
+  [
+    "newer-manifest-by-a-stranger",
+    ["receipt_untrusted"],
+    (bundle) => forge(bundle, stranger(), { manifest: newer("manifest") }),
+  ],
+  [
+    "newer-manifest-unsigned",
+    ["receipt_missing"],
+    forged({ manifest: newer("manifest"), root: (root) => root.receipts.pop() }),
+  ],
+  ["newer-bundle-altered", ["block_hash"], (...given) => flipByte(newerBundle(...given))],
 ];
 
 /** Seeded blind damage: flipped bits, dropped blocks, cuts, and huge lengths written over anything. */

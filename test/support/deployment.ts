@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { inject } from "vitest";
 import { clientOf } from "./client.ts";
-import { council } from "./command.ts";
+import { MAIN, run } from "./command.ts";
 import { scratchFolder } from "./files.ts";
 
 /** The run's own Temporal, in place of an embedded one. */
@@ -12,7 +12,7 @@ export const sharedTemporal = () => ({
 });
 
 /** Its client asks the API that was started last. */
-export function deployment(models, more = {}) {
+export function deployment(models, more = {}, main = MAIN) {
   const dataDir = scratchFolder();
   const env = {
     COUNCIL_DATA_DIR: dataDir,
@@ -23,11 +23,11 @@ export function deployment(models, more = {}) {
   };
   let url;
   async function start(role = "serve", own = {}) {
-    const process = council([role], { ...env, ...own });
+    const process = run(main, [role], { ...env, ...own });
     const [, said] = await process.says(/ready(?: at (\S+)\n|\.)/);
     if (role !== "worker") url = said;
     return { ...process, url: said };
   }
-  const command = (...args) => council(args, env).ended;
+  const command = (...args) => run(main, args, env).ended;
   return { ...clientOf(() => url, models), dataDir, env, start, command };
 }

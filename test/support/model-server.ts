@@ -32,7 +32,8 @@ function controls(call, response, schema) {
     response.writeHead(status, { "content-type": "application/json", ...headers });
     response.end(typeof body === "string" ? body : JSON.stringify(body));
   };
-  const rehearsed = () => rehearse({ ...chatRequestOf(call.body), schema });
+  let made;
+  const rehearsed = () => (made ??= rehearse({ ...chatRequestOf(call.body), schema }));
   const valid = () => JSON.parse(rehearsed().content);
   const completion = (content = rehearsed().content) => {
     const { usage } = rehearsed();

@@ -4,10 +4,11 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished } from "vitest";
-import { deployment } from "./deployment.ts";
+import { deployment, sharedTemporal } from "./deployment.ts";
 import { startModelServer } from "./model-server.ts";
 
-export const released = (name) => fileURLToPath(new URL(`../released/1/${name}`, import.meta.url));
+export const released = (name, format = 1) =>
+  fileURLToPath(new URL(`../released/${format}/${name}`, import.meta.url));
 
 export const unpacked = (name) => gunzipSync(readFileSync(released(`${name}.gz`)));
 
@@ -22,13 +23,14 @@ export async function finish(council) {
   }
 }
 
-/** With no database in `env`, the released file itself is opened. */
-export async function expectOpensWhole(env = {}) {
+/** With no database in `env`, the released file itself is opened. `main` is another build's command. */
+export async function expectOpensWhole(env, main, beforeFinishing) {
   const models = await startModelServer();
   onTestFinished(models.close);
-  const { start, command, handle, dataDir } = deployment(models, env);
+  const deployed = deployment(models, { ...sharedTemporal(), ...env }, main);
+  const { start, command, handle, dataDir } = deployed;
   writeFileSync(join(dataDir, "ledger.db"), unpacked("ledger.db"));
-  if (env.COUNCIL_DATABASE_URL)
+  if (env?.COUNCIL_DATABASE_URL)
     expect((await command("restore", join(dataDir, "ledger.db"))).code).toBe(0);
   const { did, heads } = JSON.parse(unpacked("heads.json"));
   await command("keys");
@@ -36,12 +38,14 @@ export async function expectOpensWhole(env = {}) {
   writeFileSync(keyFile, `Retired: ${did}\n${readFileSync(keyFile, "utf8")}`);
 
   await start();
+  await beforeFinishing?.({ ...deployed, heads });
   for (const [name, { web_url: _url, ...head }] of Object.entries(heads)) {
     const council = handle(head.council_id);
     expect(await council.get(`/revisions/${head.revision}`), name).toMatchObject(head);
     if (head.archived) continue;
     const [before, sent] = [await council.calls(), models.untagged.requests.length];
-    const { spend } = await finish(council);
+    const { spend, format, protocol_version } = await finish(council);
+    expect([format, protocol_version], name).toEqual([head.format, head.protocol_version]);
     const answered = (await council.calls()).filter(({ outcome }) => outcome === "answered");
     expect(new Set(answered.map(({ epoch, turn }) => `${epoch} ${turn}`)).size, name).toBe(
       answered.length,
@@ -49,4 +53,5 @@ export async function expectOpensWhole(env = {}) {
     expect(spend.model_calls, name).toBe(before.length + models.untagged.requests.length - sent);
   }
   expect(await command("verify", "--store")).toMatchObject({ code: 0 });
+  return { ...deployed, heads };
 }

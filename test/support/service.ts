@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
-import { afterAll, inject } from "vitest";
+import { afterAll, expect, inject } from "vitest";
 import { stringify } from "yaml";
 import { logFor } from "../../service/observe/log.ts";
 import { startService } from "../../service/start.ts";
@@ -13,9 +13,11 @@ import { didsOf, readKeys } from "../../ledger/keys.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import { verifyStore } from "../../ledger/verify/store.ts";
 import { clientOf } from "./client.ts";
+import { commitDraft } from "./drafts.ts";
 import { scratchFolder } from "./files.ts";
 import { startInProcess } from "./in-process.ts";
 import { startModelServer } from "./model-server.ts";
+import { smallRequest } from "./requests.ts";
 
 export const KEY = "sk-test-4f9a1c7e0b2d48e6a35c";
 
@@ -74,8 +76,23 @@ export async function useService({
   });
 
   const temporal = new Client({ connection }).workflow;
+  const client = clientOf(() => service.url, models);
+
+  /** As `convene`, in the format of that number. */
+  async function conveneIn(format, { start: starts = true, ...fields } = {}, script) {
+    const { tag, requests } = models.expect(script);
+    const request = smallRequest({ format, ...fields });
+    request.question += ` ${tag}`;
+    const draft = await commitDraft(service.ledger, settings, request, Date.now());
+    const council = client.handle(draft.council_id, requests);
+    if (starts)
+      expect((await council.post("/start")).body).toMatchObject({ status: "in_progress" });
+    return council;
+  }
+
   return {
-    ...clientOf(() => service.url, models),
+    ...client,
+    conveneIn,
     url: service.url,
     ledger: service.ledger,
     models,

@@ -11,8 +11,9 @@ import { openStore, run } from "../../ledger/sql/store.ts";
 import { PRIMARY_KEYS } from "../../ledger/sql/tables.ts";
 import { verifyStore } from "../../ledger/verify/store.ts";
 import { run as runScript } from "./command.ts";
+import { CAUSE } from "./drafts.ts";
 import { scratchFolder } from "./files.ts";
-import { CAUSE, useLedger } from "./ledger.ts";
+import { useLedger } from "./ledger.ts";
 import { gate } from "./model-server.ts";
 
 async function contentsOf({ db }) {

@@ -1,20 +1,25 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { FORMATS } from "../../core/engine/versions.ts";
 import { readKeys, rotateKeys } from "../../ledger/keys.ts";
-import { DAMAGE } from "./damage.ts";
+import { DAMAGE, NEWER } from "./damage.ts";
 
 export const vectorFile = (name) => fileURLToPath(new URL(`../vectors/${name}`, import.meta.url));
 
 export const readVectors = () => JSON.parse(readFileSync(vectorFile("vectors.json"), "utf8"));
 
+/** The newest format's. An earlier one's were written by its release, and are kept as they are. */
+const FOLDER = `${FORMATS.length}/`;
+
 /** Runs councils on the rehearsal model, and writes their bundles, good and damaged, with what a verifier must say. */
 export async function makeVectors({ convene, settings }) {
   const { did, secret } = readKeys(settings.keyFile);
-  const vectors = [];
+  const vectors = readVectors().filter(({ file }) => !file.startsWith(FOLDER));
+  mkdirSync(vectorFile(FOLDER), { recursive: true });
+  const write = (file, bytes) => writeFileSync(vectorFile(FOLDER + file), bytes);
   const expecting = (file, verdict, findings, trust) =>
-    vectors.push({ file, keys: [did], head: null, ...trust, verdict, findings });
-  const save = async (file, council) =>
-    writeFileSync(vectorFile(file), (await council.send("GET", "/bundle")).bytes);
+    vectors.push({ file: FOLDER + file, keys: [did], head: null, ...trust, verdict, findings });
+  const save = async (file, council) => write(file, (await council.send("GET", "/bundle")).bytes);
   const models = { default: "rehearsal" };
 
   for (const protocol of ["evidence", "panel", "vote", "four-voice"]) {
@@ -45,8 +50,14 @@ export async function makeVectors({ convene, settings }) {
   expecting("stopped.car", "faulty", ["wrong_head"], { head: head.parent_manifest_id });
   for (const [name, finding, damage] of DAMAGE) {
     const file = `${String(name)}.car`;
-    writeFileSync(vectorFile(file), damage(bytes, secret));
+    write(file, damage(bytes, secret));
     expecting(file, "faulty", [finding]);
+  }
+
+  for (const [name, findings, change] of NEWER) {
+    const file = `${String(name)}.car`;
+    write(file, change(bytes, secret));
+    expecting(file, findings.length > 0 ? "faulty" : "intact", findings);
   }
 
   const newer = rotateKeys(settings.keyFile).did;

@@ -37,13 +37,19 @@ test.each(readVectors())(
   },
 );
 
+test.each(["manifest", "receipt", "bundle"])("a newer %s is unchecked, with advice", (kind) => {
+  expect(python(vectorFile(`2/newer-${kind}.car`)).stdout).toMatch(
+    new RegExp(`council-${kind}/99.*unchecked.*Upgrade`),
+  );
+});
+
 test("with no key it never says sound", () => {
-  expect(python(vectorFile("vote.car")).stdout).not.toMatch(/sound/i);
+  expect(python(vectorFile("2/vote.car")).stdout).not.toMatch(/sound/i);
 });
 
 test("no blind damage passes, crashes or hangs it, and the two verifiers give one verdict", async () => {
   const folder = scratchFolder();
-  const files = blindDamage(readFileSync(vectorFile("vote.car")), 400).map((bytes, index) => {
+  const files = blindDamage(readFileSync(vectorFile("2/vote.car")), 400).map((bytes, index) => {
     writeFileSync(join(folder, `${index}.car`), bytes);
     return join(folder, `${index}.car`);
   });

@@ -1,0 +1,146 @@
+// Follows docs/changing.md on a copy of the source: it renames a label, adds a field to a ruling and adds a meter.
+// The copy must compile, show all three in a new council, and leave the released ones as they were.
+import { execFileSync } from "node:child_process";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { ROOT } from "../support/command.ts";
+import { scratchFolder } from "../support/files.ts";
+import { expectOpensWhole, unpacked } from "../support/released.ts";
+import { readVectors, vectorFile } from "../support/vectors.ts";
+
+/** Each is a file, a text in it, and what takes that text's place. `$&` stands for the text. */
+const LABEL = [["core/record/material.ts", "Date: item", '"As of": item']];
+
+const RULING_FIELD = [
+  [
+    "core/protocols/evidence/verdict.ts",
+    "accepted_risks: hearing.risks,",
+    "$& seats_heard: final.length,",
+  ],
+  ["core/protocols/evidence/index.ts", "version: 1", "version: 2"],
+  [
+    "core/protocols/evidence/index.ts",
+    "function* deliberate(inputs: Inputs",
+    "export $&, write = verdictOf",
+  ],
+  ["core/protocols/evidence/index.ts", "verdict: verdictOf(", "verdict: write("],
+  [
+    "core/released/index.ts",
+    "export const EARLIER_PROTOCOLS: Protocol[] = [",
+    `import { deliberate, evidence } from "../protocols/evidence/index.ts";
+    import { verdictOf } from "../protocols/evidence/verdict.ts";
+
+    const verdict1: typeof verdictOf = (...heard) => {
+      const { ruling: { seats_heard: _added, ...ruling }, dissent } = verdictOf(...heard);
+      return { ruling, dissent };
+    };
+
+    $& { ...evidence, version: 1, deliberate: (inputs) => deliberate(inputs, verdict1) },`,
+  ],
+];
+
+const METER = [
+  ["core/record/budget.ts", "  attempts: whole,", "$& repairs: whole.optional(),"],
+  [
+    "core/record/budget.ts",
+    "export const METERS = {",
+    '$& repairs: { limit: "max_repairs", spend: "repairs", scale: 1 },',
+  ],
+  ["core/record/budget.ts", "DEFAULT_BUDGET: Meters = {", "$& repairs: 50,"],
+  [
+    "core/record/spend.ts",
+    "const used: Meters = {",
+    '$& repairs: sent.filter((call) => call.outcome === "invalid").length,',
+  ],
+  ["core/contract/requests.ts", "max_attempts: count,", "$& max_repairs: count,"],
+  [
+    "client/shown/words.ts",
+    "  max_attempts: { name",
+    'max_repairs: { name: "Repairs", spend: "repairs", shown: count }, $&',
+  ],
+  [
+    "cli/councils/flags.ts",
+    "  max_attempts: [",
+    'max_repairs: ["--max-repairs", "n", "replies sent back"], $&',
+  ],
+];
+
+function builtWith(edits) {
+  const copy = scratchFolder();
+  const { include } = JSON.parse(readFileSync(join(ROOT, "tsconfig.json")));
+  for (const path of [
+    ...include,
+    "tsconfig.json",
+    "package.json",
+    "dist/web",
+    "dist/workflow-bundle.js",
+  ])
+    cpSync(join(ROOT, path), join(copy, path), { recursive: true });
+  symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
+  for (const [file, text, replacement] of edits) {
+    const source = readFileSync(join(copy, file), "utf8");
+    expect(source, file).toContain(text);
+    writeFileSync(join(copy, file), source.replace(text, replacement));
+  }
+  try {
+    execFileSync(join(ROOT, "node_modules/.bin/tsc"), ["--declaration", "false"], {
+      cwd: copy,
+      encoding: "utf8",
+    });
+  } catch (error) {
+    expect.fail(error.stdout);
+  }
+  return join(copy, "dist/cli/main.js");
+}
+
+async function expectDraftKeepsItsVersions({ handle, heads }) {
+  const edit = async (fields) =>
+    (await handle(heads.draft.council_id).send("PATCH", "", fields)).body;
+  expect(await edit({ budget: { max_repairs: 1 } })).toMatchObject({
+    status: 422,
+    detail: expect.stringContaining("format is older"),
+  });
+  for (const protocol of ["evidence", "vote", "evidence"])
+    expect(await edit({ protocol })).toMatchObject({
+      protocol,
+      protocol_version: 1,
+      format: "council-manifest/1",
+    });
+}
+
+test("a label, a ruling and the meters change for new councils, and released records stay sound and go on", async () => {
+  const main = builtWith([...LABEL, ...RULING_FIELD, ...METER]);
+  const { command, convene, handle, heads, send } = await expectOpensWhole(
+    {},
+    main,
+    expectDraftKeepsItsVersions,
+  );
+
+  const bundle = join(scratchFolder(), "council.car");
+  writeFileSync(bundle, unpacked("council.car"));
+  const { file, keys } = readVectors().find((one) => one.file === "1/every-label.car");
+  expect(
+    await command("verify", bundle, "--key", JSON.parse(unpacked("heads.json")).did),
+  ).toMatchObject({ code: 0 });
+  expect(await command("verify", vectorFile(file), "--key", keys[0])).toMatchObject({ code: 0 });
+
+  const old = await handle(heads.draft.council_id).get();
+  expect([old.ruling.seats_heard, old.budget.max_repairs, old.spend.repairs]).toEqual([
+    undefined,
+    undefined,
+    undefined,
+  ]);
+
+  const fresh = await convene();
+  expect(await fresh.rest()).toMatchObject({
+    protocol_version: 2,
+    ruling: { seats_heard: 3 },
+    budget: { max_repairs: 50 },
+    spend: { repairs: 0 },
+  });
+  expect(fresh.requests[0].text).toContain("As of: 2026-11-02");
+  expect((await fresh.get("/verify")).verdict).toBe("sound");
+  const { protocols } = (await send("GET", "/v1/protocols")).body;
+  expect(protocols.filter(({ name }) => name === "evidence")).toMatchObject([{ version: 2 }]);
+});

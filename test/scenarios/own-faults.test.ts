@@ -1,0 +1,230 @@
+// Errors that are Council's own, or its store's, and that last.
+import { expect, onTestFinished, test, vi } from "vitest";
+import { CouncilClient } from "../../client/client.ts";
+import { evidence } from "../../core/protocols/evidence/index.ts";
+import { purgeCouncil } from "../../ledger/purge.ts";
+import { run } from "../../ledger/sql/store.ts";
+import { council as command } from "../support/command.ts";
+import { gate } from "../support/model-server.ts";
+import { useService } from "../support/service.ts";
+
+const { convene, conveneIn, ledger, send, start, url } = await useService();
+const { db } = ledger.engine;
+
+/** Puts `change` between the protocol and the engine, for each move, until the function that it gives is called. */
+function withMoves(change) {
+  const { deliberate } = evidence;
+  const spy = vi.spyOn(evidence, "deliberate").mockImplementation(function* (inputs) {
+    const script = deliberate(inputs);
+    let next = script.next();
+    while (!next.done) next = script.next(yield change(next.value) ?? next.value);
+    return next.value;
+  });
+  onTestFinished(() => spy.mockRestore());
+  return () => spy.mockRestore();
+}
+
+const failingAt = (kind) =>
+  withMoves((move) => {
+    if (move.kind === kind) throw new TypeError("The targets are undefined");
+  });
+
+/** Has the database refuse one kind of statement for this council. */
+async function refusing(statement, { id }) {
+  await run(
+    db,
+    `create trigger refuse before ${statement} when new.council_id = '${id}' begin select raise(abort, 'the table is frozen'); end`,
+  );
+  const mend = () => run(db, "drop trigger if exists refuse");
+  onTestFinished(mend);
+  return mend;
+}
+
+async function expectWhole(council) {
+  const head = await council.rest();
+  expect(head).toMatchObject({ status: "complete", notices: [], spend: { model_calls: 7 } });
+  expect([head.stall, council.requests.length]).toEqual([undefined, 7]);
+}
+
+test.each([
+  [2, "fault"],
+  [1, "paused"],
+])(
+  "in format %i, an error at the next step blocks as %s, with its cause and a way on",
+  async (format, kind) => {
+    const mend = failingAt("critique");
+    const council = await conveneIn(format);
+    const head = await council.rest();
+    expect(head).toMatchObject({
+      status: "blocked",
+      cause: { type: "blocked", actor: "service" },
+      blocker: { kind, message: expect.stringMatching(/The targets are undefined\. .*Resume/) },
+      next: [{ path: `/v1/councils/${council.id}/resume`, body: {} }],
+      rounds: [{ submissions: { length: 3 } }],
+    });
+    mend();
+    await council.post("/resume");
+    await expectWhole(council);
+  },
+);
+
+test("an error that passes stops nothing", async () => {
+  let errors = 2;
+  withMoves((move) => {
+    if (move.kind === "critique" && errors-- > 0) throw new Error("Once in a while");
+  });
+  await expectWhole(await convene());
+  expect(errors).toBeLessThan(0);
+});
+
+test("an error in one turn blocks the council, and the replies in flight land", async () => {
+  const held = gate();
+  const council = await convene({ start: false }, () => held.opened);
+  await run(
+    db,
+    `create trigger refuse before insert on calls when new.turn = 'round-1-seat-3' begin select raise(abort, 'no room for it'); end`,
+  );
+  onTestFinished(() => run(db, "drop trigger if exists refuse"));
+  expect((await council.command("/start")).blocker).toMatchObject({
+    kind: "fault",
+    message: expect.stringContaining("no room for it"),
+  });
+  held.open();
+  await expect.poll(async () => (await council.get()).rounds[0]?.submissions.length).toBe(2);
+  await run(db, "drop trigger refuse");
+  await council.post("/resume");
+  await expectWhole(council);
+});
+
+test("a damaged pack blocks the council, and a resume names the block until it is restored", async () => {
+  const held = gate();
+  const council = await convene(
+    { evidence: [{ text: "Only this council has this." }] },
+    () => held.opened,
+  );
+  await expect.poll(() => council.requests.length).toBe(3);
+  const cid = council.created.evidence_pack_id;
+  const [row] = await db.deleteFrom("blocks").where("cid", "=", cid).returningAll().execute();
+  const cached = vi.spyOn(ledger, "pack").mockImplementation(() => ledger.blocks.get(cid));
+  onTestFinished(() => cached.mockRestore());
+  held.open();
+  expect((await council.rest()).blocker.message).toMatch(
+    new RegExp(`${cid} is missing.*restore a backup`),
+  );
+  expect((await council.post("/resume")).body.detail).toContain(`${cid} is missing`);
+
+  await db
+    .insertInto("blocks")
+    .values({ cid, bytes: Buffer.from(row.bytes) })
+    .execute();
+  cached.mockRestore();
+  await council.post("/resume");
+  await expectWhole(council);
+});
+
+test("a council whose protocol version this release lacks says so, and can be paused, archived and purged", async () => {
+  const held = gate();
+  const [moving, pausing] = [
+    await convene({}, () => held.opened),
+    await convene({}, () => held.opened),
+  ];
+  await expect.poll(() => moving.requests.length + pausing.requests.length).toBe(6);
+  const { version } = evidence;
+  evidence.version = 99;
+  onTestFinished(() => void (evidence.version = version));
+  expect((await pausing.post("/pause")).status).toBe(200);
+  held.open();
+  const lacking = `no version ${version} of the evidence protocol. Upgrade Council`;
+  expect((await moving.rest()).blocker.message).toContain(lacking);
+  expect((await moving.post("/resume")).body).toMatchObject({
+    status: 409,
+    detail: expect.stringContaining(lacking),
+  });
+  await expect.poll(async () => (await pausing.get()).spend.model_calls).toBe(3);
+  expect((await pausing.post("/archive")).body.archived).toBe(true);
+  expect(await purgeCouncil(ledger.engine, pausing.id)).toBeGreaterThan(0);
+
+  evidence.version = version;
+  await moving.post("/resume");
+  await expectWhole(moving);
+});
+
+test.each([
+  [
+    "no revision can be committed",
+    "insert on revisions",
+    /cannot go on\. the table is frozen\. .*by itself/,
+  ],
+  [
+    "a reply cannot be stored",
+    "update of call_id on calls",
+    /paid reply cannot be stored\. the table is frozen\. .*Do not kill/,
+  ],
+])(
+  "when %s, every surface says so, and it goes on once that is mended",
+  async (_, statement, words) => {
+    const held = gate();
+    const council = await convene({}, () => held.opened);
+    await expect.poll(() => council.requests.length).toBe(3);
+    const watching = command(["watch", council.id], { COUNCIL_URL: url });
+    const mend = await refusing(statement, council);
+    const other = new CouncilClient({ url: (await start("api")).url });
+    const stalls = [];
+    const following = (async () => {
+      for await (const { type, data } of other.events(council.id))
+        if (type === "stall") stalls.push(data.stall);
+    })();
+    held.open();
+
+    const stall = { since: expect.any(String), message: expect.stringMatching(words) };
+    await expect.poll(() => stalls).toEqual([stall]);
+    for (const head of [
+      await council.get(),
+      await other.get(council.id),
+      (await send("GET", "/v1/councils")).body.items[0],
+    ])
+      expect(head).toMatchObject({ status: "in_progress", stall, notices: [stall.message] });
+    expect(await council.get("/report")).toMatch(words);
+    await watching.says(words);
+
+    await mend();
+    await expectWhole(council);
+    await following;
+    expect((await watching.ended).code).toBe(0);
+  },
+);
+
+test("a council that is past blocking can be purged", async () => {
+  const held = gate();
+  const council = await convene({}, () => held.opened);
+  await refusing("insert on revisions", council);
+  held.open();
+  await expect.poll(async () => (await council.get()).stall).toBeDefined();
+  await purgeCouncil(ledger.engine, council.id);
+  expect((await council.send("GET", "")).status).toBe(404);
+});
+
+test.each([
+  ["throws", () => null.field, /Council itself failed to check the reply: TypeError/],
+  ["gives what no block can hold", () => ({ share: Number.NaN }), /format cannot hold a value/],
+])(
+  "when the reading of a reply %s, the reply is recorded and the council says why",
+  async (_, derive, words) => {
+    const council = await convene({ start: false });
+    withMoves((move) => {
+      if (move.kind !== "synthesis") return undefined;
+      const prompt = (allowance) => ({
+        ...move.turn.prompt(allowance),
+        // A forecast's made-up reply is let through.
+        derive: (reply) => (JSON.stringify(reply).includes("Rehearsal") ? derive() : {}),
+      });
+      return { ...move, turn: { ...move.turn, prompt } };
+    });
+    expect((await council.command("/start")).blocker.message).toMatch(words);
+    const kept = (await council.calls()).filter(({ turn }) => turn === "synthesis-1");
+    expect(kept.map(({ reply }) => reply.text)).toEqual(
+      council.of("synthesis").map(({ said }) => said),
+    );
+    expect(kept).toHaveLength(3);
+  },
+);
