@@ -1,6 +1,6 @@
 // Follows docs/changing.md on a copy of the source: it renames a label, adds a field to a ruling and adds a meter.
 // The copy must compile, show all three in a new council, and leave the released ones as they were.
-import { execFileSync } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
@@ -83,14 +83,11 @@ function builtWith(edits) {
     expect(source, file).toContain(text);
     writeFileSync(join(copy, file), source.replace(text, replacement));
   }
-  try {
-    execFileSync(join(ROOT, "node_modules/.bin/tsc"), ["--declaration", "false"], {
-      cwd: copy,
-      encoding: "utf8",
-    });
-  } catch (error) {
-    expect.fail(error.stdout);
-  }
+  const tsc = spawnSync(join(ROOT, "node_modules/.bin/tsc"), ["--declaration", "false"], {
+    cwd: copy,
+    encoding: "utf8",
+  });
+  expect([tsc.stdout, tsc.status]).toEqual(["", 0]);
   return join(copy, "dist/cli/main.js");
 }
 

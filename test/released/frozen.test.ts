@@ -54,7 +54,9 @@ test.each(Object.entries(heads))(
         id,
         request,
       ]);
-      if (submission) expect(await rewritten(blocks.submission, submission.id)).toBe(submission.id);
+      expect(submission ? await rewritten(blocks.submission, submission.id) : undefined).toBe(
+        submission?.id,
+      );
       const { index, evidence_pack_id } = revisions[revision - 1];
       const evidence = { material, index, pack: packs.get(evidence_pack_id) };
       expect(parts.filter(({ kind }) => kind === "evidence")).toEqual([
