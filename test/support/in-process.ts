@@ -1,4 +1,4 @@
-// The API, the activities, SQLite and HTTP, with a plain loop in place of Temporal. It costs a third as much,
+// The API, the activities, SQLite and HTTP, with a plain loop in place of Temporal. It is quicker,
 // and is for tests of what a council does. Those of how it is kept running use the real workflow.
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
