@@ -1,6 +1,9 @@
 // One call: reserve, send, settle. A worker that dies after the reservation and before the
 // settlement leaves a call that is charged in full and tried again.
 import { setTimeout as sleep } from "node:timers/promises";
+import { atReservation } from "../core/engine/turn/charge.ts";
+import { overBudget, usedBefore, type Try } from "../core/engine/turn/next-try.ts";
+import { stepDown } from "../core/engine/turn/tries.ts";
 import {
   callsOfTurn,
   type CallFacts,
@@ -8,9 +11,6 @@ import {
   type RoundHeading,
 } from "../core/record/call.ts";
 import type { Manifest, State } from "../core/record/council.ts";
-import { atReservation } from "../core/engine/turn/charge.ts";
-import { overBudget, usedBefore, type Try } from "../core/engine/turn/next-try.ts";
-import { stepDown } from "../core/engine/turn/tries.ts";
 import { UnstorableValue } from "../ledger/blocks.ts";
 import type { Settlement } from "../ledger/journal.ts";
 import type { Dependencies } from "./dependencies.ts";

@@ -1,9 +1,9 @@
 // What becomes of an error that is Council's own, or its store's. None is tried again in silence for long.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/base/refusal.ts";
-import { labelOf, clip, oneLine } from "../core/base/text.ts";
+import { clip, labelOf, oneLine } from "../core/base/text.ts";
 import { blockOnFault } from "../core/engine/advance.ts";
-import { type StoreFault, storeFault } from "../ledger/sql/faults.ts";
+import { storeFault, type StoreFault } from "../ledger/sql/faults.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { maskLookalikes } from "./models/mask.ts";
 

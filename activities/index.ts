@@ -2,7 +2,7 @@ import { ApplicationFailure, cancellationSignal, heartbeat } from "@temporalio/a
 import type { Activities } from "../workflows/messages.ts";
 import { advanceCouncil } from "./advance.ts";
 import type { Dependencies } from "./dependencies.ts";
-import { reportingFailures, isGone } from "./failures.ts";
+import { isGone, reportingFailures } from "./failures.ts";
 import { takeTurn } from "./take-turn.ts";
 
 const HEARTBEAT_MS = 1000;

@@ -1,8 +1,8 @@
 // The wait for one reply, and the two things that may end it first.
-import type { CallFacts, Outcome } from "../core/record/call.ts";
 import { atReservation } from "../core/engine/turn/charge.ts";
 import type { ModelRequest } from "../core/engine/turn/request.ts";
 import { boundedSchema } from "../core/engine/turn/wire.ts";
+import type { CallFacts, Outcome } from "../core/record/call.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { ChatClient } from "./models/client.ts";
 import { endingOf, failure, type Ended } from "./models/ending.ts";

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { withSearches } from "../core/engine/look-ups/retrieval.ts";
+import { headingOf, replay } from "../core/engine/replay.ts";
+import { nextTry } from "../core/engine/turn/next-try.ts";
 import { isOpen, type Call, type Outcome } from "../core/record/call.ts";
+import type { Manifest } from "../core/record/council.ts";
 import { withJournal } from "../core/record/journal.ts";
 import { pinned } from "../core/record/models.ts";
-import { replay, headingOf } from "../core/engine/replay.ts";
-import { nextTry } from "../core/engine/turn/next-try.ts";
-import type { Manifest } from "../core/record/council.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { makeCall, recordUnsent, type Planned } from "./call.ts";
 import type { Dependencies } from "./dependencies.ts";

@@ -3,10 +3,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Webhook } from "standardwebhooks";
 import { request } from "undici";
-import { METERS } from "../core/record/budget.ts";
+import { isoTime } from "../core/base/text.ts";
 import { isListed } from "../core/contract/callback.ts";
 import { webUrl } from "../core/contract/next.ts";
-import { isoTime } from "../core/base/text.ts";
+import { METERS } from "../core/record/budget.ts";
 import type { Delivery } from "../ledger/outbox.ts";
 import type { Dependencies } from "./dependencies.ts";
 

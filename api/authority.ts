@@ -1,8 +1,8 @@
 // Whether a caller may make a change, judged by what the change does.
-import type { KeyHolder } from "../core/contract/roles.ts";
-import type { Council, Manifest } from "../core/record/council.ts";
 import { Refusal } from "../core/base/refusal.ts";
 import { approversActs, requireUnderCeiling } from "../core/commands/authority.ts";
+import type { KeyHolder } from "../core/contract/roles.ts";
+import type { Council, Manifest } from "../core/record/council.ts";
 import { readChain } from "../ledger/manifests.ts";
 import type { Reader } from "../ledger/reader.ts";
 import type { Context } from "./context.ts";

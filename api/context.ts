@@ -7,9 +7,9 @@ import type {
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { KeyHolder, Role } from "../core/contract/roles.ts";
+import type { Roster } from "../core/protocols/panel/roster.ts";
 import type { Ceiling } from "../core/record/ceiling.ts";
 import type { ResolveModels } from "../core/record/models.ts";
-import type { Roster } from "../core/protocols/panel/roster.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Authenticator } from "./access.ts";
 import type { Upload } from "./intake/multipart.ts";

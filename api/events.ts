@@ -1,11 +1,11 @@
 // A council's events, made from the ledger alone, so that any API process can give them.
+import type { SeatEvent, StallEvent } from "../core/contract/responses.ts";
 import { inApiUnits } from "../core/record/budget.ts";
 import { acceptedCalls, callsOfTurn, isOpen, type Call } from "../core/record/call.ts";
 import type { Manifest } from "../core/record/council.ts";
-import type { SeatEvent, StallEvent } from "../core/contract/responses.ts";
 import { spendOf } from "../core/record/spend.ts";
 import { Ledger } from "../ledger/ledger.ts";
-import { viewSubmission, viewStall } from "./views.ts";
+import { viewStall, viewSubmission } from "./views.ts";
 
 const PAGE = 50;
 

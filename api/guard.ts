@@ -2,8 +2,8 @@
 import rateLimit from "@fastify/rate-limit";
 import type { FastifyRequest } from "fastify";
 import { Refusal } from "../core/base/refusal.ts";
-import { type KeyHolder, type Role, roleSchema } from "../core/contract/roles.ts";
-import { isLoopback, Authenticator, ANYONE } from "./access.ts";
+import { roleSchema, type KeyHolder, type Role } from "../core/contract/roles.ts";
+import { ANYONE, Authenticator, isLoopback } from "./access.ts";
 import type { App } from "./context.ts";
 
 const DEFAULT_RATE_LIMIT = 1200;

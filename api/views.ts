@@ -1,21 +1,21 @@
 // A manifest as the API shows it: links expanded, and money and time in everyday units.
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { z } from "zod";
-import { inApiUnits, METERS } from "../core/record/budget.ts";
-import { isAtCeiling, type Ceiling } from "../core/record/ceiling.ts";
-import * as council from "../core/record/council.ts";
-import { readingNotes, type Pack } from "../core/evidence/pack.ts";
-import type { Models } from "../core/record/models.ts";
+import { isoTime } from "../core/base/text.ts";
 import { nextRequests, webUrl } from "../core/contract/next.ts";
 import type {
   ManifestView,
   modelsView,
-  submissionView,
   StallEvent,
+  submissionView,
 } from "../core/contract/responses.ts";
-import { isoTime } from "../core/base/text.ts";
 import { attemptStamp, noticesOf } from "../core/engine/versions.ts";
+import { readingNotes, type Pack } from "../core/evidence/pack.ts";
+import { inApiUnits, METERS } from "../core/record/budget.ts";
 import type { Submission } from "../core/record/call.ts";
+import { isAtCeiling, type Ceiling } from "../core/record/ceiling.ts";
+import * as council from "../core/record/council.ts";
+import type { Models } from "../core/record/models.ts";
 import { whyStopped } from "../core/reports/stops.ts";
 
 export function viewModels(models: Models): z.infer<typeof modelsView> {

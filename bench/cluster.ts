@@ -5,8 +5,8 @@ import { join } from "node:path";
 import { obtainTemporal } from "../service/embedded/program.ts";
 import { readNote, startTemporal } from "../service/embedded/temporal.ts";
 import { readSettings } from "../service/settings.ts";
-import { cleanEnvironment } from "./processes.ts";
 import { startPostgres, type Postgres } from "./postgres.ts";
+import { cleanEnvironment } from "./processes.ts";
 
 export interface Cluster {
   folder: string;

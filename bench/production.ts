@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
 import { serveChat } from "../activities/chat-server.ts";
 import { rehearse } from "../activities/rehearsal/model.ts";
-import type { ManifestView } from "../core/contract/responses.ts";
 import { hash } from "../core/base/seeded.ts";
+import type { ManifestView } from "../core/contract/responses.ts";
 import { startCluster } from "./cluster.ts";
 import { MACHINE, residentMegabytes, startCouncil, type Started } from "./processes.ts";
 

@@ -4,9 +4,9 @@ import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ManifestView } from "../core/contract/responses.ts";
-import { startService } from "../service/start.ts";
-import { readSettings } from "../service/settings.ts";
 import { readKeys } from "../ledger/keys.ts";
+import { readSettings } from "../service/settings.ts";
+import { startService } from "../service/start.ts";
 import { median } from "./figures.ts";
 import { MACHINE, MAIN } from "./processes.ts";
 

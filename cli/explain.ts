@@ -1,10 +1,10 @@
 import { SettingsError } from "../activities/models/config.ts";
 import { problemInWords } from "../client/shown/problems.ts";
 import { CouncilError } from "../client/transport.ts";
+import { Failure } from "../core/base/failure.ts";
 import { Refusal } from "../core/base/refusal.ts";
 import { printable } from "../core/base/text.ts";
 import { DamagedBlock } from "../ledger/blocks.ts";
-import { Failure } from "../core/base/failure.ts";
 
 /** Says why a command failed, and gives its exit code. Only a bug has a stack. */
 export function explain(error: unknown): number {

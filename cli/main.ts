@@ -1,12 +1,12 @@
 #!/usr/bin/env node
 // Each command loads its own code, so that help is instant.
 import { Command, InvalidArgumentError } from "commander";
+import { VERSION } from "../service/version.ts";
 import { councilCommands } from "./councils/commands.ts";
 import { withExamples } from "./councils/flags.ts";
 import { evalCommand } from "./eval/command.ts";
 import { operatorCommands } from "./operator/commands.ts";
 import { recordCommands } from "./record/commands.ts";
-import { VERSION } from "../service/version.ts";
 
 const upTo =
   (most: number) =>

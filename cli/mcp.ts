@@ -3,11 +3,11 @@ import { once } from "node:events";
 import { realpathSync } from "node:fs";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { AGENT_ROLES, councilTools, type Host } from "../api/mcp/tools.ts";
-import { Connection } from "./connection.ts";
-import { Failure, fileFailure } from "../core/base/failure.ts";
 import { FileCollector, isInside } from "../client/files/collector.ts";
-import { askedToStop } from "./signals.ts";
+import { Failure, fileFailure } from "../core/base/failure.ts";
 import { VERSION } from "../service/version.ts";
+import { Connection } from "./connection.ts";
+import { askedToStop } from "./signals.ts";
 
 /** An agent's own limits on reading files do not reach this process, so it keeps to the workspace. */
 function requireInWorkspace(path: string): void {

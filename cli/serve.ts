@@ -2,8 +2,8 @@ import { setFlagsFromString } from "node:v8";
 import { loadTokenizer } from "../core/base/tokens.ts";
 import { shownAddress } from "../ledger/sql/engine.ts";
 import { modelInUse } from "../service/models.ts";
-import { startService, type Role, type Service } from "../service/start.ts";
 import { readSettings, type Settings } from "../service/settings.ts";
+import { startService, type Role, type Service } from "../service/start.ts";
 import { askedToStop, drain } from "./signals.ts";
 
 function banner(

@@ -1,10 +1,10 @@
 // The store that the settings name, opened in the operator's terms.
 import { existsSync } from "node:fs";
+import { Failure } from "../core/base/failure.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { isPostgres } from "../ledger/sql/engine.ts";
-import { Failure } from "../core/base/failure.ts";
 import type { Settings } from "../service/settings.ts";
-import { prepareFolder, cannotOpen } from "../service/storage.ts";
+import { cannotOpen, prepareFolder } from "../service/storage.ts";
 
 /** With `mayCreate`, a store that is not there yet is made. */
 export async function withStore<T>(

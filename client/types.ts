@@ -1,9 +1,9 @@
 // The API's bodies, as types. Nothing here is loaded when a program runs.
 import type { z } from "zod";
-import type { Role } from "../core/contract/roles.ts";
-import type { Status } from "../core/record/council.ts";
 import type * as requests from "../core/contract/requests.ts";
 import type * as views from "../core/contract/responses.ts";
+import type { Role } from "../core/contract/roles.ts";
+import type { Status } from "../core/record/council.ts";
 
 export type { Role, Status };
 export type { Block as ReportBlock } from "../core/wording/document.ts";

@@ -1,9 +1,9 @@
 // The ways of deciding that are compared.
 import { isSame } from "../client/shown/words.ts";
 import type { CreateRequest } from "../client/types.ts";
+import { Failure } from "../core/base/failure.ts";
 import { PROTOCOLS } from "../core/protocols/index.ts";
 import { majority, MOST_ASKINGS } from "../core/protocols/majority.ts";
-import { Failure } from "../core/base/failure.ts";
 import type { Case } from "./cases.ts";
 
 export interface Arm {

@@ -2,15 +2,15 @@
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
 import { z } from "zod";
-import type { CreateRequest, OfferedItem } from "../client/types.ts";
-import { text } from "../core/base/fields.ts";
-import { parseOptions, unknownField } from "../core/base/refusal.ts";
-import { createRequest } from "../core/contract/requests.ts";
-import { Failure } from "../core/base/failure.ts";
 import type { Source } from "../client/files/collector.ts";
 import { evidenceProblems, problemsIn, splitItems } from "../client/files/items.ts";
 import { isSame } from "../client/shown/words.ts";
+import type { CreateRequest, OfferedItem } from "../client/types.ts";
 import { textOf } from "../core/base/decode.ts";
+import { Failure } from "../core/base/failure.ts";
+import { text } from "../core/base/fields.ts";
+import { parseOptions, unknownField } from "../core/base/refusal.ts";
+import { createRequest } from "../core/contract/requests.ts";
 
 export interface Case {
   id: string;

@@ -1,14 +1,14 @@
 // From cases to trials. The service checks and sizes every request before any is paid for.
 import { createHash } from "node:crypto";
 import pLimit from "p-limit";
-import { hasCode, type UploadOptions } from "../client/transport.ts";
-import type { CreateRequest, Upload } from "../client/types.ts";
-import type { Connection, PlanOptions } from "./options.ts";
-import { Failure } from "../core/base/failure.ts";
 import { FileCollector } from "../client/files/collector.ts";
 import { problemInWords } from "../client/shown/problems.ts";
+import { hasCode, type UploadOptions } from "../client/transport.ts";
+import type { CreateRequest, Upload } from "../client/types.ts";
+import { Failure } from "../core/base/failure.ts";
 import { majorityOf, ONE_CALL, requestFor, type Arm } from "./arms.ts";
 import { digest, type Case } from "./cases.ts";
+import type { Connection, PlanOptions } from "./options.ts";
 import { find, type Trial } from "./trial.ts";
 
 /** What is scored as one arm: a trial for each case. Two columns may share a trial. */

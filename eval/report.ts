@@ -1,8 +1,8 @@
 // The scores, for people.
 import { count, duration, money, percent } from "../client/shown/words.ts";
-import { REHEARSAL_NOTE } from "../core/wording/phrases.ts";
-import { heading, line, type Block } from "../core/wording/document.ts";
 import { capitalised, plural } from "../core/base/text.ts";
+import { heading, line, type Block } from "../core/wording/document.ts";
+import { REHEARSAL_NOTE } from "../core/wording/phrases.ts";
 import type { Scores } from "./score.ts";
 
 type Score = Scores["arms"][number];

@@ -1,7 +1,7 @@
 // Takes the questions in order. All the arms of one begin together, so that each is scored on the same questions.
 import type { Budget } from "../client/types.ts";
-import type { Connection } from "./options.ts";
 import { hasUsedAllocation, type SharedBudget } from "./budget.ts";
+import type { Connection } from "./options.ts";
 import { giveUp, isMoving, startOrResume, stopOf, toRest, type Trial } from "./trial.ts";
 
 export type Stop =

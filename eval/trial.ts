@@ -3,9 +3,9 @@
 import type { CouncilClient } from "../client/client.ts";
 import { hasCode } from "../client/transport.ts";
 import type { Budget, CreateRequest, Estimate, Manifest, SeatEvent } from "../client/types.ts";
-import type { Connection } from "./options.ts";
 import type { Arm } from "./arms.ts";
 import type { Case } from "./cases.ts";
+import type { Connection } from "./options.ts";
 
 /** Sends the trial's request, with its files and these further fields. */
 export type Submit = (

@@ -4,13 +4,13 @@ import { mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "no
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { SettingsError } from "../activities/models/config.ts";
-import type { ManifestView } from "../core/contract/responses.ts";
-import { clearAbandoned } from "../service/embedded/temporal.ts";
-import { startService } from "../service/start.ts";
-import { readSettings } from "../service/settings.ts";
 import { askedToStop } from "../cli/signals.ts";
 import { printable } from "../core/base/text.ts";
+import type { ManifestView } from "../core/contract/responses.ts";
+import { clearAbandoned } from "../service/embedded/temporal.ts";
 import { modelInUse } from "../service/models.ts";
+import { readSettings } from "../service/settings.ts";
+import { startService } from "../service/start.ts";
 
 const EXAMPLE = JSON.parse(readFileSync("examples/evidence.json", "utf8")) as { question: string };
 

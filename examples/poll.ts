@@ -1,13 +1,13 @@
 // The smallest whole protocol. To offer it, move it to core/protocols and add it to PROTOCOLS there.
 import { z } from "zod";
-import type { Persona, Verdict } from "../core/record/council.ts";
-import { ask, round, type Protocol, type Script, type Inputs } from "../core/protocols/protocol.ts";
+import { ask, round, type Inputs, type Protocol, type Script } from "../core/protocols/protocol.ts";
 import { convene, deniedRulingParts, rule } from "../core/protocols/shared/approvals.ts";
 import { citationsOf, groundsField, type Ground } from "../core/protocols/shared/grounds.ts";
 import { instruction, opening, seatPart, submissionPart } from "../core/protocols/shared/parts.ts";
 import { holders, majorityOption, optionOrNull } from "../core/protocols/shared/positions.ts";
 import { confidence, optionField, prose } from "../core/protocols/shared/reply-fields.ts";
 import { settingsSchema } from "../core/protocols/shared/settings.ts";
+import type { Persona, Verdict } from "../core/record/council.ts";
 import { line } from "../core/wording/document.ts";
 
 const SEATS: Persona[] = ["cost", "safety", "speed"].map((id) => ({

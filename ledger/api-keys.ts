@@ -1,7 +1,7 @@
 // API keys. Each is 256 random bits, so a plain hash is as good as a slow one.
 import { createHash, randomBytes } from "node:crypto";
-import type { KeyHolder, Role } from "../core/contract/roles.ts";
 import { Refusal } from "../core/base/refusal.ts";
+import type { KeyHolder, Role } from "../core/contract/roles.ts";
 import type { Engine } from "./sql/engine.ts";
 import { atomically } from "./sql/store.ts";
 

@@ -1,12 +1,12 @@
 // The call journal: a call is written down, at its worst case, before its request leaves.
-import type { Call, CallFacts, Ending, Part, SubmissionFacts } from "../core/record/call.ts";
 import { utf8 } from "../core/base/text.ts";
 import { formatOf } from "../core/engine/versions.ts";
+import type { Call, CallFacts, Ending, Part, SubmissionFacts } from "../core/record/call.ts";
 import type { Council } from "../core/record/council.ts";
 import type { BlockStore } from "./block-store.ts";
 import { Batch, DamagedBlock } from "./blocks.ts";
-import type { Database } from "./sql/tables.ts";
 import { readSubmission } from "./manifests.ts";
+import type { Database } from "./sql/tables.ts";
 
 export type CallKey = Pick<CallFacts, "council_id" | "epoch" | "turn" | "try">;
 

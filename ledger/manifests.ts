@@ -1,12 +1,12 @@
 // A manifest as the rules see it, and as blocks.
 import type { z } from "zod";
 import { formatOf } from "../core/engine/versions.ts";
+import type { ManifestBlock } from "../core/record/blocks.ts";
 import type { Submission } from "../core/record/call.ts";
 import type { Manifest } from "../core/record/council.ts";
-import type { BlockReader } from "./block-reader.ts";
-import { type Batch, NewerBlock } from "./blocks.ts";
-import type { ManifestBlock } from "../core/record/blocks.ts";
 import type { Format } from "../core/record/format.ts";
+import type { BlockReader } from "./block-reader.ts";
+import { NewerBlock, type Batch } from "./blocks.ts";
 import { anyManifest, newerFormatOf } from "./formats.ts";
 
 const entriesOf = <Schemas extends object>(schemas: Schemas) =>

@@ -11,9 +11,9 @@ import {
   type PackItem,
   type Span,
 } from "../core/evidence/pack.ts";
+import { itemBlock, packBlock, pageBlock, SPANS_A_PAGE } from "../core/record/blocks.ts";
 import type { BlockReader } from "./block-reader.ts";
 import { CHUNK_BYTES, chunkListSchema, DamagedBlock, MOST_BYTES, type Batch } from "./blocks.ts";
-import { itemBlock, packBlock, pageBlock, SPANS_A_PAGE } from "../core/record/blocks.ts";
 
 /** As `batch.bytes`, a chunk at a time. */
 export async function writeBytes(batch: Batch, bytes: Uint8Array): Promise<string> {

@@ -1,15 +1,15 @@
 import { sql } from "kysely";
-import type { Manifest, State, Status, Journalled } from "../core/record/council.ts";
-import type { Pack } from "../core/evidence/pack.ts";
 import { invalidField, Refusal } from "../core/base/refusal.ts";
+import type { Pack } from "../core/evidence/pack.ts";
+import { receiptBlock, type Receipt, type Root } from "../core/record/blocks.ts";
+import type { Journalled, Manifest, State, Status } from "../core/record/council.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
-import type { Database } from "./sql/tables.ts";
-import { receiptBlock, type Receipt, type Root } from "../core/record/blocks.ts";
 import { Journal } from "./journal.ts";
 import { readManifest } from "./manifests.ts";
 import { Outbox } from "./outbox.ts";
 import { readPack } from "./packs.ts";
+import type { Database } from "./sql/tables.ts";
 
 export interface Listing {
   status?: Status[];

@@ -1,6 +1,6 @@
 // Word of the councils whose work keeps failing. It is kept in this process too, since the store may be what fails.
 import { LRUCache } from "lru-cache";
-import type { Stall, Council } from "../core/record/council.ts";
+import type { Council, Stall } from "../core/record/council.ts";
 import { forIndex } from "./reader.ts";
 import type { Database } from "./sql/tables.ts";
 

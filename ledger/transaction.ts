@@ -1,8 +1,8 @@
-import type { Change, Manifest } from "../core/record/council.ts";
 import { brokenInvariants } from "../core/engine/invariants.ts";
+import { receiptBlock } from "../core/record/blocks.ts";
+import type { Change, Manifest } from "../core/record/council.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { Batch } from "./blocks.ts";
-import { receiptBlock } from "../core/record/blocks.ts";
 import { writeManifest } from "./manifests.ts";
 import { forIndex, forSearch, Reader, type CommandKey } from "./reader.ts";
 import { receiptFor, type SigningKey } from "./receipts.ts";

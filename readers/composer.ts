@@ -1,6 +1,6 @@
 // Builds the text of a document that is not text itself, one heading, paragraph or table at a time.
-import type { Span } from "../core/evidence/pack.ts";
 import { byteLength } from "../core/base/text.ts";
+import type { Span } from "../core/evidence/pack.ts";
 import {
   asHeading,
   LONGEST,

@@ -1,7 +1,7 @@
 // What every reader makes: a text, and its passages.
-import type { Span } from "../core/evidence/pack.ts";
-import { MOST_PACK_BYTES } from "../core/evidence/offers.ts";
 import { byteLength, clip, oneLine, plural } from "../core/base/text.ts";
+import { MOST_PACK_BYTES } from "../core/evidence/offers.ts";
+import type { Span } from "../core/evidence/pack.ts";
 
 /** A file that cannot be taken. Its message follows the file's name. */
 export class Unreadable extends Error {}

@@ -1,7 +1,7 @@
 import { weightsName } from "../activities/local/start.ts";
 import { modelResolver } from "../activities/models/catalog.ts";
-import { type ModelSettings, LOCAL } from "../activities/models/config.ts";
-import { type PinnedModel, pinned } from "../core/record/models.ts";
+import { LOCAL, type ModelSettings } from "../activities/models/config.ts";
+import { pinned, type PinnedModel } from "../core/record/models.ts";
 import type { Settings } from "./settings.ts";
 
 /** Each model that the settings name, once. */

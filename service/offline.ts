@@ -6,7 +6,7 @@ import { watchKeys } from "../ledger/keys.ts";
 import { contextOf } from "./context.ts";
 import { logFor } from "./observe/log.ts";
 import type { Settings } from "./settings.ts";
-import { openLedger, withKeyFile, prepareFolder } from "./storage.ts";
+import { openLedger, prepareFolder, withKeyFile } from "./storage.ts";
 
 const nothing = (): Promise<void> => Promise.resolve();
 

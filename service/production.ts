@@ -4,12 +4,12 @@ import { z } from "zod";
 import { baseUrlSchema, SettingsError } from "../activities/models/config.ts";
 import type { WebhookSettings } from "../activities/webhooks.ts";
 import type { AccessSettings } from "../api/access.ts";
-import { keyNameSchema, roleSchema } from "../core/contract/roles.ts";
-import { listedHostSchema } from "../core/contract/callback.ts";
-import type { Ceiling } from "../core/record/ceiling.ts";
 import { wholeIn } from "../core/base/fields.ts";
+import { listedHostSchema } from "../core/contract/callback.ts";
 import { budgetRequest } from "../core/contract/requests.ts";
+import { keyNameSchema, roleSchema } from "../core/contract/roles.ts";
 import { inStoredUnits } from "../core/record/budget.ts";
+import type { Ceiling } from "../core/record/ceiling.ts";
 
 const flag = z.stringbool({ error: "must be true or false" });
 

@@ -15,11 +15,11 @@ import {
   type ModelSettings,
 } from "../activities/models/config.ts";
 import { maskLookalikes } from "../activities/models/mask.ts";
+import { textOf } from "../core/base/decode.ts";
 import { wholeIn } from "../core/base/fields.ts";
+import { fieldErrors, Refusal } from "../core/base/refusal.ts";
 import { rosterSchema } from "../core/protocols/panel/additions.ts";
 import { STOCK_ROSTER, type Roster } from "../core/protocols/panel/roster.ts";
-import { fieldErrors, Refusal } from "../core/base/refusal.ts";
-import { textOf } from "../core/base/decode.ts";
 import {
   productionConfig,
   productionSettings,

@@ -19,7 +19,7 @@ import { databasePath, readNote, startTemporal } from "./embedded/temporal.ts";
 import { observe } from "./observe/index.ts";
 import { logFor } from "./observe/log.ts";
 import { serviceUrl, type Settings } from "./settings.ts";
-import { openLedger, withKeyFile, prepareFolder } from "./storage.ts";
+import { openLedger, prepareFolder, withKeyFile } from "./storage.ts";
 import { lazyClient, reachTemporal, runningEmbedded } from "./temporal.ts";
 
 export type Role = "serve" | "api" | "worker";

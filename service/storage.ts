@@ -1,7 +1,7 @@
 // The data folder, the signing key and the ledger, with each failure in the operator's terms.
 import { mkdirSync, realpathSync } from "node:fs";
 import { SettingsError } from "../activities/models/config.ts";
-import { type Keys, didsOf } from "../ledger/keys.ts";
+import { didsOf, type Keys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { shownAddress } from "../ledger/sql/engine.ts";
 import type { Settings } from "./settings.ts";

@@ -1,9 +1,9 @@
 // A chat model on node-llama-cpp. The package is no dependency, so the little that is used is typed here.
 import { availableParallelism } from "node:os";
 import pLimit from "p-limit";
-import type { Message } from "../../core/record/call.ts";
 import { hash } from "../../core/base/seeded.ts";
 import type { FullSchema } from "../../core/engine/turn/wire.ts";
+import type { Message } from "../../core/record/call.ts";
 import { BadChatRequest, type ChatModel } from "../chat-server.ts";
 import { weightsName, type Job } from "./start.ts";
 

@@ -1,6 +1,6 @@
 // From a model's name to all that a manifest pins about it.
-import { type PinnedModel, type ResolveModels, REHEARSAL } from "../../core/record/models.ts";
 import { invalidField } from "../../core/base/refusal.ts";
+import { REHEARSAL, type PinnedModel, type ResolveModels } from "../../core/record/models.ts";
 import { FROM_ENVIRONMENT, LOCAL, type ModelSettings, type ProviderSettings } from "./config.ts";
 import { lookUp, tierOf, type Listed } from "./price-list.ts";
 import { PROFILES } from "./profiles.ts";

@@ -2,8 +2,8 @@
 import OpenAI, { APIError } from "openai";
 import type { ChatCompletionCreateParamsNonStreaming } from "openai/resources/chat/completions";
 import { Agent, fetch } from "undici";
-import { messagesOf, type CallFacts, type Part } from "../../core/record/call.ts";
 import type { WireSchema } from "../../core/engine/turn/wire.ts";
+import { messagesOf, type CallFacts, type Part } from "../../core/record/call.ts";
 
 export type Exchange =
   | { kind: "response"; status: number; headers: Headers; body: unknown }

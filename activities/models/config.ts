@@ -1,6 +1,6 @@
 // Which providers there are, from the environment and the config file.
 import { z } from "zod";
-import { type ModelChoice, REHEARSAL } from "../../core/record/models.ts";
+import { REHEARSAL, type ModelChoice } from "../../core/record/models.ts";
 import { BUILT_IN, profileAt, PROFILES, type Profile, type ProfileName } from "./profiles.ts";
 
 export const LOCAL = "local";

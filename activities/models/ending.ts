@@ -1,10 +1,10 @@
 // From what came back over HTTP to the call's outcome and charge.
-import type { Ending, Outcome, SubmissionFacts } from "../../core/record/call.ts";
-import { NOTHING } from "../../core/record/models.ts";
 import { clip, oneLine } from "../../core/base/text.ts";
 import { atReservation, chargeFor, wasCut, type Charge } from "../../core/engine/turn/charge.ts";
 import { judge, withoutReasoning, type Judgement } from "../../core/engine/turn/judge.ts";
 import type { ModelRequest } from "../../core/engine/turn/request.ts";
+import type { Ending, Outcome, SubmissionFacts } from "../../core/record/call.ts";
+import { NOTHING } from "../../core/record/models.ts";
 import type { Exchange } from "./client.ts";
 import { readCompletion, type Completion } from "./completion.ts";
 import { faultOf, type Fault } from "./faults.ts";

@@ -1,11 +1,11 @@
 // One tiny call to a model, by the same road as a council's.
 import { z } from "zod";
-import type { Outcome } from "../../core/record/call.ts";
-import type { Dialect, PinnedModel } from "../../core/record/models.ts";
-import type { Turn } from "../../core/protocols/protocol.ts";
-import { instruction } from "../../core/protocols/shared/parts.ts";
 import { buildRequest } from "../../core/engine/turn/request.ts";
 import { stepDown } from "../../core/engine/turn/tries.ts";
+import type { Turn } from "../../core/protocols/protocol.ts";
+import { instruction } from "../../core/protocols/shared/parts.ts";
+import type { Outcome } from "../../core/record/call.ts";
+import type { Dialect, PinnedModel } from "../../core/record/models.ts";
 import type { Exchange } from "./client.ts";
 import { readCompletion } from "./completion.ts";
 import { endingOf } from "./ending.ts";

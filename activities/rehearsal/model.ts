@@ -1,9 +1,9 @@
 // A stand-in for a model. Its reply is a function of the request alone, and means nothing.
-import { OTHER } from "../../core/protocols/shared/positions.ts";
 import { hash } from "../../core/base/seeded.ts";
 import { byteLength, clipBytes } from "../../core/base/text.ts";
 import { sampleOf, type Sampler } from "../../core/engine/turn/sample.ts";
-import { type WireSchema, boundsInWords, type FullSchema } from "../../core/engine/turn/wire.ts";
+import { boundsInWords, type FullSchema, type WireSchema } from "../../core/engine/turn/wire.ts";
+import { OTHER } from "../../core/protocols/shared/positions.ts";
 import { REHEARSAL } from "../../core/record/models.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
 

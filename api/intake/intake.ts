@@ -1,18 +1,18 @@
 // From a request's evidence and uploads to items that have been read. It stores nothing.
 import pLimit from "p-limit";
-import type { Content, Item } from "../../core/evidence/pack.ts";
+import { invalidField, invalidFields, Refusal, type FieldError } from "../../core/base/refusal.ts";
 import {
   MOST_PACK_BYTES,
   TOO_MANY_BYTES,
   type Offer,
   type OfferedItem,
 } from "../../core/evidence/offers.ts";
-import { invalidField, invalidFields, Refusal, type FieldError } from "../../core/base/refusal.ts";
+import type { Content, Item } from "../../core/evidence/pack.ts";
 import type { Batch } from "../../ledger/blocks.ts";
 import { writeBytes, writeContent } from "../../ledger/packs.ts";
-import { quoted, type Upload } from "./multipart.ts";
-import { FileReader, type Job, type Result, type Refused } from "../../readers/process/parent.ts";
+import { FileReader, type Job, type Refused, type Result } from "../../readers/process/parent.ts";
 import { readProse } from "../../readers/prose.ts";
+import { quoted, type Upload } from "./multipart.ts";
 
 /** Text up to this size is split at once, which is quicker than starting a process. */
 const SMALL_BYTES = 200_000;

@@ -2,6 +2,8 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { Readable } from "node:stream";
 import { Busboy, type BusboyHeaders } from "@fastify/busboy";
+import { Refusal } from "../../core/base/refusal.ts";
+import { clip, printable } from "../../core/base/text.ts";
 import {
   fileName,
   MOST_FILE_BYTES,
@@ -10,8 +12,6 @@ import {
   TOO_MANY_BYTES,
   TOO_MANY_ITEMS,
 } from "../../core/evidence/offers.ts";
-import { Refusal } from "../../core/base/refusal.ts";
-import { clip, printable } from "../../core/base/text.ts";
 
 export const MOST_BODY_BYTES = 10_000_000;
 

@@ -1,8 +1,8 @@
 // What an agent may send. The API checks the rest, and names the field.
 import { z } from "zod";
-import { approvableSchema } from "../../core/record/council.ts";
 import { labelSchema } from "../../core/evidence/pack.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
+import { approvableSchema } from "../../core/record/council.ts";
 
 const OFFERED = PROTOCOLS.filter(({ isBaseline }) => !isBaseline);
 

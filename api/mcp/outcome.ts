@@ -2,11 +2,11 @@
 import { z } from "zod";
 import { needOf, stopMessage } from "../../client/shown/needs.ts";
 import { shortId } from "../../client/shown/words.ts";
-import { rehearsalNotes } from "../../core/wording/phrases.ts";
 import type { Manifest } from "../../client/types.ts";
-import { dissentSchema, rulingSchema, statusSchema } from "../../core/record/council.ts";
 import { webUrl } from "../../core/contract/next.ts";
 import { limitsView, manifestView } from "../../core/contract/responses.ts";
+import { dissentSchema, rulingSchema, statusSchema } from "../../core/record/council.ts";
+import { rehearsalNotes } from "../../core/wording/phrases.ts";
 
 export const outcomeSchema = z.object({
   council_id: z.string(),

@@ -2,15 +2,9 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import { inApiUnits } from "../../core/record/budget.ts";
-import { create, edit, start, type DraftInputs } from "../../core/commands/draft.ts";
-import type { Manifest, State } from "../../core/record/council.ts";
-import { estimate } from "../../core/engine/estimate.ts";
-import { readingNotes } from "../../core/evidence/pack.ts";
-import { addItems, replaceItems } from "../../core/evidence/offers.ts";
-import type { Amount } from "../../core/record/models.ts";
 import { invalidField, Refusal } from "../../core/base/refusal.ts";
 import { requireUnderCeiling } from "../../core/commands/authority.ts";
+import { create, edit, start, type DraftInputs } from "../../core/commands/draft.ts";
 import {
   createRequest,
   editRequest,
@@ -18,7 +12,13 @@ import {
   type EditRequest,
 } from "../../core/contract/requests.ts";
 import { estimateView, manifestView, type amountView } from "../../core/contract/responses.ts";
+import { estimate } from "../../core/engine/estimate.ts";
 import { noticesOf } from "../../core/engine/versions.ts";
+import { addItems, replaceItems } from "../../core/evidence/offers.ts";
+import { readingNotes } from "../../core/evidence/pack.ts";
+import { inApiUnits } from "../../core/record/budget.ts";
+import type { Manifest, State } from "../../core/record/council.ts";
+import type { Amount } from "../../core/record/models.ts";
 import { Batch } from "../../ledger/blocks.ts";
 import type { Reader } from "../../ledger/reader.ts";
 import { authorityOver } from "../authority.ts";

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import { wholeIn } from "../../core/base/fields.ts";
+import { invalidField, Refusal } from "../../core/base/refusal.ts";
 import { requireAllowed } from "../../core/commands/allowed.ts";
 import { changeEvidence } from "../../core/commands/epoch.ts";
-import { findCited, passagesOf, type PackItem, type Passage } from "../../core/evidence/pack.ts";
-import { wholeIn } from "../../core/base/fields.ts";
-import { addItems, replaceItems } from "../../core/evidence/offers.ts";
-import { invalidField, Refusal } from "../../core/base/refusal.ts";
 import { evidenceRequest } from "../../core/contract/requests.ts";
 import { itemView, packView, type passageView } from "../../core/contract/responses.ts";
+import { addItems, replaceItems } from "../../core/evidence/offers.ts";
+import { findCited, passagesOf, type PackItem, type Passage } from "../../core/evidence/pack.ts";
 import { commandHeaders, commandWith } from "../commands.ts";
 import type { App, Context } from "../context.ts";
 import { ingest } from "../intake/intake.ts";

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { catalogView } from "../../core/contract/responses.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
 import { keywordsOf } from "../../core/protocols/panel/roster.ts";
-import { catalogView } from "../../core/contract/responses.ts";
 import type { App, Context } from "../context.ts";
 import { problems } from "./shapes.ts";
 

@@ -2,13 +2,13 @@
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
 import { withStall } from "../../client/shown/stall.ts";
-import { differences } from "../../core/reports/changes.ts";
-import { statusSchema, type Manifest } from "../../core/record/council.ts";
 import { wholeIn } from "../../core/base/fields.ts";
 import { changesView, listedView, manifestView, pageOf } from "../../core/contract/responses.ts";
+import { statusSchema, type Manifest } from "../../core/record/council.ts";
+import { differences } from "../../core/reports/changes.ts";
 import type { App, Context } from "../context.ts";
 import { heldRequestSignal } from "../held.ts";
-import { viewManifest, withETag, viewStall } from "../views.ts";
+import { viewManifest, viewStall, withETag } from "../views.ts";
 import { answersManifest, councilParams, flag, paged, problems } from "./shapes.ts";
 
 const LONGEST_WAIT_SECONDS = 120;

@@ -1,10 +1,10 @@
 // A council's callback, and how its webhooks have fared.
 import type { FastifyRequest } from "fastify";
-import { isListed } from "../../core/contract/callback.ts";
 import { invalidField } from "../../core/base/refusal.ts";
+import { isoTime } from "../../core/base/text.ts";
+import { isListed } from "../../core/contract/callback.ts";
 import type { EditRequest } from "../../core/contract/requests.ts";
 import { deliveriesView } from "../../core/contract/responses.ts";
-import { isoTime } from "../../core/base/text.ts";
 import type { Transaction } from "../../ledger/transaction.ts";
 import type { App, Context } from "../context.ts";
 import { siteOf } from "../views.ts";

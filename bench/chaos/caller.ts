@@ -1,8 +1,8 @@
 // A caller that does what each council's `next` says, and repeats a command under its key until it is answered.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { ManifestView } from "../../core/contract/responses.ts";
 import { hash } from "../../core/base/seeded.ts";
+import type { ManifestView } from "../../core/contract/responses.ts";
 
 const PROTOCOLS = ["evidence", "panel", "vote", "four-voice"];
 

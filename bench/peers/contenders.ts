@@ -7,7 +7,7 @@ import { CouncilClient } from "../../client/client.ts";
 import type { CreateRequest, Manifest } from "../../client/types.ts";
 import { startCouncil } from "../processes.ts";
 import type { Setup } from "./peer-process.ts";
-import { caseFor, QUESTION, type Job, type Ending } from "./workload.ts";
+import { caseFor, QUESTION, type Ending, type Job } from "./workload.ts";
 
 export interface Contender {
   name: string;

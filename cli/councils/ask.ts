@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import type { CouncilClient } from "../../client/client.ts";
+import type { FileCollector } from "../../client/files/collector.ts";
 import { withFollowed } from "../../client/follows.ts";
 import { fileSize } from "../../client/shown/words.ts";
 import type { CreateRequest } from "../../client/types.ts";
-import { withConnection, type Connection } from "../connection.ts";
-import { Failure } from "../../core/base/failure.ts";
-import type { FileCollector } from "../../client/files/collector.ts";
-import { isPiped, pipedIn, readStdin } from "../terminal/stdin.ts";
 import { textOf } from "../../core/base/decode.ts";
+import { Failure } from "../../core/base/failure.ts";
+import { withConnection, type Connection } from "../connection.ts";
+import { isPiped, pipedIn, readStdin } from "../terminal/stdin.ts";
 import { asJson, tell } from "../terminal/style.ts";
 import { estimateInWords } from "./estimate.ts";
 import { requireReachable } from "./expect.ts";

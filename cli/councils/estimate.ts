@@ -1,7 +1,7 @@
 import { amountInWords, gapsInWords, money } from "../../client/shown/words.ts";
-import { REHEARSAL_NOTE } from "../../core/wording/phrases.ts";
 import type { Estimate } from "../../client/types.ts";
 import { plural } from "../../core/base/text.ts";
+import { REHEARSAL_NOTE } from "../../core/wording/phrases.ts";
 import { rows } from "../record/print.ts";
 import { limitFlags } from "./hints.ts";
 

@@ -1,9 +1,9 @@
 import type { CouncilClient } from "../../client/client.ts";
 import { fileSize, originOf } from "../../client/shown/words.ts";
 import type { Item, Manifest, OfferedItem } from "../../client/types.ts";
+import { Failure } from "../../core/base/failure.ts";
 import { clip, printable } from "../../core/base/text.ts";
 import { withConnection } from "../connection.ts";
-import { Failure } from "../../core/base/failure.ts";
 import { asJson, plain, table, tell } from "../terminal/style.ts";
 import { actOn, printStanding, type NoteFlags } from "./acts.ts";
 import type { EvidenceFlags } from "./flags.ts";

@@ -2,12 +2,12 @@
 import { isFetched } from "../../activities/local/start.ts";
 import { liveOf, withEvent } from "../../client/shown/live.ts";
 import { needOf } from "../../client/shown/needs.ts";
-import { shortId, isSame } from "../../client/shown/words.ts";
-import { rehearsalNotes } from "../../core/wording/phrases.ts";
+import { isSame, shortId } from "../../client/shown/words.ts";
 import { CouncilError, hasCode, sleep } from "../../client/transport.ts";
 import type { Manifest } from "../../client/types.ts";
-import { withConnection, type Connection } from "../connection.ts";
 import { Failure } from "../../core/base/failure.ts";
+import { rehearsalNotes } from "../../core/wording/phrases.ts";
+import { withConnection, type Connection } from "../connection.ts";
 import { askedToStop } from "../signals.ts";
 import { toTerminal } from "../terminal/report.ts";
 import { asJson, isTerminal, tell } from "../terminal/style.ts";

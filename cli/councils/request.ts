@@ -3,12 +3,12 @@ import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { stripComments } from "jsonc-parser";
 import { isScalar, isSeq, parseDocument, visit } from "yaml";
-import type { CreateRequest } from "../../client/types.ts";
-import { Failure, fileFailure } from "../../core/base/failure.ts";
 import type { Source } from "../../client/files/collector.ts";
 import { evidenceProblems, splitItems } from "../../client/files/items.ts";
-import { readStdin } from "../terminal/stdin.ts";
+import type { CreateRequest } from "../../client/types.ts";
 import { textOf } from "../../core/base/decode.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
+import { readStdin } from "../terminal/stdin.ts";
 import {
   budgetOf,
   given,

@@ -1,7 +1,7 @@
 // The evidence that flags and files name.
+import { FileCollector, type Source } from "../../client/files/collector.ts";
 import type { OfferedItem } from "../../client/types.ts";
 import { Failure } from "../../core/base/failure.ts";
-import { FileCollector, type Source } from "../../client/files/collector.ts";
 import { readStdin } from "../terminal/stdin.ts";
 import { tell } from "../terminal/style.ts";
 import { given, type EvidenceFlags } from "./flags.ts";

@@ -1,26 +1,26 @@
 import { readFileSync } from "node:fs";
 import pLimit from "p-limit";
 import { fileFailure } from "../../core/base/failure.ts";
-import { toMarkdown } from "../../core/wording/markdown.ts";
 import { plural } from "../../core/base/text.ts";
-import { withConnection, type Connection } from "../connection.ts";
-import { limitFlags } from "../councils/hints.ts";
-import { askedToStop } from "../signals.ts";
-import { toTerminal } from "../terminal/report.ts";
-import { asJson, isTerminal, tell } from "../terminal/style.ts";
+import { toMarkdown } from "../../core/wording/markdown.ts";
 import { councilArms } from "../../eval/arms.ts";
-import { parseCases, sampled } from "../../eval/cases.ts";
-import type { EvalFlags } from "./command.ts";
-import { planFor, type Plan } from "../../eval/plan.ts";
-import { forecastInWords, forecastOf, showProgress } from "./progress.ts";
 import { SharedBudget } from "../../eval/budget.ts";
+import { parseCases, sampled } from "../../eval/cases.ts";
+import { planFor, type Plan } from "../../eval/plan.ts";
 import { reportOf } from "../../eval/report.ts";
 import { runAll, type Stop } from "../../eval/run.ts";
 import { scoresOf } from "../../eval/score.ts";
 import { callsOf } from "../../eval/trial.ts";
-import { given, stockOf, modelsOf } from "../councils/flags.ts";
+import { withConnection, type Connection } from "../connection.ts";
+import { given, modelsOf, stockOf } from "../councils/flags.ts";
+import { limitFlags } from "../councils/hints.ts";
 import { tellLeftOut } from "../councils/sources.ts";
+import { askedToStop } from "../signals.ts";
+import { toTerminal } from "../terminal/report.ts";
 import { readStdin } from "../terminal/stdin.ts";
+import { asJson, isTerminal, tell } from "../terminal/style.ts";
+import type { EvalFlags } from "./command.ts";
+import { forecastInWords, forecastOf, showProgress } from "./progress.ts";
 
 function stopInWords(stop: Stop): string {
   const again = "To go on, run the same command again";

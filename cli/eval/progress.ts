@@ -2,14 +2,14 @@
 import { createLogUpdate } from "log-update";
 import { amountInWords, count, duration, money } from "../../client/shown/words.ts";
 import { clip, plural } from "../../core/base/text.ts";
-import { limitFlags } from "../councils/hints.ts";
-import { fitted, isTerminal, painter, plain, widthOf } from "../terminal/style.ts";
-import type { Plan } from "../../eval/plan.ts";
 import type { SharedBudget } from "../../eval/budget.ts";
+import type { Plan } from "../../eval/plan.ts";
 import { isDue, isOpen } from "../../eval/run.ts";
 import { isBegun, resultOf, spendOf } from "../../eval/score.ts";
 import { sum } from "../../eval/statistics.ts";
 import type { Trial } from "../../eval/trial.ts";
+import { limitFlags } from "../councils/hints.ts";
+import { fitted, isTerminal, painter, plain, widthOf } from "../terminal/style.ts";
 
 const { stderr } = process;
 const paint = painter(stderr);

@@ -1,6 +1,6 @@
-import { keyNameSchema, roleSchema } from "../../core/contract/roles.ts";
-import { isoTime } from "../../core/base/text.ts";
 import { Failure } from "../../core/base/failure.ts";
+import { isoTime } from "../../core/base/text.ts";
+import { keyNameSchema, roleSchema } from "../../core/contract/roles.ts";
 import { readSettings } from "../../service/settings.ts";
 import { withStore } from "../store.ts";
 

@@ -6,19 +6,19 @@ import { join } from "node:path";
 import { createInterface } from "node:readline/promises";
 import pLimit from "p-limit";
 import { Workflows } from "../../api/workflows.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { plural } from "../../core/base/text.ts";
 import { declareLost } from "../../ledger/due.ts";
 import { purgeCouncil, purgeOrphans } from "../../ledger/purge.ts";
 import { copyStore } from "../../ledger/sql/copy.ts";
 import { shownAddress, type Engine } from "../../ledger/sql/engine.ts";
-import { openStore, run, versionOf } from "../../ledger/sql/store.ts";
-import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { MIGRATIONS } from "../../ledger/sql/migrations.ts";
+import { openStore, run, versionOf } from "../../ledger/sql/store.ts";
 import { logFor } from "../../service/observe/log.ts";
 import { readSettings, type Settings } from "../../service/settings.ts";
 import { cannotOpen } from "../../service/storage.ts";
-import { withStore } from "../store.ts";
 import { lazyClient, runningEmbedded } from "../../service/temporal.ts";
+import { withStore } from "../store.ts";
 
 interface Options {
   json?: boolean;

@@ -4,8 +4,8 @@ import { resolvePrefix } from "../../client/prefix.ts";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { bundleBytes } from "../../ledger/bundle.ts";
 import { recordOf } from "../../ledger/verify/store.ts";
-import { clientAt, findService } from "../connection.ts";
 import { readSettings } from "../../service/settings.ts";
+import { clientAt, findService } from "../connection.ts";
 import { withStore } from "../store.ts";
 
 export interface Found {

@@ -1,8 +1,8 @@
 import { createWriteStream, renameSync, rmSync, statSync } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import { Failure, fileFailure } from "../../core/base/failure.ts";
-import { withCouncil } from "./by-id.ts";
 import { asJson, plain } from "../terminal/style.ts";
+import { withCouncil } from "./by-id.ts";
 
 /** Written aside first, so that a download that breaks off leaves no file, and spoils no earlier one. */
 async function save(bytes: AsyncIterable<Uint8Array>, file: string): Promise<void> {

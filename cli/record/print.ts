@@ -1,7 +1,7 @@
 // The record in a terminal. Whatever it holds stays on its own line, so that it cannot pass for our words.
-import type { Finding } from "../../core/record/findings.ts";
 import type { Summary } from "../../core/audit/summary.ts";
 import { clip, plural } from "../../core/base/text.ts";
+import type { Finding } from "../../core/record/findings.ts";
 import { standOf } from "../../core/wording/phrases.ts";
 import { plain } from "../terminal/style.ts";
 

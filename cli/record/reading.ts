@@ -1,21 +1,21 @@
 // show, log, diff and report. A bundle is verified first, so that what is read is what was checked.
 import { existsSync } from "node:fs";
 import { viewRecord } from "../../api/views.ts";
-import { originOf } from "../../core/evidence/pack.ts";
-import { differences } from "../../core/reports/changes.ts";
-import type { Manifest } from "../../core/record/council.ts";
-import type { Pack } from "../../core/evidence/pack.ts";
-import { renderReport, type ReportOptions } from "../../core/reports/report.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { isoTime, plural } from "../../core/base/text.ts";
+import { originOf } from "../../core/evidence/pack.ts";
+import type { Pack } from "../../core/evidence/pack.ts";
+import type { Manifest } from "../../core/record/council.ts";
+import { differences } from "../../core/reports/changes.ts";
+import { renderReport, type ReportOptions } from "../../core/reports/report.ts";
 import { standOf } from "../../core/wording/phrases.ts";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { readChain } from "../../ledger/manifests.ts";
 import { readPack } from "../../ledger/packs.ts";
 import { verifyFile } from "../../ledger/verify/verify.ts";
-import { Failure, fileFailure } from "../../core/base/failure.ts";
+import { asJson, plain } from "../terminal/style.ts";
 import type { Trusting } from "./commands.ts";
 import { REHEARSED, rows, rulingLine } from "./print.ts";
-import { asJson, plain } from "../terminal/style.ts";
 import { trustOf, verdictLines } from "./verify.ts";
 
 interface Opened {

@@ -1,12 +1,12 @@
 import { setFlagsFromString } from "node:v8";
 import type { z } from "zod";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { plural } from "../../core/base/text.ts";
 import { didSchema, headSchema, type Trust } from "../../ledger/verify/trust.ts";
 import { verifyFile, type Verification } from "../../ledger/verify/verify.ts";
-import { Failure, fileFailure } from "../../core/base/failure.ts";
+import { asJson, plain } from "../terminal/style.ts";
 import type { Trusting } from "./commands.ts";
 import { findingLines, rows, summaryLines } from "./print.ts";
-import { asJson, plain } from "../terminal/style.ts";
 
 // V8 lets garbage grow with the heap, which on a bundle of 100 MB costs a further 100 MB.
 setFlagsFromString("--heap-growing-percent=10");

@@ -1,6 +1,6 @@
 // A report for reading in a terminal. Anywhere else it is Markdown.
-import type { Block, Entry } from "../../core/wording/document.ts";
 import { labelOf, printable } from "../../core/base/text.ts";
+import type { Block, Entry } from "../../core/wording/document.ts";
 import { fitted, painter, plain, table, widthOf, wrapped, type Stream } from "./style.ts";
 
 export function toTerminal(blocks: Block[], stream: Stream): string {

@@ -1,11 +1,11 @@
 // From paths to evidence that can be sent, with an account of what was left out.
 import { readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { hasCode, sendableName } from "../transport.ts";
-import type { OfferedItem, Upload } from "../types.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { MOST_FILE_BYTES, MOST_ITEMS, MOST_PACK_BYTES } from "../../core/evidence/offers.ts";
 import { hasSecretName, secretIn } from "../../core/evidence/secrets.ts";
-import { Failure, fileFailure } from "../../core/base/failure.ts";
+import { hasCode, sendableName } from "../transport.ts";
+import type { OfferedItem, Upload } from "../types.ts";
 import { walk } from "./walk.ts";
 
 export interface Source extends Omit<OfferedItem, "file" | "text"> {

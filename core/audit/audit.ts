@@ -1,13 +1,13 @@
 // Checks that a record tells of a process that kept the rules. A signature cannot: it only says who wrote it.
-import { checkAnswers, checkApprovals } from "./approvals.ts";
 import { found, type Finding } from "../record/findings.ts";
+import { checkAnswers, checkApprovals } from "./approvals.ts";
 import { checkBlindness } from "./blindness.ts";
 import type { History } from "./history.ts";
 import { checkCalls, checkRevisions } from "./lifecycle.ts";
 import { checkLookUps } from "./look-ups.ts";
 import { checkAmounts } from "./money.ts";
 import { checkPacks } from "./requests.ts";
-import { checkSequence, checkReservations } from "./reservations.ts";
+import { checkReservations, checkSequence } from "./reservations.ts";
 import { checkRulings } from "./rulings.ts";
 import { checkCitations, checkSubmissions } from "./submissions.ts";
 

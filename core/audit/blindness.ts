@@ -2,8 +2,8 @@
 import { memo } from "../base/memo.ts";
 import { stringsIn } from "../base/text.ts";
 import type { Manifest } from "../record/council.ts";
-import { type Finding, foundIf } from "../record/findings.ts";
-import { type RecordedCall, type History, callName } from "./history.ts";
+import { foundIf, type Finding } from "../record/findings.ts";
+import { callName, type History, type RecordedCall } from "./history.ts";
 
 /** Shorter than this, two seats may well hit on the same words. */
 const TELLING_LENGTH = 30;

@@ -1,8 +1,8 @@
 // A whole council, as an auditor has it.
+import type { WireSchema } from "../engine/turn/wire.ts";
+import type { Pack } from "../evidence/pack.ts";
 import type { Call, Part } from "../record/call.ts";
 import type { Manifest } from "../record/council.ts";
-import type { Pack } from "../evidence/pack.ts";
-import type { WireSchema } from "../engine/turn/wire.ts";
 
 export interface RecordedCall extends Call {
   /** The revision that links it. */

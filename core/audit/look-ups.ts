@@ -1,7 +1,7 @@
 // On an indexed pack: what was looked up was asked for, and what was cited was seen.
 import { isDeepStrictEqual } from "node:util";
-import { callsOfTurn } from "../record/call.ts";
 import { askedBy, unseenIn } from "../engine/look-ups/retrieval.ts";
+import { callsOfTurn } from "../record/call.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
 import { callName, type History } from "./history.ts";
 

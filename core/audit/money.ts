@@ -1,8 +1,8 @@
 // Each call's reservation covers its worst case, and its charge what it used.
-import type { Manifest } from "../record/council.ts";
-import { exceeds, worstCase } from "../record/models.ts";
 import { byteLength } from "../base/text.ts";
+import type { Manifest } from "../record/council.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
+import { exceeds, worstCase } from "../record/models.ts";
 import { callName, type History, type RecordedCall } from "./history.ts";
 
 /** No request has more tokens than bytes, so that is what its reservation must cover. */

@@ -1,14 +1,14 @@
 // Each request holds the brief and the evidence that the record has, as its format shows them.
 import { isDeepStrictEqual } from "node:util";
-import { currentRounds, type Manifest } from "../record/council.ts";
+import { findProtocol, formatOf } from "../engine/versions.ts";
 import type { Pack } from "../evidence/pack.ts";
 import {
   packParts,
-  previousVerdictParts,
   passageParts,
+  previousVerdictParts,
   wholeBrief,
 } from "../protocols/shared/parts.ts";
-import { findProtocol, formatOf } from "../engine/versions.ts";
+import { currentRounds, type Manifest } from "../record/council.ts";
 import type { Fields } from "../record/fences.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";

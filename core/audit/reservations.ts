@@ -1,11 +1,11 @@
 // Each call fitted the budget that was in force when it was reserved. No clock is read: two workers' clocks
 // differ, and one may step back.
-import { type Meters, passed, NO_SPEND, METERS } from "../record/budget.ts";
+import { METERS, NO_SPEND, passed, type Meters } from "../record/budget.ts";
 import type { Manifest } from "../record/council.ts";
-import { type Finding, found, foundIf } from "../record/findings.ts";
-import { type Amount, NOTHING, exceeds } from "../record/models.ts";
+import { found, foundIf, type Finding } from "../record/findings.ts";
+import { exceeds, NOTHING, type Amount } from "../record/models.ts";
 import { committed } from "../record/spend.ts";
-import { type RecordedCall, callName, type History } from "./history.ts";
+import { callName, type History, type RecordedCall } from "./history.ts";
 
 /** A call, and what the council had committed to with its reservation. */
 interface Reservation {

@@ -1,10 +1,10 @@
 // Runs the protocol on the recorded submissions again. Rounds, proposals and the ruling must be what it gives.
 import { isDeepStrictEqual } from "node:util";
-import { currentRounds, type Manifest } from "../record/council.ts";
-import { replay, type Progress, headingOf } from "../engine/replay.ts";
+import { headingOf, replay, type Progress } from "../engine/replay.ts";
 import { judge } from "../engine/turn/judge.ts";
 import { findProtocol } from "../engine/versions.ts";
 import type { RoundHeading } from "../record/call.ts";
+import { currentRounds, type Manifest } from "../record/council.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 

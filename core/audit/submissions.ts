@@ -1,9 +1,9 @@
 // What the seats are recorded as having said, against what came back and what the pack holds.
 import { isDeepStrictEqual } from "node:util";
-import { citationsIn } from "../evidence/citations.ts";
-import { findCited, type Pack } from "../evidence/pack.ts";
 import { acceptedValue } from "../engine/turn/judge.ts";
 import { withoutNull, type WireSchema } from "../engine/turn/wire.ts";
+import { citationsIn } from "../evidence/citations.ts";
+import { findCited, type Pack } from "../evidence/pack.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 

@@ -1,10 +1,10 @@
 // What an auditor asks first: what was decided, by which models, and what people did along the way.
 import { z } from "zod";
+import { isoTime } from "../base/text.ts";
+import { attemptStamp, noticesOf } from "../engine/versions.ts";
 import { ALL_METERS, METERS } from "../record/budget.ts";
 import { acceptedCalls } from "../record/call.ts";
 import { statusSchema, type Manifest } from "../record/council.ts";
-import { isoTime } from "../base/text.ts";
-import { attemptStamp, noticesOf } from "../engine/versions.ts";
 import { REHEARSAL } from "../record/models.ts";
 import type { History } from "./history.ts";
 

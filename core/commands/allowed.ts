@@ -1,5 +1,5 @@
-import type { Council, Status } from "../record/council.ts";
 import { Refusal } from "../base/refusal.ts";
+import type { Council, Status } from "../record/council.ts";
 
 export type CommandName = "edit" | "start" | "pause" | "resume" | "decide" | "evidence" | "archive";
 

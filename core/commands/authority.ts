@@ -1,7 +1,7 @@
 // What only an approver may do, and what the operator's ceiling lets nobody do.
 import { invalidFields } from "../base/refusal.ts";
 import { findProtocol } from "../engine/versions.ts";
-import { DEFAULT_BUDGET, ALL_METERS, METERS, type Meter, metersIn } from "../record/budget.ts";
+import { ALL_METERS, DEFAULT_BUDGET, METERS, metersIn, type Meter } from "../record/budget.ts";
 import type { Ceiling } from "../record/ceiling.ts";
 import type { Council } from "../record/council.ts";
 import { isPriced } from "../record/models.ts";

@@ -1,25 +1,25 @@
 // Creating, editing and starting a draft.
+import { invalidField, parseOrRefuse } from "../base/refusal.ts";
+import type { CreateRequest, EditRequest } from "../contract/requests.ts";
+import { checkContext } from "../engine/forecast.ts";
+import { fitPack } from "../engine/look-ups/pack-index.ts";
+import { replay } from "../engine/replay.ts";
+import { formatOf, newestVersion, protocolOf } from "../engine/versions.ts";
+import type { Pack } from "../evidence/pack.ts";
+import type { Roster } from "../protocols/panel/roster.ts";
 import { attemptsMade, requireMaterialChange } from "../record/attempts.ts";
 import { DEFAULT_BUDGET, NO_SPEND, withLimits } from "../record/budget.ts";
 import { lowered, type Ceiling } from "../record/ceiling.ts";
 import {
+  DEFAULT_WORKSPACE,
   statusFields,
   type Council,
   type PreviousVerdict,
   type State,
-  DEFAULT_WORKSPACE,
 } from "../record/council.ts";
-import type { Pack } from "../evidence/pack.ts";
-import { checkContext } from "../engine/forecast.ts";
-import { withJournal } from "../record/journal.ts";
-import { fitPack } from "../engine/look-ups/pack-index.ts";
-import { isPriced, type ResolveModels } from "../record/models.ts";
-import type { Roster } from "../protocols/panel/roster.ts";
-import { invalidField, parseOrRefuse } from "../base/refusal.ts";
-import { replay } from "../engine/replay.ts";
-import type { CreateRequest, EditRequest } from "../contract/requests.ts";
-import { protocolOf, newestVersion, formatOf } from "../engine/versions.ts";
 import { NEWEST_FORMAT } from "../record/format.ts";
+import { withJournal } from "../record/journal.ts";
+import { isPriced, type ResolveModels } from "../record/models.ts";
 import { requireAllowed } from "./allowed.ts";
 import { requirePrices } from "./prices.ts";
 

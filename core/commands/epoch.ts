@@ -1,14 +1,14 @@
 // A change of pack or question: the rounds so far are superseded, and the same panel starts again.
 import { schedule } from "../engine/advance.ts";
-import { requireMaterialChange } from "../record/attempts.ts";
-import { statusFields, type Approval, type Council, type State } from "../record/council.ts";
-import type { Pack } from "../evidence/pack.ts";
 import { checkContext, suggestBudget } from "../engine/forecast.ts";
-import { withJournal } from "../record/journal.ts";
 import { fitPack } from "../engine/look-ups/pack-index.ts";
-import { type Searched, withSearches } from "../engine/look-ups/retrieval.ts";
+import { withSearches, type Searched } from "../engine/look-ups/retrieval.ts";
 import { replay } from "../engine/replay.ts";
 import type { Clock } from "../engine/turn/next-try.ts";
+import type { Pack } from "../evidence/pack.ts";
+import { requireMaterialChange } from "../record/attempts.ts";
+import { statusFields, type Approval, type Council, type State } from "../record/council.ts";
+import { withJournal } from "../record/journal.ts";
 import { requireAllowed } from "./allowed.ts";
 
 export async function nextEpoch(state: State): Promise<State> {

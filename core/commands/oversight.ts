@@ -1,8 +1,8 @@
 // Pausing, archiving, and deciding an approval.
-import { approvalBlocker } from "../engine/advance.ts";
-import { statusFields, type Act, type Approval, type Council } from "../record/council.ts";
 import { Refusal } from "../base/refusal.ts";
 import type { DecisionRequest } from "../contract/requests.ts";
+import { approvalBlocker } from "../engine/advance.ts";
+import { statusFields, type Act, type Approval, type Council } from "../record/council.ts";
 import { requireAllowed } from "./allowed.ts";
 
 export function pause(council: Council): Council {

@@ -1,5 +1,5 @@
-import type { Council } from "../record/council.ts";
 import { invalidField } from "../base/refusal.ts";
+import type { Council } from "../record/council.ts";
 
 /** A limit on cost that cannot be counted against would be no limit, so it is refused. */
 export function requirePrices({ budget, spend, models }: Council): void {

@@ -1,26 +1,26 @@
+import { invalidField, Refusal } from "../base/refusal.ts";
+import { bare } from "../base/text.ts";
+import type { ResumeRequest } from "../contract/requests.ts";
 import { schedule } from "../engine/advance.ts";
+import { checkContext, suggestBudget } from "../engine/forecast.ts";
+import { fitPack } from "../engine/look-ups/pack-index.ts";
+import { withSearches, type Searched } from "../engine/look-ups/retrieval.ts";
+import { replay } from "../engine/replay.ts";
+import type { Clock } from "../engine/turn/next-try.ts";
+import { protocolOf } from "../engine/versions.ts";
 import { inApiUnits, METERS, passed, withLimits, type Meter } from "../record/budget.ts";
 import { isOpen } from "../record/call.ts";
 import {
+  isInterruption,
   statusFields,
   type Act,
   type Answer,
   type Blocker,
   type Council,
   type State,
-  isInterruption,
 } from "../record/council.ts";
-import { checkContext, suggestBudget } from "../engine/forecast.ts";
 import { withJournal } from "../record/journal.ts";
-import { fitPack } from "../engine/look-ups/pack-index.ts";
 import type { ResolveModels } from "../record/models.ts";
-import { invalidField, Refusal } from "../base/refusal.ts";
-import { replay } from "../engine/replay.ts";
-import type { ResumeRequest } from "../contract/requests.ts";
-import { bare } from "../base/text.ts";
-import { type Searched, withSearches } from "../engine/look-ups/retrieval.ts";
-import type { Clock } from "../engine/turn/next-try.ts";
-import { protocolOf } from "../engine/versions.ts";
 import { committed } from "../record/spend.ts";
 import { tooSmallInWords } from "../wording/phrases.ts";
 import { requireAllowed } from "./allowed.ts";

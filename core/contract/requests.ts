@@ -1,14 +1,14 @@
 // What callers may send.
 import { z } from "zod";
-import { callbackUrlSchema } from "./callback.ts";
-import { approvableSchema } from "../record/council.ts";
-import { offeredEvidence } from "../evidence/offers.ts";
 import { listOf, noRepeats, text } from "../base/fields.ts";
+import { unknownField } from "../base/refusal.ts";
+import { oneLine } from "../base/text.ts";
+import { offeredEvidence } from "../evidence/offers.ts";
 import { PROTOCOLS } from "../protocols/index.ts";
 import { OTHER } from "../protocols/shared/positions.ts";
 import { takes } from "../protocols/shared/settings.ts";
-import { unknownField } from "../base/refusal.ts";
-import { oneLine } from "../base/text.ts";
+import { approvableSchema } from "../record/council.ts";
+import { callbackUrlSchema } from "./callback.ts";
 
 const count = z.int("must be a whole number").nonnegative("must not be negative").max(1e12);
 const amount = z.number().nonnegative("must not be negative").max(1e9);

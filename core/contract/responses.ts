@@ -1,13 +1,13 @@
 // What callers get. The API describes itself with these, and the client takes its types from them.
 import { z } from "zod";
-import { roleSchema } from "./roles.ts";
-import { FINDINGS } from "../record/findings.ts";
 import { summarySchema } from "../audit/summary.ts";
+import { fileSchema, labelSchema } from "../evidence/pack.ts";
 import { ALL_METERS, METERS, type Meter } from "../record/budget.ts";
 import { lookUpSchema, roundHeadingSchema, type Call } from "../record/call.ts";
 import * as council from "../record/council.ts";
-import { fileSchema, labelSchema } from "../evidence/pack.ts";
+import { FINDINGS } from "../record/findings.ts";
 import { modelsSchema } from "../record/models.ts";
+import { roleSchema } from "./roles.ts";
 
 function meters<Name extends "limit" | "spend">(name: Name) {
   const fields = ALL_METERS.map((meter) => [METERS[meter][name], z.number().nullable()]);

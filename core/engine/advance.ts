@@ -11,13 +11,13 @@ import {
   type Change,
   type Council,
   type Exhaustion,
-  type Manifest,
-  type StatusFields,
-  type State,
   type Journalled,
+  type Manifest,
+  type State,
+  type StatusFields,
 } from "../record/council.ts";
-import { suggestBudget } from "./forecast.ts";
 import { withJournal } from "../record/journal.ts";
+import { suggestBudget } from "./forecast.ts";
 import type { Searched } from "./look-ups/retrieval.ts";
 import { replay, type Step, type Wait } from "./replay.ts";
 import { blockerOf, nextTry, type Clock } from "./turn/next-try.ts";

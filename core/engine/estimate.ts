@@ -1,8 +1,8 @@
+import { plural } from "../base/text.ts";
 import type { Meters } from "../record/budget.ts";
 import type { State } from "../record/council.ts";
-import { checkContext, forecast, likelyAmount, suggestBudget, type Forecast } from "./forecast.ts";
 import type { Amount } from "../record/models.ts";
-import { plural } from "../base/text.ts";
+import { checkContext, forecast, likelyAmount, suggestBudget, type Forecast } from "./forecast.ts";
 import { protocolOf } from "./versions.ts";
 
 export interface Estimate extends Forecast {

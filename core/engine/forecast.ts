@@ -1,8 +1,10 @@
 // Looks ahead by running the protocol on made-up replies, so that no protocol has to size itself.
+import { Refusal } from "../base/refusal.ts";
+import { plural, stringsIn } from "../base/text.ts";
+import { BYTES_PER_TOKEN } from "../base/tokens.ts";
 import { after, passed, type Meters } from "../record/budget.ts";
 import { callsOfTurn, sinceLookUps, type Submission } from "../record/call.ts";
 import type { State } from "../record/council.ts";
-import { lookUpProgress, type LookUpProgress } from "./look-ups/retrieval.ts";
 import {
   chainFor,
   costOf,
@@ -11,11 +13,9 @@ import {
   type Amount,
   type PinnedModel,
 } from "../record/models.ts";
-import { Refusal } from "../base/refusal.ts";
-import { replay, type Step } from "./replay.ts";
-import { plural, stringsIn } from "../base/text.ts";
-import { BYTES_PER_TOKEN } from "../base/tokens.ts";
 import { attemptedEpochs, committed } from "../record/spend.ts";
+import { lookUpProgress, type LookUpProgress } from "./look-ups/retrieval.ts";
+import { replay, type Step } from "./replay.ts";
 import {
   buildRequest,
   draftRequest,

@@ -1,17 +1,17 @@
 // What must hold of every revision. The ledger commits nothing that breaks one of these.
 import { isDeepStrictEqual } from "node:util";
 import { attemptsMade } from "../record/attempts.ts";
-import type { Finding } from "../record/findings.ts";
 import { ALL_METERS, passed } from "../record/budget.ts";
 import { acceptedCalls, isOpen, type Call } from "../record/call.ts";
 import {
   currentRounds,
   isFull,
+  isInterruption,
+  submissionsOf,
   type Council,
   type Status,
-  submissionsOf,
-  isInterruption,
 } from "../record/council.ts";
+import type { Finding } from "../record/findings.ts";
 import { isRehearsal } from "../record/journal.ts";
 import { spendOf } from "../record/spend.ts";
 import { findProtocol } from "./versions.ts";

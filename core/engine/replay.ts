@@ -1,19 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Pack } from "../evidence/pack.ts";
+import type { Denial, Lifetime, Move, Proposal, RoundPlan, Turn } from "../protocols/protocol.ts";
 import { attemptOn } from "../record/attempts.ts";
-import type { RoundHeading, Submission, CallRole } from "../record/call.ts";
+import type { CallRole, RoundHeading, Submission } from "../record/call.ts";
 import {
   submissionsOf,
   type Approval,
   type Blocker,
+  type Brief,
   type Panel,
   type State,
   type Verdict,
-  type Brief,
 } from "../record/council.ts";
 import { CONTROLLER } from "../record/models.ts";
-import type { Denial, Lifetime, Move, Proposal, Turn, RoundPlan } from "../protocols/protocol.ts";
-import { protocolOf, formatOf } from "./versions.ts";
+import { formatOf, protocolOf } from "./versions.ts";
 
 /** A turn that has no submission yet. Its key is made of a protocol's words and counters alone. */
 export interface Step {

@@ -1,10 +1,10 @@
 // A council is read, audited and carried on by the format and the protocol version that it names.
-import { Refusal, invalidField } from "../base/refusal.ts";
+import { invalidField, Refusal } from "../base/refusal.ts";
 import { PROTOCOLS } from "../protocols/index.ts";
 import type { Protocol } from "../protocols/protocol.ts";
 import { stampOf } from "../record/attempts.ts";
 import type { Council } from "../record/council.ts";
-import { type Format, NEWEST_FORMAT } from "../record/format.ts";
+import { NEWEST_FORMAT, type Format } from "../record/format.ts";
 import { EARLIER_FORMATS, EARLIER_PROTOCOLS } from "../released/index.ts";
 
 /** Oldest first. */

@@ -1,9 +1,9 @@
 // Evidence as a caller offers it, and what that does to a pack's items.
 import { z } from "zod";
-import { readDate } from "./dates.ts";
-import { fileSchema, labelSchema, type Content, type Item } from "./pack.ts";
 import { anyText, listOf, noRepeats, text } from "../base/fields.ts";
 import { invalidField, Refusal } from "../base/refusal.ts";
+import { readDate } from "./dates.ts";
+import { fileSchema, labelSchema, type Content, type Item } from "./pack.ts";
 
 export const MOST_ITEMS = 1000;
 export const MOST_FILE_BYTES = 25_000_000;

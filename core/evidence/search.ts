@@ -1,8 +1,8 @@
 // Ranks a pack's passages for a query, by BM25. It scans the text and keeps no index of words: one from
 // a library would take far longer to build than all the searches of a council take.
-import { passageCount, textAt, textBytes, type Content, type Pack } from "./pack.ts";
 import { memo, memoByKey } from "../base/memo.ts";
 import { pacer } from "../base/pace.ts";
+import { passageCount, textAt, textBytes, type Content, type Pack } from "./pack.ts";
 
 export interface Ranking {
   /** The ids of the best passages, best first. */

@@ -1,10 +1,10 @@
 // The yardstick for the others: one plain question, asked as often as there are seats, and counted by code.
 import { z } from "zod";
-import type { Persona, Verdict } from "../record/council.ts";
-import { round, type Protocol, type Script, type Inputs } from "./protocol.ts";
 import { invalidField } from "../base/refusal.ts";
 import type { Submission } from "../record/call.ts";
+import type { Persona, Verdict } from "../record/council.ts";
 import { line, section } from "../wording/document.ts";
+import { round, type Inputs, type Protocol, type Script } from "./protocol.ts";
 import { convene, rule } from "./shared/approvals.ts";
 import {
   demandFields,

@@ -1,6 +1,7 @@
 // What a protocol is. It is written as a script that runs from the top each time: a move whose
 // result is in the record returns it at once, and the first move that has none is the next step.
 import type { z } from "zod";
+import type { Pack } from "../evidence/pack.ts";
 import type { Part, RoundHeading, Submission } from "../record/call.ts";
 import type {
   Answer,
@@ -16,10 +17,9 @@ import type {
   Sources,
   Verdict,
 } from "../record/council.ts";
-import type { Pack } from "../evidence/pack.ts";
 import type { Material } from "../record/material.ts";
-import type { Roster } from "./panel/roster.ts";
 import type { Block, Point } from "../wording/document.ts";
+import type { Roster } from "./panel/roster.ts";
 
 /** What a script may read. Replies and people's answers reach it only as the results of moves. */
 export interface Inputs {

@@ -1,10 +1,10 @@
 // Attempts keep a caller from asking again and again until the answer suits.
-import { isOpen } from "./call.ts";
-import { currentRounds, isFull, type Brief, type Council, type State } from "./council.ts";
-import type { Pack } from "../evidence/pack.ts";
 import { Refusal } from "../base/refusal.ts";
 import { bare, digestOf } from "../base/text.ts";
 import { itemDigests } from "../evidence/digest.ts";
+import type { Pack } from "../evidence/pack.ts";
+import { isOpen } from "./call.ts";
+import { currentRounds, isFull, type Brief, type Council, type State } from "./council.ts";
 
 /** The same for a question and pack that differ only in white space, case, punctuation or ids. */
 export async function attemptOn({ question }: Brief, pack: Pack): Promise<string> {

@@ -1,14 +1,15 @@
 // The shape of every block in the newest format. docs/record.md describes the same in words.
 import { z } from "zod";
 import { link } from "../base/link.ts";
+import { fileSchema, labelSchema, spanSchema } from "../evidence/pack.ts";
 import { metersSchema } from "./budget.ts";
 import {
   callFactsSchema,
   partSchema,
   roundHeadingSchema,
+  submissionSchema,
   type CallFacts,
   type SubmissionFacts,
-  submissionSchema,
 } from "./call.ts";
 import {
   answerSchema,
@@ -26,7 +27,6 @@ import {
   statusSchema,
   type FormatName,
 } from "./council.ts";
-import { fileSchema, labelSchema, spanSchema } from "../evidence/pack.ts";
 import { modelsSchema } from "./models.ts";
 
 const whole = z.int().nonnegative();

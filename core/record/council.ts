@@ -1,8 +1,8 @@
 // What a council is at one revision. `blocks.ts` says how it is stored.
 import { z } from "zod";
-import { meterSchema, metersSchema, type Meters } from "./budget.ts";
-import { type Call, type RoundHeading, protocolFields, type Submission } from "./call.ts";
 import type { Pack } from "../evidence/pack.ts";
+import { meterSchema, metersSchema, type Meters } from "./budget.ts";
+import { protocolFields, type Call, type RoundHeading, type Submission } from "./call.ts";
 import type { Models } from "./models.ts";
 
 /** Every format that this release reads, oldest first. */

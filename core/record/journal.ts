@@ -1,6 +1,6 @@
 // Folds the call journal into a council. It needs no protocol: each call names its own round.
 import { acceptedCalls, type Call, type Submission } from "./call.ts";
-import { submissionsOf, type Council, type Round, type Journalled } from "./council.ts";
+import { submissionsOf, type Council, type Journalled, type Round } from "./council.ts";
 import { REHEARSAL } from "./models.ts";
 import { spendOf } from "./spend.ts";
 

@@ -1,8 +1,8 @@
 // What a council's calls come to, on each meter.
-import { type Meters, metersIn } from "./budget.ts";
-import { type Call, isOpen, acceptedCalls } from "./call.ts";
+import { metersIn, type Meters } from "./budget.ts";
+import { acceptedCalls, isOpen, type Call } from "./call.ts";
 import type { Council } from "./council.ts";
-import { total, isPriced } from "./models.ts";
+import { isPriced, total } from "./models.ts";
 
 export interface Interval {
   from: number;

@@ -1,8 +1,8 @@
 // The report as an architecture decision record: the sections of MADR 4, with the dissent added.
-import type { Manifest, Verdict } from "../record/council.ts";
-import type { Pack } from "../evidence/pack.ts";
 import { clip, isoTime } from "../base/text.ts";
 import { findProtocol, noticesOf } from "../engine/versions.ts";
+import type { Pack } from "../evidence/pack.ts";
+import type { Manifest, Verdict } from "../record/council.ts";
 import {
   cited,
   dissentEntries,

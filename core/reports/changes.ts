@@ -1,9 +1,9 @@
 // What differs between two revisions, in a reader's terms.
 import { isDeepStrictEqual } from "node:util";
+import { clip, oneLine } from "../base/text.ts";
+import { beginningOf, originOf, type Pack } from "../evidence/pack.ts";
 import { inApiUnits, METERS } from "../record/budget.ts";
 import type { Manifest } from "../record/council.ts";
-import { beginningOf, originOf, type Pack } from "../evidence/pack.ts";
-import { clip, oneLine } from "../base/text.ts";
 
 export interface Difference {
   field: string;

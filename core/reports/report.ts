@@ -1,11 +1,11 @@
 // The report in each of its forms. A protocol supplies the verdict and each submission's summary.
-import type { Manifest, Stall } from "../record/council.ts";
-import type { Pack } from "../evidence/pack.ts";
 import { clip } from "../base/text.ts";
-import { adrOf, frontMatter } from "./adr.ts";
-import { panelSection, type Block, line } from "../wording/document.ts";
+import type { Pack } from "../evidence/pack.ts";
+import type { Manifest, Stall } from "../record/council.ts";
+import { line, panelSection, type Block } from "../wording/document.ts";
 import { toHtml } from "../wording/html.ts";
 import { toMarkdown } from "../wording/markdown.ts";
+import { adrOf, frontMatter } from "./adr.ts";
 import {
   briefSection,
   decisions,

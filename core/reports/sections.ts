@@ -1,4 +1,10 @@
 // The parts that every form of report is made of.
+import { capitalised, clip, isoTime, plural } from "../base/text.ts";
+import { nextRequests } from "../contract/next.ts";
+import { replay } from "../engine/replay.ts";
+import { attemptStamp, findProtocol, noticesOf } from "../engine/versions.ts";
+import { beginningOf, findCited, originOf, type Pack } from "../evidence/pack.ts";
+import type { Protocol } from "../protocols/protocol.ts";
 import type { RoundHeading } from "../record/call.ts";
 import {
   currentRounds,
@@ -8,13 +14,6 @@ import {
   type Round,
   type Verdict,
 } from "../record/council.ts";
-import { beginningOf, findCited, originOf, type Pack } from "../evidence/pack.ts";
-import { nextRequests } from "../contract/next.ts";
-import type { Protocol } from "../protocols/protocol.ts";
-import { rehearsalNotes } from "../wording/phrases.ts";
-import { replay } from "../engine/replay.ts";
-import { capitalised, clip, isoTime, plural } from "../base/text.ts";
-import { attemptStamp, findProtocol, noticesOf } from "../engine/versions.ts";
 import {
   dissentEntries,
   heading,
@@ -25,6 +24,7 @@ import {
   type Block,
   type Entry,
 } from "../wording/document.ts";
+import { rehearsalNotes } from "../wording/phrases.ts";
 import { evidenceSeen, lookUpsInWords, packInWords } from "./seen.ts";
 import { whyStopped } from "./stops.ts";
 

@@ -1,8 +1,8 @@
 // How much of the pack each seat saw.
-import { currentRounds, type Manifest } from "../record/council.ts";
-import { passageCount, readingNotes, type Pack } from "../evidence/pack.ts";
 import { plural } from "../base/text.ts";
+import { passageCount, readingNotes, type Pack } from "../evidence/pack.ts";
 import type { Submission } from "../record/call.ts";
+import { currentRounds, type Manifest } from "../record/council.ts";
 import { heading, line, list, seatName, type Block } from "../wording/document.ts";
 
 const percent = new Intl.NumberFormat("en-US", {

@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import { isPostgres, type Engine, type Scope } from "./engine.ts";
 import { codeOf } from "./faults.ts";
-import { MIGRATIONS, type Migration, OLDEST_USABLE } from "./migrations.ts";
+import { MIGRATIONS, OLDEST_USABLE, type Migration } from "./migrations.ts";
 import type { Database } from "./tables.ts";
 
 /** Two councils that insert the same new blocks in another order can deadlock PostgreSQL. */

@@ -1,7 +1,7 @@
 // Stage 3, and the receipts: one line of revisions, each signed for its place in it.
-import { found, foundIf, type Finding } from "../../core/record/findings.ts";
-import type { Manifest } from "../../core/record/council.ts";
 import type { Receipt } from "../../core/record/blocks.ts";
+import type { Manifest } from "../../core/record/council.ts";
+import { found, foundIf, type Finding } from "../../core/record/findings.ts";
 import { isGenuine } from "../receipts.ts";
 
 const firstOutOfOrder = <T extends { revision: number }>(list: T[]): T | undefined =>

@@ -1,14 +1,14 @@
 // The verifier, in the stages of docs/record.md. It needs no service and no database.
 import { audit } from "../../core/audit/audit.ts";
-import { found, foundIf, type Finding } from "../../core/record/findings.ts";
 import { summaryOf, type Summary } from "../../core/audit/summary.ts";
 import { findProtocol } from "../../core/engine/versions.ts";
+import { receiptBlock } from "../../core/record/blocks.ts";
+import type { Manifest } from "../../core/record/council.ts";
+import { found, foundIf, type Finding } from "../../core/record/findings.ts";
 import { BlockReader } from "../block-reader.ts";
 import { DamagedBlock } from "../blocks.ts";
 import type { Rooted } from "../bundle.ts";
 import { NotABundle, openBundle, type BundleFile } from "../bundle-file.ts";
-import { receiptBlock } from "../../core/record/blocks.ts";
-import type { Manifest } from "../../core/record/council.ts";
 import { anyRoot, newerFormatOf } from "../formats.ts";
 import { checkBlocks } from "./blocks.ts";
 import { checkChain, checkReceipts, checkSignatures } from "./chain.ts";

@@ -1,9 +1,9 @@
 // The entry point of the process that reads files, so that no file can stall or crash the service.
 import { Worker } from "node:worker_threads";
-import type { Job, ReaderMessage } from "./parent.ts";
-import { Unreadable, OverLimit } from "../extraction.ts";
+import { OverLimit, Unreadable } from "../extraction.ts";
 import { readFile } from "../index.ts";
 import { readProse } from "../prose.ts";
+import type { Job, ReaderMessage } from "./parent.ts";
 
 const MOST_MEMORY = 1_500_000_000;
 

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { get } from "node:http";
 import { describe, expect, test } from "vitest";
-import { startService } from "../../service/start.ts";
 import { hashOfKey } from "../../ledger/api-keys.ts";
+import { startService } from "../../service/start.ts";
 import { clientOf } from "../support/client.ts";
 import { council as run } from "../support/command.ts";
 import { smallRequest } from "../support/requests.ts";

@@ -3,8 +3,8 @@ import { gzipSync } from "node:zlib";
 import { unzipSync } from "fflate";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
-import { readFile } from "../../readers/index.ts";
 import { passagesOf } from "../../core/evidence/pack.ts";
+import { readFile } from "../../readers/index.ts";
 import { compoundFile, docx, PASSWORD, pdf, PNG, STYLES, xlsx, zip } from "../support/documents.ts";
 
 async function read(name, contents) {

@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import { once } from "node:events";
-import { connect } from "node:net";
 import { readdirSync, rmSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { isListening } from "../../service/embedded/ports.ts";

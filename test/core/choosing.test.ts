@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
+import { parseOrRefuse } from "../../core/base/refusal.ts";
 import { rosterSchema } from "../../core/protocols/panel/additions.ts";
 import { panelSchema, pin } from "../../core/protocols/panel/choosing.ts";
 import { STOCK_ROSTER } from "../../core/protocols/panel/roster.ts";
-import { parseOrRefuse } from "../../core/base/refusal.ts";
 
 function choose(panel, question = "Go?", roster = STOCK_ROSTER) {
   const setup = { panel: parseOrRefuse(panelSchema, panel), require_approval: [] };

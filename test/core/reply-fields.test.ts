@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
+import { boundedSchema, wireSchema } from "../../core/engine/turn/wire.ts";
 import { groundsField } from "../../core/protocols/shared/grounds.ts";
 import { optionsField } from "../../core/protocols/shared/options.ts";
 import { proseList } from "../../core/protocols/shared/reply-fields.ts";
-import { boundedSchema, wireSchema } from "../../core/engine/turn/wire.ts";
 
 const grounds = (most, least) => groundsField({ items: [] }, most, "Facts.", { least });
 const ground = { claim: "It is so.", citation: "brief" };

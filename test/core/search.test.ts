@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { readProse } from "../../readers/prose.ts";
 import { search } from "../../core/evidence/search.ts";
+import { readProse } from "../../readers/prose.ts";
 import { haystack } from "../support/haystack.ts";
 
 const packOf = (...texts) => ({

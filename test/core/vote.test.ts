@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { attemptOn } from "../../core/record/attempts.ts";
 import { gateChecks } from "../../core/protocols/vote/gate.ts";
 import { wordingFlags } from "../../core/protocols/vote/wording.ts";
+import { attemptOn } from "../../core/record/attempts.ts";
 
 const soundVote = () => ({
   ballots: ["PRO", "PRO", "CON"].map((vote, at) => ({

@@ -8,13 +8,13 @@ import { Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
 import { FORMATS } from "../../core/engine/versions.ts";
 import { readKeys } from "../../ledger/keys.ts";
+import { installRuntime } from "../../worker/worker.ts";
 import { council as run } from "../support/command.ts";
 import { docx } from "../support/documents.ts";
 import { scratchFolder } from "../support/files.ts";
 import { haystack } from "../support/haystack.ts";
 import { gate } from "../support/model-server.ts";
 import { expectOpensWhole, finish, released, unpacked } from "../support/released.ts";
-import { installRuntime } from "../../worker/worker.ts";
 import { PRICE, useService } from "../support/service.ts";
 
 const on = (kind, fields) => (call, reply) => call.kind === kind && reply.answer(fields);

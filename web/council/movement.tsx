@@ -1,10 +1,10 @@
 // A picture of the debate: a lane for each position, a column for each round, and a line for each seat.
 import type { JSX } from "preact";
 import { seatName, type Live } from "../../client/shown/live.ts";
+import { columnsOf, type Column } from "../../client/shown/positions.ts";
 import { percent } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
 import { Said, shown } from "../parts/text.tsx";
-import { columnsOf, type Column } from "../../client/shown/positions.ts";
 import { colourOf } from "./colours.ts";
 
 /** In pixels. Across, all is in hundredths of the width. */

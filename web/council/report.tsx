@@ -2,9 +2,9 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { Manifest, ReportBlock } from "../../client/types.ts";
+import { labelOf } from "../../core/base/text.ts";
 import { citationsIn } from "../../core/evidence/citations.ts";
 import type { Entry } from "../../core/wording/document.ts";
-import { labelOf } from "../../core/base/text.ts";
 import { Check } from "../parts/field.tsx";
 import { Once } from "../parts/states.tsx";
 import { Said, shown } from "../parts/text.tsx";

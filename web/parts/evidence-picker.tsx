@@ -1,8 +1,8 @@
 // Files and notes that are about to become evidence, each with its label.
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
-import { randomKey, sendableName } from "../../client/transport.ts";
 import { fileSize } from "../../client/shown/words.ts";
+import { randomKey, sendableName } from "../../client/transport.ts";
 import type { OfferedItem, Upload } from "../../client/types.ts";
 import { hasSecretName, secretIn } from "../../core/evidence/secrets.ts";
 import { Choice } from "./field.tsx";

@@ -1,5 +1,5 @@
 // Chooses the shared index of a pack that does not fit.
-import type { Index, State } from "../../record/council.ts";
+import { oneLine } from "../../base/text.ts";
 import {
   passageOf,
   passagesNamed,
@@ -7,12 +7,12 @@ import {
   type PackItem,
   type Passage,
 } from "../../evidence/pack.ts";
-import { roomLeft } from "../forecast.ts";
-import { oneLine } from "../../base/text.ts";
-import { TokenAllowance } from "./allowance.ts";
 import { search } from "../../evidence/search.ts";
+import type { Index, State } from "../../record/council.ts";
 import { itemLine, landmarkLine } from "../../record/material.ts";
+import { roomLeft } from "../forecast.ts";
 import { formatOf } from "../versions.ts";
+import { TokenAllowance } from "./allowance.ts";
 
 /** The context that a model is taken to have, for this choice alone, if its own is not known. */
 export const ASSUMED_CONTEXT = 128_000;

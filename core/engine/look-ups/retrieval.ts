@@ -1,6 +1,12 @@
 // A turn on an indexed pack. It is shown what the others have cited, may look things up, and then answers.
 // Look-ups are made for the call after the one that asks, are recorded with it, and are never made again.
 import { z } from "zod";
+import { clip, oneLine } from "../../base/text.ts";
+import { citationsIn } from "../../evidence/citations.ts";
+import { passagesNamed } from "../../evidence/pack.ts";
+import { search, type Ranking } from "../../evidence/search.ts";
+import type { Inputs, Prompt, ReplyFinding } from "../../protocols/protocol.ts";
+import { passageParts } from "../../protocols/shared/parts.ts";
 import {
   askedSchema,
   callsOfTurn,
@@ -10,17 +16,11 @@ import {
   type Part,
 } from "../../record/call.ts";
 import { submissionsOf, type Index, type State } from "../../record/council.ts";
-import { citationsIn } from "../../evidence/citations.ts";
-import { passagesNamed } from "../../evidence/pack.ts";
 import { fence } from "../../record/fences.ts";
-import type { ReplyFinding, Prompt, Inputs } from "../../protocols/protocol.ts";
 import type { Step } from "../replay.ts";
-import { clip, oneLine } from "../../base/text.ts";
-import { type Ranking, search } from "../../evidence/search.ts";
-import { passageParts } from "../../protocols/shared/parts.ts";
 import { acceptedValue } from "../turn/judge.ts";
 import type { Retrieval } from "../turn/request.ts";
-import { wireSchema, hasField } from "../turn/wire.ts";
+import { hasField, wireSchema } from "../turn/wire.ts";
 import { formatOf } from "../versions.ts";
 import { TokenAllowance } from "./allowance.ts";
 import { lookUp, resultInWords, type SearchedPack } from "./tools.ts";

@@ -1,5 +1,5 @@
 // The two look-ups. Each is a function of the pack alone, so nothing can reach outside it.
-import type { Asked, LookUp } from "../../record/call.ts";
+import { plural } from "../../base/text.ts";
 import {
   findCited,
   passagesNamed,
@@ -7,8 +7,8 @@ import {
   type Pack,
   type Passage,
 } from "../../evidence/pack.ts";
-import { plural } from "../../base/text.ts";
 import type { Ranking } from "../../evidence/search.ts";
+import type { Asked, LookUp } from "../../record/call.ts";
 import type { Material } from "../../record/material.ts";
 import type { TokenAllowance } from "./allowance.ts";
 

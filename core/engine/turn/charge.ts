@@ -1,8 +1,8 @@
 // What a call is charged. When in doubt, more: a limit must hold even against a careless provider.
-import type { Ending } from "../../record/call.ts";
-import { costOf, exceeds, type Usage } from "../../record/models.ts";
 import { byteLength } from "../../base/text.ts";
 import { estimateTokens } from "../../base/tokens.ts";
+import type { Ending } from "../../record/call.ts";
+import { costOf, exceeds, type Usage } from "../../record/models.ts";
 import type { ModelRequest } from "./request.ts";
 
 /** Usage as the provider reported it. What it left out is 0. */

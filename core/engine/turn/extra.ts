@@ -1,11 +1,11 @@
 // Whether a turn may offer its extra work: only if the council could then also finish.
+import { BYTES_PER_TOKEN } from "../../base/tokens.ts";
+import type { Turn } from "../../protocols/protocol.ts";
 import { after, passed } from "../../record/budget.ts";
 import type { State } from "../../record/council.ts";
-import { MOST_ASKS } from "../look-ups/retrieval.ts";
 import { total, worstCase } from "../../record/models.ts";
-import type { Turn } from "../../protocols/protocol.ts";
-import { BYTES_PER_TOKEN } from "../../base/tokens.ts";
 import { committed } from "../../record/spend.ts";
+import { MOST_ASKS } from "../look-ups/retrieval.ts";
 import { draftRequest, replyTokens, tokensNeeded, type ModelRequest } from "./request.ts";
 
 /** The most that the digest of one further reply adds to a request. */

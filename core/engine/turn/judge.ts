@@ -1,7 +1,7 @@
 // Decides whether what a model wrote is an answer.
-import type { ReplyFinding, Prompt } from "../../protocols/protocol.ts";
 import { fieldErrors, parseOptions } from "../../base/refusal.ts";
 import { byteLength, clip, countWords, stringsIn } from "../../base/text.ts";
+import type { Prompt, ReplyFinding } from "../../protocols/protocol.ts";
 import type { Part } from "../../record/call.ts";
 
 export type Judgement =

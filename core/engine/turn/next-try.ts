@@ -1,14 +1,14 @@
 import { after, passed, type Meter, type Meters, type Need } from "../../record/budget.ts";
 import { callsOfTurn, sinceLookUps, type Call } from "../../record/call.ts";
 import type { Blocker, State } from "../../record/council.ts";
+import { chainFor, CONTROLLER, type PinnedModel } from "../../record/models.ts";
+import { attemptedEpochs, committed, type Interval } from "../../record/spend.ts";
 import {
   lookUpProgress,
   retrievalFor,
   type LookUpProgress,
   type Searched,
 } from "../look-ups/retrieval.ts";
-import { chainFor, CONTROLLER, type PinnedModel } from "../../record/models.ts";
-import { attemptedEpochs, committed, type Interval } from "../../record/spend.ts";
 import type { Step } from "../replay.ts";
 import { roomForExtra } from "./extra.ts";
 import { buildRequest, tokensNeeded, type ModelRequest } from "./request.ts";

@@ -1,9 +1,9 @@
 // Builds the request for one try on one model, and sizes it.
-import type { Part, LookUp } from "../../record/call.ts";
-import { worstCase, type Amount, type PinnedModel } from "../../record/models.ts";
-import type { Allowance, Prompt, Turn } from "../../protocols/protocol.ts";
 import { byteLength } from "../../base/text.ts";
 import { BYTES_PER_TOKEN, estimateTokens } from "../../base/tokens.ts";
+import type { Allowance, Prompt, Turn } from "../../protocols/protocol.ts";
+import type { LookUp, Part } from "../../record/call.ts";
+import { worstCase, type Amount, type PinnedModel } from "../../record/models.ts";
 import { schemaAsJson, schemaInWords, wireSchema, type WireSchema } from "./wire.ts";
 
 export interface ModelRequest {

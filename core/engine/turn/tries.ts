@@ -1,4 +1,6 @@
 // What a turn's earlier tries mean for its next one: when to wait, step down, fall back or give up.
+import { hash } from "../../base/seeded.ts";
+import { clip } from "../../base/text.ts";
 import {
   callsOfTurn,
   sinceLookUps,
@@ -8,8 +10,6 @@ import {
 } from "../../record/call.ts";
 import type { Blocker, State } from "../../record/council.ts";
 import type { Dialect, PinnedModel } from "../../record/models.ts";
-import { hash } from "../../base/seeded.ts";
-import { clip } from "../../base/text.ts";
 import type { Variation } from "./request.ts";
 
 interface RetryLimit {

@@ -1,13 +1,13 @@
 // Step 2: each seat answers alone.
 import { z } from "zod";
-import type { Panel } from "../../record/council.ts";
-import type { Pack } from "../../evidence/pack.ts";
-import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
 import { copiedShare } from "../../base/text.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { Panel } from "../../record/council.ts";
 import type { Fields } from "../../record/fences.ts";
-import { instruction, openingWith, seatPart } from "../shared/parts.ts";
+import type { Inputs, ReplyFinding, SeatTurn } from "../protocol.ts";
 import { softIf } from "../shared/findings.ts";
 import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
+import { instruction, openingWith, seatPart } from "../shared/parts.ts";
 import { confidence, optionField, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
 
 const TASK = `You hold this seat. The other seats cover every other concern, so leave those to them.

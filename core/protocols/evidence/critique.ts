@@ -1,16 +1,16 @@
 // Step 3: each seat faces the best case against its position.
 import { z } from "zod";
-import type { Part, Submission } from "../../record/call.ts";
-import type { Panel } from "../../record/council.ts";
-import type { Pack } from "../../evidence/pack.ts";
-import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
 import { shuffled } from "../../base/seeded.ts";
 import { copiedShare, stringsIn } from "../../base/text.ts";
+import type { Pack } from "../../evidence/pack.ts";
+import type { Part, Submission } from "../../record/call.ts";
+import type { Panel } from "../../record/council.ts";
 import { fence } from "../../record/fences.ts";
-import { instruction, openingWith, seatPart, submissionPart } from "../shared/parts.ts";
+import type { Inputs, ReplyFinding, SeatTurn } from "../protocol.ts";
 import { hardIf, noteIf } from "../shared/findings.ts";
-import { holders, OTHER } from "../shared/positions.ts";
 import { citationsOf, miscited } from "../shared/grounds.ts";
+import { instruction, openingWith, seatPart, submissionPart } from "../shared/parts.ts";
+import { holders, OTHER } from "../shared/positions.ts";
 import { prose, sharedSchema } from "../shared/reply-fields.ts";
 import { analysisShown, positionFields, positionShown, type Analysis } from "./analysis.ts";
 import { assignTargets, type Target } from "./targets.ts";

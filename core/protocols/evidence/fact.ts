@@ -3,9 +3,9 @@ import { z } from "zod";
 import type { Pack } from "../../evidence/pack.ts";
 import type { Submission } from "../../record/call.ts";
 import type { Panel } from "../../record/council.ts";
-import type { SeatTurn, Inputs } from "../protocol.ts";
-import { instruction, openingWith, seatPart, submissionPart } from "../shared/parts.ts";
+import type { Inputs, SeatTurn } from "../protocol.ts";
 import { citationsOf, miscited } from "../shared/grounds.ts";
+import { instruction, openingWith, seatPart, submissionPart } from "../shared/parts.ts";
 import { prose, sharedSchema } from "../shared/reply-fields.ts";
 import { positionFields, positionShown, type Position } from "./analysis.ts";
 

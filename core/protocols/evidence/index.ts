@@ -1,14 +1,14 @@
 // The default protocol: a panel made for the question, blind analysis, critique, and a ruling.
 import type { Panel, Verdict } from "../../record/council.ts";
 import { ask, halt, round, seat } from "../protocol.ts";
-import type { Protocol, Script, Inputs } from "../protocol.ts";
+import type { Inputs, Protocol, Script } from "../protocol.ts";
 import { convene, rule, type DeniedPanel } from "../shared/approvals.ts";
 import { analysisTurns } from "./analysis.ts";
 import { critiqueTurns } from "./critique.ts";
 import { factTurns } from "./fact.ts";
 import { panelOf, panelSchema, panelTurn, smallerPanels } from "./panel.ts";
 import { report } from "./report.ts";
-import { synthesisTurn, type Hearing, finalPositions } from "./synthesis.ts";
+import { finalPositions, synthesisTurn, type Hearing } from "./synthesis.ts";
 import { verdictOf } from "./verdict.ts";
 
 function* writePanel(inputs: Inputs, denied?: DeniedPanel): Script<Panel> {

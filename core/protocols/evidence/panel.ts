@@ -1,13 +1,13 @@
 // Step 1: the personas, and the options if the caller gave none.
 import { z } from "zod";
-import type { Panel, Persona, Setup } from "../../record/council.ts";
 import { noRepeats, seatId, text } from "../../base/fields.ts";
-import type { ReplyFinding, Inputs, Turn } from "../protocol.ts";
 import { copiedShare, countWords, gist } from "../../base/text.ts";
+import type { Panel, Persona, Setup } from "../../record/council.ts";
+import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
 import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
 import { hardIf, softIf } from "../shared/findings.ts";
+import { checkOptions, OPTIONS_TASK, optionsField } from "../shared/options.ts";
 import { instruction, opening } from "../shared/parts.ts";
-import { checkOptions, optionsField, OPTIONS_TASK } from "../shared/options.ts";
 import { prose, sharedSchema } from "../shared/reply-fields.ts";
 import { settingsSchema } from "../shared/settings.ts";
 

@@ -1,23 +1,23 @@
 import type { Submission } from "../../record/call.ts";
 import { currentRounds, type Council, type Verdict } from "../../record/council.ts";
-import type { Protocol } from "../protocol.ts";
 import {
   cited,
   dissentEntries,
-  pointsOf,
-  repliesIn,
-  type Point,
   heading,
   line,
   list,
   panelSection,
+  pointsOf,
+  repliesIn,
   section,
   type Block,
+  type Point,
 } from "../../wording/document.ts";
+import type { Protocol } from "../protocol.ts";
 import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
+import { citationsOf, groundsInWords } from "../shared/grounds.ts";
 import { optionInWords, type Camp } from "../shared/positions.ts";
 import { tallyTable } from "../shared/tally-table.ts";
-import { citationsOf, groundsInWords } from "../shared/grounds.ts";
 import type { Analysis, Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
 import type { FactFinding } from "./fact.ts";

@@ -1,11 +1,11 @@
 // Step 4: the controller rules, or names the one fact that keeps it from ruling.
 import { z } from "zod";
+import { shuffled } from "../../base/seeded.ts";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import type { Brief, Panel, Persona } from "../../record/council.ts";
-import type { Pack } from "../../evidence/pack.ts";
-import type { ReplyFinding, Inputs, Turn } from "../protocol.ts";
-import { shuffled } from "../../base/seeded.ts";
 import { fence, labelled } from "../../record/fences.ts";
+import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
 import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
 import {
   checkDemands,
@@ -15,13 +15,13 @@ import {
   type Demanded,
 } from "../shared/demands.ts";
 import { hardIf } from "../shared/findings.ts";
+import { groundsField, miscited } from "../shared/grounds.ts";
 import { instruction, openingWith, submissionPart } from "../shared/parts.ts";
 import { holders, majorityOption, tally, tallyInWords } from "../shared/positions.ts";
-import { groundsField, miscited } from "../shared/grounds.ts";
 import { confidence, optionField, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
 import { analysisShown, positionShown, type Analysis, type Position } from "./analysis.ts";
 import type { Critique } from "./critique.ts";
-import { type FactFinding, type OpenFact, openFactSchema } from "./fact.ts";
+import { openFactSchema, type FactFinding, type OpenFact } from "./fact.ts";
 
 /** Everything that the controller has heard so far. */
 export interface Hearing {

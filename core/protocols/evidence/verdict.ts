@@ -1,9 +1,9 @@
 // The ruling is the controller's words and code's arithmetic. Dissent is arithmetic alone.
 import type { Dissent, Verdict } from "../../record/council.ts";
 import type { Inputs } from "../protocol.ts";
-import { agree, holders, majorityOption, optionOrNull, tally } from "../shared/positions.ts";
-import { citationsOf } from "../shared/grounds.ts";
 import { demandsMet } from "../shared/demands.ts";
+import { citationsOf } from "../shared/grounds.ts";
+import { agree, holders, majorityOption, optionOrNull, tally } from "../shared/positions.ts";
 import { finalPositions, type Decision, type Hearing } from "./synthesis.ts";
 
 function rulingOf({ brief }: Inputs, hearing: Hearing, decision: Decision) {

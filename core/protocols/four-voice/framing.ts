@@ -1,13 +1,13 @@
 // Step 1: the request, boiled down. The voices see this and the pack, and not the request itself.
 import { z } from "zod";
-import type { Brief, Panel } from "../../record/council.ts";
-import { ask, halt, type ReplyFinding, type Script, type Inputs, type Turn } from "../protocol.ts";
 import { keywords, stringsIn } from "../../base/text.ts";
+import type { Brief, Panel } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
+import { ask, halt, type Inputs, type ReplyFinding, type Script, type Turn } from "../protocol.ts";
 import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
 import { hardIf, oneQuestion, softIf } from "../shared/findings.ts";
-import { groundRules, instruction, packParts, decisionPart } from "../shared/parts.ts";
-import { checkOptions, optionsField, OPTIONS_TASK } from "../shared/options.ts";
+import { checkOptions, OPTIONS_TASK, optionsField } from "../shared/options.ts";
+import { decisionPart, groundRules, instruction, packParts } from "../shared/parts.ts";
 import { prose, proseList } from "../shared/reply-fields.ts";
 import { framedPanel, type Framing } from "./voices.ts";
 

@@ -1,6 +1,6 @@
 // An Architect commits to a position, hears three blind voices, and decides.
 import type { Panel, Verdict } from "../../record/council.ts";
-import { ask, round, seat, type Protocol, type Script, type Inputs } from "../protocol.ts";
+import { ask, round, seat, type Inputs, type Protocol, type Script } from "../protocol.ts";
 import { convene, rule, type DeniedPanel } from "../shared/approvals.ts";
 import { settingsSchema } from "../shared/settings.ts";
 import { frame } from "./framing.ts";

@@ -1,5 +1,6 @@
+import { capitalised } from "../../base/text.ts";
+import type { Submission } from "../../record/call.ts";
 import type { Council, Verdict } from "../../record/council.ts";
-import type { Protocol } from "../protocol.ts";
 import {
   cited,
   heading,
@@ -8,11 +9,10 @@ import {
   pointsOf,
   repliesIn,
   section,
-  type Point,
   type Block,
+  type Point,
 } from "../../wording/document.ts";
-import { capitalised } from "../../base/text.ts";
-import type { Submission } from "../../record/call.ts";
+import type { Protocol } from "../protocol.ts";
 import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
 import { groundsInWords } from "../shared/grounds.ts";
 import { optionInWords } from "../shared/positions.ts";

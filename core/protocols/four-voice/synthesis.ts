@@ -1,11 +1,11 @@
 // Step 4: the Architect judges views that include its own, so code holds it to account.
 import { z } from "zod";
-import type { Panel } from "../../record/council.ts";
-import type { ReplyFinding, Inputs, Turn } from "../protocol.ts";
 import { shuffled } from "../../base/seeded.ts";
 import { gist } from "../../base/text.ts";
 import type { Submission } from "../../record/call.ts";
+import type { Panel } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
+import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
 import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
 import { checkDemands, demandFields, demandWords, type Demanded } from "../shared/demands.ts";
 import { hardIf, softIf } from "../shared/findings.ts";

@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Part } from "../../record/call.ts";
 import type { Panel, Persona } from "../../record/council.ts";
 import type { Fields } from "../../record/fences.ts";
-import type { SeatTurn, Inputs } from "../protocol.ts";
+import type { Inputs, SeatTurn } from "../protocol.ts";
 import { softIf } from "../shared/findings.ts";
 import {
   citationsOf,

@@ -1,11 +1,11 @@
 // Round 1: each member alone. Also what every later turn of a member shares.
 import { z } from "zod";
+import { stringsIn } from "../../base/text.ts";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Part } from "../../record/call.ts";
 import type { Panel, Persona } from "../../record/council.ts";
-import type { Pack } from "../../evidence/pack.ts";
-import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
-import { stringsIn } from "../../base/text.ts";
 import type { Fields } from "../../record/fences.ts";
+import type { Inputs, ReplyFinding, SeatTurn } from "../protocol.ts";
 import { softIf } from "../shared/findings.ts";
 import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
 import { instruction, openingWith, seatPart } from "../shared/parts.ts";

@@ -1,7 +1,7 @@
 // Which members sit. It is settled on the draft, so a later change of the roster changes no council.
 import { z } from "zod";
-import type { Council, Persona, Setup } from "../../record/council.ts";
 import { invalidField, invalidFields } from "../../base/refusal.ts";
+import type { Council, Persona, Setup } from "../../record/council.ts";
 import { settingsSchema } from "../shared/settings.ts";
 import type { Member } from "./members.ts";
 import {

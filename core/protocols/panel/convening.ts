@@ -2,11 +2,11 @@
 import { z } from "zod";
 import type { Panel } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
-import { ask, type Script, type Inputs, type Turn } from "../protocol.ts";
+import { ask, type Inputs, type Script, type Turn } from "../protocol.ts";
 import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
 import { hardIf } from "../shared/findings.ts";
+import { checkOptions, OPTIONS_TASK, optionsField } from "../shared/options.ts";
 import { instruction, opening } from "../shared/parts.ts";
-import { checkOptions, optionsField, OPTIONS_TASK } from "../shared/options.ts";
 import { seatingOf, settingsOf, type Composition } from "./choosing.ts";
 import { FEWEST, MOST } from "./roster.ts";
 

@@ -1,7 +1,7 @@
 // When nearly all agree from the start, nobody has tested the view. So each member must.
 import { z } from "zod";
 import { fence, labelled } from "../../record/fences.ts";
-import type { SeatTurn, Inputs } from "../protocol.ts";
+import type { Inputs, SeatTurn } from "../protocol.ts";
 import { citationsOf, groundsField, miscited } from "../shared/grounds.ts";
 import { tally, type Holder } from "../shared/positions.ts";
 import { optionField, prose } from "../shared/reply-fields.ts";

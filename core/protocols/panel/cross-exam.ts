@@ -1,10 +1,10 @@
 // Round 2: each member reads all the analyses, and takes on the others by name.
 import { z } from "zod";
-import type { Persona } from "../../record/council.ts";
-import type { Pack } from "../../evidence/pack.ts";
-import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
 import { copiedShare, gist, stringsIn } from "../../base/text.ts";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Submission } from "../../record/call.ts";
+import type { Persona } from "../../record/council.ts";
+import type { Inputs, ReplyFinding, SeatTurn } from "../protocol.ts";
 import { hardIf, softIf } from "../shared/findings.ts";
 import { citationsOf, miscited } from "../shared/grounds.ts";
 import { nameField, prose } from "../shared/reply-fields.ts";

@@ -1,6 +1,6 @@
 // Round 3: where each member ends up.
 import { z } from "zod";
-import type { SeatTurn, Inputs } from "../protocol.ts";
+import type { Inputs, SeatTurn } from "../protocol.ts";
 import { oneQuestion } from "../shared/findings.ts";
 import { citationsOf } from "../shared/grounds.ts";
 import { confidence, optionField, prose } from "../shared/reply-fields.ts";

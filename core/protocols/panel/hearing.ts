@@ -1,9 +1,9 @@
 // What a panel has said so far, and how the next speaker is shown it.
+import { shuffled } from "../../base/seeded.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import type { Panel, Persona } from "../../record/council.ts";
-import type { Inputs } from "../protocol.ts";
-import { shuffled } from "../../base/seeded.ts";
 import type { Fields } from "../../record/fences.ts";
+import type { Inputs } from "../protocol.ts";
 import { groundsInWords, type Ground } from "../shared/grounds.ts";
 import { openingWith, submissionPart } from "../shared/parts.ts";
 import { analysisShown, positionShown, type Analysis, type Position } from "./analysis.ts";

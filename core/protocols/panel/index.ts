@@ -6,9 +6,9 @@ import {
   round,
   roundInTurn,
   seat,
+  type Inputs,
   type Protocol,
   type Script,
-  type Inputs,
 } from "../protocol.ts";
 import { convene, rule, type Drafted } from "../shared/approvals.ts";
 import { holders } from "../shared/positions.ts";

@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { Submission } from "../../record/call.ts";
 import { fence, labelled, type Fields } from "../../record/fences.ts";
 import { CONTROLLER } from "../../record/models.ts";
-import type { ReplyFinding, SeatTurn, Inputs } from "../protocol.ts";
+import type { Inputs, ReplyFinding, SeatTurn } from "../protocol.ts";
 import { citationsOf, miscited } from "../shared/grounds.ts";
 import { instruction, submissionPart } from "../shared/parts.ts";
 import type { Holder } from "../shared/positions.ts";

@@ -1,6 +1,5 @@
 import type { RoundHeading, Submission } from "../../record/call.ts";
 import type { Council, Verdict } from "../../record/council.ts";
-import type { Protocol } from "../protocol.ts";
 import {
   cited,
   heading,
@@ -8,11 +7,12 @@ import {
   list,
   pointsOf,
   repliesIn,
-  type Point,
   seatName,
   section,
   type Block,
+  type Point,
 } from "../../wording/document.ts";
+import type { Protocol } from "../protocol.ts";
 import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
 import { citationsOf, groundsInWords } from "../shared/grounds.ts";
 import { optionInWords } from "../shared/positions.ts";

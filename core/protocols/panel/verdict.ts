@@ -1,10 +1,10 @@
 // The controller reports what the panel found. Whether there is a consensus is for code to count.
 import { z } from "zod";
+import { bare } from "../../base/text.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import type { Dissent, Panel, Persona, Verdict } from "../../record/council.ts";
-import type { ReplyFinding, Inputs, Turn } from "../protocol.ts";
-import { bare } from "../../base/text.ts";
 import { fence, labelled } from "../../record/fences.ts";
+import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
 import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
 import {
   checkDemands,

@@ -6,9 +6,9 @@ import {
   approval,
   seat,
   type Denial,
+  type Inputs,
   type Lifetime,
   type Script,
-  type Inputs,
 } from "../protocol.ts";
 import { instruction, submissionPart } from "./parts.ts";
 

@@ -1,9 +1,9 @@
 // What a brief may demand of any ruling: a required output, and keeping within an authority.
 import { z } from "zod";
-import type { Brief, Ruling } from "../../record/council.ts";
-import type { ReplyFinding } from "../protocol.ts";
-import { line, section, type Block } from "../../wording/document.ts";
 import { gist } from "../../base/text.ts";
+import type { Brief, Ruling } from "../../record/council.ts";
+import { line, section, type Block } from "../../wording/document.ts";
+import type { ReplyFinding } from "../protocol.ts";
 import { softIf } from "./findings.ts";
 import { prose } from "./reply-fields.ts";
 

@@ -1,6 +1,6 @@
-import type { ReplyFinding } from "../protocol.ts";
 import { copiedShare, stringsIn } from "../../base/text.ts";
 import type { Submission } from "../../record/call.ts";
+import type { ReplyFinding } from "../protocol.ts";
 
 const findingIf =
   (weight: ReplyFinding["weight"]) =>

@@ -1,6 +1,8 @@
 // Claims, each with the passage that it rests on.
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
+import { memo } from "../../base/memo.ts";
+import { gist, keywords } from "../../base/text.ts";
 import {
   findCited,
   passageCount,
@@ -11,9 +13,7 @@ import {
   type Pack,
   type Passage,
 } from "../../evidence/pack.ts";
-import { memo } from "../../base/memo.ts";
 import type { ReplyFinding } from "../protocol.ts";
-import { gist, keywords } from "../../base/text.ts";
 import { prose, withAtMost } from "./reply-fields.ts";
 
 const MOST_ENUM = 250;

@@ -1,7 +1,7 @@
 // The options, where the caller gave none.
 import type { z } from "zod";
-import type { ReplyFinding } from "../protocol.ts";
 import { gist } from "../../base/text.ts";
+import type { ReplyFinding } from "../protocol.ts";
 import { hardIf } from "./findings.ts";
 import { OTHER } from "./positions.ts";
 import { proseList } from "./reply-fields.ts";

@@ -1,8 +1,8 @@
 // The fields that replies share. A description is what the model is told about its field.
 import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import type { Pack } from "../../evidence/pack.ts";
 import { memo } from "../../base/memo.ts";
+import type { Pack } from "../../evidence/pack.ts";
 import { OTHER } from "./positions.ts";
 
 const written = z.string().regex(/\S/, "must not be empty");

@@ -1,5 +1,5 @@
-import type { Block } from "../../wording/document.ts";
 import { capitalised } from "../../base/text.ts";
+import type { Block } from "../../wording/document.ts";
 import { optionInWords, type Camp } from "./positions.ts";
 
 /** How many seats held each option, with a column for each time that they were counted. */

@@ -1,11 +1,11 @@
 // The vote itself. A seat's lens is in its system message, so that the user message is the same for all.
 import { z } from "zod";
+import { digestOf } from "../../base/text.ts";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Part } from "../../record/call.ts";
 import type { Persona } from "../../record/council.ts";
-import type { Pack } from "../../evidence/pack.ts";
-import type { SeatTurn, Inputs } from "../protocol.ts";
-import { digestOf } from "../../base/text.ts";
 import type { Fields } from "../../record/fences.ts";
+import type { Inputs, SeatTurn } from "../protocol.ts";
 import {
   citationsOf,
   groundsField,
@@ -13,7 +13,7 @@ import {
   miscited,
   type Ground,
 } from "../shared/grounds.ts";
-import { groundRules, instruction, packParts, seatPart, decisionPart } from "../shared/parts.ts";
+import { decisionPart, groundRules, instruction, packParts, seatPart } from "../shared/parts.ts";
 import { confidence, prose, proseList } from "../shared/reply-fields.ts";
 
 const TASK = `You vote alone on the question in the brief. PRO means yes, and CON means no. Any options are background.

@@ -1,6 +1,6 @@
 // Three isolated seats answer yes or no, and code counts.
 import type { Verdict } from "../../record/council.ts";
-import { ask, halt, round, type Protocol, type Script, type Inputs } from "../protocol.ts";
+import { ask, halt, round, type Inputs, type Protocol, type Script } from "../protocol.ts";
 import { convene, rule } from "../shared/approvals.ts";
 import { settingsSchema } from "../shared/settings.ts";
 import { ballotTurns, VOTERS } from "./ballot.ts";

@@ -1,9 +1,9 @@
 // The controller writes up a vote that code has counted. It may go against it, but only in writing.
 import { z } from "zod";
-import type { Inputs, Turn } from "../protocol.ts";
 import { shuffled } from "../../base/seeded.ts";
 import type { Submission } from "../../record/call.ts";
 import { fence, labelled } from "../../record/fences.ts";
+import type { Inputs, Turn } from "../protocol.ts";
 import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
 import { checkDemands, demandFields, demandWords, type Demanded } from "../shared/demands.ts";
 import { hardIf, misattributed } from "../shared/findings.ts";

@@ -1,7 +1,6 @@
 import { stampOf } from "../../record/attempts.ts";
 import type { Submission } from "../../record/call.ts";
 import type { Council, Verdict } from "../../record/council.ts";
-import type { Protocol } from "../protocol.ts";
 import {
   cited,
   heading,
@@ -10,9 +9,10 @@ import {
   pointsOf,
   repliesIn,
   section,
-  type Point,
   type Block,
+  type Point,
 } from "../../wording/document.ts";
+import type { Protocol } from "../protocol.ts";
 import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
 import { citationsOf, groundsInWords } from "../shared/grounds.ts";
 import { VOTERS, type Ballot } from "./ballot.ts";

@@ -1,6 +1,6 @@
 // Flags on how the question is put. They know English only, so they warn and never refuse.
-import type { Brief } from "../../record/council.ts";
 import { stringsIn } from "../../base/text.ts";
+import type { Brief } from "../../record/council.ts";
 
 const LEADING = [
   /\b(obvious(ly)?|clearly|surely|undeniabl[ye]|undoubtedly|unquestionably|of course|no[- ]brainer)\b/gi,
