@@ -139,7 +139,7 @@ async function settle(
         continue;
       }
       if (tries >= TRIES_UNTIL_LASTING) {
-        const message = `A paid reply cannot be stored. ${cause} Its worker holds it, and stores it once the operator has mended the cause. Do not kill that worker meanwhile.`;
+        const message = `A paid reply cannot be stored: ${cause} Its worker holds it, and stores it once the operator has mended the cause. Do not kill that worker meanwhile.`;
         await ledger.stalls.note(council_id, message, Date.now());
       }
       await sleep(Math.min(50 * 2 ** tries, 1000));

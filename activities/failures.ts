@@ -11,8 +11,8 @@ import { maskLookalikes } from "./models/mask.ts";
 export const TRIES_UNTIL_LASTING = 4;
 
 const STORE_FAULTS: Record<StoreFault, string> = {
-  full: "The ledger cannot be written: its disk is full, or failing.",
-  away: "The ledger does not answer.",
+  full: "the ledger's disk is full, or failing.",
+  away: "the ledger does not answer.",
 };
 
 /** One sentence, fit to store and to show. */
@@ -69,7 +69,7 @@ export async function reportingFailures<T>(
       }
       const mayBlock = tries === TRIES_UNTIL_LASTING && !storeFault(error);
       if (mayBlock && (await block(dependencies, id, error))) continue;
-      const message = `The council cannot go on. ${causeOf(dependencies, error)} All that was paid for is kept, and it goes on by itself once the operator has mended the cause.`;
+      const message = `The council cannot go on: ${causeOf(dependencies, error)} All that was paid for is kept, and it goes on by itself once the operator has mended the cause.`;
       await ledger.stalls.note(id, message, Date.now());
       throw error;
     }

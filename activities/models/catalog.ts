@@ -1,6 +1,7 @@
 // From a model's name to all that a manifest pins about it.
 import { invalidField } from "../../core/base/refusal.ts";
-import { REHEARSAL, type PinnedModel, type ResolveModels } from "../../core/record/models.ts";
+import type { PinnedModel, ResolveModels } from "../../core/record/models.ts";
+import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import { FROM_ENVIRONMENT, LOCAL, type ModelSettings, type ProviderSettings } from "./config.ts";
 import { lookUp, tierOf, type Listed } from "./price-list.ts";
 import { PROFILES } from "./profiles.ts";

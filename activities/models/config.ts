@@ -1,6 +1,7 @@
 // Which providers there are, from the environment and the config file.
 import { z } from "zod";
-import { REHEARSAL, type ModelChoice } from "../../core/record/models.ts";
+import type { ModelChoice } from "../../core/record/models.ts";
+import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import { BUILT_IN, profileAt, PROFILES, type Profile, type ProfileName } from "./profiles.ts";
 
 export const LOCAL = "local";

@@ -4,7 +4,7 @@ import { byteLength, clipBytes } from "../../core/base/text.ts";
 import { sampleOf, type Sampler } from "../../core/engine/turn/sample.ts";
 import { boundsInWords, type FullSchema, type WireSchema } from "../../core/engine/turn/wire.ts";
 import { OTHER } from "../../core/protocols/shared/positions.ts";
-import { REHEARSAL } from "../../core/record/models.ts";
+import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
 
 /** Words are made of three. With a short list of real words, one reply would at times pass for a copy of another. */

@@ -5,7 +5,7 @@ import { attemptStamp, noticesOf } from "../engine/versions.ts";
 import { ALL_METERS, METERS } from "../record/budget.ts";
 import { acceptedCalls } from "../record/call.ts";
 import { statusSchema, type Manifest } from "../record/council.ts";
-import { REHEARSAL } from "../record/models.ts";
+import { REHEARSAL } from "../record/rehearsal.ts";
 import type { History } from "./history.ts";
 
 const [text, figure] = [z.string(), z.number().nullable()];

@@ -11,7 +11,7 @@ const ALLOWED: Record<Status, CommandName[]> = {
   complete: [],
 };
 
-export function allowedCommands(council: Council): CommandName[] {
+function allowedCommands(council: Council): CommandName[] {
   if (council.archived) return [];
   const pending = council.approvals.some((approval) => approval.status === "pending");
   return ALLOWED[council.status].map((name) => (pending && name === "resume" ? "decide" : name));

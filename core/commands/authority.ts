@@ -6,6 +6,9 @@ import type { Ceiling } from "../record/ceiling.ts";
 import type { Council } from "../record/council.ts";
 import { isPriced } from "../record/models.ts";
 
+const raises = (before: Council, after: Council, meter: Meter): boolean =>
+  (after.budget[meter] ?? Infinity) > (before.budget[meter] ?? Infinity);
+
 function grantsAttempts(before: Council | null, after: Council): boolean {
   if (!findProtocol(after)?.attempts) return false;
   if (before && before.status !== "draft") return raises(before, after, "attempts");
@@ -59,6 +62,3 @@ export function requireUnderCeiling(
   });
   if (errors.length > 0) throw invalidFields(errors);
 }
-
-export const raises = (before: Council, after: Council, meter: Meter): boolean =>
-  (after.budget[meter] ?? Infinity) > (before.budget[meter] ?? Infinity);

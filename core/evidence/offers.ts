@@ -78,7 +78,7 @@ export type Offer = Omit<Item, "id"> & { id: string | undefined };
 const sameOriginal = (a: Content, b: Content): boolean =>
   a.links.original === b.links.original && a.file?.name === b.file?.name;
 
-export const sameItem = (a: Offer, b: Offer): boolean =>
+const sameItem = (a: Offer, b: Offer): boolean =>
   sameOriginal(a.content, b.content) &&
   a.label === b.label &&
   a.source === b.source &&

@@ -1,7 +1,7 @@
 // Folds the call journal into a council. It needs no protocol: each call names its own round.
 import { acceptedCalls, type Call, type Submission } from "./call.ts";
 import { submissionsOf, type Council, type Journalled, type Round } from "./council.ts";
-import { REHEARSAL } from "./models.ts";
+import { REHEARSAL } from "./rehearsal.ts";
 import { spendOf } from "./spend.ts";
 
 export const isRehearsal = ({ models }: Council, calls: Call[]): boolean =>

@@ -118,7 +118,3 @@ export function worstCase({ price }: PinnedModel, input: number, output: number)
   });
   return { tokens: input + output, cost_micros: costs.length > 0 ? Math.max(...costs) : null };
 }
-// Phrases that the reports, the terminal and the web app must put alike.
-
-/** The stand-in model's name. */
-export const REHEARSAL = "rehearsal";

@@ -1,4 +1,4 @@
-import { REHEARSAL } from "../record/models.ts";
+import { REHEARSAL } from "../record/rehearsal.ts";
 
 export const REHEARSAL_NOTE =
   "Rehearsal: no model was consulted. These words come from a stand-in, and mean nothing.";

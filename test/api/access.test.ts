@@ -217,6 +217,7 @@ test("a stop at the ceiling says who can lift it", async () => {
   );
   const { exhaustion, next } = await council.rest();
   expect(exhaustion.message).toContain("budget_ceiling.max_model_calls");
+  expect(exhaustion.ceiling).toBe(40);
   expect((await council.post("/resume", next[0].body)).body.detail).toContain("ceiling of 40");
 });
 

@@ -153,12 +153,12 @@ test.each([
   [
     "no revision can be committed",
     "insert on revisions",
-    /cannot go on\. the table is frozen\. .*by itself/,
+    /cannot go on: the table is frozen\. .*by itself/,
   ],
   [
     "a reply cannot be stored",
     "update of call_id on calls",
-    /paid reply cannot be stored\. the table is frozen\. .*Do not kill/,
+    /paid reply cannot be stored: the table is frozen\. .*Do not kill/,
   ],
 ])(
   "when %s, every surface says so, and it goes on once that is mended",

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { hashOfKey } from "../../ledger/api-keys.ts";
+import { run } from "../../ledger/sql/store.ts";
 import { button, heading, link, look, useBrowser } from "../support/browser.ts";
 import { clientOf } from "../support/client.ts";
 import { council as command } from "../support/command.ts";
@@ -24,6 +25,8 @@ const locked = await useService({
     })),
   },
 });
+
+const capped = await useService({ config: { budget_ceiling: { max_model_calls: 7 } } });
 
 const MARKUP = `<img src=x onerror="window.ran=1"><script>window.ran=1</script> [a](javascript:1)`;
 
@@ -338,4 +341,45 @@ test("the policy bars markup from strings, and any other origin", async () => {
   await expect(page.evaluate("document.body.innerHTML = '<b>'")).rejects.toThrow("TrustedHTML");
   const asking = page.evaluate(`fetch("${locked.url}/healthz", { mode: "no-cors" })`);
   await expect(asking).rejects.toThrow("Failed to fetch");
+});
+
+describe("when the service itself is in the way", () => {
+  const { db } = capped.ledger.engine;
+  const refuse = (table, why, on = db) =>
+    run(
+      on,
+      `create trigger refuse before insert on ${table} begin select raise(abort, '${why}'); end`,
+    );
+
+  test("a stall shows while it lasts, and a fault is resumed from its card", async () => {
+    const held = gate();
+    const council = await capped.convene({}, () => held.opened);
+    const page = await open(`${capped.url}/councils/${council.id}`);
+    await expect.poll(() => council.requests.length).toBe(3);
+    await refuse("revisions", "the table is frozen");
+    held.open();
+    await badge(page, "Stalled");
+    await page.getByText(/cannot go on: the table is frozen/).waitFor();
+    await look(page, "stalled");
+
+    await capped.ledger.transact(council.id, async (transaction) => {
+      await run(transaction.db, "drop trigger refuse");
+      await refuse("calls", "no room", transaction.db);
+    });
+    await heading(page, "The service failed").waitFor();
+    expect(await page.getByText(/the table is frozen/).count()).toBe(0);
+    await look(page, "fault");
+    await run(db, "drop trigger refuse");
+    await button(page, "Try again").click();
+    await badge(page, "Complete");
+  });
+
+  test("a stop at the ceiling says who can lift it", async () => {
+    const council = await capped.convene({ panel: undefined });
+    await council.rest();
+    const page = await open(`${capped.url}/councils/${council.id}`);
+    expect(await page.locator(".action").textContent()).toContain(
+      "raise budget_ceiling.max_model_calls",
+    );
+  });
 });

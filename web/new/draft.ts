@@ -6,7 +6,7 @@ import { inStorage } from "../session.ts";
 
 export type Approvable = NonNullable<CreateRequest["require_approval"]>[number];
 
-export const BLANK = {
+const BLANK = {
   question: "",
   /** One to a line, as are the next two. */
   options: "",

@@ -15,7 +15,7 @@ import { formatOf } from "../versions.ts";
 import { TokenAllowance } from "./allowance.ts";
 
 /** The context that a model is taken to have, for this choice alone, if its own is not known. */
-export const ASSUMED_CONTEXT = 128_000;
+const ASSUMED_CONTEXT = 128_000;
 
 // In tokens. A longer index is paid for in every call, and is read less well.
 const INDEX = { least: 700, most: 16_000 };

@@ -102,7 +102,7 @@ interface Ask {
   made: LookUp[] | null;
 }
 
-export function asksIn(tries: Call[]): Ask[] {
+function asksIn(tries: Call[]): Ask[] {
   return tries.flatMap((call, at) => {
     if (call.outcome !== "looks_up") return [];
     const asked = askedBy(call);

@@ -150,7 +150,7 @@ export const checkFindings = (
   ...checkDemands(brief, findings),
 ];
 
-export const isSplit = (finals: Holder[]): boolean => tally(finals).length > 1;
+const isSplit = (finals: Holder[]): boolean => tally(finals).length > 1;
 
 export function verdictTurn(
   inputs: Inputs,
