@@ -86,6 +86,7 @@ function reserve(
     if (overBudget(state, planned, now)) return null;
     const facts = factsOf(state, planned, provider, now);
     await transaction.journal.open(head, facts, request, now + timings.leaseMs);
+    await transaction.clearStall(head.council_id);
     if (unsent) await transaction.journal.settle(head, facts, { ...unsent, ended_at: now });
     return {
       facts,

@@ -44,7 +44,8 @@ function block(dependencies: Dependencies, id: string, error: unknown): Promise<
 }
 
 /**
- * Runs an activity's work, which must be safe to repeat. An error that lasts blocks the council, with its cause.
+ * Runs an activity's work, which must be safe to repeat. Errors count from the last progress that it reports.
+ * An error that lasts blocks the council, with its cause.
  * A store that is full or away does not, since the council can go on unaided once it is back. Then, and whenever
  * no revision can be committed, the council is noted as stalled and the error is left for Temporal to retry.
  */
@@ -52,12 +53,12 @@ export async function reportingFailures<T>(
   dependencies: Dependencies,
   id: string,
   signal: AbortSignal,
-  work: () => Promise<T>,
+  work: (onProgress: () => void) => Promise<T>,
 ): Promise<T> {
   const { ledger, timings, log } = dependencies;
   for (let tries = 1; ; tries++) {
     try {
-      const result = await work();
+      const result = await work(() => (tries = 1));
       await ledger.stalls.clear(id);
       return result;
     } catch (error) {

@@ -14,7 +14,11 @@ export function createActivities(dependencies: Dependencies): Activities {
   const { log, stopping } = dependencies;
 
   /** An error's words could quote a user or a model, so Temporal is not given them. */
-  function run<T>(council_id: string, signal: AbortSignal, work: () => Promise<T>): Promise<T> {
+  function run<T>(
+    council_id: string,
+    signal: AbortSignal,
+    work: (onProgress: () => void) => Promise<T>,
+  ): Promise<T> {
     return reportingFailures(dependencies, council_id, signal, work).catch((error: unknown) => {
       const nonRetryable = isGone(error);
       if (nonRetryable) log.error({ council_id, err: error }, NOT_HERE);
@@ -33,7 +37,9 @@ export function createActivities(dependencies: Dependencies): Activities {
       cancellationSignal().addEventListener("abort", end);
       const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
       try {
-        await run(id, over.signal, () => takeTurn(dependencies, id, turn, over.signal));
+        await run(id, over.signal, (onCall) =>
+          takeTurn(dependencies, id, turn, over.signal, onCall),
+        );
       } finally {
         clearInterval(pulse);
         stopping.removeEventListener("abort", end);

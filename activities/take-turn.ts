@@ -89,6 +89,7 @@ export async function takeTurn(
   id: string,
   turn: string,
   signal: AbortSignal,
+  onCall?: () => void,
 ): Promise<void> {
   const { ledger, timings } = dependencies;
   while (!signal.aborted) {
@@ -109,7 +110,12 @@ export async function takeTurn(
     const now = Date.now();
     const next = nextTry(searched, step, { now, backOffMs: timings.backOffMs });
     if (next.kind !== "ready") return;
-    if (next.wait && next.wait.to > now) await sleep(Math.min(next.wait.to - now, LOOK_AGAIN_MS));
-    else if ((await attempt(dependencies, { ...next, head, round }, signal)) === "answered") return;
+    if (next.wait && next.wait.to > now) {
+      await sleep(Math.min(next.wait.to - now, LOOK_AGAIN_MS));
+      continue;
+    }
+    const outcome = await attempt(dependencies, { ...next, head, round }, signal);
+    if (outcome === "answered") return;
+    if (outcome) onCall?.();
   }
 }

@@ -1,9 +1,11 @@
 // Tells a block's format from the name in it, before any schema is put to it.
 import * as dagCbor from "@ipld/dag-cbor";
 import { z } from "zod";
+import { link } from "../core/base/link.ts";
 import { FORMATS } from "../core/engine/versions.ts";
 import type { Blocks } from "../core/record/blocks.ts";
 import type { BlockSource } from "./block-reader.ts";
+import { isRaw } from "./blocks.ts";
 
 function inAnyFormat<Kind extends "root" | "manifest">(kind: Kind): Blocks[Kind] {
   const schemas = FORMATS.map(({ blocks }) => blocks[kind]);
@@ -12,9 +14,12 @@ function inAnyFormat<Kind extends "root" | "manifest">(kind: Kind): Blocks[Kind]
 
 export const [anyRoot, anyManifest] = [inAnyFormat("root"), inAnyFormat("manifest")];
 
+/** What the root of every later format keeps. */
+export const anyLaterRoot = z.object({ head: link, receipts: z.array(link) });
+
 /** Null if the block is missing or damaged, or names none. */
 export async function formatNamedIn(source: BlockSource, cid: string): Promise<string | null> {
-  const bytes = await source(cid);
+  const bytes = isRaw(cid) ? null : await source(cid);
   try {
     return bytes && z.object({ format: z.string() }).parse(dagCbor.decode(bytes)).format;
   } catch {

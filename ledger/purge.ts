@@ -86,8 +86,11 @@ async function collect(
 async function requireStill(db: Database, id: string): Promise<void> {
   const row = await db.selectFrom("councils").selectAll().where("id", "=", id).executeTakeFirst();
   if (!row) throw new Refusal("not_found", "There is no council with that id.");
-  const open = db.selectFrom("calls").select("try").where("lease_until", "is not", null);
-  // A stalled council may be past pausing, since that takes a commit too.
+  // A stalled council may be past pausing, and past giving up a dead worker's calls: each takes a write.
+  const open = db
+    .selectFrom("calls")
+    .select("try")
+    .where("lease_until", ">", row.stall ? Date.now() : 0);
   const isMoving = row.status === "in_progress" && !row.stall;
   if (isMoving || (await open.where("council_id", "=", id).executeTakeFirst()))
     throw new Refusal(

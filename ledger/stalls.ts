@@ -34,7 +34,7 @@ export class Stalls {
     return this.#store(id, stall);
   }
 
-  /** Ends a stall that this process noted. Another's ends with the council's next step, in `Transaction.notice`. */
+  /** Ends a stall that this process noted. Another's ends with the council's next step or call. */
   async clear(id: string): Promise<void> {
     if (this.#here.delete(id)) await this.#store(id, null);
   }

@@ -89,6 +89,16 @@ export class Transaction extends Reader {
       .execute();
   }
 
+  /** Ends a stall whichever worker noted it, since that one may be dead. One that goes on is noted again. */
+  async clearStall(id: string): Promise<void> {
+    await this.db
+      .updateTable("councils")
+      .set({ stall: null, stalled_at: null })
+      .where("id", "=", id)
+      .where("stall", "is not", null)
+      .execute();
+  }
+
   /** Tells the sweep that the workflow has seen this revision, and so is not stalled. */
   async notice({ council_id, revision }: Manifest): Promise<void> {
     await this.db

@@ -332,9 +332,14 @@ def read_car(data: memoryview) -> tuple[bytes, Blocks, int]:
     return header["roots"][0].cid, blocks, sections
 
 
-def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> list[bytes]:
-    """Return the blocks whose id is of our kind, and is not their hash."""
-    altered = []
+def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> dict[bytes, str]:
+    """Return the finding on each block that has one."""
+    failed: dict[bytes, str] = {}
+
+    def fail(cid: bytes, finding: str, why: str) -> None:
+        failed[cid] = finding
+        report.add(finding, f"{cid_text(cid)} {why}")
+
     reached: dict[bytes, None] = {}  # A set that keeps its order.
     stack = [root]
     while stack:
@@ -343,21 +348,20 @@ def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> 
             continue
         reached[cid] = None
         if cid not in blocks:
-            report.add("block_missing", f"{cid_text(cid)} is not in the file")
+            fail(cid, "block_missing", "is not in the file")
         elif cid[:4] not in (DAG_CBOR, RAW):
-            report.add("block_hash", f"{cid_text(cid)} is a kind of CID that is not allowed")
+            fail(cid, "block_hash", "is a kind of CID that is not allowed")
         elif hashlib.sha256(blocks[cid]).digest() != cid[4:]:
-            report.add("block_hash", f"{cid_text(cid)} does not match its bytes")
-            altered.append(cid)
+            fail(cid, "block_hash", "does not match its bytes")
         elif cid[:4] == DAG_CBOR:
             try:
                 stack.extend(reversed(canonical_links(blocks[cid])))
             except ValueError as error:
-                report.add("block_form", f"{cid_text(cid)}: {error}")
+                fail(cid, "block_form", f"is not canonical: {error}")
     # The header and the lengths have one form, so only the choice and order of blocks are left.
     if not report.findings and (sections != len(blocks) or list(blocks) != list(reached)):
         report.add("bundle_format", "blocks are repeated, out of order or not reached by the root")
-    return altered
+    return failed
 
 
 # Stage 2: fields and types
@@ -479,14 +483,10 @@ def check_receipts(
         cid = receipt["manifest_id"].cid
         if (receipt["revision"], cid) not in pairs:
             report.add("chain_forked", f"{where} names {cid_text(cid)}, and the chain does not")
-    named = {receipt["manifest_id"].cid for receipt in receipts}
-    for revision in chain:
-        if revision.cid not in named:
-            report.add("receipt_missing", f"no receipt names revision {revision.number}'s manifest")
     return sorted(signers)
 
 
-def check_signatures(receipts: list[Map], head: bytes, keys: list[str], report: Report) -> None:
+def check_signatures(receipts: list[Map], keys: list[str], report: Report) -> None:
     """Check as much of the receipts as can be told with no manifest read."""
     for receipt in receipts:
         where = f"the receipt for revision {receipt['revision']}"
@@ -494,8 +494,13 @@ def check_signatures(receipts: list[Map], head: bytes, keys: list[str], report: 
             report.add("receipt_bad", f"{where} {fault}")
         elif keys and receipt["key"] not in keys:
             report.add("receipt_untrusted", f"{where} was made by {receipt['key']}")
-    if all(receipt["manifest_id"].cid != head for receipt in receipts):
-        report.add("receipt_missing", "no receipt names the head")
+
+
+def check_named(receipts: list[Map], manifests: list[bytes], report: Report) -> None:
+    named = {receipt["manifest_id"].cid for receipt in receipts}
+    for cid in manifests:
+        if cid not in named:
+            report.add("receipt_missing", f"no receipt names the manifest {cid_text(cid)}")
 
 
 def check_head(found: bytes, given: bytes | None, report: Report) -> None:
@@ -503,38 +508,55 @@ def check_head(found: bytes, given: bytes | None, report: Report) -> None:
         report.add("wrong_head", f"the head is {cid_text(found)}, not {cid_text(given)}")
 
 
-def read_root(data: memoryview, report: Report) -> tuple[Map, Blocks] | None:
-    """Do stage 1, and return the root if the later stages can go on from it."""
-    try:
-        cid, blocks, sections = read_car(data)
-    except ValueError as error:
-        report.add("bundle_format", f"not a readable bundle: {error}")
-        return None
-    # A later format may leave blocks out, or lay them out otherwise. None lets one be altered.
-    if name := newer_format(cid, "bundle", blocks):
-        for altered in check_blocks(cid, blocks, sections, Report()):
-            report.add("block_hash", f"{cid_text(altered)} does not match its bytes")
-        report.too_new(name, "the hashes of the blocks that it holds")
-        return None
-    check_blocks(cid, blocks, sections, report)
-    root = None if report.findings else load(cid, "bundle", blocks, report)
-    return (root, blocks) if root else None
+def newer_root(cid: bytes, blocks: Blocks, failed: dict[bytes, str], report: Report) -> Map | None:
+    """A later format may leave blocks out, but lets none be altered. Return its root, if usable."""
+    for block, finding in failed.items():
+        if finding == "block_hash" and block[:4] in (DAG_CBOR, RAW):
+            report.add(finding, f"{cid_text(block)} does not match its bytes")
+    root: Map = decode(blocks[cid])
+    return root if fits(root.get("head"), Link) and fits(root.get("receipts"), [Link]) else None
 
 
 def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report) -> None:
-    if not (opened := read_root(data, report)):
-        return
-    root, blocks = opened
-    # A receipt that is listed many times is read, and its signature checked, only once.
-    links = dict.fromkeys(root["receipts"])
-    for link in links:
-        if name := newer_format(link.cid, "receipt", blocks):
-            report.too_new(name, "its blocks' hashes")
+    try:
+        cid, blocks, sections = read_car(data)
+    except ValueError as error:
+        return report.add("bundle_format", f"not a readable bundle: {error}")
+    first = Report()
+    failed = check_blocks(cid, blocks, sections, first)
+    if cid not in failed and (name := newer_format(cid, "bundle", blocks)):
+        report.too_new(name, "what it shares with the formats before it")
+        root = newer_root(cid, blocks, failed, report)
+        if root and (report.findings or any(link.cid in failed for link in root["receipts"])):
             return check_head(root["head"].cid, head, report)
-    receipts = {link: one for link in links if (one := load(link.cid, "receipt", blocks, report))}
-    if not report.findings and (name := newer_format(root["head"].cid, "manifest", blocks)):
+    else:
+        report.findings, report.counts = first.findings, first.counts
+        root = None if report.findings else load(cid, "bundle", blocks, report)
+    if root:
+        check_content(root, blocks, not failed, keys, head, report)
+
+
+def check_content(
+    root: Map, blocks: Blocks, whole: bool, keys: list[str], head: bytes | None, report: Report
+) -> None:
+    # A receipt that is listed many times is read, and its signature checked, only once.
+    newer = {link: newer_format(link.cid, "receipt", blocks) for link in set(root["receipts"])}
+    links = [link for link in root["receipts"] if not newer[link]]
+    receipts = {
+        link: receipt
+        for link in dict.fromkeys(links)
+        if (receipt := load(link.cid, "receipt", blocks, report))
+    }
+    # One that cannot be read may be the receipt that seems to be missing.
+    if unread := max(filter(None, newer.values()), default=None):
+        report.too_new(unread, "what does not rest on those receipts")
+    if name := newer_format(root["head"].cid, "manifest", blocks):
         report.too_new(name, "its blocks' hashes and its signatures")
-        check_signatures(list(receipts.values()), root["head"].cid, keys, report)
+    if report.findings:
+        return
+    if name or not whole:
+        check_signatures(list(receipts.values()), keys, report)
+        check_named(list(receipts.values()), [] if unread else [root["head"].cid], report)
         return check_head(root["head"].cid, head, report)
     chain = load_chain(root["head"], blocks, report)
     if report.findings:
@@ -545,8 +567,9 @@ def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report
 
     check_lifecycle(chain, report)
     signers = check_receipts(list(receipts.values()), chain, keys, report)
+    check_named(list(receipts.values()), [] if unread else [one.cid for one in chain], report)
     if not report.counts["chain_forked"]:
-        for first, second in pairwise(receipts[link]["revision"] for link in root["receipts"]):
+        for first, second in pairwise(receipts[link]["revision"] for link in links):
             if first >= second:
                 report.add("chain_reordered", f"the root lists receipt {second} after {first}")
     last = chain[-1]

@@ -28,12 +28,18 @@ export function verdictLines({
   verdict,
   findings,
   unchecked,
-}: Pick<Verification, "verdict" | "findings" | "unchecked">): string[] {
+  summary,
+}: Pick<Verification, "verdict" | "findings" | "unchecked"> & Partial<Verification>): string[] {
   switch (verdict) {
     case "sound":
       return ["Sound: its blocks, chain, receipts and process passed every check."];
     case "intact":
-      return ["Intact, but not fully checked:", ...unchecked.map((reason) => `  ${plain(reason)}`)];
+      return [
+        summary === null
+          ? "UNCHECKED. It is intact only as far as this release can tell:"
+          : "Intact, but not fully checked:",
+        ...unchecked.map((reason) => `  ${plain(reason)}`),
+      ];
     case "faulty":
       return [`FAULTY: ${plural(findings.length, "finding")}.`, ...findingLines(findings)];
   }

@@ -4,7 +4,7 @@ import { headingOf, replay, type Progress } from "../engine/replay.ts";
 import { judge } from "../engine/turn/judge.ts";
 import { findProtocol } from "../engine/versions.ts";
 import type { RoundHeading } from "../record/call.ts";
-import { currentRounds, type Manifest } from "../record/council.ts";
+import { currentRounds, isInterruption, type Manifest } from "../record/council.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
@@ -46,7 +46,9 @@ function checkReading(call: RecordedCall, { reached }: Progress): Finding[] {
 function checkRole(call: RecordedCall, { reached }: Progress): Finding[] {
   const step = reached.find(({ key }) => key === call.turn);
   return foundIf(
-    step !== undefined && (step.role !== call.role || step.kind !== call.kind),
+    step
+      ? step.role !== call.role || step.kind !== call.kind
+      : !["seat", "controller"].includes(call.role),
     "panel_partial",
     `${callName(call)} does not have the role and the kind that the protocol gives its turn.`,
   );
@@ -100,6 +102,33 @@ function checkOutcome(revision: Manifest, progress: Progress): Finding[] {
   }
 }
 
+/** Council's own code failed on the head, and in this release it still does. That is no fault of the record's. */
+function stillFails(history: History): boolean {
+  const head = history.revisions.at(-1);
+  if (!head || !isInterruption(head.blocker)) return false;
+  try {
+    replay({ council: head, pack: packOf(history, head), calls: [] });
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+/** Why the protocol's own rules could not be checked, if they could not. */
+export function unaudited(history: History): string[] {
+  const unknown = history.revisions.findLast((revision) => !findProtocol(revision))?.protocol;
+  if (unknown) {
+    return [
+      `This release has no version ${unknown.version} of the ${unknown.name} protocol, so its own rules were not checked. Upgrade Council to check them.`,
+    ];
+  }
+  return stillFails(history)
+    ? [
+        "This release's protocol fails on the stopped council, so its own rules were not checked at the last revision.",
+      ]
+    : [];
+}
+
 export async function checkRulings(history: History): Promise<Finding[]> {
   const { revisions } = history;
   const findings: Finding[][] = [];
@@ -107,6 +136,7 @@ export async function checkRulings(history: History): Promise<Finding[]> {
     const endsEpoch = revisions[index + 1]?.epoch !== revision.epoch;
     const proposes = revision.approvals.length > (revisions[index - 1]?.approvals.length ?? 0);
     if (!(endsEpoch || proposes || revision.ruling) || !findProtocol(revision)) continue;
+    if (index === revisions.length - 1 && stillFails(history)) continue;
     const pack = packOf(history, revision);
     const progress = replay({ council: revision, pack, calls: [] });
     const opened = progress.opened.map((plan) => headingOf(plan, revision.brief, pack));

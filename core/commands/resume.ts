@@ -112,7 +112,7 @@ function requireRoom(state: Searched, clock: Clock): void {
   if (meter) throw tooSmall(state, meter, used[meter] ?? 0, clock.now);
 }
 
-export async function resume(
+async function resumed(
   current: State,
   request: ResumeRequest,
   context: Resumption,
@@ -142,9 +142,23 @@ export async function resume(
   const begun = asked.calls.some(
     (call) => call.epoch === council.epoch && call.round && (isOpen(call) || call.reply?.accepted),
   );
-  const resumed = repin && !begun ? await fitPack(repinned) : repinned;
-  requirePrices(resumed.council);
-  checkContext(resumed);
-  requireRoom(await withSearches(resumed), context);
-  return resumed.council;
+  const fitted = repin && !begun ? await fitPack(repinned) : repinned;
+  requirePrices(fitted.council);
+  checkContext(fitted);
+  requireRoom(await withSearches(fitted), context);
+  return fitted.council;
+}
+
+/** A resume runs the next step's rules, so it meets a fault in them again for as long as that is there. */
+export function resume(
+  state: State,
+  request: ResumeRequest,
+  context: Resumption,
+): Promise<Council> {
+  const { blocker } = state.council;
+  return resumed(state, request, context).catch((error: unknown) => {
+    if (error instanceof Refusal || !isInterruption(blocker)) throw error;
+    const message = `The council cannot go on, because Council itself fails at the next step: ${String(error)}`;
+    throw new Refusal("not_allowed", message, { blocker });
+  });
 }

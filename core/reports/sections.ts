@@ -1,7 +1,7 @@
 // The parts that every form of report is made of.
 import { capitalised, clip, isoTime, plural } from "../base/text.ts";
 import { nextRequests } from "../contract/next.ts";
-import { replay } from "../engine/replay.ts";
+import { replay, type Step } from "../engine/replay.ts";
 import { attemptStamp, findProtocol, noticesOf } from "../engine/versions.ts";
 import { beginningOf, findCited, originOf, type Pack } from "../evidence/pack.ts";
 import type { Protocol } from "../protocols/protocol.ts";
@@ -78,15 +78,23 @@ function whyNoRuling(manifest: Manifest): string {
   }
 }
 
+/** None if this release lacks the protocol, or fails on it: the report must still say why the council stopped. */
+function dueSteps(council: Manifest, pack: Pack): Step[] {
+  try {
+    const next = replay({ council, pack, calls: [] });
+    return next.on === "turns" ? next.steps : [];
+  } catch {
+    return [];
+  }
+}
+
 /** The turns that are due next. What follows them depends on their answers. */
 function missing(manifest: Manifest, pack: Pack): Entry[] {
   const ruling = {
     label: "The ruling",
     text: proposalOf(manifest) ? "It is proposed, and awaits approval." : "It has not been made.",
   };
-  const next = findProtocol(manifest) && replay({ council: manifest, pack, calls: [] });
-  const steps = next?.on === "turns" ? next.steps : [];
-  const [first] = steps;
+  const [first] = dueSteps(manifest, pack);
   if (!first) return [ruling];
   const answered =
     currentRounds(manifest).find(({ number }) => number === first.round?.number)?.submissions ?? [];

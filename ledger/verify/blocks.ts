@@ -38,21 +38,26 @@ export function checkBlock(cid: string, bytes: Uint8Array | null): [Finding[], l
     : [[found("block_form", `Block ${cid} is not canonical DAG-CBOR.`)], []];
 }
 
-/** `altered` has the findings on blocks whose id is of our kind, and is not their hash. */
-export async function checkBlocks({
-  root,
-  source,
-}: Rooted): Promise<{ findings: Finding[]; altered: Finding[]; order: string[] }> {
-  const findings: Finding[] = [];
-  const altered: Finding[] = [];
-  const order: string[] = [];
-  for await (const [cid, own] of depthFirst<[string, Finding[]]>(root, async (id) => {
-    const [problems, links] = checkBlock(id, await source(id));
-    return [[id, problems], links];
+export interface BlockChecks {
+  findings: Finding[];
+  /** The blocks that those are on. */
+  failed: Set<string>;
+  /** The findings on blocks whose id is of our kind, and is not their hash. */
+  altered: Finding[];
+  order: string[];
+}
+
+export async function checkBlocks({ root, source }: Rooted): Promise<BlockChecks> {
+  const checks: BlockChecks = { findings: [], failed: new Set(), altered: [], order: [] };
+  for await (const [cid, finding] of depthFirst<[string, Finding | undefined]>(root, async (id) => {
+    const [[problem], links] = checkBlock(id, await source(id));
+    return [[id, problem], links];
   })) {
-    order.push(cid);
-    findings.push(...own);
-    if (/^baf[ky]rei/.test(cid)) altered.push(...own.filter((one) => one.finding === "block_hash"));
+    checks.order.push(cid);
+    if (!finding) continue;
+    checks.findings.push(finding);
+    checks.failed.add(cid);
+    if (finding.finding === "block_hash" && /^baf[ky]rei/.test(cid)) checks.altered.push(finding);
   }
-  return { findings, altered, order };
+  return checks;
 }

@@ -380,6 +380,21 @@ const ORDER = [
   ],
 ];
 
+test("a call that is passed off as a checker's, in a turn that the protocol lacks, is found", async () => {
+  const council = await convene(
+    {},
+    (call, reply) => call.kind === "synthesis" && reply.send(401, {}),
+  );
+  await council.rest();
+  const edits = inCall("synthesis-1", (call) =>
+    Object.assign(call, { role: "checker", turn: "check-1" }),
+  );
+  await expectFinding((await council.send("GET", "/bundle")).bytes, {
+    finding: "panel_partial",
+    edits,
+  });
+});
+
 const cases = (table) =>
   table.map(([what, finding, edits, also]) => ({ what, finding, edits, also }));
 

@@ -4,13 +4,18 @@ import { spawnSync } from "node:child_process";
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { evidence } from "../../core/protocols/evidence/index.ts";
 import { ROOT } from "../support/command.ts";
 import { scratchFolder } from "../support/files.ts";
 import { expectOpensWhole, unpacked } from "../support/released.ts";
 import { readVectors, vectorFile } from "../support/vectors.ts";
 
+const { version } = evidence;
+
 /** Each is a file, a text in it, and what takes that text's place. `$&` stands for the text. */
-const LABEL = [["core/record/material.ts", "Date: item", '"As of": item']];
+const LABEL = [
+  ["core/record/material.ts", /(\w+|"[^"]+"): item\.as_of/, '"True as of": item.as_of'],
+];
 
 const RULING_FIELD = [
   [
@@ -18,7 +23,7 @@ const RULING_FIELD = [
     "accepted_risks: hearing.risks,",
     "$& seats_heard: final.length,",
   ],
-  ["core/protocols/evidence/index.ts", "version: 1", "version: 2"],
+  ["core/protocols/evidence/index.ts", `version: ${version}`, `version: ${version + 1}`],
   [
     "core/protocols/evidence/index.ts",
     "function* deliberate(inputs: Inputs",
@@ -36,33 +41,45 @@ const RULING_FIELD = [
       return { ruling, dissent };
     };
 
-    $& { ...evidence, version: 1, deliberate: (inputs) => deliberate(inputs, verdict1) },`,
+    $& { ...evidence, version: ${version}, deliberate: (inputs) => deliberate(inputs, verdict1) },`,
   ],
 ];
 
 const METER = [
-  ["core/record/budget.ts", "  attempts: whole,", "$& repairs: whole.optional(),"],
+  ["core/record/budget.ts", "  attempts: whole,", "$& retries: whole.optional(),"],
   [
     "core/record/budget.ts",
     "export const METERS = {",
-    '$& repairs: { limit: "max_repairs", spend: "repairs", scale: 1 },',
+    '$& retries: { limit: "max_retries", spend: "retries", scale: 1 },',
   ],
-  ["core/record/budget.ts", "DEFAULT_BUDGET: Meters = {", "$& repairs: 50,"],
+  ["core/record/budget.ts", "DEFAULT_BUDGET: Meters = {", "$& retries: 50,"],
   [
     "core/record/spend.ts",
     "const used: Meters = {",
-    '$& repairs: sent.filter((call) => call.outcome === "invalid").length,',
+    "$& retries: sent.filter((call) => call.try > 1).length,",
   ],
-  ["core/contract/requests.ts", "max_attempts: count,", "$& max_repairs: count,"],
+  ["core/record/budget.ts", "interface Need extends Amount {", "$& retries?: number;"],
+  [
+    "core/record/budget.ts",
+    "    rounds: used.rounds +",
+    "retries: (used.retries ?? 0) + (need.retries ?? 0), $&",
+  ],
+  [
+    "core/engine/turn/next-try.ts",
+    "{ step, request }: Try): Need",
+    "{ step, request, earlier }: Try): Need",
+  ],
+  ["core/engine/turn/next-try.ts", "    calls: 1,", "$& retries: Number(earlier.length > 0),"],
+  ["core/contract/requests.ts", "max_attempts: count,", "$& max_retries: count,"],
   [
     "client/shown/words.ts",
     "  max_attempts: { name",
-    'max_repairs: { name: "Repairs", spend: "repairs", shown: count }, $&',
+    'max_retries: { name: "Retries", spend: "retries", shown: count }, $&',
   ],
   [
     "cli/councils/flags.ts",
     "  max_attempts: [",
-    'max_repairs: ["--max-repairs", "n", "replies sent back"], $&',
+    'max_retries: ["--max-retries", "n", "further tries of a turn"], $&',
   ],
 ];
 
@@ -80,7 +97,7 @@ function builtWith(edits) {
   symlinkSync(join(ROOT, "node_modules"), join(copy, "node_modules"));
   for (const [file, text, replacement] of edits) {
     const source = readFileSync(join(copy, file), "utf8");
-    expect(source, file).toContain(text);
+    expect(source, file).toMatch(text);
     writeFileSync(join(copy, file), source.replace(text, replacement));
   }
   const tsc = spawnSync(join(ROOT, "node_modules/.bin/tsc"), ["--declaration", "false"], {
@@ -94,7 +111,7 @@ function builtWith(edits) {
 async function expectDraftKeepsItsVersions({ handle, heads }) {
   const edit = async (fields) =>
     (await handle(heads.draft.council_id).send("PATCH", "", fields)).body;
-  expect(await edit({ budget: { max_repairs: 1 } })).toMatchObject({
+  expect(await edit({ budget: { max_retries: 1 } })).toMatchObject({
     status: 422,
     detail: expect.stringContaining("format is older"),
   });
@@ -108,11 +125,10 @@ async function expectDraftKeepsItsVersions({ handle, heads }) {
 
 test("a label, a ruling and the meters change for new councils, and released records stay sound and go on", async () => {
   const main = builtWith([...LABEL, ...RULING_FIELD, ...METER]);
-  const { command, convene, handle, heads, send } = await expectOpensWhole(
-    {},
+  const { command, convene, handle, heads, send } = await expectOpensWhole({
     main,
-    expectDraftKeepsItsVersions,
-  );
+    beforeFinishing: expectDraftKeepsItsVersions,
+  });
 
   const bundle = join(scratchFolder(), "council.car");
   writeFileSync(bundle, unpacked("council.car"));
@@ -123,21 +139,28 @@ test("a label, a ruling and the meters change for new councils, and released rec
   expect(await command("verify", vectorFile(file), "--key", keys[0])).toMatchObject({ code: 0 });
 
   const old = await handle(heads.draft.council_id).get();
-  expect([old.ruling.seats_heard, old.budget.max_repairs, old.spend.repairs]).toEqual([
+  expect([old.ruling.seats_heard, old.budget.max_retries, old.spend.retries]).toEqual([
     undefined,
     undefined,
     undefined,
   ]);
 
-  const fresh = await convene();
-  expect(await fresh.rest()).toMatchObject({
-    protocol_version: 2,
-    ruling: { seats_heard: 3 },
-    budget: { max_repairs: 50 },
-    spend: { repairs: 0 },
+  const fresh = await convene({ budget: { max_retries: 1 } }, (call, reply) => {
+    if (call.kind === "analysis" && call.try === 1) reply.say("No.");
   });
-  expect(fresh.requests[0].text).toContain("As of: 2026-11-02");
+  expect(await fresh.rest()).toMatchObject({
+    exhaustion: { limit: "max_retries" },
+    spend: { retries: 1 },
+  });
+  expect(await fresh.command("/resume", { budget: { max_retries: 3 } })).toMatchObject({
+    protocol_version: version + 1,
+    ruling: { seats_heard: 3 },
+    spend: { retries: 3 },
+  });
+  expect(fresh.requests[0].text).toContain("True as of: 2026-11-02");
   expect((await fresh.get("/verify")).verdict).toBe("sound");
   const { protocols } = (await send("GET", "/v1/protocols")).body;
-  expect(protocols.filter(({ name }) => name === "evidence")).toMatchObject([{ version: 2 }]);
+  expect(protocols.filter(({ name }) => name === "evidence")).toMatchObject([
+    { version: version + 1 },
+  ]);
 });

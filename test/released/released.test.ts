@@ -1,4 +1,4 @@
-// `MAKE_RELEASED=1` writes the newest format's files, for its release. It never replaces any.
+// `MAKE_RELEASED=2` writes the files of release 2, unless they are there. The other tests read every release's.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
@@ -6,7 +6,6 @@ import { gzipSync } from "node:zlib";
 import { historyToJSON } from "@temporalio/common/lib/proto-utils";
 import { Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
-import { FORMATS } from "../../core/engine/versions.ts";
 import { readKeys } from "../../ledger/keys.ts";
 import { installRuntime } from "../../worker/worker.ts";
 import { council as run } from "../support/command.ts";
@@ -14,7 +13,7 @@ import { docx } from "../support/documents.ts";
 import { scratchFolder } from "../support/files.ts";
 import { haystack } from "../support/haystack.ts";
 import { gate } from "../support/model-server.ts";
-import { expectOpensWhole, finish, released, unpacked } from "../support/released.ts";
+import { expectOpensWhole, finish, released, RELEASES, unpacked } from "../support/released.ts";
 import { PRICE, useService } from "../support/service.ts";
 
 const on = (kind, fields) => (call, reply) => call.kind === kind && reply.answer(fields);
@@ -69,9 +68,9 @@ const maker =
 
 test.runIf(maker)("the files are made", async () => {
   const { convene, temporal, settings, variables } = maker;
-  mkdirSync(released("", FORMATS.length));
+  mkdirSync(released("", process.env.MAKE_RELEASED));
   const keep = (name, bytes) =>
-    writeFileSync(released(`${name}.gz`, FORMATS.length), gzipSync(bytes, { level: 9 }));
+    writeFileSync(released(`${name}.gz`, process.env.MAKE_RELEASED), gzipSync(bytes, { level: 9 }));
   const [heads, histories] = [{}, {}];
   for (const [name, [fields, script]] of Object.entries(CASES)) {
     const held = gate();
@@ -107,28 +106,35 @@ test.runIf(maker)("the files are made", async () => {
   keep("histories.json", JSON.stringify(histories));
 });
 
-test("the history of each protocol and each resting state replays", async () => {
-  installRuntime({ error() {} });
-  const workflowBundle = { codePath: createRequire(import.meta.url).resolve("#workflow-bundle") };
-  const histories = Object.entries(JSON.parse(unpacked("histories.json"))).map(
-    ([workflowId, history]) => ({ workflowId, history }),
-  );
-  const results = {};
-  for await (const { workflowId, error } of Worker.runReplayHistories(
-    { workflowBundle },
-    histories,
-  ))
-    results[workflowId] = error?.message ?? "replays";
-  expect(results).toEqual(Object.fromEntries(Object.keys(CASES).map((name) => [name, "replays"])));
-});
+test.each(RELEASES)(
+  "release %s: the history of each protocol and each resting state replays",
+  async (release) => {
+    installRuntime({ error() {} });
+    const workflowBundle = { codePath: createRequire(import.meta.url).resolve("#workflow-bundle") };
+    const histories = Object.entries(JSON.parse(unpacked("histories.json", release))).map(
+      ([workflowId, history]) => ({ workflowId, history }),
+    );
+    const results = {};
+    for await (const { workflowId, error } of Worker.runReplayHistories(
+      { workflowBundle },
+      histories,
+    ))
+      results[workflowId] = error?.message ?? "replays";
+    expect(results).toEqual(
+      Object.fromEntries(Object.keys(CASES).map((name) => [name, "replays"])),
+    );
+  },
+);
 
-test("the store opens whole, and each of its councils goes on with nothing paid twice", () =>
-  expectOpensWhole());
+test.each(RELEASES)(
+  "release %s: the store opens whole, and each of its councils goes on with nothing paid twice",
+  (release) => expectOpensWhole({ release }),
+);
 
-test("the bundle is sound", async () => {
+test.each(RELEASES)("release %s: the bundle is sound", async (release) => {
   const file = join(scratchFolder(), "council.car");
-  writeFileSync(file, unpacked("council.car"));
-  const { did, heads } = JSON.parse(unpacked("heads.json"));
+  writeFileSync(file, unpacked("council.car", release));
+  const { did, heads } = JSON.parse(unpacked("heads.json", release));
   const { code } = await run([
     "verify",
     file,

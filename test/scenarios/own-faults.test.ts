@@ -62,7 +62,14 @@ test.each([
       next: [{ path: `/v1/councils/${council.id}/resume`, body: {} }],
       rounds: [{ submissions: { length: 3 } }],
     });
+    expect(await council.get("/report")).toContain("The targets are undefined");
+    expect((await council.post("/resume")).body).toMatchObject({
+      status: 409,
+      detail: expect.stringContaining("The targets are undefined"),
+    });
+    expect(await council.get("/verify")).toMatchObject({ verdict: "intact", findings: [] });
     mend();
+    expect((await council.get("/verify")).verdict).toBe("sound");
     await council.post("/resume");
     await expectWhole(council);
   },
@@ -75,6 +82,44 @@ test("an error that passes stops nothing", async () => {
   });
   await expectWhole(await convene());
   expect(errors).toBeLessThan(0);
+});
+
+test("errors with a call between each two are not one that lasts", async () => {
+  const journalled = ledger.journalled.bind(ledger);
+  let isDue = false;
+  const spy = vi.spyOn(ledger, "journalled").mockImplementation((id) => {
+    if (!isDue) return journalled(id);
+    isDue = false;
+    return Promise.reject(new Error("Once"));
+  });
+  onTestFinished(() => spy.mockRestore());
+  const council = await convene({}, (call, reply) => {
+    if (call.kind !== "synthesis" || call.try > 6) return;
+    isDue = true;
+    reply.send(503, {});
+  });
+  expect(await council.rest()).toMatchObject({ status: "complete", spend: { model_calls: 13 } });
+});
+
+test("the stall of a worker that is gone ends with the next call", async () => {
+  const [held, second] = [gate(), gate()];
+  const council = await convene({}, (call, reply) =>
+    call.kind === "synthesis"
+      ? held.opened.then(() => (call.try === 1 ? reply.say("No.") : second.opened))
+      : undefined,
+  );
+  await expect.poll(() => council.of("synthesis").length).toBe(1);
+  await db
+    .updateTable("councils")
+    .set({ stall: "Another worker's.", stalled_at: 1 })
+    .where("id", "=", council.id)
+    .execute();
+  expect((await council.get()).notices).toEqual(["Another worker's."]);
+  held.open();
+  await expect.poll(() => council.of("synthesis").length).toBe(2);
+  expect((await council.get()).notices).toEqual([]);
+  second.open();
+  await council.rest();
 });
 
 test("an error in one turn blocks the council, and the replies in flight land", async () => {
@@ -200,6 +245,12 @@ test("a council that is past blocking can be purged", async () => {
   await refusing("insert on revisions", council);
   held.open();
   await expect.poll(async () => (await council.get()).stall).toBeDefined();
+  // As a worker that died would leave them.
+  await db
+    .updateTable("calls")
+    .set({ lease_until: 1 })
+    .where("council_id", "=", council.id)
+    .execute();
   await purgeCouncil(ledger.engine, council.id);
   expect((await council.send("GET", "")).status).toBe(404);
 });

@@ -191,6 +191,38 @@ export const NEWER = [
     ["receipt_missing"],
     forged({ manifest: newer("manifest"), root: (root) => root.receipts.pop() }),
   ],
+  [
+    "newer-bundle-by-a-stranger",
+    ["receipt_untrusted"],
+    (bundle) => forge(bundle, stranger(), { root: newer("bundle") }),
+  ],
+  [
+    "newer-receipt-beside-a-stranger",
+    ["receipt_untrusted"],
+    (bundle) =>
+      forge(bundle, stranger(), {
+        root: ({ receipts }, { put }) => receipts.push(put({ format: "council-receipt/99" })),
+      }),
+  ],
+  [
+    "newer-head-in-a-raw-block",
+    ["block_schema"],
+    forged({
+      root: (root, { text }) =>
+        void (root.head = text(dagCbor.encode({ format: "council-manifest/99" }))),
+    }),
+  ],
+  [
+    "newer-bundle-not-canonical",
+    ["block_form"],
+    forged({
+      root: (root) =>
+        Buffer.concat([
+          Buffer.from([0xa2]),
+          ...["format", `${root.format}9`, "a", 1].map(dagCbor.encode),
+        ]),
+    }),
+  ],
   ["newer-bundle-altered", ["block_hash"], (...given) => flipByte(newerBundle(...given))],
 ];
 

@@ -33,7 +33,9 @@ function workflowsOn(dependencies, around) {
       const { turns } = await activity(id, () => advanceCouncil(dependencies, id));
       if (turns.length === 0) return;
       await Promise.all(
-        turns.map((turn) => activity(id, () => takeTurn(dependencies, id, turn, stopping))),
+        turns.map((turn) =>
+          activity(id, (onCall) => takeTurn(dependencies, id, turn, stopping, onCall)),
+        ),
       );
     }
   }

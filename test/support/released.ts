@@ -1,5 +1,5 @@
 // What a release leaves with its users. Every later release must open it, so after a release it is never made again.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
@@ -7,10 +7,13 @@ import { expect, onTestFinished } from "vitest";
 import { deployment, sharedTemporal } from "./deployment.ts";
 import { startModelServer } from "./model-server.ts";
 
-export const released = (name, format = 1) =>
-  fileURLToPath(new URL(`../released/${format}/${name}`, import.meta.url));
+export const released = (name, release = 1) =>
+  fileURLToPath(new URL(`../released/${release}/${name}`, import.meta.url));
 
-export const unpacked = (name) => gunzipSync(readFileSync(released(`${name}.gz`)));
+export const unpacked = (name, release) =>
+  gunzipSync(readFileSync(released(`${name}.gz`, release)));
+
+export const RELEASES = readdirSync(released("..")).filter((name) => /^\d+$/.test(name));
 
 /** Does what the council's `next` says until it is complete. */
 export async function finish(council) {
@@ -24,15 +27,15 @@ export async function finish(council) {
 }
 
 /** With no database in `env`, the released file itself is opened. `main` is another build's command. */
-export async function expectOpensWhole(env, main, beforeFinishing) {
+export async function expectOpensWhole({ release, env, main, beforeFinishing }) {
   const models = await startModelServer();
   onTestFinished(models.close);
   const deployed = deployment(models, { ...sharedTemporal(), ...env }, main);
   const { start, command, handle, dataDir } = deployed;
-  writeFileSync(join(dataDir, "ledger.db"), unpacked("ledger.db"));
+  writeFileSync(join(dataDir, "ledger.db"), unpacked("ledger.db", release));
   if (env?.COUNCIL_DATABASE_URL)
     expect((await command("restore", join(dataDir, "ledger.db"))).code).toBe(0);
-  const { did, heads } = JSON.parse(unpacked("heads.json"));
+  const { did, heads } = JSON.parse(unpacked("heads.json", release));
   await command("keys");
   const keyFile = join(dataDir, "signing-key.pem");
   writeFileSync(keyFile, `Retired: ${did}\n${readFileSync(keyFile, "utf8")}`);

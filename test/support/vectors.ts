@@ -60,6 +60,8 @@ export async function makeVectors({ convene, settings }) {
     expecting(file, findings.length > 0 ? "faulty" : "intact", findings);
   }
 
+  expecting("newer-bundle.car", "faulty", ["wrong_head"], { head: head.parent_manifest_id });
+
   const newer = rotateKeys(settings.keyFile).did;
   await stopped.post("/archive");
   await save("rotated.car", stopped);

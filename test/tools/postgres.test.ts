@@ -3,7 +3,7 @@ import { Batch } from "../../ledger/blocks.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import { gate } from "../support/model-server.ts";
 import { usePostgres } from "../support/postgres.ts";
-import { expectOpensWhole } from "../support/released.ts";
+import { expectOpensWhole, RELEASES } from "../support/released.ts";
 import { storeSuite } from "../support/store-suite.ts";
 
 const postgres = await usePostgres();
@@ -30,6 +30,9 @@ test("two councils that deadlock over the same new blocks are both stored", asyn
   expect(runs).toBe(3);
 });
 
-test("a released store, restored into PostgreSQL, opens whole and its councils go on", async () => {
-  await expectOpensWhole({ COUNCIL_DATABASE_URL: await postgres.database() });
-});
+test.each(RELEASES)(
+  "the store of release %s, restored into PostgreSQL, opens whole and its councils go on",
+  async (release) => {
+    await expectOpensWhole({ release, env: { COUNCIL_DATABASE_URL: await postgres.database() } });
+  },
+);
