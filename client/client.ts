@@ -1,4 +1,4 @@
-import { follow } from "./events.ts";
+import { follow, type EventOptions } from "./events.ts";
 import { resolvePrefix } from "./prefix.ts";
 import {
   Transport,
@@ -73,11 +73,8 @@ export class CouncilClient {
   }
 
   /** Connects again when it is cut off, and ends once the council is complete or archived. */
-  events(
-    id: string,
-    { after = 0, signal }: CallOptions & { after?: number } = {},
-  ): AsyncGenerator<api.CouncilEvent> {
-    return follow(this.#http, pathOf(id, "events"), after, signal);
+  events(id: string, options: EventOptions = {}): AsyncGenerator<api.CouncilEvent> {
+    return follow(this.#http, pathOf(id, "events"), options);
   }
 
   edit(id: string, request: api.EditRequest, options?: UploadOptions): Promise<api.Manifest> {

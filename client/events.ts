@@ -1,21 +1,30 @@
 // Server-sent events over fetch, since EventSource cannot send an API key.
 import { createParser } from "eventsource-parser";
-import { sleep, type Transport } from "./transport.ts";
-import type { CouncilEvent } from "./types.ts";
+import { sleep, type CallOptions, type Transport } from "./transport.ts";
+import type { CouncilEvent, Stall } from "./types.ts";
 
 /** The service sends something every 15 s, so a longer silence is a dead connection. */
 const SILENCE_MS = 45_000;
 
 const TYPES = ["revision", "seat", "spend", "stall"];
 
+type WireEvent = CouncilEvent | { type: "stall"; data: { stall: Stall } };
+
+export interface EventOptions extends CallOptions {
+  /** The last revision that you have. */
+  after?: number;
+  /** Told when a stall begins, and with null when it ends. A revision ends it too. */
+  onStall?: (stall: Stall) => void;
+}
+
 /** Ends, and does not throw, when the connection does. */
-async function* eventsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<CouncilEvent> {
+async function* eventsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<WireEvent> {
   const [reader, decoder] = [body.getReader(), new TextDecoder()];
   const hangUp = (): Promise<void> => reader.cancel().catch(() => undefined);
-  const parsed: CouncilEvent[] = [];
+  const parsed: WireEvent[] = [];
   const parser = createParser({
     onEvent({ event: type = "", data }) {
-      if (TYPES.includes(type)) parsed.push({ type, data: JSON.parse(data) } as CouncilEvent);
+      if (TYPES.includes(type)) parsed.push({ type, data: JSON.parse(data) } as WireEvent);
     },
   });
   try {
@@ -35,14 +44,14 @@ async function* eventsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<Counc
 export async function* follow(
   transport: Transport,
   path: string,
-  from: number,
-  signal?: AbortSignal,
+  { after: from = 0, signal, onStall }: EventOptions,
 ): AsyncGenerator<CouncilEvent> {
   for (let after = from; ; await sleep(500, signal)) {
     const { status, body } = await transport.open(path, { query: { after }, signal });
     if (status === 204 || !body) return;
     for await (const event of eventsIn(body)) {
-      yield event;
+      if (event.type === "stall") onStall?.(event.data.stall);
+      else yield event;
       if (event.type !== "revision") continue;
       if (event.data.status === "complete" || event.data.archived) return;
       after = event.data.revision;

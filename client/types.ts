@@ -18,6 +18,7 @@ export type Budget = z.input<typeof requests.budgetRequest>;
 
 export type Manifest = views.ManifestView;
 export type Listed = z.infer<typeof views.listedView>;
+export type Stall = views.StallEvent["stall"];
 export type Spend = Manifest["spend"];
 export type Submission = z.infer<typeof views.submissionView>;
 export type Approval = Manifest["approvals"][number];
@@ -50,8 +51,7 @@ export interface ListQuery {
 export type CouncilEvent =
   | { type: "revision"; data: Manifest }
   | { type: "seat"; data: views.SeatEvent }
-  | { type: "spend"; data: Spend }
-  | { type: "stall"; data: views.StallEvent };
+  | { type: "spend"; data: Spend };
 
 /** A file to upload. An item of the request labels it by its name. */
 export interface Upload {

@@ -1,10 +1,10 @@
 // Takes a council from a command to its next rest, and says how it ended.
 import { isFetched } from "../../activities/local/start.ts";
-import { liveOf, withEvent } from "../../client/shown/live.ts";
+import { liveOf, stalled, withEvent } from "../../client/shown/live.ts";
 import { needOf } from "../../client/shown/needs.ts";
 import { isSame, shortId } from "../../client/shown/words.ts";
 import { CouncilError, hasCode, sleep } from "../../client/transport.ts";
-import type { Manifest } from "../../client/types.ts";
+import type { Manifest, Stall } from "../../client/types.ts";
 import { Failure } from "../../core/base/failure.ts";
 import { rehearsalNotes } from "../../core/wording/phrases.ts";
 import { withConnection, type Connection } from "../connection.ts";
@@ -37,7 +37,12 @@ async function toRest(
     while (live.head.status === "in_progress" && !signal.aborted) {
       await connection
         .use(async (client) => {
-          for await (const event of client.events(id, { after: live.head.revision, signal })) {
+          const onStall = (stall: Stall): void => void (live = stalled(live, stall));
+          for await (const event of client.events(id, {
+            after: live.head.revision,
+            signal,
+            onStall,
+          })) {
             [live, lostAt] = [withEvent(live, event), Infinity];
             if (live.head.status !== "in_progress") return;
           }

@@ -1,6 +1,6 @@
 // A council as it moves: its head, with what its events have told since.
 import { capitalised } from "../../core/base/text.ts";
-import type { CouncilEvent, Manifest, SeatEvent, Spend, Submission } from "../types.ts";
+import type { CouncilEvent, Manifest, SeatEvent, Spend, Stall, Submission } from "../types.ts";
 import { withStall } from "./stall.ts";
 import { inWords, roundName } from "./words.ts";
 
@@ -13,9 +13,13 @@ export interface Live {
 
 export const liveOf = (head: Manifest): Live => ({ head, spend: head.spend, turns: [] });
 
+export const stalled = (live: Live, stall: Stall): Live => ({
+  ...live,
+  head: withStall(live.head, stall),
+});
+
 export function withEvent(live: Live, { type, data }: CouncilEvent): Live {
   if (type === "spend") return { ...live, spend: data };
-  if (type === "stall") return { ...live, head: withStall(live.head, data.stall) };
   if (type === "seat") {
     if (data.epoch !== live.head.epoch) return live;
     return { ...live, turns: [...live.turns.filter(({ turn }) => turn !== data.turn), data] };

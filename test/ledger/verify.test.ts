@@ -454,7 +454,9 @@ test.each(cases(ORDER))("a record of format 2 is faulty when $what: $finding", (
 test("calls that fit the budget one after another are over it when the sequence has them side by side", async () => {
   const council = await convene(IN_WAVES);
   await council.rest();
-  const edits = inCall("round-2-seat-5", (call) => {
+  // The last of the five critiques, whichever seat's that was.
+  const { turn } = (await council.calls()).find(({ sequence }) => sequence === 10);
+  const edits = inCall(turn, (call) => {
     call.pending = Array.from({ length: call.sequence - 1 }, (_, at) => at + 1);
   });
   await expectFinding((await council.send("GET", "/bundle")).bytes, {

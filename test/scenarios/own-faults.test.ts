@@ -214,10 +214,12 @@ test.each([
     const watching = command(["watch", council.id], { COUNCIL_URL: url });
     const mend = await refusing(statement, council);
     const other = new CouncilClient({ url: (await start("api")).url });
-    const stalls = [];
+    const [stalls, types] = [[], new Set()];
     const following = (async () => {
-      for await (const { type, data } of other.events(council.id))
-        if (type === "stall") stalls.push(data.stall);
+      for await (const { type } of other.events(council.id, {
+        onStall: (stall) => stalls.push(stall),
+      }))
+        types.add(type);
     })();
     held.open();
 
@@ -235,6 +237,7 @@ test.each([
     await mend();
     await expectWhole(council);
     await following;
+    expect(types).not.toContain("stall");
     expect((await watching.ended).code).toBe(0);
   },
 );
