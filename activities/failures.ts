@@ -68,9 +68,11 @@ export async function reportingFailures<T>(
         await sleep(timings.backOffMs * 2 ** (tries - 1), undefined, { signal });
         continue;
       }
-      const mayBlock = tries === TRIES_UNTIL_LASTING && !storeFault(error);
-      if (mayBlock && (await block(dependencies, id, error))) continue;
       const message = `The council cannot go on: ${causeOf(dependencies, error)} All that was paid for is kept, and it goes on by itself once the operator has mended the cause.`;
+      // A stall keeps that promise. Else a commit that has just been mended would first be used to block the council.
+      const mayBlock =
+        tries === TRIES_UNTIL_LASTING && !storeFault(error) && !ledger.stalls.isNoted(id, message);
+      if (mayBlock && (await block(dependencies, id, error))) continue;
       await ledger.stalls.note(id, message, Date.now());
       throw error;
     }

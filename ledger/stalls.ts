@@ -34,6 +34,10 @@ export class Stalls {
     return this.#store(id, stall);
   }
 
+  isNoted(id: string, message: string): boolean {
+    return this.#here.get(id)?.message === message;
+  }
+
   /** Ends a stall that this process noted. Another's ends with the council's next step or call. */
   async clear(id: string): Promise<void> {
     if (this.#here.delete(id)) await this.#store(id, null);

@@ -1,5 +1,6 @@
 // Errors that are Council's own, or its store's, and that last.
 import { expect, onTestFinished, test, vi } from "vitest";
+import { TRIES_UNTIL_LASTING } from "../../activities/failures.ts";
 import { CouncilClient } from "../../client/client.ts";
 import { evidence } from "../../core/protocols/evidence/index.ts";
 import { purgeCouncil } from "../../ledger/purge.ts";
@@ -241,6 +242,31 @@ test.each([
     expect((await watching.ended).code).toBe(0);
   },
 );
+
+test("a stall that is mended just after its last failed try does not block the council", async () => {
+  const held = gate();
+  const council = await convene({}, () => held.opened);
+  const mend = await refusing("insert on revisions", council);
+  held.open();
+  await expect.poll(async () => (await council.get()).stall).toBeDefined();
+
+  // Counted from a stall's being noted, the fourth failure is the one after which a council would be blocked.
+  let failures = -Infinity;
+  const [note, transact] = [ledger.stalls.note.bind(ledger.stalls), ledger.transact.bind(ledger)];
+  const spies = [
+    vi
+      .spyOn(ledger.stalls, "note")
+      .mockImplementation((...given) => ((failures = 0), note(...given))),
+    vi.spyOn(ledger, "transact").mockImplementation((...given) =>
+      transact(...given).catch(async (error) => {
+        if (++failures === TRIES_UNTIL_LASTING) await mend();
+        throw error;
+      }),
+    ),
+  ];
+  onTestFinished(() => spies.forEach((spy) => spy.mockRestore()));
+  await expectWhole(council);
+});
 
 test("a council that is past blocking can be purged", async () => {
   const held = gate();

@@ -43,7 +43,11 @@ export function launch(program, args, env, { cwd = ROOT, input = "" } = {}) {
   return { child, ended, says };
 }
 
-export const run = (script, args, ...rest) => launch(process.execPath, [script, ...args], ...rest);
+/** These processes end before V8's optimising compilers have paid for themselves. */
+const SHORT_LIVED = ["--no-opt", "--liftoff-only"];
+
+export const run = (script, args, ...rest) =>
+  launch(process.execPath, [...SHORT_LIVED, script, ...args], ...rest);
 
 export const council = (...all) => run(MAIN, ...all);
 
