@@ -395,6 +395,8 @@ describe("the extra round", () => {
     expect(head.spend).toMatchObject({ rounds: 3, model_calls: 11 });
     expect(head.ruling.tallies.final).toEqual([{ option: STAY, seats: ["S1", "S2", "S3"] }]);
     for (const { text } of council.of("fact")) expect(text).toContain(OPEN_FACT.fact);
+    const shown = council.of("synthesis")[1].text.split(`Fact: ${OPEN_FACT.fact}\n`).slice(1);
+    expect(shown.map((rest) => rest.split(":")[0])).toEqual(["Finding", "Finding", "Finding"]);
   });
 
   test.each([

@@ -163,7 +163,7 @@ function seatParts(hearing: Hearing, persona: Persona, name: string, digest: boo
     }),
     ...hearing.facts.flatMap(({ fact, findings }) =>
       own(findings).map((one) => {
-        const shown = { Fact: fact, ReplyFinding: one.reply.finding, ...positionShown(one.reply) };
+        const shown = { Fact: fact, Finding: one.reply.finding, ...positionShown(one.reply) };
         return submissionPart(`${name}, on an open fact`, one, shown, digest);
       }),
     ),
