@@ -1,11 +1,11 @@
 // What becomes of an error that is Council's own, or its store's. None is tried again in silence for long.
 import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal } from "../core/base/refusal.ts";
-import { clip, labelOf, oneLine } from "../core/base/text.ts";
+import { labelOf } from "../core/base/text.ts";
 import { blockOnFault } from "../core/engine/advance.ts";
 import { storeFault, type StoreFault } from "../ledger/sql/faults.ts";
 import type { Dependencies } from "./dependencies.ts";
-import { maskLookalikes } from "./models/mask.ts";
+import { maskedLine } from "./models/mask.ts";
 
 /** With the usual back-off, an error has lasted after three and a half seconds. */
 export const TRIES_UNTIL_LASTING = 4;
@@ -20,7 +20,7 @@ export function causeOf({ providers }: Dependencies, error: unknown): string {
   const fault = storeFault(error);
   if (fault) return STORE_FAULTS[fault];
   const said = error instanceof Error ? error.message : String(error);
-  return labelOf(clip(oneLine(maskLookalikes(providers.mask(said))), 400).toWellFormed());
+  return labelOf(maskedLine(providers.mask, said, 400));
 }
 
 export const isGone = (error: unknown): boolean =>

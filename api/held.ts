@@ -27,7 +27,7 @@ export function heldRequestSignal(
  * Browsers and fetch open connections ahead of need. Node takes one that has sent nothing for busy,
  * and a closing server would wait a minute for it.
  */
-export function closeIdleSockets(server: Server, closing: AbortSignal): void {
+export function closeUnusedSockets(server: Server, closing: AbortSignal): void {
   const open = new Set<Socket>();
   server.on("connection", (socket: Socket) => {
     if (closing.aborted) return void socket.destroy();

@@ -6,7 +6,7 @@ import type { z } from "zod";
 import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/base/refusal.ts";
 import type { App, Context } from "./context.ts";
 import { guard } from "./guard.ts";
-import { closeIdleSockets } from "./held.ts";
+import { closeUnusedSockets } from "./held.ts";
 import { MOST_BODY_BYTES, readForm } from "./intake/multipart.ts";
 import { sendProblem } from "./problems.ts";
 import { draftRoutes } from "./routes/drafts.ts";
@@ -76,7 +76,7 @@ export async function buildServer(
   });
   const closing = new AbortController();
   app.addHook("preClose", () => Promise.resolve(closing.abort()));
-  closeIdleSockets(app.server, closing.signal);
+  closeUnusedSockets(app.server, closing.signal);
   app.decorate("site", { publicUrl: given.publicUrl, ceiling: given.ceiling });
   app.addHook("onRequest", async (request, reply) => {
     const { id = "" } = request.params as { id?: string };

@@ -6,7 +6,7 @@ import {
   LONGEST,
   pieces,
   placeOf,
-  refuseZipBomb,
+  requireWithinLimit,
   SHORTEST,
   type Extraction,
 } from "./extraction.ts";
@@ -50,7 +50,7 @@ export class Composer {
     const start = this.#bytes + before.length;
     if (this.#parts.push(before, text) > 1000) this.#written.push(this.#parts.splice(0).join(""));
     this.#bytes = start + byteLength(text);
-    refuseZipBomb(this.#bytes);
+    requireWithinLimit(this.#bytes);
     return { start, end: this.#bytes };
   }
 

@@ -37,7 +37,7 @@ export const placeOf = (unit: string, first: number, last: number): string =>
 export const leftOut = (count: number, noun: string): string[] =>
   count > 0 ? [`Not read: ${plural(count, noun)}.`] : [];
 
-export function refuseZipBomb(size: number): void {
+export function requireWithinLimit(size: number): void {
   if (size > MOST_PACK_BYTES)
     throw new OverLimit("swells past the limit of 100 MB when it is read");
 }

@@ -3,7 +3,7 @@ import { isTag, isText, type ChildNode, type Document, type Element } from "domh
 import { DomUtils, parseDocument } from "htmlparser2";
 import { oneLine } from "../core/base/text.ts";
 import { Composer, type Place, type Row } from "./composer.ts";
-import { leftOut, refuseZipBomb, type Extraction } from "./extraction.ts";
+import { leftOut, requireWithinLimit, type Extraction } from "./extraction.ts";
 import { composeGrid } from "./grid.ts";
 import { numeral } from "./numerals.ts";
 
@@ -52,7 +52,7 @@ function rowsOf(table: Element, unit: string): Row[] {
       while (grid[at]?.[column] !== undefined) column++;
       const [words, across] = [wordsOf(cell), spanOf(cell.attribs.colspan)];
       const last = Math.min(at + spanOf(cell.attribs.rowspan), rows.length);
-      refuseZipBomb((size += (last - at) * (words.length + across * 8)));
+      requireWithinLimit((size += (last - at) * (words.length + across * 8)));
       for (let below = at; below < last; below++) {
         const cells = (grid[below] ??= []);
         for (let right = 0; right < across; right++) cells[column + right] = right > 0 ? "" : words;

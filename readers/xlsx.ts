@@ -4,7 +4,7 @@ import { Parser } from "htmlparser2";
 import { format, getFormatDateInfo, getFormatFromId, isDateFormat } from "numfmt";
 import { plural } from "../core/base/text.ts";
 import { Composer, type Row } from "./composer.ts";
-import { leftOut, refuseZipBomb, type Extraction } from "./extraction.ts";
+import { leftOut, requireWithinLimit, type Extraction } from "./extraction.ts";
 import { composeGrid } from "./grid.ts";
 import { countParts, type Parts } from "./zip.ts";
 
@@ -132,7 +132,7 @@ function sheetOf(parts: Parts, book: Workbook, path: string): { rows: Row[]; unc
     } else if (element === "row") {
       const number = Number(attributes.r) || (rows.at(-1)?.place[1] ?? 0) + 1;
       rows.push({ cells, place: ["row", number] });
-      refuseZipBomb((size += cells.length));
+      requireWithinLimit((size += cells.length));
       cells = [];
     } else if (element === "mergeCell") merged.push(attributes.ref ?? "");
   });
@@ -142,7 +142,7 @@ function sheetOf(parts: Parts, book: Workbook, path: string): { rows: Row[]; unc
     const [first = 0, last = 0] = (range.match(/\d+/g) ?? []).map(Number);
     const cell = byNumber.get(first)?.[columnOf(range)];
     for (let number = first + 1; cell && number <= last; number++) {
-      refuseZipBomb((size += cell.length));
+      requireWithinLimit((size += cell.length));
       const below = byNumber.get(number);
       if (below?.some(Boolean)) below[columnOf(range)] ||= cell;
     }

@@ -1,6 +1,6 @@
 // Word and Excel files are ZIP archives of XML.
 import { Unzip, UnzipInflate, unzipSync } from "fflate";
-import { refuseZipBomb, Unreadable } from "./extraction.ts";
+import { requireWithinLimit, Unreadable } from "./extraction.ts";
 
 /** Deflate packs at most about a thousand to one, so this much can swell only a little past the limit. */
 const STEP_BYTES = 16_384;
@@ -29,7 +29,7 @@ export function unpack(archive: Uint8Array): Parts {
     entry.ondata = (error, chunk, last) => {
       if (error) throw error;
       chunks.push(chunk);
-      refuseZipBomb((size += chunk.length));
+      requireWithinLimit((size += chunk.length));
       if (last) parts.set(entry.name, Buffer.concat(chunks));
     };
     entry.start();

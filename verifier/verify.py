@@ -466,6 +466,17 @@ def receipt_fault(receipt: Map, council_id: str) -> str | None:
     return None
 
 
+def check_signature(receipt: Map, council_id: str, keys: list[str], report: Report) -> bool:
+    """Check what needs no manifest. Return False if the receipt is bad."""
+    where = f"the receipt for revision {receipt['revision']}"
+    if fault := receipt_fault(receipt, council_id):
+        report.add("receipt_bad", f"{where} {fault}")
+        return False
+    if keys and receipt["key"] not in keys:
+        report.add("receipt_untrusted", f"{where} was made by {receipt['key']}")
+    return True
+
+
 def check_receipts(
     receipts: list[Map], chain: list[Revision], keys: list[str], report: Report
 ) -> list[str]:
@@ -473,27 +484,14 @@ def check_receipts(
     pairs = {(revision.number, revision.cid) for revision in chain}
     signers = set()
     for receipt in receipts:
-        where, key = f"the receipt for revision {receipt['revision']}", receipt["key"]
-        if fault := receipt_fault(receipt, chain[0].council_id):
-            report.add("receipt_bad", f"{where} {fault}")
+        if not check_signature(receipt, chain[0].council_id, keys, report):
             continue
-        signers.add(key)
-        if keys and key not in keys:
-            report.add("receipt_untrusted", f"{where} was made by {key}")
+        signers.add(receipt["key"])
         cid = receipt["manifest_id"].cid
         if (receipt["revision"], cid) not in pairs:
+            where = f"the receipt for revision {receipt['revision']}"
             report.add("chain_forked", f"{where} names {cid_text(cid)}, and the chain does not")
     return sorted(signers)
-
-
-def check_signatures(receipts: list[Map], keys: list[str], report: Report) -> None:
-    """Check as much of the receipts as can be told with no manifest read."""
-    for receipt in receipts:
-        where = f"the receipt for revision {receipt['revision']}"
-        if fault := receipt_fault(receipt, receipt["council_id"]):
-            report.add("receipt_bad", f"{where} {fault}")
-        elif keys and receipt["key"] not in keys:
-            report.add("receipt_untrusted", f"{where} was made by {receipt['key']}")
 
 
 def check_named(receipts: list[Map], manifests: list[bytes], report: Report) -> None:
@@ -555,7 +553,8 @@ def check_content(
     if report.findings:
         return
     if name or not whole:
-        check_signatures(list(receipts.values()), keys, report)
+        for receipt in receipts.values():
+            check_signature(receipt, receipt["council_id"], keys, report)
         check_named(list(receipts.values()), [] if unread else [root["head"].cid], report)
         return check_head(root["head"].cid, head, report)
     chain = load_chain(root["head"], blocks, report)

@@ -1,5 +1,5 @@
 // From what came back over HTTP to the call's outcome and charge.
-import { clip, oneLine } from "../../core/base/text.ts";
+import { clip } from "../../core/base/text.ts";
 import { atReservation, chargeFor, wasCut, type Charge } from "../../core/engine/turn/charge.ts";
 import { judge, withoutReasoning, type Judgement } from "../../core/engine/turn/judge.ts";
 import type { ModelRequest } from "../../core/engine/turn/request.ts";
@@ -8,7 +8,7 @@ import { NOTHING } from "../../core/record/models.ts";
 import type { Exchange } from "./client.ts";
 import { readCompletion, type Completion } from "./completion.ts";
 import { faultOf, type Fault } from "./faults.ts";
-import { maskLookalikes, type Mask } from "./mask.ts";
+import { maskedLine, type Mask } from "./mask.ts";
 
 export interface Ended extends Ending {
   /** Set when the reply passed the hard checks. */
@@ -32,9 +32,7 @@ export interface CallContext {
   mask: Mask;
 }
 
-/** A provider's words, fit to store and to show. Masked before they are cut, so no half key is left. */
-const quoted = ({ mask }: CallContext, words: string): string =>
-  clip(oneLine(maskLookalikes(mask(words))), 600).toWellFormed();
+const quoted = ({ mask }: CallContext, words: string): string => maskedLine(mask, words, 600);
 
 /** JSON may spell any character as an escape, which would hide a key from the mask. */
 const plainAscii = (text: string): string =>

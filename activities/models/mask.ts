@@ -1,3 +1,5 @@
+import { clip, oneLine } from "../../core/base/text.ts";
+
 export type Mask = (text: string) => string;
 
 /** A shorter key is a placeholder such as "ollama", and masking it would mangle ordinary words. */
@@ -15,3 +17,7 @@ export function maskFor(keys: (string | null)[]): Mask {
 /** Also hides what only looks like a key, or like a piece of one. Too eager for a model's reply. */
 export const maskLookalikes: Mask = (text) =>
   text.replace(/\b(sk-|gsk_|AIza|xai-)[\w*.-]{8,}|(?<=Bearer )[\w*.~+/=-]{12,}/g, "[key]");
+
+/** One line of another's words, fit to store and to show. Masked before they are cut, so no half key is left. */
+export const maskedLine = (mask: Mask, words: string, length: number): string =>
+  clip(oneLine(maskLookalikes(mask(words))), length).toWellFormed();

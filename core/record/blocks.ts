@@ -82,11 +82,13 @@ const callBlock = callFactsSchema.extend({
   submission: link.nullable(),
 });
 
+const asciiWord = z.string().regex(/^\w[\w-]{0,63}$/, "must be an ASCII word");
+
 const manifestBlock = z.strictObject({
   format: z.literal("council-manifest/2"),
   // It goes into the commands that a report suggests.
-  council_id: z.string().regex(/^\w[\w-]{0,63}$/, "must be an ASCII word"),
-  workspace: z.string().regex(/^\w[\w-]{0,63}$/, "must be an ASCII word"),
+  council_id: asciiWord,
+  workspace: asciiWord,
   revision: z.int().positive(),
   status: statusSchema,
   created_at: whole,

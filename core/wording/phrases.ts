@@ -1,3 +1,4 @@
+// Phrases that the reports, the terminal and the web app must put alike.
 import { REHEARSAL } from "../record/rehearsal.ts";
 
 export const REHEARSAL_NOTE =

@@ -41,20 +41,23 @@ const untrustedKeys = (good: Receipt[], trusted: string[]): Finding[] =>
       ),
     );
 
-/** As much of `checkReceipts` as can be told with no manifest read. */
-export const checkSignatures = (
-  head: string,
-  receipts: Receipt[],
-  trusted: string[],
-): Finding[] => [
-  ...receipts.filter((one) => !isGenuine(one)).map(badReceipt),
-  ...untrustedKeys(receipts.filter(isGenuine), trusted),
-  ...foundIf(
-    !receipts.some(({ manifest_id }) => manifest_id === head),
-    "receipt_missing",
-    "The head has no receipt.",
-  ),
+const signatureFindings = (all: Receipt[], good: Set<Receipt>, trusted: string[]): Finding[] => [
+  ...all.filter((one) => !good.has(one)).map(badReceipt),
+  ...untrustedKeys([...good], trusted),
 ];
+
+/** As much of `checkReceipts` as can be told with no manifest read. */
+export function checkSignatures(head: string, receipts: Receipt[], trusted: string[]): Finding[] {
+  const good = new Set(receipts.filter(isGenuine));
+  return [
+    ...signatureFindings(receipts, good, trusted),
+    ...foundIf(
+      !receipts.some(({ manifest_id }) => manifest_id === head),
+      "receipt_missing",
+      "The head has no receipt.",
+    ),
+  ];
+}
 
 export function checkReceipts(
   chain: Manifest[],
@@ -70,8 +73,7 @@ export function checkReceipts(
   );
   const early = forks.length === 0 && firstOutOfOrder(receipts);
   return [
-    ...receipts.filter((one) => !good.has(one)).map(badReceipt),
-    ...untrustedKeys([...good], trusted),
+    ...signatureFindings(receipts, good, trusted),
     ...forks.map(({ revision, manifest_id }) =>
       found(
         "chain_forked",
