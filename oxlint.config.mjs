@@ -20,6 +20,7 @@ const FOLDERS = {
 const CORE = [
   "base",
   "evidence",
+  "claims",
   "record",
   "wording",
   "protocols",

@@ -1,6 +1,7 @@
 // One call: reserve, send, settle. A worker that dies after the reservation and before the
 // settlement leaves a call that is charged in full and tried again.
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Step } from "../core/engine/replay.ts";
 import { atReservation } from "../core/engine/turn/charge.ts";
 import { overBudget, usedBefore, type Try } from "../core/engine/turn/next-try.ts";
 import { stepDown } from "../core/engine/turn/tries.ts";
@@ -11,6 +12,7 @@ import {
   type RoundHeading,
 } from "../core/record/call.ts";
 import type { Manifest, State } from "../core/record/council.ts";
+import type { PinnedModel } from "../core/record/models.ts";
 import { UnstorableValue } from "../ledger/blocks.ts";
 import type { Settlement } from "../ledger/journal.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -26,6 +28,10 @@ export interface Planned extends Try {
   head: Manifest;
   round: RoundHeading | null;
 }
+
+/** A check is not left to chance, if its model is known to take a temperature. */
+const temperatureFor = ({ role }: Step, { temperature }: PinnedModel): number | null =>
+  role === "checker" && temperature !== null ? 0 : temperature;
 
 function factsOf(
   { council, calls }: State<Manifest>,
@@ -57,7 +63,11 @@ function factsOf(
     seat: step.seat,
     round,
     model: model.name,
-    settings: { ...dialect, output_cap: request.outputCap, temperature: model.temperature },
+    settings: {
+      ...dialect,
+      output_cap: request.outputCap,
+      temperature: temperatureFor(step, model),
+    },
     look_ups: request.retrieval?.fresh ?? [],
     shown: request.retrieval?.shown ?? [],
     reserved: request.reserved,
@@ -91,7 +101,7 @@ function reserve(
     return {
       facts,
       request,
-      usedMs: usedBefore(state, planned, now).elapsed_ms,
+      usedMs: usedBefore(state, planned, now).elapsed_ms + (planned.aside?.time_ms ?? 0),
       limitMs: head.budget.elapsed_ms,
     };
   });

@@ -18,7 +18,7 @@ const LOOK_AGAIN_MS = 1000;
 export interface Reservation {
   facts: CallFacts;
   request: ModelRequest;
-  /** The council's time at work when the call began, and its limit then. */
+  /** The council's time at work when the call began, with any that the call must leave; and its limit then. */
   usedMs: number;
   limitMs: number;
 }

@@ -1,8 +1,16 @@
 // A council's events, made from the ledger alone, so that any API process can give them.
-import type { SeatEvent, StallEvent } from "../core/contract/responses.ts";
+import { markerOf, unchecked } from "../core/claims/marks.ts";
+import type { CheckEvent, SeatEvent, StallEvent } from "../core/contract/responses.ts";
 import { inApiUnits } from "../core/record/budget.ts";
-import { acceptedCalls, callsOfTurn, isOpen, type Call } from "../core/record/call.ts";
+import {
+  acceptedCalls,
+  callsOfTurn,
+  isOpen,
+  type Call,
+  type Submission,
+} from "../core/record/call.ts";
 import type { Manifest } from "../core/record/council.ts";
+import { marksOf, NOT_YET } from "../core/record/marks.ts";
 import { spendOf } from "../core/record/spend.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { viewStall, viewSubmission } from "./views.ts";
@@ -12,8 +20,33 @@ const PAGE = 50;
 export type Event =
   | { type: "revision"; data: Manifest }
   | { type: "seat"; data: SeatEvent }
+  | { type: "check"; data: CheckEvent }
   | { type: "stall"; data: StallEvent }
   | { type: "spend"; data: ReturnType<typeof inApiUnits<"spend">> };
+
+const withCodeMarks = (submission: Submission): Submission =>
+  markerOf(marksOf(submission), unchecked(NOT_YET))(submission);
+
+const checkEvent = ({
+  epoch,
+  turn,
+  try: number,
+  model,
+  outcome,
+  problems,
+  submission,
+}: Call): Event => ({
+  type: "check",
+  data: {
+    epoch,
+    turn,
+    try: number,
+    model,
+    outcome,
+    problems,
+    marks: submission ? marksOf(submission) : [],
+  },
+});
 
 function seatEvent(call: Call, calls: Call[]): Event {
   const { epoch, turn, model, round, outcome } = call;
@@ -36,7 +69,9 @@ function seatEvent(call: Call, calls: Call[]): Event {
           state: ended,
           outcome,
           problems: call.problems,
-          submission: accepted?.submission ? viewSubmission(accepted.submission) : null,
+          submission: accepted?.submission
+            ? viewSubmission(withCodeMarks(accepted.submission))
+            : null,
         }),
   };
   return { type: "seat", data };
@@ -61,10 +96,10 @@ export class Feed {
 
   #untold(ids: string[], calls: Call[]): Event[] {
     return calls
-      .filter((call) => ids.includes(call.id))
+      .filter((call) => ids.includes(call.id) && !(call.role === "checker" && isOpen(call)))
       .filter((call) => this.#told.size < this.#told.add(`${call.id} ${isOpen(call)}`).size)
       .toSorted((a, b) => (a.sequence ?? a.started_at) - (b.sequence ?? b.started_at))
-      .map((call) => seatEvent(call, calls));
+      .map((call) => (call.role === "checker" ? checkEvent(call) : seatEvent(call, calls)));
   }
 
   /** All that has happened since it was last asked: each revision after its calls, and then the calls since. */

@@ -13,18 +13,19 @@ import { attemptStamp, noticesOf } from "../core/engine/versions.ts";
 import { readingNotes, type Pack } from "../core/evidence/pack.ts";
 import { inApiUnits, METERS } from "../core/record/budget.ts";
 import type { Submission } from "../core/record/call.ts";
-import { isAtCeiling, type Ceiling } from "../core/record/ceiling.ts";
+import { isAtCeiling, lowered, type Ceiling } from "../core/record/ceiling.ts";
 import * as council from "../core/record/council.ts";
 import type { Models } from "../core/record/models.ts";
+import { asRead } from "../core/reports/as-read.ts";
 import { whyStopped } from "../core/reports/stops.ts";
 
 export function viewModels(models: Models): z.infer<typeof modelsView> {
-  const pinned = models.pinned.map(({ name, provider, model, context_window, price }) => {
+  const pinned = models.pinned.map(({ name, provider, model, context_window, small, price }) => {
     const tiers = price?.map(({ above_tokens, ...rates }) => ({
       above_tokens,
       ...Object.fromEntries(Object.entries(rates).map(([rate, micros]) => [rate, micros / 1e6])),
     }));
-    return { name, provider, model, context_window, price: tiers ?? null };
+    return { name, provider, model, context_window, small, price: tiers ?? null };
   });
   return { ...models, pinned };
 }
@@ -37,7 +38,7 @@ function viewStop(
     return { blocker: { ...manifest.blocker, message: whyStopped(manifest) }, exhaustion: null };
   }
   if (manifest.status !== "exhausted") return { blocker: null, exhaustion: null };
-  const { meter, needed, suggested } = manifest.exhaustion;
+  const { meter, needed, suggested, with_checks } = manifest.exhaustion;
   const { limit, scale } = METERS[meter];
   const most = isAtCeiling(manifest.exhaustion, ceiling) ? ceiling[meter] : undefined;
   const exhaustion = {
@@ -49,6 +50,10 @@ function viewStop(
         : ""),
     needed: needed / scale,
     suggested_budget: inApiUnits(suggested, "limit"),
+    ...(with_checks &&
+      most === undefined && {
+        budget_with_checks: inApiUnits(lowered(with_checks, ceiling), "limit"),
+      }),
     ...(most !== undefined && { ceiling: most / scale }),
   };
   return { blocker: null, exhaustion };
@@ -63,14 +68,16 @@ function viewBrief({ brief, panel }: council.Manifest): ManifestView["brief"] {
 export function viewSubmission(submission: Submission): z.infer<typeof submissionView> {
   const { id, persona_id, model, answered_by, reply, derived, warnings, look_ups, shown } =
     submission;
-  return { id, persona_id, model, answered_by, ...reply, ...derived, warnings, look_ups, shown };
+  const { marks: _onItsGrounds, ...worked } = derived;
+  return { id, persona_id, model, answered_by, ...reply, ...worked, warnings, look_ups, shown };
 }
 
 /** Without the one field that depends on where it is served. */
 export function viewRecord(
-  manifest: council.Manifest,
+  stored: council.Manifest,
   ceiling: Ceiling = {},
 ): Omit<ManifestView, "web_url"> {
+  const manifest = asRead(stored);
   const { panel, setup } = manifest;
   return {
     manifest_id: manifest.manifest_id,
@@ -95,6 +102,8 @@ export function viewRecord(
     notices: noticesOf(manifest),
     attempt: attemptStamp(manifest),
     require_approval: setup.require_approval,
+    effort: setup.effort,
+    use_checker: setup.claims_per_check > 0,
     models: viewModels(manifest.models),
     budget: inApiUnits(manifest.budget, "limit"),
     spend: inApiUnits(manifest.spend, "spend"),

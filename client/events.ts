@@ -1,20 +1,25 @@
 // Server-sent events over fetch, since EventSource cannot send an API key.
 import { createParser } from "eventsource-parser";
 import { sleep, type CallOptions, type Transport } from "./transport.ts";
-import type { CouncilEvent, Stall } from "./types.ts";
+import type { CheckEvent, CouncilEvent, Stall } from "./types.ts";
 
 /** The service sends something every 15 s, so a longer silence is a dead connection. */
 const SILENCE_MS = 45_000;
 
-const TYPES = ["revision", "seat", "spend", "stall"];
+const TYPES = ["revision", "seat", "check", "spend", "stall"];
 
-type WireEvent = CouncilEvent | { type: "stall"; data: { stall: Stall } };
+type WireEvent =
+  | CouncilEvent
+  | { type: "check"; data: CheckEvent }
+  | { type: "stall"; data: { stall: Stall } };
 
 export interface EventOptions extends CallOptions {
   /** The last revision that you have. */
   after?: number;
   /** Told when a stall begins, and with null when it ends. A revision ends it too. */
   onStall?: (stall: Stall) => void;
+  /** Told of each call of the checker, as it ends. */
+  onCheck?: (check: CheckEvent) => void;
 }
 
 /** Ends, and does not throw, when the connection does. */
@@ -44,13 +49,14 @@ async function* eventsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<WireE
 export async function* follow(
   transport: Transport,
   path: string,
-  { after: from = 0, signal, onStall }: EventOptions,
+  { after: from = 0, signal, onStall, onCheck }: EventOptions,
 ): AsyncGenerator<CouncilEvent> {
   for (let after = from; ; await sleep(500, signal)) {
     const { status, body } = await transport.open(path, { query: { after }, signal });
     if (status === 204 || !body) return;
     for await (const event of eventsIn(body)) {
       if (event.type === "stall") onStall?.(event.data.stall);
+      else if (event.type === "check") onCheck?.(event.data);
       else yield event;
       if (event.type !== "revision") continue;
       if (event.data.status === "complete" || event.data.archived) return;

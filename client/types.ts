@@ -7,7 +7,7 @@ import type { Status } from "../core/record/council.ts";
 
 export type { Role, Status };
 export type { Block as ReportBlock } from "../core/wording/document.ts";
-export type { SeatEvent } from "../core/contract/responses.ts";
+export type { CheckEvent, SeatEvent } from "../core/contract/responses.ts";
 
 export type CreateRequest = z.input<typeof requests.createRequest>;
 export type EditRequest = z.input<typeof requests.editRequest>;
@@ -21,6 +21,7 @@ export type Listed = z.infer<typeof views.listedView>;
 export type Stall = views.StallEvent["stall"];
 export type Spend = Manifest["spend"];
 export type Submission = z.infer<typeof views.submissionView>;
+export type Ground = z.infer<typeof views.groundView>;
 export type Approval = Manifest["approvals"][number];
 export type Change = z.infer<typeof views.changesView>["items"][number];
 export type Estimate = z.infer<typeof views.estimateView>;

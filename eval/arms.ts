@@ -3,7 +3,7 @@ import { isSame } from "../client/shown/words.ts";
 import type { CreateRequest } from "../client/types.ts";
 import { Failure } from "../core/base/failure.ts";
 import { PROTOCOLS } from "../core/protocols/index.ts";
-import { majority, MOST_ASKINGS } from "../core/protocols/majority.ts";
+import { MOST_ASKINGS } from "../core/protocols/majority.ts";
 import type { Case } from "./cases.ts";
 
 export interface Arm {
@@ -18,13 +18,15 @@ export const ONE_CALL: Arm = {
   panel: { size: 1 },
 };
 
+export const CHECKS: Arm = { name: "the checks", protocol: "claim", panel: {} };
+
 export function majorityOf(calls: number): Arm {
   const size = Math.min(Math.round(calls), MOST_ASKINGS);
   if (size <= 1) return ONE_CALL;
   return { ...ONE_CALL, name: `majority of ${size}`, panel: { size } };
 }
 
-const COUNCILS = PROTOCOLS.filter((one) => one !== majority).map(({ name }) => name);
+const COUNCILS = PROTOCOLS.filter(({ isBaseline }) => !isBaseline).map(({ name }) => name);
 
 /** `panels` has the settings that were given for each protocol. */
 export function councilArms(named: string[], panels: Map<string, object>): Arm[] {

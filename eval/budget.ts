@@ -20,10 +20,10 @@ const spent = ({ head }: Trial, limit: Shared): number => head?.spend[LIMITS[lim
 const mostFor = ({ estimate }: Trial, limit: Shared): number => estimate.budget[limit] ?? Infinity;
 
 function allocationOf(trial: Trial, limit: Shared): number {
-  const { calls, worst_case: worst } = trial.estimate;
+  const { calls, check_calls, worst_case: worst } = trial.estimate;
   const need = {
     max_cost_usd: worst.cost_usd ?? 0,
-    max_model_calls: calls,
+    max_model_calls: calls + check_calls,
     max_tokens: worst.tokens,
   };
   return Math.min(mostFor(trial, limit), micros(spent(trial, limit) + MULTIPLE * need[limit]));

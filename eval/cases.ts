@@ -1,4 +1,4 @@
-// The file of labelled questions.
+// The file of labelled questions, or of labelled claims.
 import { createHash } from "node:crypto";
 import { dirname } from "node:path";
 import { z } from "zod";
@@ -13,6 +13,8 @@ import { parseOptions, unknownField } from "../core/base/refusal.ts";
 import { createRequest } from "../core/contract/requests.ts";
 
 export interface Case {
+  /** A claim is asked as a question, with its passage for evidence. */
+  kind: "question" | "claim";
   id: string;
   /** Its file and line, for an error. */
   place: string;
@@ -59,17 +61,11 @@ const inKeyOrder = (_: string, value: unknown): unknown =>
 export const digest = (value: unknown): string =>
   createHash("sha256").update(JSON.stringify(value, inKeyOrder)).digest("hex");
 
-/** The case, or what is wrong with the line. */
-function caseOf(line: string, number: number, file: string): Case | string[] {
-  let json: unknown;
-  try {
-    json = JSON.parse(line);
-  } catch (error) {
-    return [`It is not JSON: ${(error as Error).message}`];
-  }
+/** The case, or what is wrong with it. `place` is its line or its row. */
+function questionOf(json: unknown, place: string, file: string): Case | string[] {
   const { data, error } = lineSchema.safeParse(json, parseOptions);
   if (error) return problemsIn(error);
-  const { id = `line ${number}`, answer: given, evidence = [], metadata: _, ...brief } = data;
+  const { id = place, answer: given, evidence = [], metadata: _, ...brief } = data;
   const options = brief.options?.length ? brief.options : ["Yes", "No"];
   const said = given === true ? "yes" : given === false ? "no" : given;
   const answer = options.find((option) => isSame(option, said));
@@ -81,41 +77,98 @@ function caseOf(line: string, number: number, file: string): Case | string[] {
   const [written, sources] = splitItems(items, dirname(file));
   const request = { ...brief, options, evidence: written };
   const mark = digest([brief, items]);
-  return { id: String(id), place: `${file}, line ${number}`, answer, request, sources, mark };
+  return {
+    kind: "question",
+    id: String(id),
+    place: `${file}, ${place}`,
+    answer,
+    request,
+    sources,
+    mark,
+  };
 }
 
-function linesOf(file: string, bytes: Buffer): string[] {
+const LABELS = ["supported", "unsupported"];
+
+const claimSchema = z.looseObject({
+  id: lineSchema.shape.id,
+  claim: text(20_000),
+  passage: text(100_000),
+  label: z.preprocess(
+    (label) =>
+      typeof label === "boolean" ? LABELS[Number(!label)] : String(label).trim().toLowerCase(),
+    z.enum(LABELS, 'must be "supported" or "unsupported"'),
+  ),
+});
+
+function claimOf(json: unknown, place: string, file: string): Case | string[] {
+  const { data, error } = claimSchema.safeParse(json, parseOptions);
+  if (error) return problemsIn(error);
+  const { id = place, claim, passage, label: answer } = data;
+  const request = { question: claim, options: LABELS, evidence: [{ text: passage }] };
+  return {
+    kind: "claim",
+    id: String(id),
+    place: `${file}, ${place}`,
+    answer,
+    request,
+    sources: [],
+    mark: digest([claim, passage]),
+  };
+}
+
+/** A line's value, or the error in it. */
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    return error;
+  }
+}
+
+/** One list, or one value on each line. */
+function rowsOf(file: string, bytes: Buffer): { place: string; value: unknown }[] {
   let whole: string;
   try {
     whole = textOf(bytes, { fatal: true });
   } catch {
     throw new Failure(`${file} cannot be read as text. Save it as UTF-8.`);
   }
-  if (/^\s*(\[|\{\s*[\r\n])/.test(whole)) {
-    const filter = whole.trimStart().startsWith("[") ? "'.[]'" : ".";
-    throw new Failure(`${file} must have one question on each line. jq -c ${filter} makes it so.`);
+  if (/^\s*\{\s*[\r\n]/.test(whole))
+    throw new Failure(`${file} must have one question on each line. jq -c . makes it so.`);
+  if (/^\s*\[/.test(whole)) {
+    const rows = parsed(whole);
+    if (!Array.isArray(rows))
+      throw new Failure(`${file} begins as a list, and is not JSON: ${(rows as Error).message}`);
+    return rows.map((value: unknown, at) => ({ place: `row ${at + 1}`, value }));
   }
   // Files that were joined may each have had a byte order mark.
-  return whole.split(/\r\n|[\r\n]/).map((line) => line.trim());
+  const lines = whole.split(/\r\n|[\r\n]/).map((line) => line.trim());
+  return lines.flatMap((line, at) =>
+    line ? { place: `line ${at + 1}`, value: parsed(line) } : [],
+  );
 }
 
 /** Any bad line is an error, since a question that is dropped in silence would change the score. */
 export function parseCases(file: string, bytes: Buffer): Case[] {
   const [cases, problems]: [Case[], string[]] = [[], []];
-  const firstLines = new Map<string, number>();
-  for (const [at, line] of linesOf(file, bytes).entries()) {
-    if (!line) continue;
-    const complain = (problem: string): number =>
-      problems.push(`${file}, line ${at + 1}: ${problem}`);
-    const read = caseOf(line, at + 1, file);
+  const firstPlaces = new Map<string, string>();
+  const rows = rowsOf(file, bytes);
+  const caseOf = rows.some(({ value }) => Object.hasOwn(value ?? {}, "claim"))
+    ? claimOf
+    : questionOf;
+  for (const { place, value } of rows) {
+    const complain = (problem: string): number => problems.push(`${file}, ${place}: ${problem}`);
+    const read =
+      value instanceof Error ? [`It is not JSON: ${value.message}`] : caseOf(value, place, file);
     if (Array.isArray(read)) {
       read.forEach(complain);
       continue;
     }
-    const marks = { id: `id ${read.id}`, question: digest([read.request, read.sources]) };
+    const marks = { id: `id ${read.id}`, [read.kind]: digest([read.request, read.sources]) };
     for (const [what, mark] of Object.entries(marks)) {
-      if (firstLines.has(mark)) complain(`It repeats the ${what} of line ${firstLines.get(mark)}.`);
-      else firstLines.set(mark, at + 1);
+      if (firstPlaces.has(mark)) complain(`It repeats the ${what} of ${firstPlaces.get(mark)}.`);
+      else firstPlaces.set(mark, place);
     }
     cases.push(read);
   }

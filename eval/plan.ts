@@ -6,7 +6,7 @@ import { problemInWords } from "../client/shown/problems.ts";
 import { hasCode, type UploadOptions } from "../client/transport.ts";
 import type { CreateRequest, Upload } from "../client/types.ts";
 import { Failure } from "../core/base/failure.ts";
-import { majorityOf, ONE_CALL, requestFor, type Arm } from "./arms.ts";
+import { CHECKS, majorityOf, ONE_CALL, requestFor, type Arm } from "./arms.ts";
 import { digest, type Case } from "./cases.ts";
 import type { Connection, PlanOptions } from "./options.ts";
 import { find, type Trial } from "./trial.ts";
@@ -37,7 +37,7 @@ async function trialOf(
   one: Case,
   options: PlanOptions,
 ): Promise<Trial> {
-  const asked = requestFor(arm, one);
+  const asked = { ...requestFor(arm, one), ...(arm.protocol !== "majority" && options.effort) };
   // Files are read when they are sent, so that a large eval does not hold them all.
   async function submit<T>(
     key: string,
@@ -60,7 +60,8 @@ async function trialOf(
     }));
     if (arm === ONE_CALL) options.onCollected(collector);
     // All that could change its answer, and nothing that depends on where the files are kept.
-    const { pinned, ...roles } = estimate.models;
+    const { pinned, checker, ...others } = estimate.models;
+    const roles = checker === null ? others : { ...others, checker };
     const labels = one.sources.map(({ path: _, ...rest }) => rest);
     const models = [roles, pinned.map(({ provider, model }) => [provider, model])];
     const reference = `eval:${options.name}:${digest([asked, labels, contents, models]).slice(0, 24)}`;
@@ -88,6 +89,23 @@ function withPlace(error: unknown, { place }: Case): unknown {
 function majorityName(trials: Trial[]): string {
   const sizes = trials.map(({ arm }) => Number(arm.panel.size));
   return `majority of ${[...new Set([Math.min(...sizes), Math.max(...sizes)])].join(" to ")}`;
+}
+
+/** A file of claims has one arm: the checks. */
+export async function planForClaims(
+  connection: Connection,
+  cases: Case[],
+  options: PlanOptions,
+): Promise<Plan> {
+  const trials = await pLimit(2).map(cases, (one) =>
+    trialOf(connection, CHECKS, one, options).catch((error: unknown) =>
+      Promise.reject(withPlace(error, one)),
+    ),
+  );
+  return {
+    columns: [{ ...CHECKS, trials, against: [] }],
+    questions: trials.map((trial) => [trial]),
+  };
 }
 
 export async function planFor(

@@ -1,8 +1,10 @@
 // The smallest whole protocol. To offer it, move it to core/protocols and add it to PROTOCOLS there.
 import { z } from "zod";
+import type { Ground } from "../core/claims/marks.ts";
 import { ask, round, type Inputs, type Protocol, type Script } from "../core/protocols/protocol.ts";
-import { convene, deniedRulingParts, rule } from "../core/protocols/shared/approvals.ts";
-import { citationsOf, groundsField, type Ground } from "../core/protocols/shared/grounds.ts";
+import { convene } from "../core/protocols/shared/convening.ts";
+import { reviewParts, seatMarks, rule } from "../core/protocols/shared/ruling.ts";
+import { citationsOf, groundsInWords, groundsField } from "../core/protocols/shared/grounds.ts";
 import { instruction, opening, seatPart, submissionPart } from "../core/protocols/shared/parts.ts";
 import { holders, majorityOption, optionOrNull } from "../core/protocols/shared/positions.ts";
 import { confidence, optionField, prose } from "../core/protocols/shared/reply-fields.ts";
@@ -49,21 +51,26 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
   }));
   const picks = yield* round<Pick>("poll", turns, { blind: true });
 
-  return yield* rule(inputs, function* (denials) {
+  return yield* rule(inputs, function* (review) {
+    const marked = yield* seatMarks();
     const { reply, id } = yield* ask<Summary>("summary", {
       prompt: ({ digest }) => ({
         parts: [
           ...opening(inputs),
-          ...picks.map((one) =>
+          ...marked(picks).map((one) =>
             submissionPart(
               one.persona_id,
               one,
-              { Pick: one.reply.option, Why: one.reply.rationale },
+              {
+                Pick: one.reply.option,
+                Why: one.reply.rationale,
+                Grounds: groundsInWords(one.reply),
+              },
               digest,
             ),
           ),
           instruction("Sum up the poll."),
-          ...deniedRulingParts(denials, digest),
+          ...reviewParts(review, digest),
         ],
         schema: summarySchema,
         mostWords: 120,

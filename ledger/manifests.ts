@@ -41,6 +41,7 @@ export function writeManifest(batch: Batch, unwritten: Unwritten): Manifest {
     acts: [],
     rounds: manifest.rounds.map((round) => ({ ...round, submissions: ids(round.submissions) })),
     controller_turns: ids(manifest.controller_turns),
+    checks: ids(manifest.checks),
     ...Object.fromEntries(links),
   };
   return { ...manifest, manifest_id: batch.node(anyManifest, block), sources: sourcesOf(block) };
@@ -60,6 +61,7 @@ const abridged = (block: ManifestBlock): ManifestBlock => ({
   ...block,
   rounds: block.rounds.filter((round) => round.attempt !== null),
   controller_turns: [],
+  checks: [],
 });
 
 async function readManifestBlock(store: BlockReader, id: string): Promise<ManifestBlock> {
@@ -103,6 +105,7 @@ export const readManifest = (
       ...block,
       rounds,
       controller_turns: await submissions(block.controller_turns),
+      checks: await submissions(block.checks),
       manifest_id: id,
       sources: sourcesOf(block),
       ...Object.fromEntries(expanded),

@@ -62,7 +62,7 @@ export class Reader {
     return (await this.#manifests(rows))[0] ?? null;
   }
 
-  pack(manifest: Manifest): Promise<Pack> {
+  pack(manifest: Pick<Manifest, "evidence_pack_id">): Promise<Pack> {
     return readPack(this.blocks, manifest.evidence_pack_id);
   }
 

@@ -279,13 +279,15 @@ ROUND: Map = {
     "evidence_pack_id": Link,
     "submissions": [Link],
 }
+EXHAUSTION: Map = {"meter": one_of(*METERS), "needed": COUNT, "suggested": some_meters}
+EXHAUSTIONS_2 = [nullable(EXHAUSTION), {**EXHAUSTION, "with_checks": some_meters}]
 MANIFEST_1: Map = {
     "format": str,
     "council_id": is_word,
     "status": one_of(*MAY_FOLLOW),
     "protocol": {"name": str, "version": COUNT},
     "follows": nullable(lambda value: type(value) is str and parse_cid(value)),
-    "exhaustion": nullable({"meter": one_of(*METERS), "needed": COUNT, "suggested": some_meters}),
+    "exhaustion": nullable(EXHAUSTION),
     "rounds": [ROUND],
     **dict.fromkeys(["revision", "epoch"], at_least(1)),
     **dict.fromkeys(["created_at", "reworded_in", "tries_since"], COUNT),
@@ -296,12 +298,20 @@ MANIFEST_1: Map = {
     **dict.fromkeys(["index", "blocker", "ruling"], nullable(Link)),
     **{name: [Link] for name in ["controller_turns", "calls", "dissent", "approvals", "answers"]},
 }
+MANIFEST_2: Map = {
+    **MANIFEST_1,
+    "workspace": is_word,
+    "acts": is_empty,
+    "checks": [Link],
+    "skips": [Link],
+    "exhaustion": lambda value: any(fits(value, shape) for shape in EXHAUSTIONS_2),
+}
 FORMATS: dict[str, Map] = {
     "council-receipt/1": RECEIPT,
     "council-bundle/1": ROOT_1,
     "council-bundle/2": {**ROOT_1, "annex": is_empty, "withheld": is_empty},
     "council-manifest/1": MANIFEST_1,
-    "council-manifest/2": {**MANIFEST_1, "workspace": is_word, "acts": is_empty},
+    "council-manifest/2": MANIFEST_2,
 }
 
 

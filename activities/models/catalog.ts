@@ -1,6 +1,6 @@
 // From a model's name to all that a manifest pins about it.
 import { invalidField } from "../../core/base/refusal.ts";
-import type { PinnedModel, ResolveModels } from "../../core/record/models.ts";
+import type { PinnedModel, ResolveModels, Tier } from "../../core/record/models.ts";
 import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import { FROM_ENVIRONMENT, LOCAL, type ModelSettings, type ProviderSettings } from "./config.ts";
 import { lookUp, tierOf, type Listed } from "./price-list.ts";
@@ -36,6 +36,15 @@ function listed({ name, profile, baseUrl }: ProviderSettings, model: string): Li
   return isGateway ? lookUp(model, { providerId: PROFILES.openai.price_list ?? "" }) : atAddress;
 }
 
+const FEWEST_BILLIONS = 20;
+
+/** By the size in its name, such as 8B. With none there, a model that nobody charges for is taken to be small. */
+function isSmall(model: string, price: Tier[] | null): boolean {
+  const [, size, unit] = /(?<![a-z\d.])(\d+(?:\.\d+)?)([bm])(?![a-z])/i.exec(model) ?? [];
+  if (size) return unit?.toLowerCase() === "m" || Number(size) < FEWEST_BILLIONS;
+  return /\bnano\b/i.test(model) || !price?.some(({ output }) => output > 0);
+}
+
 function pin(settings: ModelSettings, name: string, pointer: string): PinnedModel {
   const located = locate(settings, name);
   if (!located) {
@@ -49,36 +58,39 @@ function pin(settings: ModelSettings, name: string, pointer: string): PinnedMode
   const known = listed(provider, model);
   const stated = (name === settings.defaults.default && settings.defaultPrice) || traits.price;
   const price = isBuiltIn(provider.name) ? { input: 0, output: 0 } : stated;
+  const tiers = price ? [tierOf(price)] : known.price;
   const { format, cap_field, reasoning_tokens } = provider.profile;
   return {
     name,
     provider: provider.name,
     model,
-    price: price ? [tierOf(price)] : known.price,
+    price: tiers,
     context_window: traits.context_window ?? known.context_window,
     reasoning_tokens: traits.reasoning_tokens ?? reasoning_tokens,
     temperature: traits.temperature ?? null,
     dialect: { format, cap_field },
     rehearsal: model === REHEARSAL,
+    small: traits.small ?? isSmall(model, tiers),
   };
 }
 
 export function modelResolver(settings: ModelSettings): ResolveModels {
   return (choice, earlier) => {
     const base = earlier ?? settings.defaults;
-    // Naming a default means it: the earlier choices for seats and controller would only hide it.
+    // Naming a default means it: the earlier choices for each role would only hide it.
     const kept = choice.default === undefined ? base : { fallback: base.fallback };
     const chosen = { default: base.default, ...kept, ...choice };
-    const { default: first, seats = [], controller = null, fallback = [] } = chosen;
+    const { default: first, seats = [], controller = null, checker = null, fallback = [] } = chosen;
     const pointers = new Map<string, string>([
       [first, "default"],
       ...seats.map((name, index) => [name, `seats/${index}`] as const),
       ...(controller === null ? [] : [[controller, "controller"] as const]),
+      ...(checker === null ? [] : [[checker, "checker"] as const]),
       ...fallback.map((name, index) => [name, `fallback/${index}`] as const),
     ]);
     const pinned = [...pointers].map(([name, pointer]) =>
       pin(settings, name, `/models/${pointer}`),
     );
-    return { default: first, seats, controller, fallback, pinned };
+    return { default: first, seats, controller, checker, fallback, pinned };
   };
 }

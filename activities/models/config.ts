@@ -27,6 +27,7 @@ const traitsSchema = z
     context_window: z.int().positive(),
     reasoning_tokens: z.int().nonnegative(),
     temperature: z.number().min(0).max(2),
+    small: z.boolean(),
   })
   .partial();
 export type Traits = z.infer<typeof traitsSchema>;
@@ -61,6 +62,7 @@ export const modelConfigSchema = z.strictObject({
       default: z.string(),
       seats: z.array(z.string()),
       controller: z.string(),
+      checker: z.string(),
       fallback: z.array(z.string()),
     })
     .partial()
@@ -146,9 +148,9 @@ function standard(env: ModelEnvironment): ProviderSettings[] {
       ...plain,
       name: LOCAL,
       profile: BUILT_IN.local,
-      traits: { context_window: env.localContext },
+      traits: { context_window: env.localContext, small: true },
     },
-    { ...plain, name: REHEARSAL, profile: BUILT_IN.rehearsal, ...served },
+    { ...plain, name: REHEARSAL, profile: BUILT_IN.rehearsal, traits: { small: false }, ...served },
     ...(baseUrl
       ? [{ ...plain, name: FROM_ENVIRONMENT, profile: profileAt(baseUrl), baseUrl, apiKey }]
       : []),

@@ -1,16 +1,14 @@
 // A stand-in for a model. Its reply is a function of the request alone, and means nothing.
 import { hash } from "../../core/base/seeded.ts";
-import { byteLength, clipBytes } from "../../core/base/text.ts";
+import { byteLength, clip, clipBytes, oneLine } from "../../core/base/text.ts";
 import { sampleOf, type Sampler } from "../../core/engine/turn/sample.ts";
-import { boundsInWords, type FullSchema, type WireSchema } from "../../core/engine/turn/wire.ts";
+import { boundsInWords, type FullSchema } from "../../core/engine/turn/wire.ts";
 import { OTHER } from "../../core/protocols/shared/positions.ts";
 import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
-
-/** Words are made of three. With a short list of real words, one reply would at times pass for a copy of another. */
-const SYLLABLES = "bdlmrtvz"
-  .split("")
-  .flatMap((one) => "aeiou".split("").map((vowel) => one + vowel));
+import { isCheck, rehearseCheck } from "./checker.ts";
+import { optionsIn, passageIdsIn, questionIn, seatIn, sentencesOf, textOf } from "./reading.ts";
+import { OPTIONS, PERSONAS, sentenceFor, type Speaker } from "./sentences.ts";
 
 /** Fields that steer a protocol. The first value of each is the one that goes straight to a ruling. */
 const STEERING = /\/(next_step|tool)$/;
@@ -18,25 +16,16 @@ const STEERING = /\/(next_step|tool)$/;
 /** Values that would stop a council, or cite nothing. */
 const UNUSUAL: (string | null)[] = [OTHER, "brief", "ABSTAIN"];
 
-/** A framing may hold nothing that the caller did not say. */
-const FRAMING = /^\/framing\/(constraints|success_criteria)$/;
+/** A framing may hold nothing that the caller did not say, and the stand-in has nothing to dispute. */
+const EMPTY = /^\/(framing\/(constraints|success_criteria)|disputes)$/;
 
 const BYTES_PER_TOKEN = 4;
 
-const OPTIONS =
-  /<material title="(?:Brief|The options[^"]*)">\n(?:(?!<\/material>).)*?^Options:\n- (.*?)\n(?:<\/material>|(?:Success criteria|Constraints|Authority boundary|Required output|The caller was asked):)/gms;
-
 /** What a field may hold, where only the prompt says: it is a quotation, or its enum was too large for the wire. */
 function fromPrompt(prompt: string, path: string): string[] {
-  const matches = (pattern: RegExp): string[] =>
-    [...prompt.matchAll(pattern)].map((match) => match[1] ?? "");
-  if (path.endsWith("/citation")) return matches(/^\[([\w-]+\.\d+)\] /gm);
-  if (/\/(choice|input)$/.test(path)) {
-    return matches(/<material title="Brief">\nQuestion:\s*(.*)/g).map((question) =>
-      clipBytes(question, 400),
-    );
-  }
-  return /\/(option|alternative)$/.test(path) ? (matches(OPTIONS).at(-1)?.split("\n- ") ?? []) : [];
+  if (path.endsWith("/citation")) return passageIdsIn(prompt);
+  if (/\/(choice|input)$/.test(path)) return [questionIn(prompt)];
+  return /\/(option|alternative)$/.test(path) ? optionsIn(prompt) : [];
 }
 
 /** Each entry of a list speaks for another member, and answers the two after it. */
@@ -62,48 +51,104 @@ const BOUNDS = new Map(
 function boundsOf(list: FullSchema): FullSchema {
   const { maxItems, description = "" } = list;
   if (maxItems !== undefined) return list;
-  return BOUNDS.get(description.slice(description.lastIndexOf("("))) ?? {};
+  return BOUNDS.get(description) ?? {};
 }
 
-function samplerFor(prompt: string, length: number): Sampler {
-  const seed = hash(prompt);
+/** It draws the choices, and leaves the sentences empty. */
+function samplerFor(prompt: string, seed: number): Sampler {
   const roll = (path: string, sides: number): number => hash(`${seed}${path}`) % sides;
   const pick = <T>(values: T[], path: string): T | undefined => values[roll(path, values.length)];
   return {
-    text(path) {
-      const words = Array.from({ length }, (_, index) =>
-        [1, 2, 3].map((place) => pick(SYLLABLES, `${path}#${index}.${place}`)).join(""),
-      );
-      return pick(fromPrompt(prompt, path), path) ?? `Rehearsal: ${words.join(" ")}.`;
-    },
+    text: (path) => pick(fromPrompt(prompt, path), path) ?? "",
     choice(values, path) {
       const place = STEERING.test(path) ? 0 : memberAt(path);
       if (place !== undefined) return values[place % values.length] ?? null;
-      return (
-        pick(
-          values.filter((value) => !UNUSUAL.includes(value)),
-          path,
-        ) ??
-        values[0] ??
-        null
-      );
+      const usual = values.filter((value) => !UNUSUAL.includes(value));
+      const passages = path.endsWith("/citation") ? usual.filter((id) => id?.includes(".")) : [];
+      return pick(passages, path) ?? pick(usual, path) ?? values[0] ?? null;
     },
     number: (path) => (55 + roll(path, 40)) / 100,
     length(list, path) {
       const { minItems: least = 0, maxItems: most = Infinity } = boundsOf(list);
-      return FRAMING.test(path)
+      return EMPTY.test(path)
         ? least
         : Math.min(Math.max(least, path === "/look_ups" ? 1 : 2), most);
     },
   };
 }
 
-const PLAIN: WireSchema = { properties: { reply: { type: "string" } } };
+/** In bytes. A longer one is cut between words. */
+const LONGEST_CLAIM = 160;
 
-/** `words` go in each text field. */
-export function rehearse({ messages, schema, outputCap }: ChatRequest, words = 5): ChatReply {
+function claimFrom(prompt: string, citation: string, roll: number): string {
+  const all = sentencesOf(citation === "brief" ? questionIn(prompt) : textOf(prompt, citation));
+  const whole = all.filter(
+    (one) => /[.。]$/.test(one) && byteLength(one) <= LONGEST_CLAIM && one.length > 20,
+  );
+  const sentence =
+    whole[roll % whole.length] ??
+    all.toSorted((a, b) => b.length - a.length)[0] ??
+    "The evidence bears on the question.";
+  return clipBytes(sentence, LONGEST_CLAIM).replace(/(?:\s+\S{0,30}|[\p{N}.,]+)…$/u, "…");
+}
+
+type Fields = Record<string, unknown>;
+
+/** Fills in each empty text, to suit the choices beside it. */
+function withSentences(value: unknown, field: string, speaker: Speaker, prompt: string): unknown {
+  if (value === "") return field === "options" ? OPTIONS[speaker.at] : sentenceFor(field, speaker);
+  if (Array.isArray(value))
+    return value.map((entry, at) => withSentences(entry, field, { ...speaker, at }, prompt));
+  if (typeof value !== "object" || value === null) return value;
+  if (field === "personas") return PERSONAS[(speaker.roll + speaker.at) % PERSONAS.length];
+  const {
+    citation,
+    member,
+    option = ((value as Fields).ruling as Fields | undefined)?.option,
+  } = value as Fields;
+  if (typeof citation === "string")
+    return { claim: claimFrom(prompt, citation, speaker.roll + speaker.at), citation };
+  const other = optionsIn(prompt).find((one) => one !== option);
+  const own: Speaker = {
+    ...speaker,
+    ...(typeof member === "string" && !/^(disagrees|strengthened)/.test(field) && { name: member }),
+    ...(typeof option === "string" && {
+      option: quoted(option),
+      other: other ? quoted(other) : speaker.other,
+    }),
+  };
+  return Object.fromEntries(
+    Object.entries(value).map(([name, inner]) => [name, withSentences(inner, name, own, prompt)]),
+  );
+}
+
+const quoted = (text: string): string => `“${clip(oneLine(text), 80)}”`;
+
+const inSentence = (text: string): string =>
+  clip(oneLine(text), 60)
+    .replace(/[.?!]$/, "")
+    .replace(/^\p{Lu}(?=\p{Ll})/u, (first) => first.toLowerCase());
+
+function replyTo(prompt: string, schema: FullSchema | null): unknown {
+  if (!schema)
+    return { reply: `This is a rehearsal of request ${hash(prompt)}. No model was consulted.` };
+  if (isCheck(schema)) return rehearseCheck(prompt, schema);
+  const roll = hash(prompt);
+  const { name, lens } = seatIn(prompt);
+  const speaker = {
+    name: inSentence(name),
+    lens: inSentence(lens),
+    option: "what most seats chose",
+    other: "another course",
+    at: 0,
+    roll,
+  };
+  return withSentences(sampleOf(schema, samplerFor(prompt, roll)), "", speaker, prompt);
+}
+
+export function rehearse({ messages, schema, outputCap }: ChatRequest): ChatReply {
   const prompt = messages.map((message) => message.content).join("\n\n");
-  const whole = JSON.stringify(sampleOf(schema ?? PLAIN, samplerFor(prompt, words)));
+  const whole = JSON.stringify(replyTo(prompt, schema));
   const content = whole.slice(0, (outputCap ?? Infinity) * BYTES_PER_TOKEN);
   const tokens = (text: string): number => Math.ceil(byteLength(text) / BYTES_PER_TOKEN);
   return {

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { labelSchema } from "../../core/evidence/pack.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
-import { approvableSchema } from "../../core/record/council.ts";
+import { approvableSchema, effortSchema } from "../../core/record/council.ts";
 
 const OFFERED = PROTOCOLS.filter(({ isBaseline }) => !isBaseline);
 
@@ -71,8 +71,16 @@ export const convene = z.strictObject({
     .looseObject({})
     .optional()
     .describe('Such as {"size": 3} for evidence, or {"triad": "risk"} for panel'),
+  effort: effortSchema
+    .optional()
+    .describe("For evidence. By default it suits the models and the budget"),
   budget: budget.describe("It stops before it would pass a limit, and can be resumed"),
-  require_approval: z.array(approvableSchema).optional().describe("What a person must approve"),
+  require_approval: z
+    .array(approvableSchema)
+    .optional()
+    .describe(
+      'What a person must approve. "unsupported": a ruling with a claim that fails its check',
+    ),
   reference: z.string().optional().describe("A ticket or a commit"),
   follows: z.string().optional().describe("The council_id of a complete council"),
   wait_seconds,

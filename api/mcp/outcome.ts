@@ -2,10 +2,11 @@
 import { z } from "zod";
 import { needOf, stopMessage } from "../../client/shown/needs.ts";
 import { shortId } from "../../client/shown/words.ts";
-import type { Manifest } from "../../client/types.ts";
+import type { Manifest, ReportBlock } from "../../client/types.ts";
+import { labelOf } from "../../core/base/text.ts";
 import { webUrl } from "../../core/contract/next.ts";
-import { limitsView, manifestView } from "../../core/contract/responses.ts";
-import { dissentSchema, rulingSchema, statusSchema } from "../../core/record/council.ts";
+import { limitsView, manifestView, rulingView } from "../../core/contract/responses.ts";
+import { dissentSchema, statusSchema } from "../../core/record/council.ts";
 import { rehearsalNotes } from "../../core/wording/phrases.ts";
 
 export const outcomeSchema = z.object({
@@ -13,10 +14,16 @@ export const outcomeSchema = z.object({
   status: statusSchema,
   next_step: z.string(),
   stop: z
-    .object({ cause: z.string(), message: z.string(), suggested_budget: limitsView.nullable() })
+    .object({
+      cause: z.string(),
+      message: z.string(),
+      suggested_budget: limitsView.nullable(),
+      budget_with_checks: limitsView.optional().describe("It also leaves room to check claims"),
+    })
     .nullable(),
-  ruling: z.object(rulingSchema.shape).nullable(),
-  dissent: z.array(z.object(dissentSchema.shape)),
+  ruling: z.object(rulingView.shape).nullable(),
+  caveats: z.array(z.string()).describe("Of the ruling, or of one that awaits approval"),
+  dissent: z.array(z.object({ ...dissentSchema.shape, recommendation: z.string().optional() })),
   rehearsal: z.boolean(),
   notices: z.array(z.string()),
   spend: manifestView.shape.spend,
@@ -31,7 +38,7 @@ function nextStep(head: Manifest): string {
     case undefined:
       if (head.archived) return "It is archived, and takes no further step.";
       return head.status === "complete"
-        ? "Tell the user the ruling and its dissent. get_report has the reasoning and the quoted evidence."
+        ? "Tell the user the ruling, its dissent and every caveat. get_report has the reasoning and the quoted evidence."
         : "Call get_council with this council_id, and again for as long as it is in_progress.";
     case "start":
       return "It is a draft. A person starts it at web_url.";
@@ -57,18 +64,29 @@ function nextStep(head: Manifest): string {
   }
 }
 
-export function outcomeOf(head: Manifest, site: string | null): z.infer<typeof outcomeSchema> {
+function inLines(block: ReportBlock): string[] {
+  const entries = block.type === "list" ? block.entries : "label" in block ? [block] : [];
+  return entries.map(({ label, text }) => (label === null ? text : `${labelOf(label)} ${text}`));
+}
+
+export function outcomeOf(
+  head: Manifest,
+  site: string | null,
+  caveats: ReportBlock[] = [],
+): z.infer<typeof outcomeSchema> {
   const [need, message] = [needOf(head), stopMessage(head)];
   const stop = message && {
     cause: head.blocker?.kind ?? head.exhaustion?.limit,
     message,
     suggested_budget: need?.kind === "budget" ? need.budget : null,
+    budget_with_checks: head.exhaustion?.budget_with_checks,
   };
   // Parsing drops every other field.
   return outcomeSchema.parse({
     ...head,
     next_step: nextStep(head),
     stop,
+    caveats: caveats.flatMap(inLines),
     notices: [...rehearsalNotes(head), ...head.notices],
     web_url: site ? webUrl(site, head.council_id) : head.web_url,
   });

@@ -3,6 +3,8 @@ import { McpServer, type CallToolResult } from "@modelcontextprotocol/server";
 import type { z } from "zod";
 import type { CouncilClient } from "../../client/client.ts";
 import { withFollowed } from "../../client/follows.ts";
+import { caveatsIn } from "../../client/shown/caveats.ts";
+import { needOf } from "../../client/shown/needs.ts";
 import { CouncilError, hasCode, type UploadOptions } from "../../client/transport.ts";
 import type { Manifest, OfferedItem, Role, Upload } from "../../client/types.ts";
 import * as inputs from "./inputs.ts";
@@ -113,7 +115,13 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
           ? await client.get(acted.council_id, { wait, signal }).catch(() => acted)
           : acted;
       const notices = [...new Set([...acted.notices, ...head.notices])];
-      const outcome = outcomeOf({ ...head, notices }, siteOf(client));
+      const hasVerdict = head.ruling !== null || needOf(head)?.kind === "approval";
+      const report = hasVerdict ? await client.reportBlocks(head.council_id) : null;
+      const outcome = outcomeOf(
+        { ...head, notices },
+        siteOf(client),
+        caveatsIn(report?.blocks ?? []),
+      );
       return { content: text(JSON.stringify(outcome)), structuredContent: outcome };
     }).catch(refusal);
   }

@@ -84,7 +84,7 @@ export function draftRoutes(app: App, context: Context): void {
 
   async function newDraft(request: CreateRequest, made: DraftInputs, id: string): Promise<State> {
     return {
-      council: await create(request, made, { id, seed: randomUUID() }),
+      council: await create(request, made, { id, seed: randomUUID(), now: Date.now() }),
       pack: made.pack,
       calls: [],
     };
@@ -157,13 +157,18 @@ export function draftRoutes(app: App, context: Context): void {
         newDraft(request.body, inputs(packOf), ""),
       );
       requireUnderCeiling(null, draft.council, ceiling);
-      const { calls, depth, rounds, likely, worst, suggested, gaps } = estimate(draft, Date.now());
+      const { calls, check_calls, depth, rounds, likely, worst, suggested, gaps } = estimate(
+        draft,
+        Date.now(),
+      );
       return {
         protocol: draft.council.protocol.name,
         calls,
         depth,
         rounds,
         indexed: draft.council.index !== null,
+        effort: draft.council.setup.effort,
+        check_calls,
         likely: viewAmount(likely),
         worst_case: viewAmount(worst),
         models: viewModels(draft.council.models),

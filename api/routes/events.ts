@@ -62,7 +62,10 @@ export function eventRoutes(app: App, { ledger, authenticator, closing }: Contex
         }),
         headers: z.looseObject({ "last-event-id": wholeIn(0, 1e9).optional() }),
         response: {
-          ...answersWith("text/event-stream", "Events named revision, seat, spend and stall"),
+          ...answersWith(
+            "text/event-stream",
+            "Events named revision, seat, check, spend and stall",
+          ),
           204: z.null().describe("There will be no more"),
         },
       },

@@ -7,7 +7,7 @@ import { problems } from "./shapes.ts";
 
 export function protocolRoutes(app: App, { roster: { members, profiles } }: Context): void {
   const catalog: z.infer<typeof catalogView> = {
-    protocols: PROTOCOLS.map(
+    protocols: PROTOCOLS.filter(({ decidesNothing }) => !decidesNothing).map(
       ({
         name,
         version,

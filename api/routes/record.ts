@@ -47,7 +47,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
       const head = await ledger.head(params.id);
       void reply.type(`${REPORT_TYPES[query.format]}; charset=utf-8`);
       const stall = await ledger.stalls.of(head);
-      return renderReport(head, await ledger.pack(head), { ...query, stall });
+      return renderReport(head, (cited) => ledger.pack(cited), { ...query, stall });
     },
   );
 

@@ -41,7 +41,9 @@ export async function startService(dataDir: string, nodeFlags: string[] = []): P
   const { child, url, stop } = await startCouncil("serve", env, process.stderr.fd, nodeFlags);
   const client = new CouncilClient({ url, retries: 0 });
   const convene: Service["convene"] = async (id, request) => {
-    const body = { question: QUESTION, evidence: [{ text: caseFor(id) }], ...request };
+    // The peers check no claims, so these are the same requests as theirs.
+    const plain = { effort: "brief", use_checker: false } as const;
+    const body = { question: QUESTION, evidence: [{ text: caseFor(id) }], ...plain, ...request };
     return client.wait((await client.create(body, { idempotencyKey: id })).council_id);
   };
   return {

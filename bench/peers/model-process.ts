@@ -9,9 +9,6 @@ import { rehearse } from "../../activities/rehearsal/model.ts";
 import { hash } from "../../core/base/seeded.ts";
 import type { Behaviour, Tally } from "./model.ts";
 
-/** In each text field. With 20, the panel's reply would pass its word limit. */
-const WORDS = 18;
-
 let behaviour: Behaviour = {};
 let tally: Tally = { answered: 0, failed: 0, bodies: [] };
 
@@ -24,7 +21,7 @@ async function answer(body: string): Promise<[number, object]> {
   }
   if (++tally.answered === ringAt) process.send?.("ring");
   const latency = callMs > 0 && sleep(callMs, undefined, { ref: false });
-  const reply = completionOf(rehearse(chatRequestOf(JSON.parse(body)), WORDS));
+  const reply = completionOf(rehearse(chatRequestOf(JSON.parse(body))));
   await latency;
   return [200, reply];
 }

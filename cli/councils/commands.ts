@@ -47,7 +47,7 @@ function askCommand(program: Command): void {
     .option("-p, --protocol <name>", "evidence (the default), panel, vote or four-voice");
   withLimits(withModels(withPanel(ask)), "Limits:")
     .optionsGroup("Oversight:")
-    .option("--require-approval <what>", "any of panel, ruling and budget", listed)
+    .option("--require-approval <what>", "any of panel, ruling, unsupported and budget", listed)
     .option("--reference <text>", "your own ticket or commit")
     .option("--follows <id>", "a complete council that this one follows")
     .option("--include-previous-verdict", "show that council's verdict to this one")

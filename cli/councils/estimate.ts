@@ -10,6 +10,10 @@ export function estimateInWords(estimate: Estimate): string {
   const raise = limitFlags(suggested);
   return rows({
     Protocol: `${protocol}: ${plural(calls, "call")} in ${plural(rounds, "round")}, barring retries`,
+    Checks:
+      estimate.check_calls > 0 &&
+      `Up to ${plural(estimate.check_calls, "more call")}, if the budget has them to spare`,
+    Effort: protocol === "evidence" && estimate.effort,
     Models: models.pinned.map(({ name }) => name).join(", "),
     Rehearsal: models.pinned.some(({ provider }) => provider === "rehearsal") && REHEARSAL_NOTE,
     Likely: amountInWords(estimate.likely),

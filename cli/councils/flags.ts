@@ -59,25 +59,47 @@ export interface PanelFlags {
   profile?: string;
   full?: boolean;
   mode?: string;
+  effort?: CreateRequest["effort"];
+  checker?: boolean;
 }
 
 export const withPanel = (command: Command): Command =>
   command
     .option("--size <n>", "the seats of an evidence council, from 3 to 7", whole)
+    .addOption(
+      new Option("--effort <effort>", "how much an evidence council may write").choices([
+        "brief",
+        "thorough",
+      ]),
+    )
+    .option("--no-checker", "leave claims to code's check of figures and quotations")
     .option("--members <names>", "for panel, such as ada,feynman,socrates", listed)
     .option("--triad <name>", "for panel, such as risk or shipping")
     .option("--profile <name>", "for panel, such as execution-lean")
     .option("--full", "for panel: seat the whole profile")
     .option("--mode <mode>", "for panel, cheaper: single or local_cross_exam");
 
+export const effortOf = ({
+  effort,
+  checker,
+}: PanelFlags): Pick<CreateRequest, "effort" | "use_checker"> =>
+  given({ effort, use_checker: checker === false ? false : undefined });
+
 /** The settings of the panel protocol. */
-export const stockOf = ({ members, triad, profile, full, mode }: PanelFlags): PanelFlags =>
+export const stockOf = ({
+  members,
+  triad,
+  profile,
+  full,
+  mode,
+}: PanelFlags): Omit<PanelFlags, "effort" | "checker"> =>
   given({ members, triad, profile, full, mode });
 
 export interface ModelFlags {
   model?: string;
   seatModels?: string[];
   controllerModel?: string;
+  checkerModel?: string;
   fallbackModels?: string[];
 }
 
@@ -87,6 +109,7 @@ export const withModels = (command: Command): Command =>
     .option("--model <name>", "for every turn; rehearsal is a free stand-in")
     .option("--seat-models <names>", "given to the seats in turn", listed)
     .option("--controller-model <name>", "for the panel and the ruling")
+    .option("--checker-model <name>", "for checking claims; by default the controller's")
     .option("--fallback-models <names>", "tried when a model fails", listed);
 
 export const modelsOf = (flags: ModelFlags): NonNullable<CreateRequest["models"]> =>
@@ -94,6 +117,7 @@ export const modelsOf = (flags: ModelFlags): NonNullable<CreateRequest["models"]
     default: flags.model,
     seats: flags.seatModels,
     controller: flags.controllerModel,
+    checker: flags.checkerModel,
     fallback: flags.fallbackModels,
   });
 

@@ -53,5 +53,12 @@ export function standingInWords(head: Listed, stream: NodeJS.WriteStream): strin
 /** With no stream, it has no colour. */
 export function waysOnInWords(head: Listed, stream: NodeJS.WriteStream | null): string[] {
   const ways = waysOn(head).map((way) => `  ${stream ? painter(stream)("cyan", way) : way}`);
-  return ways.length > 0 ? [ways.length > 1 ? "To go on, one of:" : "To go on:", ...ways] : [];
+  const need = needOf(head);
+  const checks =
+    need?.kind === "budget" && need.withChecks
+      ? [`With ${limitFlags(need.withChecks)}, its claims are checked too.`]
+      : [];
+  return ways.length > 0
+    ? [ways.length > 1 ? "To go on, one of:" : "To go on:", ...ways, ...checks]
+    : [];
 }

@@ -1,7 +1,9 @@
 // Each seat's progress, and the spend, on standard error: redrawn in a terminal, and a line at a time elsewhere.
 import { createLogUpdate } from "log-update";
 import {
+  CHECKING,
   controllerTask,
+  isChecking,
   controllerTurn,
   positionIn,
   remarkOn,
@@ -88,6 +90,7 @@ function redrawing(): Draw {
             `${markOf(turn.state, true)} ${controllerTask(turn)}${remark ? paint("dim", ` ${plain(remark)}`) : ""}`,
           ]
         : []),
+      ...(!isLast && isChecking(live) ? [`${markOf("working", true)} ${CHECKING}`] : []),
       ...(stall ? wrapped(paint("yellow", plain(stall.message)), stderr).split("\n") : []),
       paint("dim", spendInWords(live)),
     ]);

@@ -154,6 +154,14 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
           `Raise the budget to ${budgetInWords(need.budget)}, enough to finish`,
           resume({ budget: need.budget }),
         ),
+        ...(need.withChecks
+          ? [
+              plainly(
+                `Raise it to ${budgetInWords(need.withChecks)}, to check its claims too`,
+                resume({ budget: need.withChecks }),
+              ),
+            ]
+          : []),
         asking(
           "Set another limit",
           `${name}${unit ? ` in ${unit}` : ""}, as a new total`,

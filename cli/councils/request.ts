@@ -11,6 +11,7 @@ import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { readStdin } from "../terminal/stdin.ts";
 import {
   budgetOf,
+  effortOf,
   given,
   modelsOf,
   stockOf,
@@ -104,6 +105,7 @@ export function withFlags(base: Draft, flags: AskFlags): Draft {
   const implied = Object.keys(stock).length > 0 ? "panel" : undefined;
   return {
     ...base,
+    ...effortOf(flags),
     ...given({
       options: flags.option,
       success_criteria: flags.criterion,

@@ -41,11 +41,12 @@ export function evalCommand(program: Command): void {
     .summary("Score councils against one call, on questions with known answers")
     .description(
       "Score councils against one call, and against a plain majority of as many calls as they make. " +
+        "Or score the checks of claims. " +
         "The same command again goes on from where it stopped.",
     )
     .argument(
       "<file>",
-      "JSON Lines, each with a question, its answer, and any options and evidence",
+      "JSON Lines or a JSON list: questions with their answers, or claims with their passages and labels",
     )
     .option("--sample <n>", "take so many of the questions, at random", positive)
     .option("--seed <text>", "decides the sample, and its order", "1")
@@ -72,6 +73,7 @@ export function evalCommand(program: Command): void {
     command,
     [
       "council eval decisions.jsonl --dry-run",
+      "council eval claims.json --checker-model gpt-6-luna",
       "council eval decisions.jsonl -p evidence,four-voice --sample 50 --max-cost 2",
     ],
     "\nExits 0 finished, 10 paused or a model failed, 11 out of budget or time, and 2 if refused.",

@@ -1,18 +1,20 @@
 import { readFileSync } from "node:fs";
 import pLimit from "p-limit";
-import { fileFailure } from "../../core/base/failure.ts";
+import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { plural } from "../../core/base/text.ts";
+import type { Block } from "../../core/wording/document.ts";
 import { toMarkdown } from "../../core/wording/markdown.ts";
 import { councilArms } from "../../eval/arms.ts";
 import { SharedBudget } from "../../eval/budget.ts";
 import { parseCases, sampled } from "../../eval/cases.ts";
-import { planFor, type Plan } from "../../eval/plan.ts";
+import { claimReportOf, claimScoresOf } from "../../eval/claims.ts";
+import { planFor, planForClaims, type Plan } from "../../eval/plan.ts";
 import { reportOf } from "../../eval/report.ts";
 import { runAll, type Stop } from "../../eval/run.ts";
 import { scoresOf } from "../../eval/score.ts";
 import { callsOf } from "../../eval/trial.ts";
 import { withConnection, type Connection } from "../connection.ts";
-import { given, modelsOf, stockOf } from "../councils/flags.ts";
+import { effortOf, given, modelsOf, stockOf } from "../councils/flags.ts";
 import { limitFlags } from "../councils/hints.ts";
 import { tellLeftOut } from "../councils/sources.ts";
 import { askedToStop } from "../signals.ts";
@@ -36,21 +38,24 @@ function stopInWords(stop: Stop): string {
   }
 }
 
-async function print(
-  connection: Connection,
-  plan: Plan,
-  stop: Stop | null,
-  { json }: EvalFlags,
-): Promise<void> {
+async function questionScores(connection: Connection, plan: Plan): Promise<[object, Block[]]> {
   const calls = await pLimit(4).map(
     plan.questions.flat(),
     async (trial) => [trial, await connection.use((client) => callsOf(client, trial))] as const,
   );
   const scores = scoresOf(plan, new Map(calls));
+  return [scores, reportOf(scores)];
+}
+
+function claimScores(plan: Plan): [object, Block[]] {
+  const scores = claimScoresOf(plan);
+  return [scores, claimReportOf(scores)];
+}
+
+function print([scores, report]: [object, Block[]], stop: Stop | null, { json }: EvalFlags): void {
   if (json) console.log(asJson({ stopped: stop?.reason ?? null, ...scores }));
-  else if (isTerminal(process.stdout))
-    console.log(`\n${toTerminal(reportOf(scores), process.stdout)}\n`);
-  else console.log(toMarkdown(reportOf(scores)).trimEnd());
+  else if (isTerminal(process.stdout)) console.log(`\n${toTerminal(report, process.stdout)}\n`);
+  else console.log(toMarkdown(report).trimEnd());
 }
 
 async function bytesOf(file: string): Promise<Buffer> {
@@ -68,17 +73,27 @@ export async function evaluate(file: string, flags: EvalFlags): Promise<void> {
   ]);
   const councils = councilArms(flags.protocol ?? [], panels);
   const cases = sampled(parseCases(file, await bytesOf(file)), flags.seed, flags.sample);
+  const isOfClaims = cases[0]?.kind === "claim";
+  if (isOfClaims && (flags.protocol || flags.checker === false || flags.effort || flags.size))
+    throw new Failure(
+      `${file} is a file of claims, so no council sits. Choose only the checker, with --checker-model.`,
+    );
   const stopping = new AbortController();
   const { signal } = stopping;
   if (!flags.dryRun) void askedToStop().then(() => stopping.abort());
 
   await withConnection(flags.dryRun ? "records" : "work", async (connection) => {
-    if (!flags.quiet) tell(`Checking ${plural(cases.length, "question")}…`, "dim");
-    const plan = await planFor(connection, cases, councils, {
+    if (!flags.quiet)
+      tell(`Checking ${plural(cases.length, isOfClaims ? "claim" : "question")}…`, "dim");
+    const options = {
       ...flags,
       models: modelsOf(flags),
+      effort: effortOf(flags),
       onCollected: tellLeftOut,
-    });
+    };
+    const plan = await (isOfClaims
+      ? planForClaims(connection, cases, options)
+      : planFor(connection, cases, councils, options));
     const trials = plan.questions.flat();
     const sharedBudget = new SharedBudget(flags, trials);
     if (flags.dryRun)
@@ -96,7 +111,7 @@ export async function evaluate(file: string, flags: EvalFlags): Promise<void> {
       signal,
       onAnswered: (question) => progress?.answered(question),
     }).finally(() => progress?.end());
-    await print(connection, plan, stop, flags);
+    print(isOfClaims ? claimScores(plan) : await questionScores(connection, plan), stop, flags);
     if (!stop) return;
     tell(stopInWords(stop), "yellow");
     process.exitCode = stop.reason === "budget" || stop.reason === "time" ? 11 : 10;

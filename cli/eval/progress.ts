@@ -31,20 +31,29 @@ export function forecastOf({ columns, questions }: Plan) {
     begun: questions.filter(isBegun).length,
     arms: columns.map(({ name }) => name),
     calls: sum(due.map(({ calls }) => calls)),
+    check_calls: sum(due.map(({ check_calls }) => check_calls)),
     likely: amountOf("likely"),
     worst_case: amountOf("worst_case"),
   };
 }
 
 export function forecastInWords(plan: Plan, sharedBudget: SharedBudget): string[] {
-  const { questions, begun, arms, calls, likely, worst_case: worst } = forecastOf(plan);
+  const {
+    questions,
+    begun,
+    arms,
+    calls,
+    check_calls,
+    likely,
+    worst_case: worst,
+  } = forecastOf(plan);
   const limits =
     limitFlags(sharedBudget.limits) || "none, since a model has no price. --max-tokens sets one";
   const needed = sharedBudget.shortOf(
     plan.questions.find((one) => one.some(isDue))?.filter(isDue) ?? [],
   );
   const ahead = [
-    `${plural(calls, "call")} to go. Likely: ${amountInWords(likely)}. At most: ${amountInWords(worst)}.`,
+    `${plural(calls, "call")} to go${check_calls > 0 ? `, and up to ${count(check_calls)} to check claims` : ""}. Likely: ${amountInWords(likely)}. At most: ${amountInWords(worst)}.`,
     `Limit: ${limits}.${needed ? ` The next question needs ${limitFlags(needed)} to begin.` : ""}`,
   ];
   return [
@@ -70,8 +79,10 @@ export function showProgress({ questions }: Plan): Progress {
     return [done(), plural(calls, "call"), ...(cost ? [money(cost)] : []), time].join(" · ");
   }
   function inWords(question: Trial[]): string {
-    const results = question.map(
-      (trial) => `${trial.arm.name} ${paint(COLOURS[resultOf(trial)], resultOf(trial))}`,
+    const results = question.map((trial) =>
+      trial.case.kind === "claim"
+        ? `labelled ${trial.case.answer}, marked ${trial.head?.ruling?.option ?? "unchecked"}`
+        : `${trial.arm.name} ${paint(COLOURS[resultOf(trial)], resultOf(trial))}`,
     );
     return `${plain(clip(question[0]?.case.id ?? "", 40))}: ${results.join(", ")}`;
   }

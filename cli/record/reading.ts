@@ -3,12 +3,13 @@ import { existsSync } from "node:fs";
 import { viewRecord } from "../../api/views.ts";
 import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { isoTime, plural } from "../../core/base/text.ts";
+import { unsupportedIn } from "../../core/claims/marks.ts";
 import { originOf } from "../../core/evidence/pack.ts";
 import type { Pack } from "../../core/evidence/pack.ts";
 import type { Manifest } from "../../core/record/council.ts";
 import { differences } from "../../core/reports/changes.ts";
 import { renderReport, type ReportOptions } from "../../core/reports/report.ts";
-import { standOf } from "../../core/wording/phrases.ts";
+import { markInWords, standOf } from "../../core/wording/phrases.ts";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { readChain } from "../../ledger/manifests.ts";
 import { readPack } from "../../ledger/packs.ts";
@@ -22,17 +23,19 @@ interface Opened {
   chain: Manifest[];
   /** The head, unless a number is given. */
   at: (revision?: number) => Promise<[Manifest, Pack]>;
+  packOf: (cited: Pick<Manifest, "evidence_pack_id">) => Promise<Pack>;
 }
 
 async function opened(blocks: BlockReader, head: string): Promise<Opened> {
   const chain = await readChain(blocks, head);
+  const packOf: Opened["packOf"] = (cited) => readPack(blocks, cited.evidence_pack_id);
   async function at(revision = chain.length): Promise<[Manifest, Pack]> {
     const manifest = chain[revision - 1];
     if (!manifest)
       throw new Failure(`There is no revision ${revision}. The last is ${chain.length}.`);
-    return [manifest, await readPack(blocks, manifest.evidence_pack_id)];
+    return [manifest, await packOf(manifest)];
   }
-  return { chain, at };
+  return { chain, at, packOf };
 }
 
 async function print(
@@ -83,6 +86,7 @@ export const show = (target: string, options: Trusting & { revision?: number }):
       Question: view.brief.question,
       Stop: view.blocker?.message ?? view.exhaustion?.message,
       Ruling: rulingLine(view.ruling),
+      Unsupported: unsupportedIn(view.ruling).map((one) => `${one.claim} ${markInWords(one)}`),
       Dissent: view.dissent.map((one) => `${one.persona_id}, ${standOf(one)}: ${one.rationale}`),
       Notes: [...view.notices, ...(view.attempt ? [`This is ${view.attempt}.`] : [])],
       Seats: view.personas.map(({ id, expertise }) => `${id}: ${expertise}`),
@@ -144,7 +148,8 @@ export const report = (
   target: string,
   options: Trusting & ReportOptions & { revision?: number },
 ): Promise<void> =>
-  print(target, options, async ({ at }) => {
-    const report = renderReport(...(await at(options.revision)), options);
+  print(target, options, async ({ at, packOf }) => {
+    const [manifest] = await at(options.revision);
+    const report = await renderReport(manifest, packOf, options);
     return options.format === "json" ? asJson(JSON.parse(report)) : report;
   });

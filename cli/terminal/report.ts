@@ -8,6 +8,18 @@ export function toTerminal(blocks: Block[], stream: Stream): string {
   const entry = ({ label, text }: Entry): string =>
     label === null ? plain(text) : `${paint("bold", labelOf(plain(label)))} ${plain(text)}`;
   const bar = paint("dim", "│ ");
+  const quoted = (text: string): string =>
+    text
+      .split(/\r\n?|\n/)
+      .map((one) => {
+        const shown = printable(one).replaceAll("\t", "    ").trimEnd();
+        return wrapped(
+          shown.trimStart(),
+          stream,
+          bar + " ".repeat(Math.min(shown.length - shown.trimStart().length, 16)),
+        );
+      })
+      .join("\n");
 
   function render(block: Block): string {
     switch (block.type) {
@@ -23,7 +35,7 @@ export function toTerminal(blocks: Block[], stream: Stream): string {
       case "line":
         return wrapped(entry(block), stream);
       case "quote":
-        return `${paint("dim", wrapped(plain(block.label ?? ""), stream))}\n${wrapped(plain(block.text), stream, bar)}`;
+        return `${paint("dim", wrapped(plain(block.label ?? ""), stream))}\n${quoted(block.text)}`;
       case "list":
         return block.entries.map((one) => wrapped(entry(one), stream, "• ", "  ")).join("\n");
       case "table": {

@@ -107,6 +107,16 @@ const CONTROLLER: Record<string, string> = {
 export const controllerTask = ({ kind }: SeatEvent): string =>
   CONTROLLER[kind] ?? "Writing the ruling";
 
+/** Between the rounds and the ruling, and after it, only the checker is at work. */
+export const isChecking = (live: Live): boolean =>
+  live.head.status === "in_progress" &&
+  live.head.use_checker &&
+  !controllerTurn(live) &&
+  stagesOf(live).length > 0 &&
+  stagesOf(live).every(({ seats }) => seats.every(({ state }) => state === "answered"));
+
+export const CHECKING = "Checking claims against their passages";
+
 /** The controller's turn, if one is under way. */
 export const controllerTurn = ({ turns }: Live): SeatEvent | undefined =>
   turns.findLast(({ round, state }) => round === null && state !== "answered");

@@ -7,17 +7,26 @@ export type Need =
   /** A question from the council, or what to do after a denial. */
   | { kind: "answer"; denied: Approval | null }
   | { kind: "evidence" | "model" | "deadlock" }
-  | { kind: "budget"; budget: Budget }
+  /** `budget` is enough to finish, and `withChecks` to have its claims checked too. */
+  | { kind: "budget"; budget: Budget; withChecks: Budget | null }
   /** A vote has used its attempts, and the last may have ended in a deadlock. */
   | { kind: "attempts"; budget: Budget; deadlocked: boolean };
 
-export function needOf({ status, archived, blocker, approvals, next }: Listed): Need | null {
+export function needOf({
+  status,
+  archived,
+  blocker,
+  exhaustion,
+  approvals,
+  next,
+}: Listed): Need | null {
   if (archived) return null;
   if (status === "draft") return { kind: "start" };
   if (status === "exhausted") {
     // Not `suggested_budget`, which may be past the operator's ceiling.
     const budget = (next.find(({ body }) => body?.budget)?.body?.budget ?? {}) as Budget;
-    if (budget.max_attempts === undefined) return { kind: "budget", budget };
+    const withChecks = (exhaustion?.budget_with_checks ?? null) as Budget | null;
+    if (budget.max_attempts === undefined) return { kind: "budget", budget, withChecks };
     return { kind: "attempts", budget, deadlocked: next.some(({ body }) => body?.accept_risk) };
   }
   if (!blocker) return null;

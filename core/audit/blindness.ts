@@ -6,7 +6,7 @@ import { foundIf, type Finding } from "../record/findings.ts";
 import { callName, type History, type RecordedCall } from "./history.ts";
 
 /** Shorter than this, two seats may well hit on the same words. */
-const TELLING_LENGTH = 30;
+export const TELLING_LENGTH = 30;
 
 const lettersOf = (text: string): string =>
   text

@@ -69,7 +69,8 @@ const heardEveryone = ({ role, round, parts }: RecordedCall, under: Manifest): b
 export const checkPacks = (history: History): Finding[] =>
   history.calls.flatMap((call) => {
     const under = history.revisions[call.revision - 1];
-    if (!under) return [];
+    // What a checker was shown follows from the protocol, and is checked where that is replayed.
+    if (!under || call.role === "checker") return [];
     const name = callName(call);
     return [
       ...foundIf(

@@ -3,9 +3,11 @@ import { isDeepStrictEqual } from "node:util";
 import { headingOf, replay, type Progress } from "../engine/replay.ts";
 import { judge } from "../engine/turn/judge.ts";
 import { findProtocol } from "../engine/versions.ts";
-import type { RoundHeading } from "../record/call.ts";
+import type { Part, RoundHeading } from "../record/call.ts";
 import { currentRounds, isInterruption, type Manifest } from "../record/council.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
+import { isCheck } from "../record/marks.ts";
+import { TELLING_LENGTH } from "./blindness.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
 const checkRounds = (revision: Manifest, opened: RoundHeading[]): Finding[] =>
@@ -48,9 +50,39 @@ function checkRole(call: RecordedCall, { reached }: Progress): Finding[] {
   return foundIf(
     step
       ? step.role !== call.role || step.kind !== call.kind
-      : !["seat", "controller"].includes(call.role),
+      : call.role === "reader" || (call.role === "checker" && !isCheck(call.turn)),
     "panel_partial",
     `${callName(call)} does not have the role and the kind that the protocol gives its turn.`,
+  );
+}
+
+/** A checker is shown the claims and passages that the protocol gives it, and is told nothing of the question. */
+function checkSight(
+  call: RecordedCall,
+  { reached }: Progress,
+  { brief }: Manifest,
+  isHead: boolean,
+): Finding[] {
+  if (call.role !== "checker") return [];
+  const step = reached.find(({ key }) => key === call.turn);
+  // The last revision of an earlier epoch may not have the turn whose claims were being checked when it ended.
+  if (!step)
+    return foundIf(
+      isHead,
+      "panel_partial",
+      `${callName(call)} is a check that the protocol does not call for.`,
+    );
+  const material = (parts: Part[]): Part[] =>
+    parts.filter(({ kind }) => kind !== "instruction" && kind !== "repair");
+  const isTold = ({ kind, text }: Part): boolean =>
+    kind === "instruction" &&
+    brief.question.length >= TELLING_LENGTH &&
+    text.includes(brief.question);
+  const { own = [] } = step.turn.prompt({ digest: false, extra: false });
+  return foundIf(
+    !isDeepStrictEqual(material(call.parts), material(own)) || call.parts.some(isTold),
+    "pack_differs",
+    `${callName(call)} was not shown just its claims and their passages.`,
   );
 }
 
@@ -143,7 +175,11 @@ export async function checkRulings(history: History): Promise<Finding[]> {
     const calls = endsEpoch ? history.calls.filter(({ epoch }) => epoch === revision.epoch) : [];
     findings.push(
       checkRounds(revision, await Promise.all(opened)),
-      calls.flatMap((call) => [...checkRole(call, progress), ...checkReading(call, progress)]),
+      calls.flatMap((call) => [
+        ...checkRole(call, progress),
+        ...checkReading(call, progress),
+        ...checkSight(call, progress, revision, index === revisions.length - 1),
+      ]),
       checkOutcome(revision, progress),
     );
   }

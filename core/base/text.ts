@@ -24,6 +24,10 @@ export const countWords = (text: string): number => text.match(/\S+/g)?.length ?
 export const plural = (count: number, noun: string): string =>
   `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 
+/** Such as "a, b and c". */
+export const inSeries = (entries: string[]): string =>
+  [entries.slice(0, -1).join(", "), entries.at(-1)].filter(Boolean).join(" and ");
+
 /** A time from a record may be any number, and a Date has an end. */
 export const isoTime = (milliseconds: number): string =>
   new Date(Math.min(milliseconds, 8.64e15)).toISOString();

@@ -1,8 +1,8 @@
 // Creating, editing and starting a draft.
 import { invalidField, parseOrRefuse } from "../base/refusal.ts";
+import { isoTime } from "../base/text.ts";
 import type { CreateRequest, EditRequest } from "../contract/requests.ts";
 import { checkContext } from "../engine/forecast.ts";
-import { fitPack } from "../engine/look-ups/pack-index.ts";
 import { replay } from "../engine/replay.ts";
 import { formatOf, newestVersion, protocolOf } from "../engine/versions.ts";
 import type { Pack } from "../evidence/pack.ts";
@@ -21,6 +21,7 @@ import { NEWEST_FORMAT } from "../record/format.ts";
 import { withJournal } from "../record/journal.ts";
 import { isPriced, type ResolveModels } from "../record/models.ts";
 import { requireAllowed } from "./allowed.ts";
+import { checksAndEffort, requireInFormat, withEffort } from "./effort.ts";
 import { requirePrices } from "./prices.ts";
 
 /** What the caller has looked up or built for a request. */
@@ -73,6 +74,7 @@ async function applyRequest(
   request: EditRequest,
   inputs: DraftInputs,
 ): Promise<Council> {
+  requireInFormat(draft, request);
   const { brief, setup } = draft;
   const { protocol: name = draft.protocol.name } = request;
   const isKept = name === draft.protocol.name;
@@ -96,7 +98,9 @@ async function applyRequest(
       required_output: given(request.required_output, brief.required_output),
     },
     setup: {
+      ...checksAndEffort(draft, request),
       seed: setup.seed,
+      date: setup.date,
       panel: parseOrRefuse(protocol.panelSchema, panel, ["panel"]),
       seating: {},
       earlier_attempts: [],
@@ -107,7 +111,7 @@ async function applyRequest(
   };
   const seating = protocol.pin?.(council, inputs.roster) ?? {};
   const seated = { ...council, setup: { ...council.setup, seating } };
-  const state = await fitPack(
+  const state = await withEffort(
     withJournal({
       council: inheritAttempts(seated, request, inputs.followed),
       pack: inputs.pack,
@@ -121,7 +125,7 @@ async function applyRequest(
 export async function create(
   request: CreateRequest,
   inputs: DraftInputs,
-  { id, seed }: { id: string; seed: string },
+  { id, seed, now }: { id: string; seed: string; now: number },
 ): Promise<Council> {
   const models = inputs.resolveModels(request.models ?? {});
   const defaults = lowered(DEFAULT_BUDGET, inputs.ceiling);
@@ -150,6 +154,10 @@ export async function create(
     },
     setup: {
       seed,
+      date: isoTime(now).slice(0, 10),
+      effort: "brief",
+      effort_by: "service",
+      claims_per_check: 1,
       panel: {},
       seating: {},
       earlier_attempts: [],
@@ -162,6 +170,8 @@ export async function create(
     panel: { personas: [], options: [] },
     rounds: [],
     controller_turns: [],
+    checks: [],
+    skips: [],
     approvals: [],
     answers: [],
   };

@@ -24,6 +24,7 @@ import type { ResolveModels } from "../record/models.ts";
 import { committed } from "../record/spend.ts";
 import { tooSmallInWords } from "../wording/phrases.ts";
 import { requireAllowed } from "./allowed.ts";
+import { requireInFormat } from "./effort.ts";
 import { nextEpoch } from "./epoch.ts";
 import { requirePrices } from "./prices.ts";
 
@@ -118,6 +119,7 @@ async function resumed(
   context: Resumption,
 ): Promise<Council> {
   requireAllowed(current.council, "resume");
+  requireInFormat(current.council, { models: request.models });
   if (raisesAttempts(current.council, request) && !request.note) {
     throw invalidField("/note", "must say why the council is granted more attempts");
   }

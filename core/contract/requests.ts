@@ -7,7 +7,7 @@ import { offeredEvidence } from "../evidence/offers.ts";
 import { PROTOCOLS } from "../protocols/index.ts";
 import { OTHER } from "../protocols/shared/positions.ts";
 import { takes } from "../protocols/shared/settings.ts";
-import { approvableSchema } from "../record/council.ts";
+import { approvableSchema, effortSchema } from "../record/council.ts";
 import { callbackUrlSchema } from "./callback.ts";
 
 const count = z.int("must be a whole number").nonnegative("must not be negative").max(1e12);
@@ -32,6 +32,7 @@ const modelsRequest = z
     default: modelName,
     seats: listOf(modelName, 20).describe("Given to the seats in turn, starting over if too few"),
     controller: modelName.nullable(),
+    checker: modelName.nullable().describe("It checks claims. By default the controller's"),
     fallback: listOf(modelName, 10),
   })
   .partial();
@@ -70,6 +71,14 @@ export const editRequest = z
       ),
     ),
     models: modelsRequest,
+    effort: effortSchema
+      .nullable()
+      .describe(
+        "How much room the turns of the evidence protocol get. By default it follows from the models and the budget",
+      ),
+    use_checker: z
+      .boolean()
+      .describe("False leaves claims to code's check of their figures and quotations"),
     budget: budgetRequest,
     require_approval: listOf(approvableSchema, 10),
     reference: text(200).nullable(),

@@ -1,7 +1,9 @@
 // What callers get. The API describes itself with these, and the client takes its types from them.
 import { z } from "zod";
 import { summarySchema } from "../audit/summary.ts";
+import { SUPPORTS } from "../claims/marks.ts";
 import { fileSchema, labelSchema } from "../evidence/pack.ts";
+import { RESULTS } from "../protocols/evidence/synthesis.ts";
 import { ALL_METERS, METERS, type Meter } from "../record/budget.ts";
 import { lookUpSchema, roundHeadingSchema, type Call } from "../record/call.ts";
 import * as council from "../record/council.ts";
@@ -39,6 +41,7 @@ export const modelsView = modelsSchema.extend({
       provider: z.string(),
       model: z.string(),
       context_window: z.int().nullable(),
+      small: z.boolean(),
       price: z
         .array(z.record(z.string(), z.number()))
         .nullable()
@@ -57,6 +60,33 @@ const stallView = z
 export interface StallEvent {
   stall: z.infer<typeof stallView>;
 }
+
+export const groundView = z.object({
+  claim: z.string(),
+  citation: z.string(),
+  support: z.enum(SUPPORTS),
+  support_note: z.string().nullable().describe("Why, unless it is supported"),
+  marked_by: z.string().nullable().describe("code, or the checker's model"),
+});
+
+/** The fields that more than one protocol's ruling has, or that a program is likely to act on. */
+export const rulingView = council.rulingSchema.extend({
+  grounds: z.array(groundView).optional(),
+  conditions: z
+    .array(groundView.partial().extend({ claim: z.string(), citation: z.string().nullable() }))
+    .optional()
+    .describe(
+      "What must be true for the choice. One that the evidence does not show has no citation, and no mark",
+    ),
+  criteria: z
+    .array(z.object({ criterion: z.string(), result: z.enum(RESULTS), why: z.string() }))
+    .optional(),
+  revisit_if: z.array(z.string()).optional(),
+  stray_figures: z
+    .array(z.object({ figure: z.string(), field: z.string() }))
+    .optional()
+    .describe("Figures in its prose that are not in the brief or the evidence"),
+});
 
 export const manifestView = z
   .object({
@@ -86,6 +116,8 @@ export const manifestView = z
     stall: stallView.optional(),
     attempt: z.string().nullable().describe("In a vote, such as: attempt 2 of 3 (1 remaining)"),
     require_approval: z.array(council.approvableSchema),
+    effort: council.effortSchema,
+    use_checker: z.boolean(),
     models: modelsView,
     budget: limitsView,
     spend: meters("spend"),
@@ -113,13 +145,16 @@ export const manifestView = z
         message: z.string(),
         needed: z.number().describe("The least value of the limit under which the next call fits"),
         suggested_budget: limitsView,
+        budget_with_checks: limitsView
+          .optional()
+          .describe("The same, with room to check its claims too"),
         ceiling: z
           .number()
           .optional()
           .describe("The operator's ceiling on the limit, if it is below needed"),
       })
       .nullable(),
-    ruling: council.rulingSchema.nullable(),
+    ruling: rulingView.nullable(),
     dissent: z.array(council.dissentSchema),
     calls: z.array(cid).describe("The calls settled since the parent revision"),
     next: z.array(
@@ -158,6 +193,14 @@ export interface SeatEvent extends Pick<
   submission: z.infer<typeof submissionView> | null;
 }
 
+/** A call of the checker has ended. */
+export interface CheckEvent extends Pick<
+  Call,
+  "epoch" | "turn" | "try" | "model" | "outcome" | "problems"
+> {
+  marks: z.infer<typeof groundView>[];
+}
+
 export const amountView = z.object({ tokens: z.int(), cost_usd: z.number().nullable() });
 
 export const estimateView = z.object({
@@ -168,11 +211,17 @@ export const estimateView = z.object({
   indexed: z
     .boolean()
     .describe("The pack does not fit whole. The calls then include all that may ask for look-ups"),
-  likely: amountView,
-  worst_case: amountView.describe("Those calls, each at its reservation"),
+  effort: council.effortSchema,
+  check_calls: z
+    .int()
+    .describe("The most that the checker adds to those, if the budget has them to spare"),
+  likely: amountView.describe("With the checks"),
+  worst_case: amountView.describe("Those calls and the checks, each at its reservation"),
   models: modelsView,
   budget: limitsView,
-  suggested_budget: limitsView.describe("Each limit that is below the worst case"),
+  suggested_budget: limitsView.describe(
+    "Each limit that is below the worst case of the calls that it needs",
+  ),
   gaps: z.array(
     z.object({ pointer: z.string(), detail: z.string(), unstated: z.literal(true).optional() }),
   ),

@@ -1,5 +1,7 @@
 // The next step of a council, as a pure function of its head and its journal.
 import { isDeepStrictEqual } from "node:util";
+import { clip } from "../base/text.ts";
+import { METERS } from "../record/budget.ts";
 import { isOpen } from "../record/call.ts";
 import {
   isFull,
@@ -13,20 +15,26 @@ import {
   type Exhaustion,
   type Journalled,
   type Manifest,
+  type Skip,
   type State,
   type StatusFields,
 } from "../record/council.ts";
 import { withJournal } from "../record/journal.ts";
+import { suggestWithChecks } from "./check-costs.ts";
 import { suggestBudget } from "./forecast.ts";
 import type { Searched } from "./look-ups/retrieval.ts";
 import { replay, type Step, type Wait } from "./replay.ts";
-import { blockerOf, nextTry, type Clock } from "./turn/next-try.ts";
+import { blockerOf, nextTry, type Clock, type NextTry } from "./turn/next-try.ts";
 import { formatOf } from "./versions.ts";
 
 /** Commit this and ask again; or run these turns. No turns means that the council is at rest. */
 export type Advance = { commit: Change } | { turns: string[] };
 
-export type Schedule = { turns: string[] } | { blocker: Blocker } | { exhaustion: Exhaustion };
+export type Schedule =
+  | { turns: string[] }
+  | { skips: Skip[] }
+  | { blocker: Blocker }
+  | { exhaustion: Exhaustion };
 
 const byService = (type: Cause["type"], council: Council): Change => ({
   council,
@@ -37,11 +45,41 @@ const commit = (type: Cause["type"], council: Council): Advance => ({
   commit: byService(type, council),
 });
 
-/** Runs whatever can run. A council stops only when nothing can. */
+function whySkipped(step: Step, next: NextTry): string {
+  const who = step.role === "checker" ? "the checker" : "a second ruling";
+  if (next.kind === "over_budget")
+    return `${METERS[next.meter].limit} had no room to spare for ${who}`;
+  return `No usable reply came for ${who}. ${next.kind === "stuck" ? clip(next.reason, 300) : ""}`.replace(
+    /\.$/,
+    "",
+  );
+}
+
+/** Nothing is skipped for want of budget by a council that must stop for more in any case. */
+function skipping(state: Searched, steps: Step[], tries: NextTry[], clock: Clock): Schedule {
+  const { council } = state;
+  const whys = steps.map((step, at) => whySkipped(step, tries[at] as NextTry));
+  const skips = [
+    ...council.skips,
+    ...[...new Set(whys)].map((why) => ({
+      epoch: council.epoch,
+      turns: steps.filter((_, at) => whys[at] === why).map(({ key }) => key),
+      why,
+    })),
+  ];
+  const without = { ...state, council: { ...council, skips } };
+  const progress = replay(without);
+  const next = progress.on === "turns" && schedule(without, progress.steps, clock);
+  return next && "exhaustion" in next ? next : { skips };
+}
+
+/** Runs whatever can run. A council stops only when nothing can, and never for an optional step. */
 export function schedule(state: Searched, steps: Step[], clock: Clock): Schedule {
-  const tries = steps.map((step) => nextTry(state, step, clock));
-  const turns = tries.flatMap((next) => (next.kind === "ready" ? [next.step.key] : []));
-  if (turns.length > 0) return { turns };
+  const all = steps.map((step) => nextTry(state, step, clock));
+  const turns = all.flatMap((next) => (next.kind === "ready" ? [next.step.key] : []));
+  const tries = all.filter((_, at) => !steps[at]?.optional);
+  if (tries.length === 0) return turns.length > 0 ? { turns } : skipping(state, steps, all, clock);
+  if (tries.some(({ kind }) => kind === "ready")) return { turns };
 
   const blocker = blockerOf(tries);
   if (blocker) return { blocker };
@@ -53,7 +91,10 @@ export function schedule(state: Searched, steps: Step[], clock: Clock): Schedule
   const { meter, needed } = nearest;
   const suggested = suggestBudget(state, clock.now);
   const enough = Math.max(needed, suggested[meter] ?? 0);
-  return { exhaustion: { meter, needed, suggested: { ...suggested, [meter]: enough } } };
+  const least = { ...suggested, [meter]: enough };
+  const more = suggestWithChecks(state, clock.now);
+  const with_checks = more && { ...least, ...more, [meter]: Math.max(enough, more[meter] ?? 0) };
+  return { exhaustion: { meter, needed, suggested: least, ...(with_checks && { with_checks }) } };
 }
 
 export function approvalBlocker({ id, subject, status, reason }: Approval): Blocker {
@@ -147,6 +188,7 @@ export function advance(head: Searched<State<Manifest>>, clock: Clock): Advance 
       }
       const next = schedule(current, progress.steps, clock);
       if ("turns" in next) return next;
+      if ("skips" in next) return commit("turns_skipped", { ...council, ...next });
       return "blocker" in next
         ? commit("blocked", { ...council, ...statusFields.blocked(next.blocker) })
         : commit("exhausted", { ...council, ...statusFields.exhausted(next.exhaustion) });

@@ -1,11 +1,13 @@
 import { plural } from "../base/text.ts";
 import type { Meters } from "../record/budget.ts";
 import type { State } from "../record/council.ts";
-import type { Amount } from "../record/models.ts";
+import { total, type Amount } from "../record/models.ts";
+import { checksOf } from "./check-costs.ts";
 import { checkContext, forecast, likelyAmount, suggestBudget, type Forecast } from "./forecast.ts";
 import { protocolOf } from "./versions.ts";
 
 export interface Estimate extends Forecast {
+  check_calls: number;
   likely: Amount;
   suggested: Partial<Meters>;
   gaps: { pointer: string; detail: string; unstated?: true }[];
@@ -38,9 +40,13 @@ function gapsIn({ council, pack: { items } }: State): Estimate["gaps"] {
 
 export function estimate(draft: State, now: number): Estimate {
   checkContext(draft);
+  const ahead = forecast(draft);
+  const checks = checksOf(draft.council, ahead.claims);
   return {
-    ...forecast(draft),
-    likely: likelyAmount(draft),
+    ...ahead,
+    check_calls: checks.calls,
+    worst: total([ahead.worst, checks.worst]),
+    likely: total([likelyAmount(draft), checks.likely]),
     suggested: suggestBudget(draft, now),
     gaps: gapsIn(draft),
   };

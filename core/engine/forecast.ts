@@ -1,13 +1,16 @@
 // Looks ahead by running the protocol on made-up replies, so that no protocol has to size itself.
+import { memo } from "../base/memo.ts";
 import { Refusal } from "../base/refusal.ts";
 import { plural, stringsIn } from "../base/text.ts";
 import { BYTES_PER_TOKEN } from "../base/tokens.ts";
-import { after, passed, type Meters } from "../record/budget.ts";
-import { callsOfTurn, sinceLookUps, type Submission } from "../record/call.ts";
+import { groundsIn } from "../claims/marks.ts";
+import { after, passed, type Meters, type Need } from "../record/budget.ts";
+import { callsOfTurn, sinceLookUps, type Call, type Submission } from "../record/call.ts";
 import type { State } from "../record/council.ts";
 import {
   chainFor,
   costOf,
+  NOTHING,
   total,
   worstCase,
   type Amount,
@@ -34,6 +37,7 @@ interface SimulatedCall {
   /** For the turn's answer. One that asks for look-ups is smaller. */
   request: ModelRequest & { fits: boolean };
   lookUps: LookUpProgress;
+  claims: number;
 }
 
 /** How much of its cap a made-up reply fills, and with what. */
@@ -84,8 +88,8 @@ function simulateCalls(state: State, size: ReplySize): SimulatedCall[] {
       spare: lookUps.spare,
     };
     const request = buildRequest(step.turn, model, variation);
-    simulated.push({ step, request, lookUps });
     const reply = madeUpReply(request, size);
+    simulated.push({ step, request, lookUps, claims: groundsIn(reply).length });
     const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
     const derived = request.prompt.derive?.(reply as never, request.parts) ?? {};
     return {
@@ -129,6 +133,8 @@ export interface Forecast {
   /** The attempts that it has yet to open. */
   attempts: number;
   worst: Amount;
+  /** The most claims that each stage is asked for. */
+  claims: number[];
 }
 
 export function forecast(state: State): Forecast {
@@ -151,6 +157,9 @@ export function forecast(state: State): Forecast {
         !attemptedEpochs(calls).has(council.epoch),
     ),
     worst: total(worstCases(simulated)),
+    claims: [...stages.keys()].map((stage) =>
+      simulated.reduce((sum, { step, claims }) => sum + (step.stage === stage ? claims : 0), 0),
+    ),
   };
 }
 
@@ -167,25 +176,60 @@ export function likelyAmount(state: State): Amount {
   return total(amounts);
 }
 
+/** A reply may be sent back twice. */
+const TRIES = 3;
+
+/**
+ * What is set aside for the turns that the council cannot do without. The sum of their reservations would be several
+ * times what they can come to, so each is taken at its longest reply, and the largest once more at its reservation.
+ */
+export const stillNeeded = memo((state: State): Need => {
+  const simulated = simulateCalls(state, LONGEST);
+  const chargesReservations = state.calls.some(({ estimated, reply }) => estimated && reply);
+  const ample = simulated.flatMap(({ request: { model, parts, outputCap, reserved }, lookUps }) => {
+    const one = chargesReservations
+      ? reserved
+      : worstCase(model, likelyInput(parts) + lookUps.spare, outputCap);
+    return Array.from({ length: 1 + lookUps.asksLeft }, () => one);
+  });
+  const largest = simulated
+    .map(({ request }) => request.reserved)
+    .toSorted((a, b) => b.tokens - a.tokens);
+  return {
+    ...total([...ample, ...largest.slice(0, 1)]),
+    calls: ample.length + (TRIES - 1) * simulated.length,
+    look_ups: 0,
+    rounds: 0,
+    attempts: 0,
+    time_ms: 2 * slowestOf(state.calls.filter(({ role }) => role !== "checker")) * ample.length,
+  };
+});
+
+const slowestOf = (calls: Call[]): number =>
+  Math.max(1000, ...calls.map((call) => call.ended_at - call.started_at));
+
 const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 
 /** New totals for each limit that is too low to finish under. Time is an estimate; the rest are bounds. */
-export function suggestBudget(state: State, now: number): Partial<Meters> {
+export function suggestBudget(
+  state: State,
+  now: number,
+  more = { ...NOTHING, calls: 0 },
+): Partial<Meters> {
   const { council, calls } = state;
   const ahead = forecast(state);
   const used = committed(council, calls, now);
-  const slowest = Math.max(1000, ...calls.map((call) => call.ended_at - call.started_at));
   const toldToWait = Math.max(
     0,
     ...calls.map((call) => call.ended_at + (call.retry_after_ms ?? 0) - now),
   );
   const enough = after(used, {
-    ...ahead.worst,
-    calls: ahead.calls,
+    ...total([ahead.worst, more]),
+    calls: ahead.calls + more.calls,
     look_ups: ahead.look_ups,
     rounds: ahead.rounds - used.rounds,
     attempts: ahead.attempts,
-    time_ms: toldToWait + 2 * slowest * ahead.calls,
+    time_ms: toldToWait + 2 * slowestOf(calls) * ahead.calls,
   });
   const rounded: Meters = {
     ...enough,
@@ -212,6 +256,8 @@ function tooLarge(state: State): SimulatedCall | undefined {
     .filter(({ request }) => !request.fits)
     .toSorted((a, b) => tokensNeeded(b.request) - tokensNeeded(a.request))[0];
 }
+
+export const fitsContext = (state: State): boolean => !tooLarge(state);
 
 /** Refuses a council whose largest step cannot fit its model, before anything is paid. */
 export function checkContext(state: State): void {

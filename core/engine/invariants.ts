@@ -1,5 +1,6 @@
 // What must hold of every revision. The ledger commits nothing that breaks one of these.
 import { isDeepStrictEqual } from "node:util";
+import { unsupportedIn } from "../claims/marks.ts";
 import { attemptsMade } from "../record/attempts.ts";
 import { ALL_METERS, passed } from "../record/budget.ts";
 import { acceptedCalls, isOpen, type Call } from "../record/call.ts";
@@ -178,6 +179,9 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
       return !parent || submissionsOf(parent).every(({ id }) => kept.has(id));
     },
 
+    "what was skipped stays so": ({ parent, child }) =>
+      !parent || isDeepStrictEqual(child.skips.slice(0, parent.skips.length), parent.skips),
+
     "the submissions are exactly the finished turns": ({ child, calls }) => {
       const finished = acceptedCalls(calls).map((call) => call.submission?.id);
       return isDeepStrictEqual(
@@ -212,12 +216,15 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
   approval_mismatch: {
     "a ruling has every approval that it needs": whenComplete(({ child }) => {
       const needed: string[] = child.setup.require_approval.filter(
-        (subject) => subject !== "budget",
+        (subject) => subject === "panel" || subject === "ruling",
       );
       const wasAsked = child.approvals.some(
         (a) => a.subject === "ruling" && a.epoch === child.epoch,
       );
-      if (wasAsked || child.ruling?.exceeds_authority === true) needed.push("ruling");
+      const isDoubted =
+        child.setup.require_approval.includes("unsupported") &&
+        unsupportedIn(child.ruling).length > 0;
+      if (wasAsked || isDoubted || child.ruling?.exceeds_authority === true) needed.push("ruling");
       return needed.every((subject) => isApproved(child, subject));
     }),
   },

@@ -12,7 +12,8 @@ import {
   type State,
   type Verdict,
 } from "../record/council.ts";
-import { CONTROLLER } from "../record/models.ts";
+import { CHECKER, CONTROLLER, type Place } from "../record/models.ts";
+import { ClaimChecks, type Check } from "./claims.ts";
 import { formatOf, protocolOf } from "./versions.ts";
 
 /** A turn that has no submission yet. Its key is made of a protocol's words and counters alone. */
@@ -22,8 +23,9 @@ export interface Step {
   kind: string;
   role: CallRole;
   seat: string;
-  /** The seat's place in the panel, from 0. Null for the controller. */
-  place: number | null;
+  place: Place;
+  /** The council can do without it, so it takes only the budget that the council does not need. */
+  optional: boolean;
   round: RoundPlan | null;
   /** The steps of one stage run side by side. */
   stage: number;
@@ -72,7 +74,8 @@ export function replay(state: State, simulate?: Simulate): Progress {
     material: formatOf(council).material,
     reworded: reworded_in > 0,
   };
-  const script = protocolOf(council).deliberate(inputs);
+  const protocol = protocolOf(council);
+  const script = protocol.deliberate(inputs);
   const firstEpoch = { epoch: council.epoch, question: reworded_in, council: 0 };
 
   const counts = new Map<string, number>();
@@ -86,6 +89,37 @@ export function replay(state: State, simulate?: Simulate): Progress {
   const opened: RoundPlan[] = [];
   const reached: Step[] = [];
 
+  const stepOf = ({ key, turn }: Check): Step => ({
+    key,
+    kind: "check",
+    role: "checker",
+    seat: CHECKER,
+    place: CHECKER,
+    optional: true,
+    round: null,
+    stage: 0,
+    turn,
+  });
+  /** An optional step's submission, or why it was skipped. A forecast is of what the council needs, and skips them all. */
+  function outcomeOf(step: Step): Submission | string | undefined {
+    const { epoch, skips } = council;
+    reached.push(step);
+    return (
+      submissions.find((one) => one.turn === step.key && one.epoch === epoch) ??
+      skips.find((one) => one.turns.includes(step.key) && one.epoch === epoch)?.why ??
+      (simulate && "")
+    );
+  }
+  const claims = protocol.skipsChecks
+    ? null
+    : new ClaimChecks(inputs, (check) => outcomeOf(stepOf(check)));
+  const checking = (turn: Turn): Turn => claims?.withCodeCheck(turn) ?? turn;
+  /** Checks run beside whatever else is due. */
+  const waitFor = (steps: Step[]): Wait => ({
+    on: "turns",
+    steps: [...steps, ...(claims?.due ?? []).map(stepOf)],
+  });
+
   function resultOf(move: Move): Result {
     const since = firstEpoch[(move as Lifetime).lasts ?? "epoch"];
     const holds = (entry: { epoch: number }): boolean => entry.epoch >= since;
@@ -93,6 +127,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
       const stored = submissions.find((one) => one.turn === step.key && holds(one));
       reached.push(step);
       isSimulated ||= !stored;
+      if (stored) claims?.answered(stored);
       return stored ?? simulate?.(step);
     };
     const answerAt = (gate: string) => council.answers.find((a) => a.gate === gate && holds(a));
@@ -105,20 +140,29 @@ export function replay(state: State, simulate?: Simulate): Progress {
         return { value: move.due || isSimulated };
       case "ask": {
         const key = `${move.kind}-${count(move.kind)}`;
-        const { kind, turn, as: seat = CONTROLLER } = move;
+        const { kind, turn, as: seat = CONTROLLER, optional = false } = move;
         const step: Step = {
           key,
           kind,
           role: "controller",
           seat,
-          place: null,
+          place: CONTROLLER,
+          optional,
           round: null,
           stage: count("stage"),
-          turn,
+          turn: checking(turn),
         };
+        if (optional && typeof outcomeOf(step) === "string") return { value: null };
         const value = submitted(step);
-        return value ? { value } : { on: "turns", steps: [step] };
+        return value ? { value } : waitFor([step]);
       }
+      case "marks":
+        // Those that are due come first, so that what is left to check does not depend on when it is asked.
+        if (move.of && !isSimulated && claims?.due.length === 0) {
+          claims.reopen(move.of);
+          claims.check([move.of]);
+        }
+        return claims?.due.length ? waitFor([]) : { value: claims?.result() ?? null };
       case "open": {
         const { kind, seats, blind = false, attempt = false } = move;
         const heading = {
@@ -137,19 +181,32 @@ export function replay(state: State, simulate?: Simulate): Progress {
         const steps = move.turns.map((turn): Step => {
           const seat = turn.persona_id;
           const key = `round-${round.number}-seat-${round.seats.indexOf(seat) + 1}`;
-          const place =
-            seat === CONTROLLER ? null : panel.personas.findIndex(({ id }) => id === seat);
-          const role = place === null ? "controller" : "seat";
-          return { key, kind: round.kind, role, seat, place, round, stage, turn };
+          const role = turn.isCheck ? CHECKER : seat === CONTROLLER ? CONTROLLER : "seat";
+          const place = role === "seat" ? panel.personas.findIndex(({ id }) => id === seat) : role;
+          return {
+            key,
+            kind: round.kind,
+            role,
+            seat,
+            place,
+            optional: false,
+            round,
+            stage,
+            turn: checking(turn),
+          };
         });
         const value = steps.map(submitted);
         const missing = steps.filter((_, index) => !value[index]);
-        return missing.length > 0 ? { on: "turns", steps: missing } : { value };
+        if (missing.length > 0) return waitFor(missing);
+        if (!isSimulated) claims?.check(value as Submission[]);
+        return { value };
       }
       case "halt": {
         const gate = `${move.blocker.kind}-${count(move.blocker.kind)}`;
         const value = answerAt(gate) ?? (simulate && { answer: "", accept_risk: true, note: null });
-        return value ? { value } : { on: "answer", gate, blocker: move.blocker };
+        if (!value) return { on: "answer", gate, blocker: move.blocker };
+        claims?.told(value.answer, value.note);
+        return { value };
       }
       case "approval": {
         const gate = `${move.subject}-approval-${count(`${move.subject}-approval`)}`;
@@ -163,6 +220,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
         const answer = answerAt(gate);
         if (approval?.status === "denied" && (answer || simulate)) {
           const note = approval.decided?.note ?? null;
+          claims?.told(note, answer?.answer ?? null);
           return { value: { note, answer: answer?.answer ?? null } satisfies Denial };
         }
         if (approval?.status === "approved" || simulate) return { value: null };

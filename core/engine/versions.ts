@@ -42,8 +42,18 @@ export function newestVersion(name: string, { protocols }: Format): Council["pro
   );
 }
 
-export const noticesOf = (council: Council): string[] =>
-  findProtocol(council)?.notices?.(council) ?? [];
+export function noticesOf(council: Council): string[] {
+  const protocol = findProtocol(council);
+  const hasNoEffect = protocol && !protocol.takesEffort && council.setup.effort === "thorough";
+  return [
+    ...(protocol?.notices?.(council) ?? []),
+    ...(hasNoEffect
+      ? [
+          `The turns of the ${protocol.name} protocol have fixed lengths, so effort changes nothing.`,
+        ]
+      : []),
+  ];
+}
 
 export const attemptStamp = (council: Council): string | null =>
   findProtocol(council)?.attempts ? stampOf(council) : null;

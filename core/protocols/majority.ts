@@ -5,7 +5,8 @@ import type { Submission } from "../record/call.ts";
 import type { Persona, Verdict } from "../record/council.ts";
 import { line, section } from "../wording/document.ts";
 import { round, type Inputs, type Protocol, type Script } from "./protocol.ts";
-import { convene, rule } from "./shared/approvals.ts";
+import { convene } from "./shared/convening.ts";
+import { rule } from "./shared/ruling.ts";
 import {
   demandFields,
   demandsMet,
@@ -124,6 +125,7 @@ export const majority: Protocol = {
     depth: "1",
   },
   isBaseline: true,
+  skipsChecks: true,
   panelSchema,
   pin({ brief }) {
     if (brief.options.length > 0) return {};

@@ -1,6 +1,7 @@
 // What a protocol is. It is written as a script that runs from the top each time: a move whose
 // result is in the record returns it at once, and the first move that has none is the next step.
 import type { z } from "zod";
+import type { Ground, Marker } from "../claims/marks.ts";
 import type { Pack } from "../evidence/pack.ts";
 import type { Part, RoundHeading, Submission } from "../record/call.ts";
 import type {
@@ -18,7 +19,7 @@ import type {
   Verdict,
 } from "../record/council.ts";
 import type { Material } from "../record/material.ts";
-import type { Block, Point } from "../wording/document.ts";
+import type { Block, Entry, Point } from "../wording/document.ts";
 import type { Roster } from "./panel/roster.ts";
 
 /** What a script may read. Replies and people's answers reach it only as the results of moves. */
@@ -36,8 +37,11 @@ export interface Inputs {
 }
 
 export interface ReplyFinding {
-  /** A hard finding is never accepted. A soft one earns one repair. A note is only recorded. */
-  weight: "hard" | "soft" | "note";
+  /**
+   * A hard finding is never accepted. A soft one earns one repair, and so does an optional one if the budget has
+   * that to spare. A note is only recorded.
+   */
+  weight: "hard" | "soft" | "optional" | "note";
   message: string;
 }
 
@@ -61,6 +65,8 @@ export interface Allowance {
   digest: boolean;
   /** The budget has room for the turn's `extra`. */
   extra: boolean;
+  /** It goes to a small model. */
+  small?: boolean;
 }
 
 export interface Turn<Reply = never> {
@@ -71,6 +77,8 @@ export interface Turn<Reply = never> {
 
 export interface SeatTurn<Reply = never> extends Turn<Reply> {
   persona_id: string;
+  /** It goes to the checker, and not to a seat of the panel. */
+  isCheck?: true;
 }
 
 /** A move's result lapses with its epoch, unless it lasts as long as the question or the council. */
@@ -92,8 +100,21 @@ export type RoundPlan = Omit<RoundHeading, "attempt"> & { attempt: boolean };
 
 export type Proposal = Pick<Approval, "subject" | "proposal" | "reason">;
 
+/** What has claims in it, and the turn that made them. */
+export interface Claimant {
+  id: string;
+  reply: unknown;
+}
+
+export interface Checked {
+  marked: Marker;
+  /** The figures of a text that are not in the brief or the evidence, and do not follow from these grounds. */
+  strayFigures: (text: string, grounds: Ground[]) => string[];
+}
+
 export type Move =
-  | ({ type: "ask"; kind: string; turn: Turn; as?: string } & Lifetime)
+  | ({ type: "ask"; kind: string; turn: Turn; as?: string; optional?: boolean } & Lifetime)
+  | { type: "marks"; of?: Claimant }
   | ({ type: "open"; kind: string; seats: string[] } & RoundRules)
   | { type: "turns"; round: RoundPlan; turns: SeatTurn[] }
   | { type: "seat"; panel: Panel }
@@ -150,6 +171,22 @@ export function* detour(due: boolean): Script<boolean> {
   return (yield { type: "detour", due }) as boolean;
 }
 
+/** Waits for the checks of every claim of the rounds so far, and of this one's. Null if the version checks none. */
+export function* marks(of?: Claimant): Script<Checked | null> {
+  return (yield { type: "marks", of }) as Checked | null;
+}
+
+/** Runs the controller's turns of a script only on budget that the council can spare. Null if one is skipped. */
+export function* ifSpare<Result>(script: Script<Result>): Script<Result | null> {
+  for (let next = script.next(); ;) {
+    if (next.done) return next.value;
+    const move = next.value;
+    const result = yield move.type === "ask" ? { ...move, optional: true } : move;
+    if (move.type === "ask" && result === null) return null;
+    next = script.next(result);
+  }
+}
+
 /** Pins the personas and the options in the record. */
 export function* seat(panel: Panel): Script<void> {
   yield { type: "seat", panel };
@@ -173,6 +210,12 @@ export interface Protocol {
   about: { summary: string; use_for: string; calls: string; depth: string };
   /** It is there for others to be measured against, so forms and agents are not offered it. */
   isBaseline?: boolean;
+  /** It is no way of deciding, so the catalogue leaves it out. */
+  decidesNothing?: boolean;
+  /** Its claims get no marks: it makes none, or it is from before they were checked. */
+  skipsChecks?: boolean;
+  /** Its turns get more room when the effort is `thorough`. */
+  takesEffort?: boolean;
   /** The `panel` field of a request. */
   panelSchema: z.ZodObject;
   /** The seats, if they are always the same. */
@@ -188,6 +231,8 @@ export interface Protocol {
   smallerPanels?: (setup: Setup) => { size: number; setup: Setup }[];
   /** The brief as the seats are shown it, if that is in the protocol's own words. */
   framed?: (council: Council) => Record<string, string | string[] | null | undefined> | undefined;
+  /** The council as people should read it, such as with ids in place of the names that its models knew the seats by. */
+  asRead?: (council: Council) => Council;
   /** What a caller should know from the draft on, such as a leading question. */
   notices?: (council: Council) => string[];
   report: {
@@ -197,6 +242,15 @@ export interface Protocol {
     /** For an ADR: how the ruling stands to the seats' positions, and their points on each option. */
     basis?: (verdict: Verdict, council: Council) => Block[];
     points?: (council: Council) => Point[];
+    /** For an ADR: what else the verdict has on why, and its status if that is not "accepted". */
+    reasons?: (verdict: Verdict, council: Council) => Block[];
+    standing?: (verdict: Verdict) => "rejected" | "undecided" | null;
+    /** What a reader must not miss, beyond what any ruling may have. */
+    caveats?: (verdict: Verdict, council: Council) => Entry[];
+    /** The passages to quote, if not all that the ruling and its dissent cite. */
+    quoted?: (verdict: Verdict) => string[];
+    /** What only a report with the rounds has. */
+    more?: (verdict: Verdict, council: Council) => Block[];
     submission: (submission: Submission, round: RoundHeading) => string;
   };
 }

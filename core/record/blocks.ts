@@ -24,6 +24,7 @@ import {
   previousVerdictSchema,
   rulingSchema,
   setupSchema,
+  skipSchema,
   statusSchema,
   type FormatName,
 } from "./council.ts";
@@ -116,6 +117,7 @@ const manifestBlock = z.strictObject({
     }),
   ),
   controller_turns: z.array(link),
+  checks: z.array(link),
   calls: z.array(link),
   cause: link,
   brief: link,
@@ -129,6 +131,7 @@ const manifestBlock = z.strictObject({
   dissent: z.array(link),
   approvals: z.array(link),
   answers: z.array(link),
+  skips: z.array(link),
   acts: kept,
 });
 
@@ -164,7 +167,12 @@ const fields = {
 };
 
 /** A manifest's lists whose entries are blocks of their own. */
-const lists = { dissent: dissentSchema, approvals: approvalSchema, answers: answerSchema };
+const lists = {
+  dissent: dissentSchema,
+  approvals: approvalSchema,
+  answers: answerSchema,
+  skips: skipSchema,
+};
 
 export type ManifestBlock = Omit<z.infer<typeof manifestBlock>, "format"> & { format: FormatName };
 export type CallBlock = CallFacts & { request: string; submission: string | null };

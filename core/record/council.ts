@@ -28,6 +28,7 @@ export const causeSchema = z.strictObject({
     "controller_answered",
     "round_finished",
     "replies_landed",
+    "turns_skipped",
     "blocked",
     "exhausted",
     "completed",
@@ -53,7 +54,10 @@ export const briefSchema = z.strictObject({
 });
 export type Brief = z.infer<typeof briefSchema>;
 
-export const approvableSchema = z.enum(["panel", "ruling", "budget"]);
+export const approvableSchema = z.enum(["panel", "ruling", "budget", "unsupported"]);
+
+export const effortSchema = z.enum(["brief", "thorough"]);
+export type Effort = z.infer<typeof effortSchema>;
 
 /** The rest of the request: how to deliberate, and the caller's own bookkeeping. */
 export const setupSchema = z.strictObject({
@@ -67,6 +71,12 @@ export const setupSchema = z.strictObject({
   reference: z.string().nullable(),
   /** Decides every shuffle. */
   seed: z.string(),
+  effort: effortSchema,
+  effort_by: z.enum(["caller", "service"]),
+  /** How many claims one call of the checker is given. 0 if the council has no checker. */
+  claims_per_check: whole,
+  /** The day on which it was created, in UTC, which its models are told. Null in format 1. */
+  date: z.string().nullable(),
 });
 export type Setup = z.infer<typeof setupSchema>;
 
@@ -154,6 +164,10 @@ export const answerSchema = actSchema.extend({
 });
 export type Answer = z.infer<typeof answerSchema>;
 
+/** Turns that the council can do without, and did: checks of claims, or a second ruling. */
+export const skipSchema = z.strictObject({ epoch: whole, turns: strings, why: z.string() });
+export type Skip = z.infer<typeof skipSchema>;
+
 export const blockerSchema = z.strictObject({
   kind: z.enum([
     "approval",
@@ -179,6 +193,8 @@ export const exhaustionSchema = z.strictObject({
   needed: whole,
   /** New totals for each limit that is too low to finish under. */
   suggested: metersSchema.partial(),
+  /** Those that also leave room to check its claims. Absent if it has no checker. */
+  with_checks: metersSchema.partial().optional(),
 });
 export type Exhaustion = z.infer<typeof exhaustionSchema>;
 
@@ -222,6 +238,8 @@ export type Council = StatusFields & {
   panel: Panel;
   rounds: Round[];
   controller_turns: Submission[];
+  checks: Submission[];
+  skips: Skip[];
   approvals: Approval[];
   answers: Answer[];
 };
@@ -279,9 +297,10 @@ export const statusFields = {
   complete: (verdict: Verdict): StatusFields => ({ ...open, status: "complete", ...verdict }),
 };
 
-export const submissionsOf = ({ controller_turns, rounds }: Council): Submission[] => [
+export const submissionsOf = ({ controller_turns, rounds, checks }: Council): Submission[] => [
   ...controller_turns,
   ...rounds.flatMap((round) => round.submissions),
+  ...checks,
 ];
 
 export const currentRounds = ({ rounds }: Council): Round[] =>

@@ -29,13 +29,14 @@ function withSubmission(rounds: Round[], call: Call, submission: Submission): Ro
 /** The state with every finished turn in its round, and the spend brought up to date. */
 export function withJournal<S extends Journalled>(state: S): S {
   const { council, calls } = state;
-  let { rounds, controller_turns } = council;
+  let { rounds, controller_turns, checks } = council;
   const keyOf = (one: { epoch: number; turn: string }): string => `${one.epoch}/${one.turn}`;
   const seen = new Set(submissionsOf(council).map(keyOf));
 
   for (const call of acceptedCalls(calls)) {
     if (!call.submission || seen.has(keyOf(call))) continue;
     if (call.round) rounds = withSubmission(rounds, call, call.submission);
+    else if (call.role === "checker") checks = [...checks, call.submission];
     else controller_turns = [...controller_turns, call.submission];
   }
 
@@ -45,6 +46,7 @@ export function withJournal<S extends Journalled>(state: S): S {
       ...council,
       rounds: rounds.map((round) => ({ ...round, superseded: round.epoch < council.epoch })),
       controller_turns,
+      checks,
       spend: spendOf(council, calls),
       rehearsal: isRehearsal(council, calls),
     },

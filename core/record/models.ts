@@ -1,6 +1,7 @@
 import { z } from "zod";
 
 export const CONTROLLER = "controller";
+export const CHECKER = "checker";
 
 const whole = z.int().nonnegative();
 
@@ -34,6 +35,8 @@ const pinnedModelSchema = z.strictObject({
   temperature: z.number().nullable(),
   dialect: dialectSchema,
   rehearsal: z.boolean(),
+  /** It is given little room to write in, and its doubts about a claim accuse nobody. */
+  small: z.boolean(),
 });
 export type PinnedModel = z.infer<typeof pinnedModelSchema>;
 
@@ -41,6 +44,7 @@ export const modelsSchema = z.strictObject({
   default: z.string(),
   seats: z.array(z.string()),
   controller: z.string().nullable(),
+  checker: z.string().nullable(),
   fallback: z.array(z.string()),
   pinned: z.array(pinnedModelSchema),
 });
@@ -89,9 +93,15 @@ export function pinned(models: Models, name: string): PinnedModel {
   return model;
 }
 
-/** The models that may take a turn, first choice first. `seat` counts from 0; null is the controller. */
-export function chainFor(models: Models, seat: number | null): [PinnedModel, ...PinnedModel[]] {
-  const chosen = seat === null ? models.controller : models.seats[seat % models.seats.length];
+/** A seat's place in the panel, from 0; or a role that has none. */
+export type Place = number | typeof CONTROLLER | typeof CHECKER;
+
+/** The models that may take a turn, first choice first. */
+export function chainFor(models: Models, place: Place): [PinnedModel, ...PinnedModel[]] {
+  const chosen =
+    typeof place === "number"
+      ? models.seats[place % models.seats.length]
+      : (models[place] ?? models.controller);
   const first = chosen ?? models.default;
   const rest = [...new Set(models.fallback)].filter((name) => name !== first);
   return [pinned(models, first), ...rest.map((name) => pinned(models, name))];

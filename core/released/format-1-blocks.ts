@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { link } from "../base/link.ts";
 import type { Blocks, CallBlock, ManifestBlock, Root } from "../record/blocks.ts";
-import { DEFAULT_WORKSPACE } from "../record/council.ts";
+import { DEFAULT_WORKSPACE, type Setup } from "../record/council.ts";
+import type { Models } from "../record/models.ts";
 
 const { strictObject: map, array: list } = z;
 const [text, flag, count] = [z.string(), z.boolean(), z.int().nonnegative()];
@@ -77,6 +78,22 @@ const pinnedModel = map({
   rehearsal: flag,
 });
 
+const models = map({
+  default: text,
+  seats: texts,
+  controller: text.nullable(),
+  fallback: texts,
+  pinned: list(pinnedModel),
+});
+
+const setup = map({
+  ...each(protocolFields, "panel", "seating"),
+  earlier_attempts: texts,
+  require_approval: list(z.enum(["panel", "ruling", "budget"])),
+  reference: text.nullable(),
+  seed: text,
+});
+
 const manifest = map({
   format: z.literal("council-manifest/1"),
   council_id: text.regex(/^\w[\w-]{0,63}$/, "must be an ASCII word"),
@@ -143,8 +160,15 @@ export const BLOCKS_1: Blocks = {
     },
   ),
   manifest: z.codec(manifest, z.custom<ManifestBlock>(), {
-    decode: (stored) => ({ ...stored, workspace: DEFAULT_WORKSPACE, acts: [] }),
-    encode: ({ workspace: _workspace, acts: _acts, ...rest }) => rest as z.infer<typeof manifest>,
+    decode: (stored) => ({
+      ...stored,
+      workspace: DEFAULT_WORKSPACE,
+      acts: [],
+      checks: [],
+      skips: [],
+    }),
+    encode: ({ workspace: _workspace, acts: _acts, checks: _checks, skips: _skips, ...rest }) =>
+      rest as z.infer<typeof manifest>,
   }),
   call: z.codec(call, z.custom<CallBlock>(), {
     decode: (stored): CallBlock => ({
@@ -173,19 +197,32 @@ export const BLOCKS_1: Blocks = {
       ...each(texts, "options", "success_criteria", "constraints"),
       ...each(text.nullable(), "authority_boundary", "required_output"),
     }),
-    setup: map({
-      ...each(protocolFields, "panel", "seating"),
-      earlier_attempts: texts,
-      require_approval: list(z.enum(["panel", "ruling", "budget"])),
-      reference: text.nullable(),
-      seed: text,
+    setup: z.codec(setup, z.custom<Setup>(), {
+      decode: (stored): Setup => ({
+        ...stored,
+        effort: "brief",
+        effort_by: "service",
+        claims_per_check: 0,
+        date: null,
+      }),
+      encode: ({
+        effort: _effort,
+        effort_by: _by,
+        claims_per_check: _claims,
+        date: _date,
+        ...rest
+      }) => rest as z.infer<typeof setup>,
     }),
-    models: map({
-      default: text,
-      seats: texts,
-      controller: text.nullable(),
-      fallback: texts,
-      pinned: list(pinnedModel),
+    models: z.codec(models, z.custom<Models>(), {
+      decode: (stored) => ({
+        ...stored,
+        checker: null,
+        pinned: stored.pinned.map((one) => ({ ...one, small: true })),
+      }),
+      encode: ({ checker: _checker, pinned, ...rest }) => ({
+        ...rest,
+        pinned: pinned.map(({ small: _small, ...one }) => one),
+      }),
     }),
     panel,
     index: map({ ...each(texts, "listed", "landmarks", "passages"), room: count }),
@@ -218,5 +255,6 @@ export const BLOCKS_1: Blocks = {
       decided: map(act).nullable(),
     }),
     answers: map({ ...act, gate: text, epoch: count, answer: text.nullable(), accept_risk: flag }),
+    skips: z.never(),
   },
 };

@@ -1,34 +1,44 @@
 // The report as an architecture decision record: the sections of MADR 4, with the dissent added.
 import { clip, isoTime } from "../base/text.ts";
+import { groundsIn, unsupportedIn } from "../claims/marks.ts";
 import { findProtocol, noticesOf } from "../engine/versions.ts";
 import type { Pack } from "../evidence/pack.ts";
 import type { Manifest, Verdict } from "../record/council.ts";
 import {
   cited,
   dissentEntries,
+  groundEntries,
   heading,
   line,
   list,
   panelSection,
   seatName,
   type Block,
+  type Entry,
+  type Point,
 } from "../wording/document.ts";
+import { markInWords } from "../wording/phrases.ts";
+import { caveats, citationsToQuote } from "./caveats.ts";
+import { evidenceCited } from "./quotations.ts";
 import {
   decisions,
   progress,
   proposalOf,
-  quotations,
   record,
   rehearsalWarning,
   reporterOf,
   roundSections,
 } from "./sections.ts";
 
-/** It holds none of anyone's words, since a renderer that knows no front matter would show them unescaped. */
-export function frontMatter({ status, created_at }: Manifest): string {
-  const standing = status === "complete" ? "accepted" : "proposed";
-  return `---\nstatus: ${standing}\ndate: ${isoTime(created_at).slice(0, 10)}\n---\n\n`;
+function standingOf(manifest: Manifest): string {
+  if (manifest.status === "complete")
+    return reporterOf(manifest).standing?.(manifest) ?? "accepted";
+  return manifest.archived ? "withdrawn" : "proposed";
 }
+
+/** It holds none of anyone's words, since a renderer that knows no front matter would show them unescaped. */
+export const frontMatter = (manifest: Manifest): string =>
+  `---\nstatus: ${standingOf(manifest)}\ndate: ${isoTime(manifest.created_at).slice(0, 10)}\n---\n\n`;
 
 /** The same blocks, one level down. */
 const nested = (blocks: Block[]): Block[] =>
@@ -40,19 +50,23 @@ const orNotStated = (entries: Parameters<typeof list>[0]): Block =>
 const optionsOf = (manifest: Manifest): string[] =>
   findProtocol(manifest)?.outcomes ?? manifest.panel.options;
 
-function outcome(verdict: Verdict, manifest: Manifest): Block[] {
+function outcome(verdict: Verdict, manifest: Manifest, pack: Pack): Block[] {
   const { ruling } = verdict;
   const chosen =
     ruling.option === null ? "No listed option was chosen." : `Chosen option: "${ruling.option}".`;
   const output = typeof ruling.required_output === "string" ? ruling.required_output : null;
+  const grounds = groundsIn(ruling.grounds);
   const criteria = manifest.brief.success_criteria.map((text) => `Check: ${text}`);
   return [
     line(null, `${chosen} ${ruling.decision}`),
     line("Because", `${ruling.rationale} ${cited(ruling.citations)}`),
+    ...(grounds.length > 0 ? [list(groundEntries(grounds))] : []),
     line("Confidence", `${ruling.confidence} (self-reported)`),
     ...(reporterOf(manifest).basis?.(verdict, manifest) ?? []),
     ...(output ? [line("Required output", output)] : []),
     ...nested([
+      ...caveats(verdict, manifest, pack),
+      ...(reporterOf(manifest).reasons?.(verdict, manifest) ?? []),
       heading("Consequences"),
       orNotStated([
         ...ruling.next_actions.map((text) => ({ label: "To do", text })),
@@ -64,6 +78,13 @@ function outcome(verdict: Verdict, manifest: Manifest): Block[] {
   ];
 }
 
+/** A point is not called good if a claim that it rests on has failed its check. */
+function pointEntry({ good, text, by, basis }: Point, manifest: Manifest): Entry {
+  const [seat, failed] = [seatName(manifest, by), unsupportedIn(basis)];
+  if (failed.length === 0) return { label: `${good ? "Good" : "Bad"}, says ${seat}`, text };
+  return { label: `Discredited, from ${seat}`, text: [text, ...failed.map(markInWords)].join(" ") };
+}
+
 function prosAndCons(manifest: Manifest): Block[] {
   const points = reporterOf(manifest).points?.(manifest) ?? [];
   const options = new Set([...optionsOf(manifest), ...points.map(({ option }) => option)]);
@@ -71,21 +92,18 @@ function prosAndCons(manifest: Manifest): Block[] {
     const own = points
       .filter((point) => point.option === option)
       .toSorted((a, b) => Number(b.good) - Number(a.good))
-      .map(({ good, text, by }) => ({
-        label: `${good ? "Good" : "Bad"}, says ${seatName(manifest, by)}`,
-        text,
-      }));
+      .map((point) => pointEntry(point, manifest));
     return [
       heading(option),
-      own.length > 0 ? list(own) : line(null, "No seat opened with this option."),
+      own.length > 0 ? list(own) : line(null, "No seat spoke for or against it."),
     ];
   });
 }
 
-function decided(verdict: Verdict, manifest: Manifest): Block[] {
+function decided(verdict: Verdict, manifest: Manifest, pack: Pack): Block[] {
   const dissent = dissentEntries(verdict.dissent, manifest);
   return [
-    ...outcome(verdict, manifest),
+    ...outcome(verdict, manifest, pack),
     heading("Pros and Cons of the Options"),
     ...nested(prosAndCons(manifest)),
     heading("Dissent"),
@@ -93,7 +111,8 @@ function decided(verdict: Verdict, manifest: Manifest): Block[] {
   ];
 }
 
-export function adrOf(manifest: Manifest, pack: Pack, rounds: boolean): Block[] {
+/** With `earlier`, the packs of any superseded rounds, it has the rounds too. */
+export function adrOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): Block[] {
   const { brief } = manifest;
   const pending = proposalOf(manifest);
   const verdict = manifest.status === "complete" ? manifest : pending?.proposal;
@@ -117,13 +136,13 @@ export function adrOf(manifest: Manifest, pack: Pack, rounds: boolean): Block[] 
       ? noticesOf(manifest).map((text) => line("Note", text))
       : nested(progress(manifest, pack))),
     ...(pending ? nested([heading(`Proposal ${pending.id}, not yet approved`)]) : []),
-    ...(verdict ? decided(verdict, manifest) : []),
+    ...(verdict ? decided(verdict, manifest, pack) : []),
     heading("More Information"),
     ...nested([
-      ...(verdict ? quotations(verdict, pack) : []),
+      ...(verdict ? evidenceCited(pack, citationsToQuote(verdict, manifest)) : []),
       ...decisions(manifest),
       ...panelSection(manifest),
-      ...(rounds ? roundSections(manifest) : []),
+      ...(earlier ? roundSections(manifest, earlier) : []),
       ...record(manifest, pack),
     ]),
   ];

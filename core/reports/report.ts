@@ -1,17 +1,19 @@
 // The report in each of its forms. A protocol supplies the verdict and each submission's summary.
 import { clip } from "../base/text.ts";
 import type { Pack } from "../evidence/pack.ts";
-import type { Manifest, Stall } from "../record/council.ts";
+import type { Manifest, Stall, Verdict } from "../record/council.ts";
 import { line, panelSection, type Block } from "../wording/document.ts";
 import { toHtml } from "../wording/html.ts";
 import { toMarkdown } from "../wording/markdown.ts";
 import { adrOf, frontMatter } from "./adr.ts";
+import { asReported } from "./as-read.ts";
+import { caveats, citationsToQuote } from "./caveats.ts";
+import { evidenceCited } from "./quotations.ts";
 import {
   briefSection,
   decisions,
   progress,
   proposalOf,
-  quotations,
   record,
   rehearsalWarning,
   reporterOf,
@@ -26,12 +28,21 @@ export interface ReportOptions {
   stall?: Stall | null;
 }
 
+/** The caveats follow the decision, before the first section after it. */
+function verdictBlocks(verdict: Verdict, manifest: Manifest, pack: Pack): Block[] {
+  const blocks = reporterOf(manifest).verdict(verdict, manifest);
+  const decided = blocks.findIndex(({ type }) => type === "line");
+  const next = blocks.findIndex(({ type }, at) => type === "heading" && at > decided);
+  return [
+    ...blocks.toSpliced(next < 0 ? blocks.length : next, 0, ...caveats(verdict, manifest, pack)),
+    ...evidenceCited(pack, citationsToQuote(verdict, manifest)),
+  ];
+}
+
 /** Only a complete council's report has a ruling. */
 function outcome(manifest: Manifest, pack: Pack): Block[] {
   const reporter = reporterOf(manifest);
-  if (manifest.status === "complete") {
-    return [...reporter.verdict(manifest, manifest), ...quotations(manifest, pack)];
-  }
+  if (manifest.status === "complete") return verdictBlocks(manifest, manifest, pack);
   const pending = proposalOf(manifest);
   if (!pending) {
     return [
@@ -43,31 +54,51 @@ function outcome(manifest: Manifest, pack: Pack): Block[] {
   return [
     ...progress(manifest, pack),
     { type: "heading", text: `Proposal ${pending.id}, not yet approved`, section: "proposal" },
-    ...reporter.verdict(pending.proposal, manifest),
-    ...quotations(pending.proposal, pack),
+    ...verdictBlocks(pending.proposal, manifest, pack),
   ];
 }
 
-const reportOf = (manifest: Manifest, pack: Pack, { rounds, stall }: ReportOptions): Block[] => [
-  { type: "title", text: clip(manifest.brief.question, 300) },
-  ...rehearsalWarning(manifest),
-  ...(stall ? [line("Stalled", stall.message)] : []),
-  ...outcome(manifest, pack),
-  ...decisions(manifest),
-  ...briefSection(manifest),
-  ...(rounds ? roundSections(manifest) : []),
-  ...record(manifest, pack),
-];
+function reportOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): Block[] {
+  const verdict = manifest.status === "complete" ? manifest : proposalOf(manifest)?.proposal;
+  const more = (verdict && reporterOf(manifest).more?.(verdict, manifest)) ?? [];
+  return [
+    { type: "title", text: clip(manifest.brief.question, 300) },
+    ...rehearsalWarning(manifest),
+    ...outcome(manifest, pack),
+    ...decisions(manifest),
+    ...briefSection(manifest),
+    ...(earlier ? [...more, ...roundSections(manifest, earlier)] : []),
+    ...record(manifest, pack),
+  ];
+}
 
-export function renderReport(manifest: Manifest, pack: Pack, options: ReportOptions): string {
-  switch (options.format) {
+export async function renderReport(
+  stored: Manifest,
+  packOf: (cited: Pick<Manifest, "evidence_pack_id">) => Promise<Pack>,
+  { format, rounds, stall }: ReportOptions,
+): Promise<string> {
+  const pack = await packOf(stored);
+  const manifest = asReported(stored, pack);
+  const others = new Set(
+    manifest.rounds.map((round) => round.evidence_pack_id).filter((id) => id !== pack.id),
+  );
+  const earlier = rounds
+    ? await Promise.all([...others].map((evidence_pack_id) => packOf({ evidence_pack_id })))
+    : null;
+  const stalled = stall ? [line("Stalled", stall.message)] : [];
+  const blocks = (format === "adr" ? adrOf : reportOf)(manifest, pack, earlier).toSpliced(
+    1,
+    0,
+    ...stalled,
+  );
+  switch (format) {
     case "markdown":
-      return toMarkdown(reportOf(manifest, pack, options));
+      return toMarkdown(blocks);
     case "html":
-      return toHtml(reportOf(manifest, pack, options));
+      return toHtml(blocks);
     case "json":
-      return JSON.stringify({ blocks: reportOf(manifest, pack, options) });
+      return JSON.stringify({ blocks });
     case "adr":
-      return frontMatter(manifest) + toMarkdown(adrOf(manifest, pack, options.rounds), 1);
+      return frontMatter(manifest) + toMarkdown(blocks, 1);
   }
 }

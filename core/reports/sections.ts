@@ -1,9 +1,10 @@
 // The parts that every form of report is made of.
-import { capitalised, clip, isoTime, plural } from "../base/text.ts";
+import { capitalised, isoTime, plural } from "../base/text.ts";
 import { nextRequests } from "../contract/next.ts";
 import { replay, type Step } from "../engine/replay.ts";
 import { attemptStamp, findProtocol, noticesOf } from "../engine/versions.ts";
-import { beginningOf, findCited, originOf, type Pack } from "../evidence/pack.ts";
+import { citationsIn } from "../evidence/citations.ts";
+import type { Pack } from "../evidence/pack.ts";
 import type { Protocol } from "../protocols/protocol.ts";
 import type { RoundHeading } from "../record/call.ts";
 import {
@@ -25,6 +26,7 @@ import {
   type Entry,
 } from "../wording/document.ts";
 import { rehearsalNotes } from "../wording/phrases.ts";
+import { quotesOf } from "./quotations.ts";
 import { evidenceSeen, lookUpsInWords, packInWords } from "./seen.ts";
 import { whyStopped } from "./stops.ts";
 
@@ -129,28 +131,6 @@ export function progress(manifest: Manifest, pack: Pack): Block[] {
   ];
 }
 
-/** The service supplies the quoted words, so that no model can invent them. */
-export function quotations({ ruling, dissent }: Verdict, pack: Pack): Block[] {
-  const citations = new Set([ruling, ...dissent].flatMap((one) => one.citations));
-  const quotes = [...citations]
-    .toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }))
-    .flatMap((citation): Block[] => {
-      const cited = findCited(pack, citation);
-      if (!cited) return [];
-      const { item, passage } = cited;
-      const where = [originOf(item), passage?.locator ?? "as a whole"].filter(Boolean).join(", ");
-      const label = `${citation}: ${where} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})`;
-      return [
-        {
-          type: "quote",
-          label,
-          text: passage?.text ?? clip(beginningOf(item), 200).replace(/\s+\S{0,20}…$/, "…"),
-        },
-      ];
-    });
-  return quotes.length > 0 ? [heading("Evidence cited"), ...quotes] : [];
-}
-
 export function briefSection({ brief, panel }: Manifest): Block[] {
   const all = (entries: string[]): string => entries.join("; ") || NOT_STATED;
   const framed = brief.options.length === 0 && panel.options.length > 0;
@@ -175,25 +155,33 @@ export function decisions({ approvals }: Manifest): Block[] {
   return section("Approvals", entries);
 }
 
-export function roundSections(manifest: Manifest): Block[] {
+/** A superseded round is followed by what it cites, from the pack that it saw, if that was another. */
+export function roundSections(manifest: Manifest, earlier: Pack[]): Block[] {
   const { submission } = reporterOf(manifest);
-  return manifest.rounds.flatMap((round) =>
-    section(
-      roundName(round),
-      round.submissions.map((one) => ({
-        label: seatName(manifest, one.persona_id),
-        text: submission(one, round) + lookUpsInWords(one),
-      })),
-    ),
-  );
+  return manifest.rounds.flatMap((round) => {
+    const entries = round.submissions.map((one) => ({
+      label: seatName(manifest, one.persona_id),
+      text: submission(one, round) + lookUpsInWords(one),
+    }));
+    const pack = earlier.find(({ id }) => id === round.evidence_pack_id);
+    const citations = citationsIn(round.submissions.map(({ reply }) => reply)).map(String);
+    return [
+      ...section(roundName(round), entries),
+      ...(pack ? quotesOf(pack, citations, ", as this round saw it") : []),
+    ];
+  });
 }
 
 export function record(manifest: Manifest, pack: Pack): Block[] {
   const { spend, setup } = manifest;
   const seats = currentRounds(manifest).flatMap((round) => round.submissions);
   const turns = [...seats, ...manifest.controller_turns];
-  const protocol = [manifest.protocol.name, attemptStamp(manifest)].filter(Boolean).join(", ");
+  const effort = findProtocol(manifest)?.takesEffort && setup.effort;
+  const protocol = [manifest.protocol.name, effort, attemptStamp(manifest)]
+    .filter(Boolean)
+    .join(", ");
   const models = new Set(turns.map((turn) => turn.answered_by ?? turn.model));
+  const checkers = new Set(manifest.checks.map((turn) => turn.answered_by ?? turn.model));
   const cost = spend.cost_micros === null ? "cost unknown" : `${spend.cost_micros / 1e6} USD`;
   const used = [plural(spend.model_calls, "call"), plural(spend.tokens, "token"), cost];
   const warnings = turns.flatMap(({ persona_id, warnings: own }) =>
@@ -208,6 +196,9 @@ export function record(manifest: Manifest, pack: Pack): Block[] {
       { label: "Protocol", text: protocol },
       { label: "Evidence", text: packInWords(manifest, pack) },
       { label: "Answered by", text: [...models].join(", ") || "no model yet" },
+      ...(checkers.size > 0
+        ? [{ label: "Claims checked by", text: `code, and ${[...checkers].join(", ")}` }]
+        : []),
       { label: "Spend", text: [...used, `${(spend.elapsed_ms / 1000).toFixed(1)} s`].join(", ") },
       { label: "Council", text: `${manifest.council_id}, revision ${manifest.revision}` },
       { label: "Manifest", text: manifest.manifest_id },

@@ -1,4 +1,6 @@
 // A report before it has a format. Every string in it is plain text, which a renderer must escape.
+import { capitalised } from "../base/text.ts";
+import type { Mark } from "../claims/marks.ts";
 import { currentRounds, type Council, type Dissent } from "../record/council.ts";
 import { standOf } from "./phrases.ts";
 
@@ -10,11 +12,19 @@ export interface Entry {
 export type Block =
   | { type: "title" | "subheading" | "warning" | "code"; text: string }
   /** `section` names the ones that a program looks for. */
-  | { type: "heading"; text: string; section?: "proposal" | "brief" }
+  | { type: "heading"; text: string; section?: "proposal" | "caveats" | "brief" }
   | ({ type: "line" } & Entry)
   | ({ type: "quote" } & Entry)
   | { type: "list"; entries: Entry[] }
   | { type: "table"; head: string[]; rows: string[][] };
+
+/** Whether a passage's lines mean something, as in code, a list or a table. Prose that was only wrapped has long ones. */
+export function isLaidOut(text: string): boolean {
+  const lines = text.split(/\r\n?|\n/).filter((one) => one.trim() !== "");
+  const isShaped = (one: string): boolean =>
+    /^\s|^([-*+•>|]|\d+[.)]) |^(```|~~~)|\t|\S {3,}\S| \| |[{};]$|\S,\S.*,\S/.test(one);
+  return lines.length > 1 && lines.some(isShaped);
+}
 
 export const heading = (text: string): Block => ({ type: "heading", text });
 
@@ -44,6 +54,22 @@ export const panelSection = (council: Council): Block[] =>
 
 export const cited = (citations: string[]): string => `(${citations.join(", ")})`;
 
+/** Each under its mark. */
+export const groundEntries = (
+  grounds: ({ claim: string; citation: string | null } & Partial<Mark>)[],
+): Entry[] =>
+  grounds.map(({ claim, citation, support = "unchecked" }) =>
+    citation === null
+      ? { label: "Not shown", text: claim }
+      : { label: capitalised(support), text: `${claim} ${cited([citation])}` },
+  );
+
+/** The same within a line. */
+export const groundsInLine = (grounds: Parameters<typeof groundEntries>[0]): string =>
+  groundEntries(grounds)
+    .map(({ label, text }) => `${label}: ${text}`)
+    .join(" ");
+
 export const dissentEntries = (dissent: Dissent[], council: Council): Entry[] =>
   dissent.map((one) => ({
     label: `${seatName(council, one.persona_id)}, ${standOf(one)}`,
@@ -56,10 +82,19 @@ export interface Point {
   good: boolean;
   text: string;
   by: string;
+  /** What has the grounds that it rests on, if anything does. */
+  basis?: unknown;
 }
 
-export const pointsOf = (by: string, option: string, good: string[], bad: string[]): Point[] =>
-  [...good, ...bad].map((text, at) => ({ option, good: at < good.length, text, by }));
+export const pointsOf = (
+  by: string,
+  option: string,
+  good: Pick<Point, "text" | "basis">[],
+  bad: string[],
+): Point[] => [
+  ...good.map((point) => ({ ...point, option, good: true, by })),
+  ...bad.map((text) => ({ text, option, good: false, by })),
+];
 
 /** The replies of this epoch's rounds of these kinds, each with its seat. */
 export const repliesIn = <Reply>(council: Council, ...kinds: string[]): [seat: string, Reply][] =>

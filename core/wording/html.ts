@@ -1,6 +1,6 @@
 // One page that loads nothing and runs nothing, for a screen or for paper.
 import { labelOf, printable } from "../base/text.ts";
-import type { Block, Entry } from "./document.ts";
+import { isLaidOut, type Block, type Entry } from "./document.ts";
 
 export const escapeHtml = (text: string): string =>
   printable(text.replace(/\r\n?/g, "\n")).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
@@ -17,6 +17,7 @@ figure { margin: 1rem 0; }
 figcaption { font-size: .9rem; font-weight: 600; }
 blockquote { margin: .25rem 0 0; padding-inline-start: .9rem; border-inline-start: 3px solid var(--faint); white-space: pre-wrap; }
 pre { font-size: .85rem; padding: .7rem; border: 1px solid var(--faint); border-radius: .4rem; white-space: pre-wrap; }
+blockquote pre { border: 0; margin: 0; padding: 0; }
 table { border-collapse: collapse; margin: 1rem 0; overflow-wrap: break-word; }
 th, td { text-align: start; padding: .3rem 1rem .3rem 0; border-bottom: 1px solid var(--faint); }
 td:first-child { overflow-wrap: anywhere; min-width: 6rem; }
@@ -54,7 +55,7 @@ function render(block: Block): string {
     case "line":
       return tag("p", entry(block));
     case "quote":
-      return `<figure>${tag("figcaption", escapeHtml(block.label ?? ""))}${tag("blockquote", escapeHtml(block.text))}</figure>`;
+      return `<figure>${tag("figcaption", escapeHtml(block.label ?? ""))}${tag("blockquote", isLaidOut(block.text) ? `<pre>${escapeHtml(block.text)}</pre>` : escapeHtml(block.text))}</figure>`;
     case "list":
       return `<ul>\n${block.entries.map((one) => tag("li", entry(one))).join("\n")}\n</ul>`;
     case "table":

@@ -1,5 +1,5 @@
 import { labelOf, oneLine, printable } from "../base/text.ts";
-import type { Block, Entry } from "./document.ts";
+import { isLaidOut, type Block, type Entry } from "./document.ts";
 
 const WORD_JOINER = "\u2060";
 
@@ -21,6 +21,26 @@ function entry({ label, text }: Entry): string {
 
 const row = (cells: string[]): string => `| ${cells.join(" | ")} |`;
 
+function fenced(text: string): string {
+  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const fence = "`".repeat(longest + 1);
+  return `${fence}\n${printable(text.replace(/\r\n?/g, "\n"))}\n${fence}`;
+}
+
+/** A line as long as this was only wrapped. */
+const FULL_LINE = 55;
+
+/** A short line stays a line, and each paragraph a paragraph. */
+function quotation(text: string): string {
+  const paragraphs = text
+    .trim()
+    .split(/\n\s*\n/)
+    .map((paragraph) => paragraph.split("\n"));
+  const quoted = (line: string, at: number, lines: string[]): string =>
+    `> ${escape(line)}${at < lines.length - 1 && line.length < FULL_LINE ? "\\" : ""}`;
+  return paragraphs.map((lines) => lines.map(quoted).join("\n")).join("\n>\n");
+}
+
 const LEVELS = { title: 0, heading: 1, subheading: 2 };
 
 function render(block: Block, top: number): string {
@@ -31,15 +51,12 @@ function render(block: Block, top: number): string {
       return `${"#".repeat(top + LEVELS[block.type])} ${escape(block.text)}`;
     case "warning":
       return `> **${escape(block.text)}**`;
-    case "code": {
-      const longest = Math.max(2, ...(block.text.match(/`+/g) ?? []).map((run) => run.length));
-      const fence = "`".repeat(longest + 1);
-      return `${fence}\n${printable(block.text)}\n${fence}`;
-    }
+    case "code":
+      return fenced(block.text);
     case "line":
       return entry(block);
     case "quote":
-      return `**${escape(block.label ?? "")}**\n\n> ${escape(block.text)}`;
+      return `**${escape(block.label ?? "")}**\n\n${(isLaidOut(block.text) ? fenced : quotation)(block.text)}`;
     case "list":
       return block.entries.map((one) => `- ${entry(one)}`).join("\n");
     case "table":

@@ -1,4 +1,5 @@
 // Phrases that the reports, the terminal and the web app must put alike.
+import type { Mark } from "../claims/marks.ts";
 import { REHEARSAL } from "../record/rehearsal.ts";
 
 export const REHEARSAL_NOTE =
@@ -26,5 +27,21 @@ export const tooSmallInWords = (limit: string, needed: number): string =>
   `The next call does not fit ${limit}, which must be at least ${needed}.`;
 
 /** What follows a dissenter's name. */
-export const standOf = ({ option, vote }: { option: string | null; vote?: unknown }): string =>
-  vote === "ABSTAIN" ? "abstaining" : `for ${option ?? "another course"}`;
+export function standOf({
+  option,
+  vote,
+  recommendation,
+}: {
+  option: string | null;
+  vote?: unknown;
+  recommendation?: unknown;
+}): string {
+  if (vote === "ABSTAIN") return "abstaining";
+  const course =
+    typeof recommendation === "string" ? `: ${recommendation.trim().replace(/\.$/, "")}` : "";
+  return `for ${option ?? `another course${course}`}`;
+}
+
+/** Such as "97% is not in E2.5. Checked by code." */
+export const markInWords = ({ support_note: note, marked_by: by }: Mark): string =>
+  [note?.replace(/(?<![.?!]"?)$/, "."), by && `Checked by ${by}.`].filter(Boolean).join(" ");

@@ -36,7 +36,7 @@ test("files are labelled, kept as they came, cited by their place, and what was 
   const council = await convene({ evidence, files: FILES }, (call, reply) => {
     if (call.kind !== "synthesis") return;
     const grounds = [{ claim: "It can be undone.", citation: "E2.2" }];
-    reply.answer({ ruling: { ...reply.valid().ruling, grounds } });
+    reply.answer({ grounds });
   });
   const note = "E2 (plan.pdf): Little or no text, as on a scan or a picture: page 2.";
   expect(council.created.notices).toEqual([note]);

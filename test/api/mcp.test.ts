@@ -11,7 +11,7 @@ import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { folderWith } from "../support/files.ts";
 import { gate } from "../support/model-server.ts";
 import { EVIDENCE, OPTIONS } from "../support/requests.ts";
-import { wantingEvidence } from "../support/scripts.ts";
+import { claiming, INVENTED, wantingEvidence } from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
 
 const KEY = "key-of-ada";
@@ -163,4 +163,21 @@ test("the skill names each tool, and no other", async () => {
     /(?<=`)\w+_(council|evidence|report)(?=`)/g,
   );
   expect(new Set(named)).toEqual(new Set(tools.map(({ name }) => name)));
+});
+
+test("an agent is given each ground's mark, and the caveats of a ruling or a proposal", async () => {
+  const { toRest } = await agentOn(overHttp());
+  const inventing = (call, reply) => call.kind === "synthesis" && claiming(reply, INVENTED);
+  const convened = (more) => toRest("convene_council", asked(models.expect(inventing).tag, more));
+  const [ruled, proposed] = await Promise.all([
+    convened({ effort: "brief" }),
+    convened({ require_approval: ["unsupported"] }),
+  ]);
+  expect(ruled.ruling.grounds[0]).toMatchObject({ ...INVENTED, support: "unsupported" });
+  expect(proposed.stop.cause).toBe("approval");
+  for (const { caveats } of [ruled, proposed])
+    expect(caveats.slice(0, 2)).toEqual([
+      expect.stringContaining("97% and 4,200 are not in E1.2"),
+      expect.stringContaining("refused 14 of our 212"),
+    ]);
 });

@@ -85,10 +85,13 @@ const reports = (council, rest = "") =>
 describe.concurrent.each(PROTOCOLS)("each form of a %s report", (protocol) => {
   test("quotes its citations, and says which manifest it is and how to verify it", async () => {
     const grounds = [{ claim: "It held.", citation: "E1.2" }];
-    const council = await convene({ protocol }, (_, reply) => {
-      const { ruling } = reply.valid();
-      reply.answer(ruling ? { ruling: { ...ruling, grounds } } : { grounds });
-    });
+    const council = await convene({ protocol }, (call, reply) =>
+      reply.answer({
+        grounds,
+        ...(call.kind === "final" && { option: "Stay" }),
+        ...(call.kind === "vote" && { vote: "PRO" }),
+      }),
+    );
     const { manifest_id, ruling } = await council.rest();
     const [markdown, adr, html] = await reports(council);
     for (const report of [markdown, adr, html]) {

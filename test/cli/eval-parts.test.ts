@@ -51,7 +51,12 @@ test("a file is read in UTF-16, with any line ends, blank lines and a line separ
 
 test.each([
   ["", /has no questions/],
-  [`[${line()}]`, /one question on each line. jq -c '.\[\]'/],
+  [`[${line()}, ${line({ answer: null })}]`, /row 2: answer: must be the right option/],
+  [`[${line()},`, /begins as a list, and is not JSON/],
+  [
+    '{"claim": "It is so.", "passage": "It is.", "label": "maybe"}',
+    /line 1: label: must be "supported" or/,
+  ],
   [`${line()}\n\n{"question": "Cut`, /line 3: It is not JSON/],
   [line({ answer: undefined }), /line 1: answer: must be the right option/],
   [

@@ -62,7 +62,7 @@ test("each figure is what the scripted answers come to, and a second run pays no
       },
     },
   ]);
-  const scores = await run("--size 3");
+  const scores = await run("--size 3 --no-checker");
   const [single, majority, evidence] = scores.arms;
 
   expect(scores).toMatchObject({ code: 0, stopped: null, begun: 4, commonest_answer: 3 });
@@ -99,7 +99,7 @@ test("each figure is what the scripted answers come to, and a second run pays no
   for (const { council_id } of scores.trials.slice(0, 3))
     expect((await send("GET", `/v1/councils/${council_id}/verify`)).body.verdict).toBe("sound");
 
-  const { stdout } = await begin("--size 3").ended;
+  const { stdout } = await begin("--size 3 --no-checker").ended;
   expect(stdout).toContain("| Evidence | 2 | 1 | 1 | 50% | 15% to 85% |");
   expect(stdout).toContain("cannot tell which is better");
   expect(requests()).toHaveLength(4 + 32 + 33);
@@ -208,8 +208,8 @@ test("a majority is sized for each question, so the sample does not change what 
     [...plain(2), ...[1, 2].map(() => ({ evidence: [{ file: "large.txt" }] }))],
     { "past/large.txt": "The night shift had nothing to report.\n\n".repeat(30_000) },
   );
-  await run("--size 3 --sample 1 --max-cost 100");
-  const { arms } = await run("--size 3 --max-cost 100");
+  await run("--size 3 --no-checker --sample 1 --max-cost 100");
+  const { arms } = await run("--size 3 --no-checker --max-cost 100");
   expect(arms[1].name).toMatch(/^majority of \d+ to \d+$/);
   expect(arms.reduce((sum, { spend }) => sum + spend.model_calls, 0)).toBe(requests().length);
 });
@@ -225,7 +225,7 @@ test("with mixed models, the report says which each arm called", async () => {
 test("a dry run says that the limit is too low to begin", async () => {
   const { stdout } = await evalOf(plain(1)).begin("--dry-run --max-cost 0.0001").ended;
   expect(stdout).toMatch(
-    /Limit: --max-cost 0.0001. The next question needs --max-cost 0.\d+ to begin/,
+    /Limit: --max-cost 0.0001. The next question needs --max-cost [\d.]+ to begin/,
   );
 });
 
@@ -276,4 +276,40 @@ describe("a majority", () => {
     });
     expect(body.errors).toMatchObject([{ pointer: "/options" }]);
   });
+});
+
+test("a file of claims scores code, the checker and word overlap, and a second run pays nothing", async () => {
+  const verdicts = { Refunds: "contradicted", Orders: "supported", Mails: "unclear" };
+  const { tag, requests } = models.expect((call, reply) => {
+    const verdict = verdicts[/title="Claim">\n(\w+)/.exec(call.text)[1]];
+    reply.answer({ evidence_sentence: "Orders were kept for 30 days.", verdict });
+  });
+  const passage = `Orders were kept for 30 days. Refunds were not. ${tag}`;
+  const rows = [
+    ["Orders were kept for 30 days.", "supported"],
+    ["Orders were kept for 45 days.", "unsupported"],
+    ["Refunds were kept for 30 days.", "unsupported"],
+    ["Mails go missing.", "unsupported"],
+  ].map(([claim, label]) => ({ claim, passage, label, article: "Ours" }));
+  const cwd = folderWith({ "claims.json": JSON.stringify(rows, null, 2) });
+  const run = (...flags) =>
+    council(
+      ["eval", "claims.json", "--checker-model", "mock:judge", ...flags],
+      { COUNCIL_URL: url },
+      { cwd },
+    ).ended;
+
+  const { code, stdout } = await run();
+  expect(code).toBe(0);
+  expect(stdout).toContain("judge-2026");
+  expect(stdout).toContain("| Word overlap | 0 of 1 | 1 of 3 | 2 of 3 | 0 | 67% |");
+  expect(stdout).toContain("| Code alone | 0 of 1 | 1 of 3 | 0 of 3 | 3 | 67% |");
+  expect(stdout).toContain("| The checker alone | 0 of 1 | 1 of 3 | 1 of 3 | 1 | 67% |");
+  expect(stdout).toContain("| Code and the checker | 0 of 1 | 2 of 3 | 0 of 3 | 1 | 83% |");
+  expect(JSON.parse((await run("--json")).stdout)).toMatchObject({
+    judged: 4,
+    spend: { model_calls: 4 },
+  });
+  expect(requests).toHaveLength(4);
+  expect((await run("--size", "3")).output).toContain("is a file of claims");
 });

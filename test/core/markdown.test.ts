@@ -11,7 +11,7 @@ const reportWith = (text) =>
     { type: "line", label: null, text },
     { type: "line", label: text, text },
     { type: "list", entries: [{ label: null, text }] },
-    { type: "quote", label: text, text },
+    { type: "quote", label: text, text: text.replaceAll("\n", " ") },
     { type: "table", head: [text], rows: [[text]] },
     { type: "code", text },
   ]);
@@ -42,6 +42,19 @@ test("no text changes a report's structure, as a Markdown parser reads it", () =
   fc.assert(
     fc.property(texts, (text) => {
       expect(tagsOf(text)).toEqual(tagsOf("plain"));
+      // A quotation keeps its lines, and they stay inside it.
+      const quoted = toMarkdown([
+        { type: "quote", label: "E1", text },
+        { type: "heading", text: "Next" },
+      ]);
+      expect(
+        parser
+          .render(quoted)
+          .match(/<[^>]+>/g)
+          .join(""),
+      ).toMatch(
+        /^<p><strong><\/strong><\/p>(<blockquote>(<p>(<br>)*<\/p>)+<\/blockquote>|<pre><code><\/code><\/pre>)<h3><\/h3>$/,
+      );
     }),
     { seed: 3, numRuns: 1000 },
   );

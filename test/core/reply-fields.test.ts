@@ -1,10 +1,11 @@
 import { expect, test } from "vitest";
-import { boundedSchema, wireSchema } from "../../core/engine/turn/wire.ts";
+import { z } from "zod";
+import { boundedSchema, schemaInWords, wireSchema } from "../../core/engine/turn/wire.ts";
 import { groundsField } from "../../core/protocols/shared/grounds.ts";
 import { optionsField } from "../../core/protocols/shared/options.ts";
 import { proseList } from "../../core/protocols/shared/reply-fields.ts";
 
-const grounds = (most, least) => groundsField({ items: [] }, most, "Facts.", { least });
+const grounds = (most, least) => groundsField({ items: [] }, most, "Facts.", least);
 const ground = { claim: "It is so.", citation: "brief" };
 
 test.each([
@@ -18,7 +19,8 @@ test.each([
     (length) => list.safeParse(Array(length).fill(entry)).success,
   );
   expect([accepted[0], accepted.at(-1)]).toEqual([least, most]);
-  expect(wireSchema(list).description).toBe(told);
-  expect(boundedSchema(list)).toMatchObject({ description: told, minItems: least });
+  expect(schemaInWords(z.object({ list }))).toContain(`): ${told}`);
+  expect(wireSchema(list).description).toBe(told.slice(told.indexOf("(")));
+  expect(boundedSchema(list)).toMatchObject({ minItems: least });
   expect(wireSchema(list)).not.toHaveProperty("minItems");
 });

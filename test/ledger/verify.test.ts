@@ -12,6 +12,7 @@ import { scratchFolder } from "../support/files.ts";
 import { forge } from "../support/forge.ts";
 import { haystack } from "../support/haystack.ts";
 import { OPTIONS, personas } from "../support/requests.ts";
+import { claiming, INVENTED } from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
 
 const { convene, conveneIn, settings } = await useService();
@@ -377,6 +378,7 @@ const ORDER = [
         return withoutASeat.call(call, tools);
       },
     },
+    "pack_differs",
   ],
 ];
 
@@ -463,6 +465,51 @@ test("calls that fit the budget one after another are over it when the sequence 
     finding: "over_budget",
     edits,
   });
+});
+
+describe("a record whose claims were checked", async () => {
+  const council = await convene(
+    { use_checker: true },
+    (call, reply) => call.kind === "synthesis" && claiming(reply, INVENTED),
+  );
+  await council.rest();
+  const { bytes } = await council.send("GET", "/bundle");
+  const inRuling = (change) =>
+    atEnd((manifest, tools) => {
+      const ruling = tools.get(manifest.ruling);
+      change(ruling);
+      manifest.ruling = tools.put(ruling);
+    });
+
+  test("is sound", async () => expect((await verified(bytes)).verdict).toBe("sound"));
+
+  test.each(
+    cases([
+      [
+        "an invented figure is marked as supported",
+        "ruling_differs",
+        inRuling(({ grounds }) => (grounds[0].support = "supported")),
+      ],
+      [
+        "the checker is told the question",
+        "pack_differs",
+        inRequest("check-1", (parts, tools) =>
+          parts.push({ ...parts.at(-1), text: tools.text(council.question) }),
+        ),
+      ],
+      [
+        "the checker is not shown a passage",
+        "pack_differs",
+        inRequest("check-1", (parts) => parts.splice(parts.indexOf(evidenceIn(parts)), 1)),
+      ],
+      [
+        "the checks are dropped",
+        "submission_differs",
+        atEnd((manifest) => (manifest.checks = [])),
+        "panel_partial",
+      ],
+    ]),
+  )("is faulty when $what: $finding", (one) => expectFinding(bytes, one));
 });
 
 test("every finding has a test here", () => {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
+import { countWords, stringsIn } from "../../core/base/text.ts";
 import { billed } from "../support/model-server.ts";
 import { PRICE, useService } from "../support/service.ts";
 
@@ -56,9 +57,11 @@ describe("suggested_budget finishes the council", () => {
   const costly = (call, reply) =>
     reply.edited((choice, body) => {
       if (call.seat !== "controller") {
+        const others = { ...reply.valid(), rationale: "" };
+        const room = 350 - countWords(stringsIn(others).join(" "));
         choice.message.content = JSON.stringify({
-          ...reply.valid(),
-          rationale: "considerable ".repeat(290),
+          ...others,
+          rationale: "considerable ".repeat(room),
         });
       }
       delete body.usage;
@@ -71,7 +74,7 @@ describe("suggested_budget finishes the council", () => {
     ]),
   )("after a stop under %o, with %s calls", async (budget, kind) => {
     const council = await convene(
-      { panel: undefined, budget },
+      { panel: undefined, effort: "brief", budget },
       kind === "costly" ? costly : undefined,
     );
     const { exhaustion, spend } = await council.rest();

@@ -55,9 +55,19 @@ function steady(call, reply) {
   if (call.kind === "analysis") reply.answer({ option });
 }
 
-/** The sentences that the stand-in made up for a reply. The options are made up too, and are no secret. */
-const wordsOf = ({ said }) =>
-  JSON.stringify({ ...JSON.parse(said), option: null }).match(/Rehearsal: [a-z ]+\./g);
+/** As `steady`, and each seat's reasons are in words that nobody else has. */
+function telling(call, reply) {
+  const valid = reply.valid();
+  const field = ["rationale", "reasoning", "position"].find((name) => name in valid);
+  const [option] = call.body.response_format.json_schema.schema.properties.option?.enum ?? [];
+  if (field)
+    reply.answer({
+      ...(call.kind === "analysis" && { option }),
+      [field]: `Only ${call.seat} says this, in the ${call.kind}.`,
+    });
+}
+
+const wordsOf = ({ said }) => said.match(/Only [^"]+ says this, in the \w+\./g);
 
 describe.concurrent.each(CASES)(
   "$protocol in $calls calls",
@@ -110,7 +120,7 @@ describe.concurrent.each(CASES)(
     test.runIf(blind.length > 0)(
       "no blind request holds another's words, also when its round is finished after a resume",
       async () => {
-        const council = await begin({ budget: { max_model_calls: 1 } });
+        const council = await begin({ budget: { max_model_calls: 1 } }, telling);
         for (let head = await council.rest(); head.status === "exhausted";) {
           head = await council.command("/resume", {
             budget: { max_model_calls: head.exhaustion.needed },

@@ -4,7 +4,7 @@ import { billed } from "../support/model-server.ts";
 import { OPTIONS, personas } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
 
-const { convene, block, send } = await useService();
+const { convene, conveneIn, block, send } = await useService();
 
 const [MOVE, UPGRADE, STAY] = OPTIONS;
 
@@ -102,11 +102,13 @@ describe("what each seat is shown", () => {
   });
 
   test("peers are anonymous, and in another order for each reader", async () => {
-    const council = await convene({ panel: { personas: personas(5) } });
+    const council = await convene({ panel: { personas: personas(5) } }, (call, reply) => {
+      if (call.kind === "analysis") reply.answer({ rationale: `I go by ${call.seat}.` });
+    });
     await council.rest();
     const firstPeers = council
       .of("critique")
-      .map(({ text }) => /title="Peer A">[^]*?Why: (.*)/.exec(text)[1]);
+      .map(({ text }) => /Peer A">[^]*?Why: (.*)/.exec(text)[1]);
     expect(new Set(firstPeers).size).toBe(5);
     for (const { text } of council.of("critique"))
       expect(text.match(/Expert in|\bS\d\b/g)).toHaveLength(1);
@@ -317,9 +319,9 @@ describe("a reply is sent back, with the reason", () => {
     expect(messages[3].content).toMatch(reason);
   });
 
-  test("for a ruling against the majority that does not say why", async () => {
+  test("in version 1, for a ruling against the majority that does not say why", async () => {
     const seats = { cost: MOVE, safety: MOVE, speed: STAY };
-    const council = await convene({}, (call, reply) =>
+    const council = await conveneIn(1, {}, (call, reply) =>
       holding(seats, STAY, { against_majority: call.try === 1 ? null : "They misread E1.2." })(
         call,
         reply,
@@ -336,7 +338,7 @@ describe("a reply is sent back, with the reason", () => {
       if (call.kind !== "synthesis" || call.try > 1) return;
       reply.answer({ ruling: { ...reply.valid().ruling, required_output: "A rollback plan." } });
     });
-    expect((await council.rest()).ruling.required_output).toMatch(/^Rehearsal/);
+    expect((await council.rest()).ruling.required_output).toMatch(/^A real model/);
     expect(council.requests[7].text).toContain("required_output only repeats the brief");
   });
 
@@ -367,7 +369,7 @@ describe("a reply is sent back, with the reason", () => {
     ["is as long", { rationale: "word ".repeat(400) }],
     ["is worse", { option: "None of these" }],
   ])("once for its length, and is kept with a warning if the repair %s", async (_, repair) => {
-    const council = await convene({}, (call, reply) => {
+    const council = await convene({ effort: "brief" }, (call, reply) => {
       if (call.seat !== "cost" || call.kind !== "analysis") return;
       reply.answer(call.try === 1 ? { rationale: "word ".repeat(400) } : repair);
     });

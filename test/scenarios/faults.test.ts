@@ -21,7 +21,7 @@ const error = (message, more = {}) => ({ error: { message, ...more } });
 
 /** Runs a council whose first `times` syntheses meet `fault`. */
 async function meet(fault, { times = 1, models } = {}) {
-  const council = await convene({ models }, (call, reply) => {
+  const council = await convene({ models, effort: "brief" }, (call, reply) => {
     if (call.kind === "synthesis" && call.try <= times) return fault(reply, call);
   });
   const head = await council.rest();
@@ -102,7 +102,7 @@ describe.concurrent("a valid answer is accepted with no second call", () => {
       Buffer.from(text)
         .subarray(...accepted)
         .toString(),
-    ).toMatch(/^"?\{\\?"ruling.*\}"?$/);
+    ).toMatch(/^"?\{\\?"grounds.*\}"?$/);
   });
 
   test("with a lone surrogate, which is mended", async () => {
@@ -133,10 +133,7 @@ describe.concurrent("what is no answer is booked, and sent back", () => {
     ],
     [
       "an unknown evidence id",
-      (reply) =>
-        reply.answer({
-          ruling: { ...reply.valid().ruling, grounds: [{ claim: "It says so.", citation: "E7" }] },
-        }),
+      (reply) => reply.answer({ grounds: [{ claim: "It says so.", citation: "E7" }] }),
       /"E7"/,
     ],
     [
@@ -419,7 +416,7 @@ describe.concurrent("a lasting fault is never repeated", () => {
   test("a repair that overflows leaves the flawed reply standing", async () => {
     const fault = (reply, call) =>
       call.try === 1
-        ? reply.answer({ ruling: { ...reply.valid().ruling, rationale: "word ".repeat(700) } })
+        ? reply.answer({ rationale: "word ".repeat(700) })
         : reply.send(400, error("The prompt is too long"));
     expectMet(await meet(fault, { times: 2 }), "complete", ["flawed", "overflow"]);
   });

@@ -88,7 +88,7 @@ describe("the framing", () => {
     expect(head).toMatchObject({ status: "complete", spend: { model_calls: 7 } });
     for (const { text } of council.requests.slice(1))
       expect(text).toContain("To the managed service.");
-    expect(await council.get("/report")).toMatch(
+    expect(await council.get("/report?rounds=true")).toMatch(
       /As it was framed.*Move it where.*To the managed service/s,
     );
   });
@@ -266,7 +266,7 @@ test("the report has the four raw positions first, then the verdict and where to
   );
   expect((await council.rest()).ruling.keep_in).toBe("adr");
   expect(await council.get("/report")).toMatch(
-    /^## [^\n]*\n\n- \*\*Architect: Move now.*Why:.*Skeptic: Stay.*Pragmatist: Move now.*Critic: Upgrade first.*Consensus.*Strongest dissent.*Premise check.*Recommendation: Move now.*opening position stands.*decision record/s,
+    /^## [^\n]*\n\n- \*\*Architect: Move now.*\(E\d\.\d\).*Skeptic: Stay.*Pragmatist: Move now.*Critic: Upgrade first.*Consensus.*Strongest dissent.*Premise check.*Recommendation: Move now.*opening position stands.*decision record/s,
   );
 });
 

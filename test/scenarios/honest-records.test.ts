@@ -68,15 +68,9 @@ function quoting(call, valid, roll, isRepair) {
       return pick(call.text.match(/(?<=^\[)E\d+\.\d+(?=\] )/gm));
     // After a repair it keeps to the stand-in's words, so that every council can end.
     if (isRepair) return value;
-    // Lenses and options must differ from each other.
-    if (typeof value !== "string" || !value.startsWith("Rehearsal") || field === "lens")
-      return value;
-    if (
-      valid.options?.includes(value) ||
-      valid.framing?.options?.includes(value) ||
-      field === "option"
-    )
-      return value;
+    // Lenses and options must differ from each other, and other fields hold one of a few words.
+    const isProse = typeof value === "string" && /[.?…]$/.test(value);
+    if (!isProse || ["lens", "option", "choice"].includes(field)) return value;
     return [value, pick(KNOWN), pick(FACTS), pick(sent)][roll(4)];
   });
 }
@@ -87,6 +81,7 @@ const councils = fc.record({
   givesPersonas: fc.boolean(),
   isIndexed: fc.constantFrom(false, false, true),
   follows: fc.boolean(),
+  hasChecker: fc.boolean(),
   // At these, a round runs in waves.
   max_tokens: fc.constantFrom(24_000, 24_000, 40_000, 5e6),
   skews: fc.array(fc.constantFrom(0, 300, -300, 4000), { minLength: 1, maxLength: 3 }),
@@ -95,7 +90,15 @@ const councils = fc.record({
   dice: fc.nat(),
 });
 
-function requestFor({ protocol, givesPersonas, isIndexed, follows, max_tokens }) {
+function requestFor({
+  format,
+  protocol,
+  givesPersonas,
+  isIndexed,
+  follows,
+  hasChecker,
+  max_tokens,
+}) {
   const mandates = [MANDATE, `Check this: ${FACTS[0]}`, FACTS[1], FACTS[2], FACTS[3]];
   const seats = personas(5).map((persona, at) => ({ ...persona, mandate: mandates[at] }));
   const panels = {
@@ -106,6 +109,7 @@ function requestFor({ protocol, givesPersonas, isIndexed, follows, max_tokens })
   const wrapped = FACTS.join("\n\n").replace(/(.{25,}?) /g, "$1\n");
   return {
     ...BRIEF,
+    use_checker: hasChecker && format === 2,
     protocol,
     panel: panels[protocol],
     evidence: [

@@ -41,7 +41,12 @@ function oneSeatLooks(call, reply) {
   if (call.kind === "look_up")
     reply.answer({ look_ups: call.seat === "cost" && !id ? [search("LICENCES forbidding")] : [] });
   else if (id && call.kind === "synthesis")
-    reply.answer({ ruling: { ...reply.valid().ruling, grounds } });
+    reply.answer({
+      grounds,
+      conditions: call.text.includes('"requirements"')
+        ? { first: grounds[0], second: null, third: null }
+        : grounds,
+    });
   else if (id) reply.answer({ grounds });
 }
 
@@ -184,7 +189,7 @@ test("look-ups outlive a failed call and a pause, and each stage of a turn has i
   held.open();
   await council.post("/resume");
   const head = await council.rest();
-  expect([head.status, head.spend.tool_calls]).toEqual(["complete", 1]);
+  expect([head.status, head.spend.tool_calls], head.blocker?.message).toEqual(["complete", 1]);
   const tries = (await council.calls()).filter(({ turn }) => turn === "round-1-seat-1");
   expect(tries.map(({ outcome, look_ups }) => `${outcome} ${look_ups.length}`)).toEqual([
     "invalid 0",

@@ -54,7 +54,7 @@ test.each([
   "in format %i, an error at the next step blocks as %s, with its cause and a way on",
   async (format, kind) => {
     const mend = failingAt("critique");
-    const council = await conveneIn(format);
+    const council = await conveneIn(format, { effort: "brief" });
     const head = await council.rest();
     expect(head).toMatchObject({
       status: "blocked",
@@ -81,7 +81,7 @@ test("an error that passes stops nothing", async () => {
   withMoves((move) => {
     if (move.kind === "critique" && errors-- > 0) throw new Error("Once in a while");
   });
-  await expectWhole(await convene());
+  await expectWhole(await convene({ effort: "brief" }));
   expect(errors).toBeLessThan(0);
 });
 
@@ -296,7 +296,7 @@ test.each([
       const prompt = (allowance) => ({
         ...move.turn.prompt(allowance),
         // A forecast's made-up reply is let through.
-        derive: (reply) => (JSON.stringify(reply).includes("Rehearsal") ? derive() : {}),
+        derive: (reply) => (JSON.stringify(reply).includes("The council settles") ? derive() : {}),
       });
       return { ...move, turn: { ...move.turn, prompt } };
     });

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { expectSoundChain } from "../support/chain.ts";
 import { gate } from "../support/model-server.ts";
-import { EVIDENCE } from "../support/requests.ts";
+import { EVIDENCE, personas } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
 
 const { convene, send, temporal } = await useService({ temporal: true });
@@ -12,7 +12,11 @@ const LATE = { evidence: [{ label: "disputed", text: "A second test saw no refus
 /** A council whose three analyses are in flight until `land` is called. */
 async function inFlight(fields) {
   const held = gate();
-  const council = await convene(fields, () => held.opened);
+  const council = await convene(fields, async (call, reply) => {
+    await held.opened;
+    if (call.kind === "analysis")
+      reply.answer({ rationale: `This is reply ${call.all.indexOf(call)}.` });
+  });
   await expect.poll(() => council.requests.length).toBe(3);
   return { council, land: held.open };
 }
@@ -90,7 +94,13 @@ describe("approvals", () => {
   });
 
   test("no seat is paid before its panel is approved, and a denied panel is written again", async () => {
-    const council = await convene({ panel: { size: 3 }, require_approval: ["panel"] });
+    const council = await convene(
+      { panel: { size: 3 }, require_approval: ["panel"] },
+      (call, reply) => {
+        if (call.kind === "panel")
+          reply.answer({ personas: personas(5).slice(call.try - 1, call.try + 2) });
+      },
+    );
     const first = await council.rest();
     expect(first.approvals[0].proposal.personas).toEqual(first.personas);
     await council.command("/approvals/A1", { decision: "deny" });
@@ -149,7 +159,7 @@ describe("missing evidence", () => {
     ]);
     expect(
       Object.keys(council.requests[7].body.response_format.json_schema.schema.properties),
-    ).toEqual(["ruling"]);
+    ).toEqual(["grounds", "weighing", "rationale", "conditions", "ruling"]);
   });
 
   test("or until evidence is added", async () => {

@@ -58,6 +58,7 @@ const lives = fc.record({
     protocol: fc.constantFrom("evidence", "panel", "vote", "four-voice"),
     budget: budgets,
     start: fc.boolean(),
+    use_checker: fc.boolean(),
     require_approval: fc.subarray(["panel", "ruling"]),
     models: fc.constantFrom({}, { fallback: ["mock:b"] }),
     options: fc.constantFrom(undefined, ["Go", "Stay"]),
@@ -139,7 +140,10 @@ test.concurrent.each(fc.sample(lives, { seed: SEED, numRuns: 40 }))(
     expect(head.spend.tokens).toBeGreaterThanOrEqual(books.tokens);
     expect(head.spend.cost_usd).toBeGreaterThanOrEqual(books.cost_usd);
 
-    const replied = council.requests.filter(({ status }) => status === 200);
+    // Each epoch has its claims checked afresh, and a check does not hold the pack that tells them apart.
+    const replied = council.requests.filter(
+      ({ status, kind }) => status === 200 && (kind !== "check" || head.epoch === 1),
+    );
     expect(new Set(replied.map(({ model, text }) => model + text)).size).toBe(replied.length);
     const answered = (await council.calls()).filter(({ outcome }) => outcome === "answered");
     expect(new Set(answered.map(({ epoch, turn }) => [epoch, turn].join())).size).toBe(

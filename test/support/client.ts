@@ -1,7 +1,7 @@
 import * as dagCbor from "@ipld/dag-cbor";
 import { expect } from "vitest";
 import { form } from "./documents.ts";
-import { smallRequest } from "./requests.ts";
+import { smallRequest, withTag } from "./requests.ts";
 
 /** A REST client. `url` is a function, since a restarted service has a new port. */
 export function clientOf(url, models, key) {
@@ -63,12 +63,12 @@ export function clientOf(url, models, key) {
   /** Creates a small council, whose model requests go to `script` first. */
   async function convene({ files, ...fields } = {}, script) {
     const { tag, requests } = models.expect(script);
-    const request = smallRequest(fields);
-    const question = `${request.question} ${tag}`;
+    const request = withTag(smallRequest(fields), tag);
+    const { question } = request;
     const { status, body } = await send(
       "POST",
       "/v1/councils",
-      files ? form({ ...request, question }, files) : { ...request, question },
+      files ? form(request, files) : request,
     );
     expect(status, body.detail).toBe(201);
     return { ...handle(body.council_id, requests), created: body, question };

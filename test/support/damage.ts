@@ -133,10 +133,23 @@ export const DAMAGE = [
     "format-changed",
     "broken_invariant",
     forged(
-      atRevision(1, (manifest) => {
+      atRevision(1, (manifest, { get, put }) => {
+        const {
+          effort: _a,
+          effort_by: _b,
+          claims_per_check: _c,
+          date: _d,
+          ...setup
+        } = get(manifest.setup);
+        const { checker: _e, pinned, ...models } = get(manifest.models);
+        manifest.setup = put(setup);
+        manifest.models = put({
+          ...models,
+          pinned: pinned.map(({ small: _f, ...model }) => model),
+        });
         manifest.format = "council-manifest/1";
         delete manifest.workspace;
-        delete manifest.acts;
+        for (const field of ["acts", "checks", "skips"]) delete manifest[field];
       }),
     ),
   ],

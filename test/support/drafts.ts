@@ -24,6 +24,7 @@ const inFormat1 = (blank) => ({
   ...blank,
   format: "council-manifest/1",
   protocol: { name: "evidence", version: 1 },
+  setup: { ...blank.setup, claims_per_check: 0, date: null },
   budget: Object.fromEntries(METERS_1.map((meter) => [meter, blank.budget[meter]])),
 });
 
@@ -37,7 +38,11 @@ export async function commitDraft(ledger, settings, { format, ...request }, now)
     roster: settings.roster,
     resolveModels: modelResolver(settings.models),
   };
-  const blank = await create({ question: request.question }, inputs, { id, seed: "seed" });
+  const blank = await create({ question: request.question, effort: request.effort }, inputs, {
+    id,
+    seed: "seed",
+    now,
+  });
   const council = await edit(format === 1 ? inFormat1(blank) : blank, request, inputs);
   return ledger.transact(id, async (transaction) => {
     await transaction.blocks.put(batch);

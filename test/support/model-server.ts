@@ -12,16 +12,9 @@ const STOCK = [...STOCK_MEMBERS, ...PROTOCOLS.flatMap(({ seats = [] }) => seats)
 
 /** A stock seat goes by its id, and any other by its lens. */
 function seatOf(text) {
+  if (text.startsWith("You check a claim")) return "checker";
   const lens = /title="Your seat">\n.*\nLens: (.*)/.exec(text)?.[1];
   return STOCK.find((seat) => seat.lens === lens)?.id ?? lens ?? "controller";
-}
-
-/** A synthesis asks for this field only if there is a majority, which another council may have. */
-function withEveryField(schema) {
-  const whole = structuredClone(schema);
-  const ruling = whole.properties.ruling?.anyOf?.[0];
-  if (ruling) ruling.properties.against_majority = { type: "string" };
-  return whole;
 }
 
 function controls(call, response, schema) {
@@ -80,7 +73,7 @@ export async function startModelServer() {
 
     // A request that has stepped down from a schema is answered from one that was sent before.
     const sent = body.response_format?.json_schema?.schema;
-    if (sent) schemas.set(kind, withEveryField(sent));
+    if (sent) schemas.set(kind, sent);
     const reply = controls(call, response, sent ?? schemas.get(kind));
     await script?.(call, reply);
     if (!response.headersSent && !response.destroyed) reply.say();

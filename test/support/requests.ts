@@ -22,11 +22,24 @@ export const EVIDENCE = [
   { label: "assumption", text: "Traffic will grow by a fifth next year." },
 ];
 
-/** Three given seats and given options: seven calls. */
+/** Three given seats and given options: seven calls. A test that is about the checker, or should hold with one, asks for it. */
 export const smallRequest = (fields = {}) => ({
   question: "Should we move the database this quarter?",
   options: OPTIONS,
   evidence: EVIDENCE,
+  use_checker: false,
   panel: (fields.protocol ?? "evidence") === "evidence" ? { personas: personas(3) } : undefined,
   ...fields,
+});
+
+/** The model server knows a council's requests by its tag. A checker sees no question, so it finds it in the evidence's source. */
+export const withTag = (request, tag) => ({
+  ...request,
+  question: `${request.question} ${tag}`,
+  ...(request.use_checker && {
+    evidence: request.evidence?.map((item) => ({
+      ...item,
+      source: `${item.source ?? "Notes"} ${tag}`,
+    })),
+  }),
 });

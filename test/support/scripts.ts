@@ -23,3 +23,38 @@ export const deadlocking =
 export const voting = (vote) => (call, reply) => {
   if (call.kind === "vote") reply.answer({ vote });
 };
+
+/** Neither figure is in the evidence. */
+export const INVENTED = { claim: "The new service passed 97% of 4,200 queries.", citation: "E1.2" };
+
+/** Its figure is in its passage, but is the old cluster's. Only a checker can tell. */
+export const MISREAD = { claim: "The new service served 900 reads a second.", citation: "E1.1" };
+
+export const SOUND = {
+  claim: "The new service refused 14 of our 212 stored queries.",
+  citation: "E1.2",
+};
+
+/** Answers with this as the first ground, wherever the turn keeps its own. */
+export function claiming(reply, ground, more = {}) {
+  const valid = reply.valid();
+  const holder = valid.verdict?.grounds ? valid.verdict : valid;
+  (holder.grounds ?? holder.reasons)[0] = ground;
+  reply.say(JSON.stringify({ ...valid, ...more }));
+}
+
+/** As a checker that says this of one claim, and finds as the rehearsal model does for the rest. */
+export const judging =
+  ({ claim }, judged) =>
+  (call, reply) => {
+    if (call.kind !== "check" || !call.text.includes(claim)) return;
+    const field = [...call.text.matchAll(/title="(claim_\d+)">\n.*\nClaim: (.*)/g)].find(
+      (match) => match[2] === claim,
+    )?.[1];
+    reply.answer(field ? { [field]: judged } : judged);
+  };
+
+export const contradicting = judging(MISREAD, {
+  evidence_sentence: "The old cluster served 900 reads a second before its latency doubled",
+  verdict: "contradicted",
+});

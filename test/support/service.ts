@@ -17,7 +17,7 @@ import { commitDraft } from "./drafts.ts";
 import { scratchFolder } from "./files.ts";
 import { startInProcess } from "./in-process.ts";
 import { startModelServer } from "./model-server.ts";
-import { smallRequest } from "./requests.ts";
+import { smallRequest, withTag } from "./requests.ts";
 
 export const KEY = "sk-test-4f9a1c7e0b2d48e6a35c";
 
@@ -81,8 +81,7 @@ export async function useService({
   /** As `convene`, in the format of that number. */
   async function conveneIn(format, { start: starts = true, ...fields } = {}, script) {
     const { tag, requests } = models.expect(script);
-    const request = smallRequest({ format, ...fields });
-    request.question += ` ${tag}`;
+    const request = withTag(smallRequest({ format, ...fields }), tag);
     const draft = await commitDraft(service.ledger, settings, request, Date.now());
     const council = client.handle(draft.council_id, requests);
     if (starts)

@@ -20,28 +20,23 @@ const LABEL = [
 const RULING_FIELD = [
   [
     "core/protocols/evidence/verdict.ts",
-    "accepted_risks: hearing.risks,",
-    "$& seats_heard: final.length,",
+    "citations: citationsOf(synthesis),",
+    "$& seats_heard: hearing.analyses.length,",
   ],
   ["core/protocols/evidence/index.ts", `version: ${version}`, `version: ${version + 1}`],
   [
-    "core/protocols/evidence/index.ts",
-    "function* deliberate(inputs: Inputs",
-    "export $&, write = verdictOf",
-  ],
-  ["core/protocols/evidence/index.ts", "verdict: verdictOf(", "verdict: write("],
-  [
     "core/released/index.ts",
     "export const EARLIER_PROTOCOLS: Protocol[] = [",
-    `import { deliberate, evidence } from "../protocols/evidence/index.ts";
-    import { verdictOf } from "../protocols/evidence/verdict.ts";
+    `import { STEPS } from "../protocols/evidence/index.ts";
 
-    const verdict1: typeof verdictOf = (...heard) => {
-      const { ruling: { seats_heard: _added, ...ruling }, dissent } = verdictOf(...heard);
-      return { ruling, dissent };
+    const asItWas: typeof STEPS.verdictOf = (...heard) => {
+      const verdict = STEPS.verdictOf(...heard);
+      if (!verdict) return null;
+      const { seats_heard: _added, ...ruling } = verdict.ruling;
+      return { ...verdict, ruling };
     };
 
-    $& { ...evidence, version: ${version}, deliberate: (inputs) => deliberate(inputs, verdict1) },`,
+    $& { ...evidence, version: ${version}, deliberate: (inputs) => deliberate(inputs, { ...STEPS, verdictOf: asItWas }) },`,
   ],
 ];
 

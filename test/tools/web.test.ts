@@ -9,7 +9,13 @@ import { council as command } from "../support/command.ts";
 import { scratchFolder } from "../support/files.ts";
 import { gate } from "../support/model-server.ts";
 import { EVIDENCE, OPTIONS } from "../support/requests.ts";
-import { deadlocking, wantingAnAnswer, wantingEvidence } from "../support/scripts.ts";
+import {
+  claiming,
+  deadlocking,
+  INVENTED,
+  wantingAnAnswer,
+  wantingEvidence,
+} from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
 
 const ROLES = { ada: ["run", "approve"], guest: ["read"] };
@@ -63,7 +69,7 @@ test("a person convenes a council, raises its budget, approves its ruling, and t
     if (call.kind === "critique") reply.answer({ strongest_opposing_point: MARKUP });
     if (call.kind !== "synthesis") return;
     const grounds = [{ claim: EVIDENCE[0].text, citation: "E1.1" }];
-    reply.answer({ ruling: { ...reply.valid().ruling, decision: `Move. ${MARKUP}`, grounds } });
+    reply.answer({ grounds, ruling: { ...reply.valid().ruling, decision: `Move. ${MARKUP}` } });
   });
   const page = await open(service.url);
   await heading(page, "No councils yet").waitFor();
@@ -382,4 +388,26 @@ describe("when the service itself is in the way", () => {
       "raise budget_ceiling.max_model_calls",
     );
   });
+});
+
+test("an approver sees each ground's mark, and an unsupported one beside its passage", async () => {
+  const council = await service.convene(
+    { use_checker: true, require_approval: ["unsupported"] },
+    (call, reply) => {
+      if (call.kind === "synthesis")
+        claiming(reply, { ...INVENTED, claim: `${INVENTED.claim} <b>So</b>` });
+    },
+  );
+  await council.rest();
+  const page = await pageOf(council);
+  const caveats = page.locator(".caveats");
+  await caveats.getByText("97% and 4,200 are not in E1.2").waitFor();
+  expect(await caveats.locator("blockquote").textContent()).toContain("refused 14 of our 212");
+  expect((await page.locator(".verdict .support").allTextContents()).slice(0, 2)).toEqual([
+    "Unsupported",
+    "Supported",
+  ]);
+  expect(await page.locator("main b").count()).toBe(0);
+  await button(page, "Approve").waitFor();
+  await look(page, "approval-unsupported");
 });

@@ -253,9 +253,12 @@ function formFor(need: Need, acting: Acting): [title: string, form: JSX.Element,
     case "budget": {
       const { limit = "max_cost_usd", ceiling } = head.exhaustion ?? {};
       const name = LIMITS[limit].name.toLowerCase();
+      const checks = need.withChecks
+        ? ` With ${budgetInWords(need.withChecks)}, its claims are checked too.`
+        : "";
       const wayOn =
         ceiling === undefined
-          ? `A total of ${budgetInWords(need.budget)} is enough to finish, barring retries.`
+          ? `A total of ${budgetInWords(need.budget)} is enough to finish, barring retries.${checks}`
           : `The operator must first raise budget_ceiling.${limit} in the config file.`;
       return [
         "The budget has run out",

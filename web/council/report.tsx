@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { Manifest, ReportBlock } from "../../client/types.ts";
 import { labelOf } from "../../core/base/text.ts";
 import { citationsIn } from "../../core/evidence/citations.ts";
-import type { Entry } from "../../core/wording/document.ts";
+import { isLaidOut, type Entry } from "../../core/wording/document.ts";
 import { Check } from "../parts/field.tsx";
 import { Once } from "../parts/states.tsx";
 import { Said, shown } from "../parts/text.tsx";
@@ -48,7 +48,7 @@ function Block({ block, known }: { block: ReportBlock; known: Set<unknown> }): J
       return (
         <figure>
           <figcaption dir="auto">{shown(block.label ?? "")}</figcaption>
-          <blockquote class="prose" dir="auto">
+          <blockquote class={isLaidOut(block.text) ? "prose laid-out" : "prose"} dir="auto">
             {shown(block.text)}
           </blockquote>
         </figure>
@@ -87,6 +87,28 @@ function Block({ block, known }: { block: ReportBlock; known: Set<unknown> }): J
   }
 }
 
+/** `isMixed` says that some are from a superseded round. That cites another pack, so no citation is opened. */
+export function Blocks({
+  head,
+  blocks,
+  isMixed,
+}: {
+  head: Manifest;
+  blocks: ReportBlock[];
+  isMixed?: boolean;
+}): JSX.Element {
+  const current = head.rounds.filter(({ superseded }) => !superseded);
+  const pending = head.approvals.filter(({ status }) => status === "pending");
+  const known = new Set(isMixed ? [] : citationsIn([current, head.ruling, pending]));
+  return (
+    <>
+      {blocks.map((block) => (
+        <Block block={block} known={known} />
+      ))}
+    </>
+  );
+}
+
 export function Report({ head }: { head: Manifest }): JSX.Element {
   const { client } = useSession();
   const [rounds, setRounds] = useState(false);
@@ -94,27 +116,17 @@ export function Report({ head }: { head: Manifest }): JSX.Element {
     (signal) => client.reportBlocks(head.council_id, { rounds, signal }),
     [head.revision, rounds],
   );
-  // A superseded round cites another pack, and the report does not say which words are from one.
-  const isMixed = rounds && head.rounds.some(({ superseded }) => superseded);
-  const current = head.rounds.filter(({ superseded }) => !superseded);
-  const known = new Set(
-    isMixed
-      ? []
-      : citationsIn([
-          current,
-          head.ruling,
-          head.approvals.filter(({ status }) => status === "pending"),
-        ]),
-  );
   return (
     <div class="reading stack">
       <Check label="With each seat's turns" checked={rounds} onChange={setRounds} />
       <Once loaded={loaded}>
         {({ blocks }) => (
           <article class="report">
-            {blocks.map((block) => (
-              <Block block={block} known={known} />
-            ))}
+            <Blocks
+              head={head}
+              blocks={blocks}
+              isMixed={rounds && head.rounds.some(({ superseded }) => superseded)}
+            />
           </article>
         )}
       </Once>

@@ -1,7 +1,9 @@
 // The rounds, with each seat as it answers.
 import type { JSX } from "preact";
 import {
+  CHECKING,
   controllerTask,
+  isChecking,
   controllerTurn,
   liveOf,
   positionIn,
@@ -13,8 +15,10 @@ import {
 } from "../../client/shown/live.ts";
 import { inWords, percent } from "../../client/shown/words.ts";
 import type { Manifest, Submission } from "../../client/types.ts";
+import { unsupportedIn } from "../../core/claims/marks.ts";
 import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites, PackContext } from "./citations.tsx";
+import { Claim, type Claimed } from "./claims.tsx";
 import { colourOf } from "./colours.ts";
 
 const STATES = {
@@ -58,6 +62,7 @@ function Fields({ value }: { value: unknown }): JSX.Element {
   }
   if (typeof value === "boolean") return <>{value ? "Yes" : "No"}</>;
   if (typeof value !== "object" || value === null) return <Said>{String(value)}</Said>;
+  if ("claim" in value && !("why" in value)) return <Claim ground={value as Claimed} />;
   const { citation, citations, ...rest } = value as Record<string, unknown>;
   const fields = Object.entries(rest).filter(([, inner]) => !isBlank(inner));
   return (
@@ -103,6 +108,11 @@ function Turn({ head, submission }: { head: Manifest; submission: Submission }):
           {shown(String(submission[gist]))} <Cites citations={submission.citations} />
         </p>
       )}
+      {unsupportedIn({ ...submission, disputes: null }).map((ground) => (
+        <p>
+          <Claim ground={ground} />
+        </p>
+      ))}
       <details>
         <summary>The whole turn</summary>
         <Fields
@@ -188,6 +198,7 @@ function Superseded({ head }: { head: Manifest }): JSX.Element | null {
 /** What is going on while no seat is at work. */
 export function Controller({ live }: { live: Live }): JSX.Element | null {
   const turn = controllerTurn(live);
+  if (isChecking(live)) return <Prose class="card state working">{CHECKING}</Prose>;
   if (live.head.status !== "in_progress" || (!turn && stagesOf(live).length > 0)) return null;
   const remark = turn && remarkOn(turn);
   const task = turn ? controllerTask(turn) : "Starting";

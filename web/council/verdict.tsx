@@ -6,6 +6,7 @@ import type { Manifest } from "../../client/types.ts";
 import { standOf } from "../../core/wording/phrases.ts";
 import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites } from "./citations.tsx";
+import { Caveats, Claims } from "./claims.tsx";
 
 interface Props {
   head: Manifest;
@@ -14,7 +15,7 @@ interface Props {
 }
 
 /** Fields of one protocol or another that a reader of the ruling must not miss. */
-const CAVEATS = {
+const REMARKS = {
   against_majority: "Why against the majority",
   override: "Why against the vote",
   uncertainty: "Still uncertain",
@@ -56,6 +57,9 @@ export const Verdict = ({ head, ruling, dissent }: Props): JSX.Element => (
         <Cites citations={ruling.citations} />
       </p>
     </div>
+    <Caveats head={head} />
+    <Claims title="What it stands on" grounds={ruling.grounds} />
+    <Claims title="What must be true" grounds={ruling.conditions} />
     <div class="stack tight">
       <h2 class="eyebrow">Dissent</h2>
       {dissent.length === 0 && <p class="soft">None. No seat ended against it.</p>}
@@ -71,10 +75,11 @@ export const Verdict = ({ head, ruling, dissent }: Props): JSX.Element => (
       ))}
     </div>
     <div class="stack tight">
-      {Object.entries(CAVEATS).map(([field, title]) => (
+      {Object.entries(REMARKS).map(([field, title]) => (
         <Points title={title} points={ruling[field]} />
       ))}
       <Points title="Next actions" points={ruling.next_actions} />
+      <Points title="Revisit if" points={ruling.revisit_if} />
       <Points title="Assumptions" points={ruling.assumptions} />
     </div>
   </section>

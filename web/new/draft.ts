@@ -20,6 +20,8 @@ const BLANK = {
   /** Such as "triad:risk" or "profile:classic". */
   members: "",
   model: "",
+  checker: "",
+  effort: "",
   budget: {} as TypedLimits,
   require_approval: [] as Approvable[],
   include_previous_verdict: false,
@@ -70,7 +72,9 @@ export const requestOf = (draft: Draft, followed: Manifest | null): CreateReques
   reference: draft.reference.trim() || null,
   protocol: draft.protocol,
   panel: panelOf(draft),
-  models: { default: draft.model.trim() || undefined },
+  models: { default: draft.model.trim() || undefined, checker: draft.checker.trim() || undefined },
+  effort:
+    draft.protocol === "evidence" ? ((draft.effort || null) as CreateRequest["effort"]) : null,
   budget: budgetOf(draft.budget),
   require_approval: draft.require_approval,
   ...(followed && {

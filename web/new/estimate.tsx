@@ -41,7 +41,7 @@ function Figures({
   estimate: Estimate;
   onRaise: (budget: Budget) => void;
 }): JSX.Element {
-  const { calls, rounds, models, indexed, notices } = estimate;
+  const { calls, check_calls, rounds, models, indexed, notices } = estimate;
   const suggested = estimate.suggested_budget as Budget;
   const remarks = [
     ...notices,
@@ -54,6 +54,7 @@ function Figures({
         <dt>Calls</dt>
         <dd>
           {calls}, in {plural(rounds, "round")}
+          {check_calls > 0 && `, and up to ${check_calls} to check claims`}
         </dd>
         <dt>Likely</dt>
         <dd>{amountInWords(estimate.likely)}</dd>

@@ -19,6 +19,7 @@ import { PanelFields } from "./panel.tsx";
 const APPROVALS: [Approvable, string][] = [
   ["panel", "The panel, before it sits"],
   ["ruling", "The ruling, before it stands"],
+  ["unsupported", "A ruling with a claim that its passage does not bear out"],
   ["budget", "Any raise of the budget"],
 ];
 
@@ -139,6 +140,9 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
               />
               {field("model", "Model", {
                 hint: "Leave it empty for the service's own. The name rehearsal is a free stand-in.",
+              })}
+              {field("checker", "Checker", {
+                hint: "The model that checks claims. Leave it empty for the controller's.",
               })}
             </div>
           </details>

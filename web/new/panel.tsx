@@ -13,6 +13,12 @@ interface Props {
 
 const SIZES = ["3", "4", "5", "6", "7"].map((size): [string, string] => [size, `${size} seats`]);
 
+const EFFORTS: [string, string][] = [
+  ["", "To suit the model and the budget"],
+  ["brief", "Brief"],
+  ["thorough", "Thorough"],
+];
+
 function groupsIn({ triads, profiles }: Catalog): [string, string][] {
   const firsts = triads.filter((triad) => triads.find(({ name }) => name === triad.name) === triad);
   return [
@@ -48,12 +54,20 @@ export const PanelFields = ({ catalog, draft, change }: Props): JSX.Element => (
         ))}
     </div>
     {draft.protocol === "evidence" && (
-      <Choice
-        label="Panel size"
-        value={draft.size}
-        choices={SIZES}
-        onChange={(size) => change({ size })}
-      />
+      <>
+        <Choice
+          label="Panel size"
+          value={draft.size}
+          choices={SIZES}
+          onChange={(size) => change({ size })}
+        />
+        <Choice
+          label="Effort"
+          value={draft.effort}
+          choices={EFFORTS}
+          onChange={(effort) => change({ effort })}
+        />
+      </>
     )}
     {draft.protocol === "panel" && (
       <Choice

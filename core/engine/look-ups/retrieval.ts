@@ -130,7 +130,8 @@ const cites = ({ schema }: Prompt): boolean => hasField(wireSchema(schema), "cit
 
 export function lookUpProgress({ council, calls }: State, step: Step): LookUpProgress {
   const { index, epoch, budget } = council;
-  if (!index) return { asks: [], due: 0, asksLeft: 0, mostLookUps: 0, spare: 0 };
+  if (!index || step.role === "checker")
+    return { asks: [], due: 0, asksLeft: 0, mostLookUps: 0, spare: 0 };
   const asks = asksIn(callsOfTurn(calls, epoch, step.key));
   const last = asks.at(-1);
   const offered = budget.tool_calls > 0 && cites(basePrompt(step));

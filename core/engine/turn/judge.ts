@@ -1,8 +1,8 @@
 // Decides whether what a model wrote is an answer.
 import { fieldErrors, parseOptions } from "../../base/refusal.ts";
 import { byteLength, clip, countWords, stringsIn } from "../../base/text.ts";
-import type { Prompt, ReplyFinding } from "../../protocols/protocol.ts";
-import type { Part } from "../../record/call.ts";
+import type { ReplyFinding } from "../../protocols/protocol.ts";
+import type { ModelRequest } from "./request.ts";
 
 export type Judgement =
   | { outcome: "invalid"; problems: string[] }
@@ -103,7 +103,7 @@ function wordLimit(reply: unknown, most: number): ReplyFinding[] {
 
 /** Accepts the one object in `text` that fits the schema, whatever is wrapped around it. */
 export function judge(
-  { prompt, parts }: { prompt: Prompt; parts: Part[] },
+  { prompt, parts, canSpareRepair }: Pick<ModelRequest, "prompt" | "parts" | "canSpareRepair">,
   text: string,
 ): Judgement {
   if (text.trim() === "") return invalid("The reply was empty.");
@@ -130,8 +130,10 @@ export function judge(
   ];
   const hard = findings.filter(({ weight }) => weight === "hard");
   if (hard.length > 0) return invalid(...hard.map(({ message }) => message));
+  const has = (weight: ReplyFinding["weight"]): boolean =>
+    findings.some((one) => one.weight === weight);
   return {
-    outcome: findings.some(({ weight }) => weight === "soft") ? "flawed" : "answered",
+    outcome: has("soft") || (has("optional") && canSpareRepair?.()) ? "flawed" : "answered",
     problems: findings.map(({ message }) => message),
     reply,
     derived: prompt.derive?.(reply as never, parts) ?? {},

@@ -12,7 +12,8 @@ import {
 import type { Step } from "../replay.ts";
 import { roomForExtra } from "./extra.ts";
 import { buildRequest, tokensNeeded, type ModelRequest } from "./request.ts";
-import { backOff, givenUp, variationAfter } from "./tries.ts";
+import { canSpareRepair, setAside } from "./spare.ts";
+import { backOff, checkerGivenUp, givenUp, variationAfter } from "./tries.ts";
 
 export interface Clock {
   now: number;
@@ -27,12 +28,14 @@ export interface Try {
   request: ModelRequest;
   /** The back-off that the try owes. */
   wait: Interval | null;
+  /** What it must leave of the budget, if its step is optional. */
+  aside: Need | null;
 }
 
 export type NextTry =
   | ({ kind: "ready" } & Try)
   | { kind: "over_budget"; meter: Meter; needed: number }
-  | { kind: "stuck"; seat: string; lack: Blocker };
+  | { kind: "stuck"; seat: string; lack: Blocker; reason: string };
 
 /** A model that asks for a longer wait than this lets a fallback go first. */
 const FALL_BACK_AFTER_MS = 60_000;
@@ -68,7 +71,8 @@ export const usedBefore = ({ council, calls }: State, { wait }: Try, now: number
 
 /** The first limit that the try would pass, counting each open call at its reservation. */
 export function overBudget(state: State, next: Try, now: number): NextTry | null {
-  const used = after(usedBefore(state, next, now), needOf(state, next));
+  const own = after(usedBefore(state, next, now), needOf(state, next));
+  const used = next.aside ? after(own, next.aside) : own;
   const [meter] = passed(state.council.budget, used);
   return meter ? { kind: "over_budget", meter, needed: used[meter] ?? 0 } : null;
 }
@@ -82,7 +86,7 @@ function requestFor(
 ): ReturnType<typeof buildRequest> {
   const variation = variationAfter(state, step.key, model);
   const { turn } = step;
-  const { index } = state.council;
+  const index = step.role === "checker" ? null : state.council.index;
   const offering =
     turn.extra && buildRequest(turn, model, { ...variation, extra: true, spare: lookUps.spare });
   const extra = !!offering && roomForExtra(state, turn, offering, now);
@@ -101,10 +105,12 @@ function waitAfter({ council }: State, own: Call[], { now, backOffMs }: Clock): 
 
 function stuck(step: Step, reasons: Blocker[]): NextTry {
   const what = step.kind.replaceAll("_", " ");
-  const message = `no usable reply for the ${what} ${step.round ? "round" : "step"}. ${reasons.map((one) => one.message).join(" ")}`;
+  const reason = reasons.map((one) => one.message).join(" ");
+  const message = `no usable reply for the ${what} ${step.round ? "round" : "step"}. ${reason}`;
   return {
     kind: "stuck",
     seat: step.seat,
+    reason,
     lack: { kind: reasons.at(-1)?.kind ?? "provider", message },
   };
 }
@@ -137,7 +143,7 @@ export function nextTry(state: Searched, step: Step, clock: Clock): NextTry {
     const own = sinceLookUps(earlier).filter(
       (c) => c.model === model.name && c.revision >= council.tries_since,
     );
-    const reason = givenUp(own);
+    const reason = step.role === "checker" ? checkerGivenUp(state, own, model) : givenUp(own);
     if (reason) {
       reasons.push({ ...reason, message: `${model.name}: ${reason.message}` });
       continue;
@@ -151,10 +157,21 @@ export function nextTry(state: Searched, step: Step, clock: Clock): NextTry {
       reasons.push({ kind: "provider", message: `${model.name}: The turn needs ${sizes}.` });
       continue;
     }
-    const next: Try = { step, earlier, request, wait: waitAfter(state, own, clock) };
+    const next: Try = {
+      step,
+      earlier,
+      request: {
+        ...request,
+        canSpareRepair: () => canSpareRepair(state, step, request.reserved, clock.now),
+      },
+      wait: waitAfter(state, own, clock),
+      aside: step.optional ? setAside(state, step) : null,
+    };
     const outcome = overBudget(state, next, clock.now) ?? { kind: "ready", ...next };
     if ((next.wait?.to ?? 0) - clock.now <= FALL_BACK_AFTER_MS) return outcome;
-    afterLongWait ??= outcome;
+    if (step.optional)
+      reasons.push({ kind: "provider", message: `${model.name}: It asks for a long wait.` });
+    else afterLongWait ??= outcome;
   }
   return afterLongWait ?? stuck(step, reasons);
 }

@@ -17,6 +17,8 @@ export interface ModelRequest {
   reserved: Amount;
   retrieval?: Retrieval;
   spare: number;
+  /** Asked only of a reply whose findings are all optional. */
+  canSpareRepair?: () => boolean;
 }
 
 export interface Variation {
@@ -60,9 +62,10 @@ export function draftRequest(
   allowance: Allowance,
   { repair = [], truncations = 0, leastCap = false, retrieval, spare = 0 }: Partial<Variation> = {},
 ): ModelRequest & { fits: boolean } {
-  const prompt = retrieval ? retrieval.adapt(turn.prompt(allowance)) : turn.prompt(allowance);
+  const plain = turn.prompt({ ...allowance, small: model.small });
+  const prompt = retrieval?.adapt(plain) ?? plain;
   const schema = wireSchema(prompt.schema);
-  const format = `${schemaInWords(schema)}\nUse at most ${prompt.mostWords} words in all.`;
+  const format = `${schemaInWords(prompt.schema)}\nUse at most ${prompt.mostWords} words in all.`;
   const parts = assembled(prompt, format, repair);
   const texts = [...parts.map((part) => part.text), schemaAsJson(schema)];
   const mostInput = texts.reduce(

@@ -30,18 +30,43 @@ const RETRY_LIMITS: RetryLimit[] = [
 ];
 
 /** Why this model gets no further try, or null if it does. `tries` are its own, in this turn. */
-export function givenUp(tries: Call[]): Blocker | null {
+export function givenUp(tries: Call[], limits = RETRY_LIMITS): Blocker | null {
   const last = tries.at(-1);
   if (last?.outcome === "unsupported_format" && last.settings.format === "prompt") {
     return { kind: "provider", message: last.problems.join(" ") };
   }
-  for (const { outcomes, most, kind } of RETRY_LIMITS) {
+  for (const { outcomes, most, kind } of limits) {
     const counted = tries.filter((call) => outcomes.includes(call.outcome));
     if (counted.length < most) continue;
     const times = most > 1 ? `${most} tries failed, the last with: ` : "";
     return { kind, message: `${times}${counted.at(-1)?.problems.join(" ")}` };
   }
   return null;
+}
+
+/** The council can do without its checker, and so does not wait long for one that is down. */
+const OUTAGE_LIMITS: RetryLimit[] = [
+  { outcomes: ["rejected", "unsent", "timed_out", "cut_off"], most: 1, kind: "provider" },
+  { outcomes: ["failed"], most: 4, kind: "provider" },
+];
+
+/** A model that is down for one check is not tried for the others, until the epoch ends or the models are chosen anew. */
+export function checkerGivenUp(
+  { council, calls }: State,
+  own: Call[],
+  model: PinnedModel,
+): Blocker | null {
+  const checks = calls.filter(
+    (call) =>
+      call.role === "checker" &&
+      call.model === model.name &&
+      call.epoch === council.epoch &&
+      call.revision >= council.tries_since,
+  );
+  const outages = [...new Set(checks.map(({ turn }) => turn))].map((turn) =>
+    givenUp(callsOfTurn(checks, council.epoch, turn), OUTAGE_LIMITS),
+  );
+  return givenUp(own) ?? outages.find(Boolean) ?? null;
 }
 
 /** The dialect to use after `call`, given the one in use before it. */

@@ -35,11 +35,14 @@ export function boundsInWords({ minItems = 0, maxItems }: FullSchema): string {
   return `(From ${minItems} to ${maxItems}${minItems === 1 ? " entries, never none" : ""}.)`;
 }
 
-/** Closed objects, every field required, and no keyword that some provider refuses. */
+/**
+ * Closed objects, every field required, and no keyword that some provider refuses. The prompt describes each
+ * field, so this does not: it would be paid for twice.
+ */
 function portable(full: FullSchema, keepsBounds: boolean): FullSchema {
   const inner = (field: FullSchema): FullSchema => portable(field, keepsBounds);
   const { minItems = 0, maxItems } = full;
-  const description = `${full.description ?? ""} ${boundsInWords(full)}`.trim();
+  const description = boundsInWords(full);
   const fields = Object.entries(full.properties ?? {});
   return {
     ...(full.type && { type: full.type }),
@@ -92,20 +95,22 @@ function typeInWords(schema: WireSchema): string {
   return schema.type === "boolean" ? "true or false" : String(schema.type);
 }
 
-function fieldsInWords(object: WireSchema, indent: string): string[] {
+function fieldsInWords(object: FullSchema, indent: string): string[] {
   return Object.entries(object.properties ?? {}).flatMap(([name, field]) => {
     const { schema, nullable } = withoutNull(field);
     const type = `${typeInWords(schema)}${nullable ? " or null" : ""}`;
-    const line = `${indent}- "${name}" (${type}): ${schema.description ?? ""}`.trimEnd();
+    const about = [schema.description, boundsInWords(schema)].filter(Boolean).join(" ");
+    const line = `${indent}- "${name}" (${type}): ${about}`.trimEnd();
     return [line, ...fieldsInWords(schema.items ?? schema, `${indent}  `)];
   });
 }
 
 /** Many servers enforce the schema and never show it to the model, so the prompt says it too. */
-export const schemaInWords = memo((schema: WireSchema): string =>
-  ["Reply with one JSON object and nothing else. Its fields:", ...fieldsInWords(schema, "")].join(
-    "\n",
-  ),
+export const schemaInWords = memo((schema: z.ZodType): string =>
+  [
+    "Reply with one JSON object and nothing else. Its fields:",
+    ...fieldsInWords(fullSchema(schema), ""),
+  ].join("\n"),
 );
 
 export const schemaAsJson = memo((schema: WireSchema): string => JSON.stringify(schema));

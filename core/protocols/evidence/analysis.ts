@@ -6,73 +6,111 @@ import type { Panel } from "../../record/council.ts";
 import type { Fields } from "../../record/fences.ts";
 import type { Inputs, ReplyFinding, SeatTurn } from "../protocol.ts";
 import { softIf } from "../shared/findings.ts";
-import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
+import { citationsOf, miscited } from "../shared/grounds.ts";
 import { instruction, openingWith, seatPart } from "../shared/parts.ts";
-import { confidence, optionField, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
+import { prose, sharedSchema } from "../shared/reply-fields.ts";
+import {
+  entriesField,
+  entriesIn,
+  optionFields,
+  rationaleField,
+  type Conditions,
+  type Entries,
+  conditionList,
+  conditionsShown,
+  groundsFields,
+  positionShown,
+  type Form,
+  type Position,
+  type Shape,
+} from "./position.ts";
+import { lengths, roomOf, wordsIn } from "./room.ts";
 
-const TASK = `You hold this seat. The other seats cover every other concern, so leave those to them.
-Pick the facts in the evidence that bear most on your lens. What the evidence does not say belongs
-under uncertainty. Choose the option that is best by your lens alone, even if others may not.`;
+const TASK = `You hold this seat. First say what your lens finds in the evidence. Then set the lens aside, and choose the
+option that you think best on the whole brief. Only that choice is counted. What the evidence does not say is not a fact.`;
 
-/** Every round ends in a position. The reasons come first, so that the choice follows from them. */
-export const positionFields = (pack: Pack, options: string[]) => ({
-  grounds: groundsField(pack, 3, "The facts that matter most to your lens."),
-  rationale: prose(
-    'One or two sentences on what follows from those facts, by your lens. End with "So I choose" and the option.',
-  ),
-  option: optionField(options, "Your answer to the brief's question, as your rationale has it."),
-  recommendation: prose("One short sentence: what should be done."),
-  confidence,
-});
-
-export type Position = z.infer<z.ZodObject<ReturnType<typeof positionFields>>>;
-
-export const positionShown = (position: Position): Fields => ({
-  Position: position.option,
-  Recommendation: position.recommendation,
-  Why: position.rationale,
-  Grounds: groundsInWords(position),
-});
-
-const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
+const schemaFor = sharedSchema((pack: Pack, { options, room }: Shape) =>
   z.object({
-    ...positionFields(pack, options),
-    uncertainty: prose("One sentence: what you do not know that matters most."),
-    // A small model that is sure of its answer leaves this empty, unless it is shown the list's opening.
-    disconfirming: proseList(
-      1,
-      2,
-      'Required, however sure you are. Always begin with ["I would choose otherwise if a test showed that …"].',
+    ...groundsFields(pack, room),
+    lens_finding: prose(
+      `${lengths(room).long}: what your lens finds in those facts. Choose nothing yet.`,
     ),
-    failure_modes: proseList(1, 2, "How the option that you chose could itself go wrong."),
+    ...rationaleField(room),
+    ...(room.isThorough && conditionList(pack)),
+    ...optionFields(options),
+    uncertainty: prose(`${lengths(room).short}: what you do not know that matters most.`),
+    disconfirming: entriesField(
+      room,
+      "a new fact that would show your choice wrong, if someone found it.",
+    ),
+    failure_modes: entriesField(
+      room,
+      "a way in which the option that you chose could itself go wrong.",
+    ),
   }),
 );
 
-export type Analysis = z.infer<ReturnType<typeof schemaFor>>;
+export interface Analysis extends Position {
+  /** Not in version 1. */
+  lens_finding?: string;
+  /** Only at thorough effort. */
+  conditions?: Conditions;
+  uncertainty: string;
+  disconfirming: Entries;
+  failure_modes: Entries;
+}
 
 export const analysisShown = (analysis: Analysis): Fields => ({
+  "Its lens finds": analysis.lens_finding,
   ...positionShown(analysis),
+  "What must be true": conditionsShown(analysis.conditions),
   Unknown: analysis.uncertainty,
   "How it could fail": analysis.failure_modes,
   "What would show it wrong": analysis.disconfirming,
 });
 
 function check({ failure_modes, disconfirming }: Analysis): ReplyFinding[] {
-  const copied = disconfirming.every((one) => copiedShare(one, failure_modes.join(" ")) > 0.9);
+  const copied = entriesIn(disconfirming).every(
+    (one) => copiedShare(one, entriesIn(failure_modes).join(" ")) > 0.9,
+  );
   const message =
     "disconfirming repeats failure_modes. Name a test, and the result that would change your mind.";
   return softIf(copied, message);
 }
 
-export const analysisTurns = (inputs: Inputs, { personas, options }: Panel): SeatTurn<Analysis>[] =>
+/** So that a submission has the same shape at either effort. Version 1 has only lists. */
+const asLists = ({ disconfirming, failure_modes }: Analysis): object =>
+  typeof disconfirming === "string"
+    ? {
+        disconfirming: [disconfirming],
+        failure_modes: entriesIn(failure_modes),
+      }
+    : {};
+
+export function analysisForm(inputs: Inputs, options: string[]): Form {
+  const room = roomOf(inputs);
+  return {
+    task: TASK,
+    schema: schemaFor(inputs.pack, { options, room }),
+    mostWords: wordsIn(room, 350),
+  };
+}
+
+export const analysisTurns = (
+  inputs: Inputs,
+  { personas, options }: Panel,
+  formOf: typeof analysisForm,
+): SeatTurn<Analysis>[] =>
   personas.map((persona) => ({
     persona_id: persona.id,
-    prompt: () => ({
-      parts: openingWith(inputs, options),
-      own: [seatPart(inputs, persona), instruction(TASK)],
-      schema: schemaFor(inputs.pack, options),
-      mostWords: 350,
-      check: (analysis) => [...check(analysis), ...miscited(inputs.pack, analysis)],
-      derive: (analysis) => ({ citations: citationsOf(analysis) }),
-    }),
+    prompt() {
+      const { task, ...form } = formOf(inputs, options);
+      return {
+        ...form,
+        parts: openingWith(inputs, options),
+        own: [seatPart(inputs, persona), instruction(task)],
+        check: (analysis) => [...check(analysis), ...miscited(inputs.pack, analysis)],
+        derive: (analysis) => ({ citations: citationsOf(analysis), ...asLists(analysis) }),
+      };
+    },
   }));

@@ -7,7 +7,15 @@ import type { Inputs, SeatTurn } from "../protocol.ts";
 import { citationsOf, miscited } from "../shared/grounds.ts";
 import { instruction, openingWith, seatPart, submissionPart } from "../shared/parts.ts";
 import { prose, sharedSchema } from "../shared/reply-fields.ts";
-import { positionFields, positionShown, type Position } from "./analysis.ts";
+import {
+  choiceFields,
+  groundsFields,
+  positionShown,
+  type Form,
+  type Position,
+  type Shape,
+} from "./position.ts";
+import { roomOf, wordsIn } from "./room.ts";
 
 const TASK = `The controller cannot rule until this fact is settled. Search the evidence for it.
 Say what the evidence shows, or that it shows nothing, and then give your position.`;
@@ -18,20 +26,27 @@ export const openFactSchema = z.object({
 });
 export type OpenFact = z.infer<typeof openFactSchema>;
 
-const schemaFor = sharedSchema((pack: Pack, options: string[]) =>
-  z.object({
-    finding: prose("One to three sentences: what the evidence shows about the open fact."),
-    ...positionFields(pack, options),
-  }),
+export const findingField = {
+  finding: prose("One to three sentences: what the evidence shows about the open fact."),
+};
+
+const schemaFor = sharedSchema((pack: Pack, shape: Shape) =>
+  z.object({ ...findingField, ...groundsFields(pack, shape.room), ...choiceFields(shape) }),
 );
 
-export type FactFinding = z.infer<ReturnType<typeof schemaFor>>;
+export type FactFinding = Position & { finding: string };
+
+export function factForm(inputs: Inputs, options: string[]): Omit<Form, "task"> {
+  const room = roomOf(inputs);
+  return { schema: schemaFor(inputs.pack, { options, room }), mostWords: wordsIn(room, 300) };
+}
 
 export function factTurns(
   inputs: Inputs,
   { personas, options }: Panel,
   positions: Submission<Position>[],
   open: OpenFact & { id: string },
+  formOf: typeof factForm,
 ): SeatTurn<FactFinding>[] {
   const asked = { Fact: open.fact, "Why it matters": open.could_change };
   return personas.map((persona) => ({
@@ -46,8 +61,7 @@ export function factTurns(
         submissionPart("The open fact", open, asked, false),
         instruction(TASK),
       ],
-      schema: schemaFor(inputs.pack, options),
-      mostWords: 300,
+      ...formOf(inputs, options),
       check: (finding) => miscited(inputs.pack, finding),
       derive: (finding) => ({ citations: citationsOf(finding) }),
     }),

@@ -1,15 +1,28 @@
 // The default protocol: a panel made for the question, blind analysis, critique, and a ruling.
 import type { Panel, Verdict } from "../../record/council.ts";
 import { ask, halt, round, seat } from "../protocol.ts";
-import type { Inputs, Protocol, Script } from "../protocol.ts";
-import { convene, rule, type DeniedPanel } from "../shared/approvals.ts";
-import { analysisTurns } from "./analysis.ts";
-import { critiqueTurns } from "./critique.ts";
-import { factTurns } from "./fact.ts";
+import type { Inputs, Protocol, Script, Turn } from "../protocol.ts";
+import { convene, type DeniedPanel } from "../shared/convening.ts";
+import { rule, seatMarks, type Review } from "../shared/ruling.ts";
+import { analysisForm, analysisTurns } from "./analysis.ts";
+import { critiqueForm, critiqueTurns } from "./critique.ts";
+import { factForm, factTurns } from "./fact.ts";
+import { finalPositions, withNames, type Hearing } from "./hearing.ts";
 import { panelOf, panelSchema, panelTurn, smallerPanels } from "./panel.ts";
 import { report } from "./report.ts";
-import { finalPositions, synthesisTurn, type Hearing } from "./synthesis.ts";
+import { synthesisTurn, type Steering } from "./synthesis.ts";
 import { verdictOf } from "./verdict.ts";
+
+/** The steps that differ between versions. */
+export interface Steps<Synthesis extends Steering> {
+  analysisForm: typeof analysisForm;
+  critiqueForm: typeof critiqueForm;
+  factForm: typeof factForm;
+  synthesisTurn: (inputs: Inputs, hearing: Hearing, review: Review) => Turn<Synthesis>;
+  verdictOf: (inputs: Inputs, hearing: Hearing, synthesis: Synthesis) => Verdict | null;
+}
+
+export const STEPS = { analysisForm, critiqueForm, factForm, synthesisTurn, verdictOf };
 
 function* writePanel(inputs: Inputs, denied?: DeniedPanel): Script<Panel> {
   const turn = panelTurn(inputs, denied);
@@ -17,24 +30,34 @@ function* writePanel(inputs: Inputs, denied?: DeniedPanel): Script<Panel> {
   return panelOf(inputs, written?.reply, denied?.panel);
 }
 
-function* deliberate(inputs: Inputs): Script<Verdict> {
+export function* deliberate<Synthesis extends Steering>(
+  inputs: Inputs,
+  steps: Steps<Synthesis>,
+): Script<Verdict> {
   yield* seat(panelOf(inputs));
   const first = yield* writePanel(inputs);
   const panel = yield* convene(inputs, first, (denied) => writePanel(inputs, denied));
-  const analyses = yield* round("analysis", analysisTurns(inputs, panel), { blind: true });
-  const critiques = yield* round("critique", critiqueTurns(inputs, panel, analyses));
+  const analyses = yield* round("analysis", analysisTurns(inputs, panel, steps.analysisForm), {
+    blind: true,
+  });
+  const critiques = yield* round(
+    "critique",
+    critiqueTurns(inputs, panel, analyses, steps.critiqueForm),
+  );
   let hearing: Hearing = { panel, analyses, critiques, facts: [], risks: [] };
 
-  return yield* rule(inputs, function* (denials) {
+  return yield* rule(inputs, function* (review) {
     for (;;) {
-      const synthesis = yield* ask("synthesis", synthesisTurn(inputs, hearing, denials));
-      const { next_step, ruling, open_fact } = synthesis.reply;
+      const marked = yield* seatMarks();
+      const synthesis = yield* ask(
+        "synthesis",
+        steps.synthesisTurn(inputs, marked(hearing), review),
+      );
+      const { next_step, open_fact } = synthesis.reply;
 
       if (next_step === "another_round" && open_fact) {
-        const turns = factTurns(inputs, panel, finalPositions(hearing), {
-          ...open_fact,
-          id: synthesis.id,
-        });
+        const open = { ...open_fact, id: synthesis.id };
+        const turns = factTurns(inputs, panel, finalPositions(hearing), open, steps.factForm);
         const findings = yield* round("fact", turns);
         hearing = { ...hearing, facts: [...hearing.facts, { fact: open_fact.fact, findings }] };
       } else if (next_step === "ask_for_evidence" && open_fact) {
@@ -42,8 +65,9 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
         const { actor, note, answer } = yield* halt({ kind: "missing_evidence", message });
         const risk = { fact: open_fact.fact, accepted_by: actor, note: answer ?? note };
         hearing = { ...hearing, risks: [...hearing.risks, risk] };
-      } else if (ruling) {
-        return { verdict: verdictOf(inputs, hearing, ruling), source: synthesis };
+      } else {
+        const verdict = steps.verdictOf(inputs, hearing, synthesis.reply);
+        if (verdict) return { verdict, source: synthesis };
       }
     }
   });
@@ -51,7 +75,7 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
 
 export const evidence: Protocol = {
   name: "evidence",
-  version: 1,
+  version: 2,
   about: {
     summary:
       "Personas made for the question analyse the evidence blind, critique an assigned opponent, " +
@@ -61,7 +85,16 @@ export const evidence: Protocol = {
     depth: "4",
   },
   panelSchema,
-  deliberate,
+  takesEffort: true,
+  deliberate: (inputs) => deliberate(inputs, STEPS),
   smallerPanels,
+  asRead: (council) => ({
+    ...council,
+    rounds: council.rounds.map((one) =>
+      one.kind === "critique"
+        ? { ...one, submissions: withNames(one.submissions, council.panel, council.setup.seed) }
+        : one,
+    ),
+  }),
   report,
 };

@@ -4,7 +4,7 @@ import { noRepeats, seatId, text } from "../../base/fields.ts";
 import { copiedShare, countWords, gist } from "../../base/text.ts";
 import type { Panel, Persona, Setup } from "../../record/council.ts";
 import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
-import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
+import { deniedPanelText, type DeniedPanel } from "../shared/convening.ts";
 import { hardIf, softIf } from "../shared/findings.ts";
 import { checkOptions, OPTIONS_TASK, optionsField } from "../shared/options.ts";
 import { instruction, opening } from "../shared/parts.ts";

@@ -1,12 +1,9 @@
-// Step 4: the controller rules, or names the one fact that keeps it from ruling.
+// Step 4: the controller weighs, says whether it can rule, and then rules or names the one fact that stops it.
 import { z } from "zod";
-import { shuffled } from "../../base/seeded.ts";
+import type { Ground } from "../../claims/marks.ts";
 import type { Pack } from "../../evidence/pack.ts";
-import type { Part, Submission } from "../../record/call.ts";
-import type { Brief, Panel, Persona } from "../../record/council.ts";
-import { fence, labelled } from "../../record/fences.ts";
+import type { Brief } from "../../record/council.ts";
 import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
-import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
 import {
   checkDemands,
   demandFields,
@@ -16,97 +13,132 @@ import {
 } from "../shared/demands.ts";
 import { hardIf } from "../shared/findings.ts";
 import { groundsField, miscited } from "../shared/grounds.ts";
-import { instruction, openingWith, submissionPart } from "../shared/parts.ts";
-import { holders, majorityOption, tally, tallyInWords } from "../shared/positions.ts";
+import { instruction, openingWith } from "../shared/parts.ts";
 import { confidence, optionField, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
-import { analysisShown, positionShown, type Analysis, type Position } from "./analysis.ts";
-import type { Critique } from "./critique.ts";
-import { openFactSchema, type FactFinding, type OpenFact } from "./fact.ts";
+import { reviewParts, type Review } from "../shared/ruling.ts";
+import { openFactSchema, type OpenFact } from "./fact.ts";
+import { asHeard, riskParts, seatParts, withNames, type Hearing } from "./hearing.ts";
+import {
+  conditionFields,
+  conditionList,
+  entriesField,
+  type Conditions,
+  type Entries,
+  type Shape,
+} from "./position.ts";
+import { lengths, roomOf, wordsIn, type Room } from "./room.ts";
 
-/** Everything that the controller has heard so far. */
-export interface Hearing {
-  panel: Panel;
-  analyses: Submission<Analysis>[];
-  critiques: Submission<Critique>[];
-  facts: { fact: string; findings: Submission<FactFinding>[] }[];
-  risks: { fact: string; accepted_by: string; note: string | null }[];
-}
-
-export const finalPositions = ({ facts, critiques }: Hearing): Submission<Position>[] =>
-  facts.at(-1)?.findings ?? critiques;
-
-const TASK = `You are the controller, and you alone write the decision. Where the seats disagree, weigh four
-things: the evidence, the constraints, how reversible each path is, and how bad its worst case.
-Fine words and head counts weigh nothing. Check the seats' claims against the passages.`;
+const TASK = `You are the controller, and you alone write the decision. Weigh four things: the evidence, the constraints,
+how reversible each path is, and how bad its worst case. Fine words weigh nothing, and nor does how many hold a view.
+Rest nothing on a claim that a check has marked UNSUPPORTED. Check one that has no mark against its passage.`;
 
 const STEPS = {
-  rule: '"rule" to decide now, which is right unless one specific fact could reverse the decision',
-  another_round: '"another_round" if the seats can settle that fact from the evidence',
-  ask_for_evidence: '"ask_for_evidence" if the evidence cannot settle it, which stops the council',
+  rule: '"rule" if you can choose an option now, even one that says that the evidence is not enough',
+  another_round:
+    '"another_round" if one fact could reverse your choice, and the seats can settle it from the evidence',
+  ask_for_evidence:
+    '"ask_for_evidence" if no option can be defended without a fact that the evidence lacks, which stops the council',
 };
-type NextStep = keyof typeof STEPS;
+export type NextStep = keyof typeof STEPS;
 
-const commonFields = (pack: Pack, options: string[]) => ({
-  grounds: groundsField(pack, 5, "The facts that decide the question."),
-  weighing: z.object({
+export const stepField = (steps: NextStep[]): z.ZodType<NextStep> =>
+  z.enum(steps).describe(`${steps.map((step) => STEPS[step]).join("; ")}.`);
+
+export function weighingField(room: Room) {
+  const { short, long } = lengths(room);
+  return z.object({
     evidence: prose(
-      "One or two sentences: where the seats disagree on a fact, and which side the passage bears out.",
+      `${long}: what the passages bear out, above all where the seats disagree on a fact.`,
     ),
-    constraints: prose("One sentence: which options the constraints allow."),
-    reversibility: prose("One sentence: which option is hardest to undo."),
-    worst_case: prose("One sentence: the worst that could happen, and under which option."),
-  }),
-  rationale: prose(
-    "Two or three sentences that name the option that this weighing favours, and say why.",
-  ),
-  option: optionField(options, "Your answer to the brief's question, as your rationale has it."),
-  decision: prose("One or two sentences: what is to be done."),
-  confidence,
-  uncertainty: prose("One sentence: what remains unknown."),
-  assumptions: proseList(0, 5, "What you take to be true without evidence."),
-  next_actions: proseList(1, 6, "Concrete steps, in order."),
-});
-
-export type Decision = z.infer<z.ZodObject<ReturnType<typeof commonFields>>> &
-  Demanded & { against_majority?: string | null; success_criteria?: string[] };
-
-interface Asked {
-  brief: Brief;
-  options: string[];
-  hasMajority: boolean;
-  /** Null if it must rule. */
-  steps: NextStep[] | null;
+    constraints: prose(`${short}: which options the constraints allow.`),
+    reversibility: prose(`${short}: which option is hardest to undo.`),
+    worst_case: prose(`${short}: the worst that could happen, and under which option.`),
+  });
 }
 
-/** A field is asked for only where the brief or the tally gives it a meaning. */
-function decisionSchema(pack: Pack, { brief, options, hasMajority }: Asked): z.ZodType {
+export const RESULTS = ["met", "not_met", "unknown"] as const;
+
+export const criterionKey = (index: number): string => `criterion_${index + 1}`;
+
+function criteriaField({ success_criteria }: Brief, room: Room): z.ZodType {
+  const [why, result] = [prose(""), z.enum(RESULTS)];
+  const first = z.object({
+    why: why.describe(
+      `${lengths(room).short}: what the evidence shows of how your option does on it.`,
+    ),
+    result: result.describe('"met", "not_met", or "unknown" if the evidence does not show which.'),
+  });
+  const fields = success_criteria.map((_, index) => [
+    criterionKey(index),
+    index === 0 ? first : z.object({ why, result }),
+  ]);
+  return z
+    .object(Object.fromEntries(fields))
+    .describe("One for each success criterion of the brief, in its order.");
+}
+
+/** A field is asked for only where the brief gives it a meaning. */
+function decisionSchema(brief: Brief, { options, room }: Shape): z.ZodType {
+  const { short, long } = lengths(room);
   const count = brief.success_criteria.length;
   return z.object({
-    ...commonFields(pack, options),
-    ...(hasMajority && {
-      against_majority: z
-        .string()
-        .nullable()
-        .describe("If most seats chose another option than you, why they are wrong. Else null."),
-    }),
-    ...(count > 0 && {
-      success_criteria: proseList(
-        count,
-        count,
-        'One sentence for each success criterion, in order, that begins "This is met by".',
+    option: optionField(options, "Your answer to the brief's question."),
+    decision: prose("One or two sentences: what is to be done."),
+    why_not_others: prose(
+      `${long}: why you turn down the other options, above all any that a seat chose.`,
+    ),
+    ...(count > 0 && { criteria: criteriaField(brief, room) }),
+    confidence,
+    uncertainty: prose(`${short}: what remains unknown.`),
+    // A small model files here what its choice turns on.
+    ...(room.isThorough && {
+      assumptions: proseList(
+        0,
+        3,
+        "Lesser things that you take on trust. Whatever could change your choice is a condition, and does not go here.",
       ),
     }),
+    revisit_if: entriesField(
+      room,
+      "a new fact that should reopen this decision, if someone found it.",
+    ),
+    next_actions: proseList(1, 6, "Concrete steps, in order."),
     ...demandFields(brief),
   });
 }
 
-export interface Synthesis {
-  next_step?: NextStep;
-  ruling: Decision | null;
-  open_fact?: OpenFact | null;
+export interface Decision extends Demanded {
+  option: string;
+  decision: string;
+  why_not_others: string;
+  criteria?: Record<string, { why: string; result: (typeof RESULTS)[number] }>;
+  confidence: number;
+  uncertainty: string;
+  assumptions?: string[];
+  revisit_if: Entries;
+  next_actions: string[];
 }
 
-function stepsFor({ pack }: Inputs, { risks }: Hearing, roomForRound: boolean): Asked["steps"] {
+/** What steers the council, in every version. */
+export interface Steering<Ruled = unknown> {
+  next_step?: NextStep;
+  open_fact?: OpenFact | null;
+  ruling: Ruled | null;
+}
+
+export interface Synthesis extends Steering<Decision> {
+  grounds: Ground[];
+  weighing: z.infer<ReturnType<typeof weighingField>>;
+  rationale: string;
+  conditions: Conditions;
+}
+
+/** Null if it must rule. */
+export function stepsFor(
+  { pack }: Inputs,
+  { risks }: Hearing,
+  roomForRound: boolean,
+): NextStep[] | null {
   // A person who has accepted the risk of a gap is owed a ruling.
   if (risks.length > 0) return null;
   return roomForRound && pack.items.length > 0
@@ -114,102 +146,73 @@ function stepsFor({ pack }: Inputs, { risks }: Hearing, roomForRound: boolean): 
     : ["rule", "ask_for_evidence"];
 }
 
-/** The ruling comes first. Asked for its next step before it has weighed anything, a small model guesses. */
-const schemaFor = sharedSchema((pack: Pack, asked: Asked): z.ZodType => {
-  const [ruling, { steps }] = [decisionSchema(pack, asked), asked];
-  if (!steps) return z.object({ ruling: ruling.describe("Your decision.") });
-  return z.object({
-    ruling: ruling.nullable().describe("Your decision. Null only if you do not rule."),
-    next_step: z.enum(steps).describe(`${steps.map((step) => STEPS[step]).join("; ")}.`),
-    open_fact: openFactSchema.nullable().describe("Null if you rule."),
-  });
-});
-
-function check(
-  hearing: Hearing,
-  { next_step = "rule", ruling, open_fact }: Synthesis,
-): ReplyFinding[] {
-  if (next_step !== "rule") return hardIf(!open_fact, "open_fact must name the fact.");
-  if (!ruling) return hardIf(true, 'ruling must not be null when next_step is "rule".');
-  const majority = majorityOption(holders(finalPositions(hearing)));
-  return hardIf(
-    majority !== null && majority !== ruling.option && !ruling.against_majority?.trim(),
-    `Most seats chose ${JSON.stringify(majority)}. Say in against_majority why they are wrong.`,
-  );
-}
-
-const checkWording = ({ brief, pack }: Inputs, decision: Decision): ReplyFinding[] => [
-  ...miscited(pack, decision),
-  ...checkDemands(brief, decision),
-  ...echoes(
-    "success_criteria",
-    brief.success_criteria.join(" "),
-    decision.success_criteria?.join(" "),
-  ),
-];
-
-function seatParts(hearing: Hearing, persona: Persona, name: string, digest: boolean): Part[] {
-  const own = <Reply>(round: Submission<Reply>[]): Submission<Reply>[] =>
-    round.filter(({ persona_id }) => persona_id === persona.id);
-  return [
-    ...own(hearing.analyses).map((one) => {
-      const shown = { Lens: persona.lens, ...analysisShown(one.reply) };
-      return submissionPart(`${name}, alone`, one, shown, digest);
-    }),
-    ...own(hearing.critiques).map((one) => {
-      const { strongest_opposing_point: point, change_reason: answer } = one.reply;
-      const shown = { "Best opposing point": point, Answer: answer, ...positionShown(one.reply) };
-      return submissionPart(`${name}, after critique`, one, shown, digest);
-    }),
-    ...hearing.facts.flatMap(({ fact, findings }) =>
-      own(findings).map((one) => {
-        const shown = { Fact: fact, Finding: one.reply.finding, ...positionShown(one.reply) };
-        return submissionPart(`${name}, on an open fact`, one, shown, digest);
+const schemaFor = sharedSchema(
+  (pack: Pack, { brief, steps, ...shape }: Shape & { brief: Brief; steps: NextStep[] | null }) => {
+    const { room } = shape;
+    const ruling = decisionSchema(brief, shape);
+    return z.object({
+      grounds: groundsField(pack, room.grounds + 2, "The facts that decide the question."),
+      weighing: weighingField(room),
+      rationale: prose(
+        `${room.isThorough ? "A paragraph" : "Two or three sentences"}: the option that this weighing favours, and why.`,
+      ),
+      ...(room.isThorough ? conditionList : conditionFields)(pack),
+      ...(steps && {
+        next_step: stepField(steps),
+        open_fact: openFactSchema.nullable().describe("Null if you rule."),
       }),
-    ),
+      ruling: steps
+        ? ruling.nullable().describe("Your decision. Null only if you do not rule.")
+        : ruling.describe("Your decision."),
+    });
+  },
+);
+
+export const checkStep = ({ next_step = "rule", ruling, open_fact }: Steering): ReplyFinding[] =>
+  next_step === "rule"
+    ? hardIf(!ruling, 'ruling must not be null when next_step is "rule".')
+    : hardIf(!open_fact, "open_fact must name the fact.");
+
+/** What comes with a call for more is never used. */
+function checkWording({ brief, pack }: Inputs, reply: Synthesis): ReplyFinding[] {
+  const { next_step = "rule", ruling } = reply;
+  if (next_step !== "rule" || !ruling) return [];
+  const whys = Object.values(ruling.criteria ?? {})
+    .map(({ why }) => why)
+    .join(" ");
+  return [
+    ...miscited(pack, reply),
+    ...checkDemands(brief, ruling),
+    ...echoes("criteria", brief.success_criteria.join(" "), whys),
   ];
 }
 
-const riskParts = ({ risks }: Hearing): Part[] =>
-  risks.map(({ fact, note }) => {
-    const gap = fence("A gap in the evidence", labelled({ Fact: fact, "The caller's note": note }));
-    return instruction(`${gap}\n\nThe caller accepts the risk of this gap. Rule without the fact.`);
-  });
-
-export function synthesisTurn(
-  inputs: Inputs,
-  hearing: Hearing,
-  denials: DeniedRuling[],
-): Turn<Synthesis> {
-  const { personas, options } = hearing.panel;
-  const count = labelled({
-    Alone: tallyInWords(tally(holders(hearing.analyses))),
-    Now: tallyInWords(tally(holders(finalPositions(hearing)))),
-  });
-  const hasMajority = majorityOption(holders(finalPositions(hearing))) !== null;
+export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review): Turn<Synthesis> {
+  const { brief, pack, setup } = inputs;
+  const { panel } = hearing;
+  const { personas, options } = panel;
+  const room = roomOf(inputs);
   return {
-    extra: { rounds: 1, calls: personas.length + 1 },
-    prompt: ({ digest, extra }) => ({
-      parts: [
-        ...openingWith(inputs, options),
-        ...shuffled(personas, `${inputs.setup.seed}:controller`).flatMap((persona, index) =>
-          seatParts(hearing, persona, `Seat ${index + 1}`, digest),
-        ),
-        instruction(`${fence("The count of seats", count)}\n\n${TASK}`),
-        ...riskParts(hearing),
-        ...deniedRulingParts(denials, digest),
-      ],
-      schema: schemaFor(inputs.pack, {
-        brief: inputs.brief,
-        options,
-        hasMajority,
-        steps: stepsFor(inputs, hearing, extra),
-      }),
-      mostWords: 600 + 50 * inputs.brief.success_criteria.length + demandWords(inputs.brief),
-      check: (reply) => [
-        ...check(hearing, reply),
-        ...(reply.ruling ? checkWording(inputs, reply.ruling) : []),
-      ],
-    }),
+    ...(!review.failed && { extra: { rounds: 1, calls: personas.length + 1 } }),
+    prompt({ digest, extra }) {
+      const heard = { ...hearing, critiques: withNames(hearing.critiques, panel, setup.seed) };
+      return {
+        parts: [
+          ...openingWith(inputs, options),
+          ...asHeard(panel, setup.seed).flatMap((persona) =>
+            seatParts(heard, persona, persona.id, digest),
+          ),
+        ],
+        own: [instruction(TASK), ...riskParts(hearing), ...reviewParts(review, digest)],
+        schema: schemaFor(pack, {
+          brief,
+          options,
+          room,
+          steps: review.failed ? null : stepsFor(inputs, hearing, extra),
+        }),
+        mostWords: wordsIn(room, 600 + 50 * brief.success_criteria.length) + demandWords(brief),
+        check: (reply) => [...checkStep(reply), ...checkWording(inputs, reply)],
+      };
+    },
   };
 }

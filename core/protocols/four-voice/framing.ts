@@ -4,7 +4,7 @@ import { keywords, stringsIn } from "../../base/text.ts";
 import type { Brief, Panel } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import { ask, halt, type Inputs, type ReplyFinding, type Script, type Turn } from "../protocol.ts";
-import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
+import { deniedPanelText, type DeniedPanel } from "../shared/convening.ts";
 import { hardIf, oneQuestion, softIf } from "../shared/findings.ts";
 import { checkOptions, OPTIONS_TASK, optionsField } from "../shared/options.ts";
 import { decisionPart, groundRules, instruction, packParts } from "../shared/parts.ts";
@@ -128,7 +128,7 @@ function framingTurn(inputs: Inputs, context: Context): Turn<Reply> {
   ];
   return {
     prompt: () => ({
-      parts: [groundRules, ...packParts(inputs), decisionPart(inputs)],
+      parts: [groundRules(inputs), ...packParts(inputs), decisionPart(inputs)],
       own: [instruction(tasks.join("\n\n"))],
       schema: schemaFor(inputs, mayAsk),
       mostWords: 300,

@@ -1,7 +1,8 @@
 // An Architect commits to a position, hears three blind voices, and decides.
 import type { Panel, Verdict } from "../../record/council.ts";
 import { ask, round, seat, type Inputs, type Protocol, type Script } from "../protocol.ts";
-import { convene, rule, type DeniedPanel } from "../shared/approvals.ts";
+import { convene, type DeniedPanel } from "../shared/convening.ts";
+import { rule, seatMarks } from "../shared/ruling.ts";
 import { settingsSchema } from "../shared/settings.ts";
 import { frame } from "./framing.ts";
 import { report } from "./report.ts";
@@ -31,8 +32,9 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
   const voices = yield* round("voices", voiceTurns(inputs, panel), { blind: true, free: true });
   const hearing = { panel, opening, voices };
 
-  return yield* rule(inputs, function* (denials) {
-    const source = yield* ask("synthesis", synthesisTurn(inputs, hearing, denials), {
+  return yield* rule(inputs, function* (review) {
+    const marked = yield* seatMarks();
+    const source = yield* ask("synthesis", synthesisTurn(inputs, marked(hearing), review), {
       as: ARCHITECT.id,
     });
     return { verdict: verdictOf(hearing, source.reply), source };
@@ -41,7 +43,7 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
 
 export const fourVoice: Protocol = {
   name: "four-voice",
-  version: 1,
+  version: 2,
   about: {
     summary:
       "The question is framed, an Architect commits to a position, three voices answer blind, " +

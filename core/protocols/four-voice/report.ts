@@ -3,6 +3,8 @@ import type { Submission } from "../../record/call.ts";
 import type { Council, Verdict } from "../../record/council.ts";
 import {
   cited,
+  groundEntries,
+  groundsInLine,
   heading,
   line,
   list,
@@ -14,11 +16,10 @@ import {
 } from "../../wording/document.ts";
 import type { Protocol } from "../protocol.ts";
 import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
-import { groundsInWords } from "../shared/grounds.ts";
 import { optionInWords } from "../shared/positions.ts";
 import { KEEP_IN } from "./synthesis.ts";
 import type { FourVoiceRuling } from "./verdict.ts";
-import { framingOf, framingShown, groundsOf, type View } from "./voices.ts";
+import { framingOf, framingShown, type View } from "./voices.ts";
 
 /** The voices saw this, and not the request. */
 function framingBlocks({ panel }: Council): Block[] {
@@ -33,17 +34,18 @@ function framingBlocks({ panel }: Council): Block[] {
     : [];
 }
 
+/** For a phone's screen. The rest comes with the rounds. */
 function verdict({ ruling: given, dissent }: Verdict, council: Council): Block[] {
   const ruling = given as FourVoiceRuling;
   const { shared_view: shared, changed_mind: changed } = ruling;
-  const positions = ruling.positions.map((one) => ({
-    label: `${capitalised(one.persona_id)}: ${optionInWords(one.option)}`,
-    text: `${one.position} Why: ${one.why} ${cited(one.citations)}`,
+  const views = new Map(repliesIn<View>(council, "opening", "voices"));
+  const positions = ruling.positions.map(({ persona_id, option, position }) => ({
+    label: `${capitalised(persona_id)}: ${option ?? position}`,
+    text: groundsInLine(views.get(persona_id)?.reasons.slice(0, 1) ?? []),
   }));
-  const rejected = dissent.map((one) => ({
-    label: `${capitalised(one.persona_id)}, for ${optionInWords(one.option)}`,
-    text: one.rejected_because as string,
-  }));
+  const change = changed
+    ? `${ruling.changed_recommendation ? "Yes" : "No"}, the ${changed.by} did. ${changed.how}`
+    : "No. The opening position stands.";
   return [
     list(positions),
     heading("Verdict"),
@@ -61,30 +63,33 @@ function verdict({ ruling: given, dissent }: Verdict, council: Council): Block[]
         ]
       : []),
     line(`Recommendation: ${optionInWords(ruling.option)}`, ruling.decision),
-    line(null, ruling.rationale),
-    list(groundsInWords(ruling)),
+    list(groundEntries(ruling.grounds)),
     line("Confidence", `${ruling.confidence} (self-reported)`),
     ...authorityBlocks(ruling),
-    line(
-      "Did the council change the recommendation?",
-      changed
-        ? `${ruling.changed_recommendation ? "Yes" : "No"}, the ${changed.by} did. ${changed.how}`
-        : "No. The Architect's opening position stands.",
-    ),
+    line("Did the council change the recommendation?", change),
     line("Where to keep it", `${capitalised(KEEP_IN[ruling.keep_in])}.`),
-    ...section("The answer to each other view", rejected),
+    heading("Reasons"),
+    line(null, ruling.rationale),
     ...outputBlocks(ruling),
     ...section("Next actions", ruling.next_actions),
     ...section("Assumptions", ruling.assumptions),
-    ...framingBlocks(council),
   ];
 }
+
+const answers = ({ dissent }: Verdict): Block[] =>
+  section(
+    "The answer to each other view",
+    dissent.map((one) => ({
+      label: `${capitalised(one.persona_id)}, for ${optionInWords(one.option)}`,
+      text: one.rejected_because as string,
+    })),
+  );
 
 function submission({ reply }: Submission<object>): string {
   const view = reply as View;
   return [
     `${view.option}, confidence ${view.confidence}. ${view.position}`,
-    `Reasons: ${groundsInWords(groundsOf(view)).join("; ")}`,
+    `Reasons: ${groundsInLine(view.reasons)}`,
     `Risk: ${view.main_risk ?? view.risk}`,
     ...(view.surprise ? [`Surprise: ${view.surprise}`] : []),
   ].join(" ");
@@ -97,15 +102,21 @@ function basis({ ruling }: Verdict): Block[] {
 
 const points = (council: Council): Point[] =>
   repliesIn<View>(council, "opening", "voices").flatMap(([seat, view]) =>
-    pointsOf(seat, optionInWords(view.option), groundsInWords(groundsOf(view)), [
-      view.main_risk ?? view.risk ?? "",
-    ]),
+    pointsOf(
+      seat,
+      optionInWords(view.option),
+      view.reasons.map((basis) => ({ text: `${basis.claim} ${cited([basis.citation])}`, basis })),
+      [view.main_risk ?? view.risk ?? ""],
+    ),
   );
 
 export const report: Protocol["report"] = {
   verdict,
   progress: framingBlocks,
   basis,
+  reasons: answers,
+  quoted: ({ ruling }) => ruling.citations,
+  more: (given, council) => [...answers(given), ...framingBlocks(council)],
   points,
   submission,
 };

@@ -6,10 +6,11 @@ import type { Submission } from "../../record/call.ts";
 import type { Panel } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
-import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
+import { reviewParts, type Review } from "../shared/ruling.ts";
 import { checkDemands, demandFields, demandWords, type Demanded } from "../shared/demands.ts";
 import { hardIf, softIf } from "../shared/findings.ts";
-import { groundsField, miscited, type Ground } from "../shared/grounds.ts";
+import { groundsField, miscited } from "../shared/grounds.ts";
+import type { Ground } from "../../claims/marks.ts";
 import {
   briefPart,
   instruction,
@@ -165,11 +166,7 @@ const check = (hearing: Hearing, reply: Synthesis): ReplyFinding[] => [
   ...checkDissent(hearing, reply),
 ];
 
-export function synthesisTurn(
-  inputs: Inputs,
-  hearing: Hearing,
-  denials: DeniedRuling[],
-): Turn<Synthesis> {
+export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review): Turn<Synthesis> {
   const { brief, pack, setup, sources } = inputs;
   const voices = shuffled(hearing.voices, `${setup.seed}:controller`);
   const shared = sharedView(hearing);
@@ -204,9 +201,9 @@ export function synthesisTurn(
         instruction(fence("Who chose what", labelled(Object.fromEntries(held)))),
         ...(flag ? [instruction(`${flag}\n\n${FLAG}`)] : []),
         instruction(TASK),
-        ...deniedRulingParts(denials, digest),
+        ...reviewParts(review, digest),
       ],
-      schema: schemaFor(inputs, { ...hearing, voices }, denials.length > 0),
+      schema: schemaFor(inputs, { ...hearing, voices }, review.denials.length > 0),
       mostWords: 550 + demandWords(brief),
       check: (reply) => [
         ...check(hearing, reply),

@@ -5,13 +5,8 @@ import type { Panel, Persona } from "../../record/council.ts";
 import type { Fields } from "../../record/fences.ts";
 import type { Inputs, SeatTurn } from "../protocol.ts";
 import { softIf } from "../shared/findings.ts";
-import {
-  citationsOf,
-  groundsField,
-  groundsInWords,
-  miscited,
-  type Ground,
-} from "../shared/grounds.ts";
+import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
+import type { Ground } from "../../claims/marks.ts";
 import {
   briefPart,
   groundRules,
@@ -93,7 +88,7 @@ export const framedPanel = (options: string[], framing?: Framing): Panel => ({
 export function framedOpening(inputs: Inputs, panel: Panel): Part[] {
   const shown = framingShown(framingOf(panel), panel.options);
   return [
-    groundRules,
+    groundRules(inputs),
     ...packParts(inputs),
     briefPart(inputs, "Brief", shown, inputs.sources.panel),
   ];
@@ -128,8 +123,6 @@ function viewTurn(
   persona: Persona,
   adds: z.ZodRawShape,
 ): SeatTurn<View> {
-  const claim =
-    "One short sentence: a fact from the brief or a passage, and why it matters to your lens.";
   return {
     persona_id: persona.id,
     prompt: () => ({
@@ -141,7 +134,7 @@ function viewTurn(
         instruction(TASK),
       ],
       schema: z.object({
-        reasons: groundsField(inputs.pack, 3, "Your three reasons.", { least: 3, claim }),
+        reasons: groundsField(inputs.pack, 3, "The three facts that matter most to your lens.", 3),
         position: prose("One sentence of at most 25 words: what should be done, by your lens."),
         option: optionField(panel.options, "The option that your position favours."),
         confidence,

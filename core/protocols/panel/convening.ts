@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Panel } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import { ask, type Inputs, type Script, type Turn } from "../protocol.ts";
-import { deniedPanelText, type DeniedPanel } from "../shared/approvals.ts";
+import { deniedPanelText, type DeniedPanel } from "../shared/convening.ts";
 import { hardIf } from "../shared/findings.ts";
 import { checkOptions, OPTIONS_TASK, optionsField } from "../shared/options.ts";
 import { instruction, opening } from "../shared/parts.ts";

@@ -4,7 +4,8 @@ import type { Part, Submission } from "../../record/call.ts";
 import type { Panel, Persona } from "../../record/council.ts";
 import type { Fields } from "../../record/fences.ts";
 import type { Inputs } from "../protocol.ts";
-import { groundsInWords, type Ground } from "../shared/grounds.ts";
+import { groundsInWords } from "../shared/grounds.ts";
+import type { Ground } from "../../claims/marks.ts";
 import { openingWith, submissionPart } from "../shared/parts.ts";
 import { analysisShown, positionShown, type Analysis, type Position } from "./analysis.ts";
 

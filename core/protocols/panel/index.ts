@@ -10,7 +10,8 @@ import {
   type Protocol,
   type Script,
 } from "../protocol.ts";
-import { convene, rule, type Drafted } from "../shared/approvals.ts";
+import { convene } from "../shared/convening.ts";
+import { rule, seatMarks, type Drafted } from "../shared/ruling.ts";
 import { holders } from "../shared/positions.ts";
 import { analysisTurns } from "./analysis.ts";
 import { panelSchema, pin, settingsOf, smallerPanels } from "./choosing.ts";
@@ -20,7 +21,7 @@ import { crossExamTurn } from "./cross-exam.ts";
 import { finalTurns } from "./final.ts";
 import { transcript, type Exchange, type Hearing } from "./hearing.ts";
 import { playedOutcome, playedTurn } from "./played.ts";
-import { notices, report } from "./report.ts";
+import { notices, report, withCourses } from "./report.ts";
 import { verdictOf, verdictTurn, type Outcome } from "./verdict.ts";
 
 function* debate(inputs: Inputs, opened: Hearing): Script<Outcome> {
@@ -52,13 +53,15 @@ function* debate(inputs: Inputs, opened: Hearing): Script<Outcome> {
     finals: finals.map(({ persona_id, reply }) => ({ ...reply, persona_id })),
     counterfactual,
     said: [...opened.analyses, ...exchanges, ...counterfactuals, ...finals],
-    parts: (digest) => transcript(inputs, { ...tested, finals }, "controller", digest),
+    parts: (digest, marked) =>
+      transcript(inputs, marked({ ...tested, finals }), "controller", digest),
   };
 }
 
-/** The one call writes the verdict too, so the controller is asked again only after a denial. */
+/** The one call writes the verdict too, so the controller is asked again only after a denial or a failed check. */
 function* play(inputs: Inputs, opened: Hearing): Script<[Outcome, Drafted]> {
-  const [source] = yield* round("played", [playedTurn(inputs, opened)]);
+  const marked = yield* seatMarks();
+  const [source] = yield* round("played", [playedTurn(inputs, marked(opened))]);
   if (!source) throw new Error("A round of one seat has no submission");
   const outcome = playedOutcome(inputs, opened, source);
   return [outcome, { verdict: verdictOf(outcome, source.reply.verdict), source }];
@@ -77,16 +80,16 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
   const [outcome, played] =
     mode === "independent" ? [yield* debate(inputs, opened), null] : yield* play(inputs, opened);
 
-  return yield* rule(inputs, function* (denials) {
-    if (played && denials.length === 0) return played;
-    const source = yield* ask("verdict", verdictTurn(inputs, outcome, denials));
+  return yield* rule(inputs, function* (review) {
+    if (played && review.denials.length === 0 && !review.failed) return played;
+    const source = yield* ask("verdict", verdictTurn(inputs, outcome, review, yield* seatMarks()));
     return { verdict: verdictOf(outcome, source.reply), source };
   });
 }
 
 export const panel: Protocol = {
   name: "panel",
-  version: 1,
+  version: 2,
   about: {
     summary:
       "Stock members, each a method of reasoning, analyse blind, cross-examine one another and " +
@@ -100,6 +103,7 @@ export const panel: Protocol = {
   pin,
   deliberate,
   smallerPanels,
+  asRead: withCourses,
   notices,
   report,
 };

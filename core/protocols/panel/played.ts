@@ -146,12 +146,9 @@ export function playedOutcome(
     persona_id: member,
     citations: played.cross_examination.filter((one) => one.member === member).flatMap(citationsOf),
   }));
-  const shown: [string, Fields][] = [
-    ...(played.analyses ?? []).map((one): [string, Fields] => [
-      `Analysis by ${one.member}`,
-      analysisShown(one),
-    ]),
-    ...played.cross_examination.map((one): [string, Fields] => [
+  const shown = ({ analyses = [], cross_examination }: Played): [string, Fields][] => [
+    ...analyses.map((one): [string, Fields] => [`Analysis by ${one.member}`, analysisShown(one)]),
+    ...cross_examination.map((one): [string, Fields] => [
       `Cross-examination by ${one.member}`,
       exchangeShown(one),
     ]),
@@ -167,9 +164,11 @@ export function playedOutcome(
     finals,
     counterfactual: commonView(blind) !== null,
     said: hearing.analyses,
-    parts: (digest) => [
-      ...transcript(inputs, hearing, "controller", digest),
-      ...shown.map(([title, fields]) => submissionPart(title, source, fields, digest)),
+    parts: (digest, marked) => [
+      ...transcript(inputs, marked(hearing), "controller", digest),
+      ...shown(marked(played)).map(([title, fields]) =>
+        submissionPart(title, source, fields, digest),
+      ),
     ],
   };
 }

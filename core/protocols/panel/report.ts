@@ -1,7 +1,9 @@
 import type { RoundHeading, Submission } from "../../record/call.ts";
-import type { Council, Verdict } from "../../record/council.ts";
+import type { Council, Dissent, Verdict } from "../../record/council.ts";
 import {
   cited,
+  groundEntries,
+  groundsInLine,
   heading,
   line,
   list,
@@ -12,10 +14,10 @@ import {
   type Block,
   type Point,
 } from "../../wording/document.ts";
+import { standOf } from "../../wording/phrases.ts";
 import type { Protocol } from "../protocol.ts";
 import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
-import { citationsOf, groundsInWords } from "../shared/grounds.ts";
-import { optionInWords } from "../shared/positions.ts";
+import { optionInWords, OTHER } from "../shared/positions.ts";
 import { tallyTable } from "../shared/tally-table.ts";
 import type { Analysis } from "./analysis.ts";
 import { settingsOf, type Composition, type Mode } from "./choosing.ts";
@@ -58,7 +60,7 @@ function minority({ dissent }: Verdict, ruling: PanelRuling): Block[] {
     ...(ruling.minority_report ? [line(null, ruling.minority_report)] : []),
     list(
       dissent.map((one) => ({
-        label: `${one.persona_id}, for ${optionInWords(one.option)}`,
+        label: `${one.persona_id}, ${standOf(one)}`,
         text: `${one.rationale} ${cited(one.citations)}`,
       })),
     ),
@@ -80,13 +82,22 @@ function basis(given: Verdict, council: Council): Block[] {
   ];
 }
 
-function points(council: Council): Point[] {
+function analysesOf(council: Council): [member: string, Analysis][] {
   const played = repliesIn<Played>(council, "played").flatMap(([, { analyses = [] }]) => analyses);
   return [
     ...repliesIn<Analysis>(council, "analysis"),
-    ...played.map((said) => [said.member, said] as const),
-  ].flatMap(([seat, said]) =>
-    pointsOf(seat, optionInWords(said.option), [said.rationale], [said.likeliest_error]),
+    ...played.map((said): [string, Analysis] => [said.member, said]),
+  ];
+}
+
+function points(council: Council): Point[] {
+  return analysesOf(council).flatMap(([seat, said]) =>
+    pointsOf(
+      seat,
+      optionInWords(said.option),
+      [{ text: said.rationale, basis: said }],
+      [said.likeliest_error],
+    ),
   );
 }
 
@@ -104,7 +115,7 @@ function verdict(given: Verdict, council: Council): Block[] {
     line("Mode", `${mode === "independent" ? MODES[mode] : `${mode}.`}${pass}`),
     line(ruling.option === null ? "No consensus" : `Consensus: ${ruling.option}`, ruling.decision),
     line(null, ruling.rationale),
-    list(groundsInWords(ruling)),
+    list(groundEntries(ruling.grounds)),
     line("Confidence", `${ruling.confidence} (self-reported)`),
     ...basis(given, council),
     ...section(
@@ -128,21 +139,21 @@ const stance = (said: Omit<Final, "citations">): string =>
   `${said.option}, confidence ${said.confidence}. ${said.rationale}`;
 
 const analysis = (said: Analysis): string =>
-  `${stance(said)} ${cited(citationsOf(said))} Likeliest error: ${said.likeliest_error}`;
+  `${stance(said)} ${groundsInLine(said.grounds)} Likeliest error: ${said.likeliest_error}`;
 
 const exchange = (said: Exchange): string =>
   [
     `Disagrees with ${said.disagrees_with.member}: ${said.disagrees_with.reason}`,
     `Strengthened by ${said.strengthened_by.member}: ${said.strengthened_by.reason}`,
     `What changed: ${said.what_changed}`,
-    `Now ${stance(said)} ${cited(citationsOf(said))}`,
+    `Now ${stance(said)} ${groundsInLine(said.grounds)}`,
   ].join(" ");
 
 const SUMMARIES: Record<string, (reply: never) => string> = {
   analysis,
   cross_exam: exchange,
   counterfactual: (said: Counterfactual) =>
-    `${said.if_wrong} Then ${optionInWords(said.alternative)}: ${said.case_for_it} ${cited(citationsOf(said))}`,
+    `${said.if_wrong} Then ${optionInWords(said.alternative)}: ${said.case_for_it} ${groundsInLine(said.grounds)}`,
   final: (said: Final) =>
     `${said.question ? `Asks: ${said.question} ` : ""}${stance(said)} ${cited(said.citations)}`,
   played: (said: Played) =>
@@ -157,4 +168,33 @@ const SUMMARIES: Record<string, (reply: never) => string> = {
 const submission = ({ reply }: Submission, { kind }: RoundHeading): string =>
   SUMMARIES[kind]?.(reply as never) ?? "";
 
-export const report: Protocol["report"] = { verdict, basis, points, submission };
+export const report: Protocol["report"] = {
+  verdict,
+  basis,
+  reasons: ({ ruling }) => [
+    ...section("Disagreement", (ruling as PanelRuling).disagreement),
+    ...section("Open questions", (ruling as PanelRuling).open_questions),
+  ],
+  standing: ({ ruling }) => (ruling.option === null ? "undecided" : null),
+  points,
+  submission,
+};
+
+/** A final position only names an option, so a member's own course is taken from its analysis. */
+export function withCourses(council: Council): Council {
+  const analyses = new Map(analysesOf(council));
+  const withCourse = (one: Dissent): Dissent => {
+    const first = analyses.get(one.persona_id);
+    return one.option === null && first?.option === OTHER
+      ? { ...one, recommendation: first.verdict }
+      : one;
+  };
+  const approvals = council.approvals.map(({ proposal, ...rest }) => ({
+    ...rest,
+    proposal:
+      "ruling" in proposal && rest.epoch === council.epoch
+        ? { ...proposal, dissent: proposal.dissent.map(withCourse) }
+        : proposal,
+  }));
+  return { ...council, approvals, dissent: council.dissent.map(withCourse) } as Council;
+}

@@ -1,11 +1,12 @@
 // The controller reports what the panel found. Whether there is a consensus is for code to count.
 import { z } from "zod";
 import { bare } from "../../base/text.ts";
+import type { Marker } from "../../claims/marks.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import type { Dissent, Panel, Persona, Verdict } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
-import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
+import { reviewParts, type Review } from "../shared/ruling.ts";
 import {
   checkDemands,
   demandFields,
@@ -40,7 +41,7 @@ export interface Outcome {
   /** The turns that members took apart. */
   said: Submission<object>[];
   /** All that was said, as the controller is shown it. */
-  parts: (digest: boolean) => Part[];
+  parts: (digest: boolean, marked: Marker) => Part[];
 }
 
 /** A list with one entry for each member. */
@@ -155,7 +156,8 @@ const isSplit = (finals: Holder[]): boolean => tally(finals).length > 1;
 export function verdictTurn(
   inputs: Inputs,
   outcome: Outcome,
-  denials: DeniedRuling[],
+  review: Review,
+  marked: Marker,
 ): Turn<Findings> {
   const { panel, blind, finals } = outcome;
   const count = labelled({
@@ -165,10 +167,10 @@ export function verdictTurn(
   });
   return {
     prompt: ({ digest }) => ({
-      parts: outcome.parts(digest),
+      parts: outcome.parts(digest, marked),
       own: [
         instruction(`${fence("The count of members", count)}\n\n${TASK}`),
-        ...deniedRulingParts(denials, digest),
+        ...reviewParts(review, digest),
       ],
       schema: findingsSchema(inputs, panel, isSplit(finals)),
       mostWords: findingsWords(inputs, panel),

@@ -3,6 +3,7 @@ import { LRUCache } from "lru-cache";
 import { z } from "zod";
 import { memo } from "../../base/memo.ts";
 import { gist, keywords } from "../../base/text.ts";
+import { groundsIn, type Ground, type Mark } from "../../claims/marks.ts";
 import {
   findCited,
   passageCount,
@@ -28,7 +29,7 @@ const citable = ({ items }: Pack): string[] => [
 const CITATION =
   'The id that marks the passage that says so, without brackets. It begins with "E", unless the claim repeats a constraint or a criterion: then it is "brief".';
 
-const citationField = memo((pack: Pack): z.ZodString => {
+export const citationField = memo((pack: Pack): z.ZodString => {
   const known = z.string().refine((id) => id === "brief" || findCited(pack, id) !== null, {
     error: (issue) => `${JSON.stringify(issue.input)} is not the id of a passage in the evidence`,
   });
@@ -39,22 +40,17 @@ const citationField = memo((pack: Pack): z.ZodString => {
   );
 });
 
-export interface Ground {
-  claim: string;
-  citation: string;
-}
-
-const CLAIM = "One short sentence of what a passage says, with nothing added.";
+const CLAIM = "One short sentence with one fact that a passage states, and nothing added.";
 
 /** Each citation follows its own claim. Asked for a bare list of ids, a small model lists them all. */
 export function groundsField(
   pack: Pack,
   most: number,
   description: string,
-  { least = 1, claim = CLAIM } = {},
+  least = 1,
 ): z.ZodType<Ground[]> {
   const list = z
-    .array(z.object({ claim: prose(claim), citation: citationField(pack) }))
+    .array(z.object({ claim: prose(CLAIM), citation: citationField(pack) }))
     .min(least, least === 1 ? "must cite something" : `must have ${least} entries`)
     .refine(
       (grounds) => pack.items.length === 0 || grounds.some(({ citation }) => citation !== "brief"),
@@ -63,12 +59,24 @@ export function groundsField(
   return withAtMost(list, most, least === most).describe(description);
 }
 
-export const citationsOf = ({ grounds }: { grounds: Ground[] }): string[] => [
-  ...new Set(grounds.map(({ citation }) => citation)),
-];
+export const citationsOf = ({
+  grounds,
+  conditions,
+}: {
+  grounds: Ground[];
+  conditions?: unknown;
+}): string[] => [...new Set(groundsIn([grounds, conditions]).map(({ citation }) => citation))];
 
-export const groundsInWords = ({ grounds }: { grounds: Ground[] }): string[] =>
-  grounds.map(({ claim, citation }) => `${claim} (${citation})`);
+function markInWords({ support, support_note }: Partial<Mark>): string {
+  if (support === "unsupported") return `[UNSUPPORTED: ${support_note}] `;
+  return support === "supported" ? "[supported] " : "";
+}
+
+/** As a model is shown them. Marks come first, and so do the grounds that failed, since a digest keeps only beginnings. */
+export const groundsInWords = ({ grounds }: { grounds: (Ground & Partial<Mark>)[] }): string[] =>
+  grounds
+    .toSorted((a, b) => Number(b.support === "unsupported") - Number(a.support === "unsupported"))
+    .map((ground) => `${markInWords(ground)}${ground.claim} (${ground.citation})`);
 
 /** How many passages on each side are compared. A model that slips on an id slips to a near one. */
 const NEAR = 60;

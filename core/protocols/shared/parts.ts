@@ -21,12 +21,27 @@ export const instruction = (text: string, source: string | null = null): Part =>
   text,
 });
 
-export const groundRules: Part = {
+const MEANINGS = {
+  fact: "the caller vouches for it",
+  assumption: "it is taken on trust",
+  disputed: "some contest it",
+  missing: "it names what nobody knows",
+};
+
+const labelsOf = memo(({ items }: Pack): string[] =>
+  Object.entries(MEANINGS)
+    .filter(([label]) => items.some((item) => item.label === label))
+    .map(([label, meaning]) => `Where evidence is labelled "${label}", ${meaning}.`),
+);
+
+export const groundRules = ({ setup: { date }, pack }: Inputs): Part => ({
   role: "system",
   kind: "instruction",
   source: null,
-  text: GROUND_RULES,
-};
+  text: [GROUND_RULES, ...labelsOf(pack), ...(date ? [`The council's date is ${date}.`] : [])].join(
+    "\n",
+  ),
+});
 
 type Shown<Field extends keyof Inputs = never> = Pick<Inputs, "material" | Field>;
 
@@ -83,7 +98,7 @@ export const packParts = ({ material, pack, index }: Shown<"pack" | "index">): P
 
 /** The start of every request of a council, byte for byte, so that a provider's prefix cache hits. */
 export const opening = (inputs: Inputs): Part[] => [
-  groundRules,
+  groundRules(inputs),
   briefPart(inputs, "Brief", wholeBrief(inputs), inputs.sources.brief),
   ...previousVerdictParts(inputs),
   ...packParts(inputs),

@@ -6,13 +6,8 @@ import type { Part } from "../../record/call.ts";
 import type { Persona } from "../../record/council.ts";
 import type { Fields } from "../../record/fences.ts";
 import type { Inputs, SeatTurn } from "../protocol.ts";
-import {
-  citationsOf,
-  groundsField,
-  groundsInWords,
-  miscited,
-  type Ground,
-} from "../shared/grounds.ts";
+import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
+import type { Ground } from "../../claims/marks.ts";
 import { decisionPart, groundRules, instruction, packParts, seatPart } from "../shared/parts.ts";
 import { confidence, prose, proseList } from "../shared/reply-fields.ts";
 
@@ -121,7 +116,7 @@ export const ballotTurns = (inputs: Inputs): SeatTurn<Ballot>[] =>
   SEATS.map(({ persona, adds }) => ({
     persona_id: persona.id,
     prompt: () => ({
-      parts: [groundRules, seatPart(inputs, persona), instruction(TASK)].map((part) => ({
+      parts: [groundRules(inputs), seatPart(inputs, persona), instruction(TASK)].map((part) => ({
         ...part,
         role: "system",
       })),

@@ -1,7 +1,8 @@
 // Three isolated seats answer yes or no, and code counts.
 import type { Verdict } from "../../record/council.ts";
 import { ask, halt, round, type Inputs, type Protocol, type Script } from "../protocol.ts";
-import { convene, rule } from "../shared/approvals.ts";
+import { convene } from "../shared/convening.ts";
+import { rule, seatMarks } from "../shared/ruling.ts";
 import { settingsSchema } from "../shared/settings.ts";
 import { ballotTurns, VOTERS } from "./ballot.ts";
 import { countInWords, countVotes } from "./consensus.ts";
@@ -17,10 +18,11 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
   const message = `The vote found no consensus: ${countInWords(count)}. Reword the question, or gather data.`;
   const accepted = count.option === null ? yield* halt({ kind: "deadlock", message }) : null;
 
-  return yield* rule(inputs, function* (denials) {
+  return yield* rule(inputs, function* (review) {
+    const marked = yield* seatMarks();
     const source = yield* ask(
       "recommendation",
-      recommendationTurn(inputs, ballots, count, denials),
+      recommendationTurn(inputs, marked(ballots), count, review),
     );
     return { verdict: verdictOf(inputs, { ballots, count, accepted }, source.reply), source };
   });
@@ -28,7 +30,7 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
 
 export const vote: Protocol = {
   name: "vote",
-  version: 1,
+  version: 2,
   about: {
     summary:
       "A skeptic, a pragmatist and a critic get the same message and vote in isolation. " +

@@ -4,10 +4,11 @@ import { shuffled } from "../../base/seeded.ts";
 import type { Submission } from "../../record/call.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import type { Inputs, Turn } from "../protocol.ts";
-import { deniedRulingParts, type DeniedRuling } from "../shared/approvals.ts";
+import { reviewParts, type Review } from "../shared/ruling.ts";
 import { checkDemands, demandFields, demandWords, type Demanded } from "../shared/demands.ts";
 import { hardIf, misattributed } from "../shared/findings.ts";
-import { groundsField, miscited, type Ground } from "../shared/grounds.ts";
+import { groundsField, miscited } from "../shared/grounds.ts";
+import type { Ground } from "../../claims/marks.ts";
 import { instruction, opening, submissionPart } from "../shared/parts.ts";
 import { confidence, prose, proseList } from "../shared/reply-fields.ts";
 import { ballotShown, type Ballot } from "./ballot.ts";
@@ -85,7 +86,7 @@ export function recommendationTurn(
   inputs: Inputs,
   cast: Submission<Ballot>[],
   count: Count,
-  denials: DeniedRuling[],
+  review: Review,
 ): Turn<Recommendation> {
   const ballots = shuffled(cast, `${inputs.setup.seed}:controller`);
   const answer = count.option && { accept: "Yes", reject: "No" }[count.option];
@@ -104,7 +105,7 @@ export function recommendationTurn(
       ],
       own: [
         instruction(`${fence("The result", result)}\n\n${answer ? TASK : DEADLOCK_TASK}`),
-        ...deniedRulingParts(denials, digest),
+        ...reviewParts(review, digest),
       ],
       schema: schemaFor(inputs, ballots, count),
       mostWords: 500 + demandWords(inputs.brief),

@@ -3,6 +3,8 @@ import type { Submission } from "../../record/call.ts";
 import type { Council, Verdict } from "../../record/council.ts";
 import {
   cited,
+  groundEntries,
+  groundsInLine,
   heading,
   line,
   list,
@@ -10,11 +12,11 @@ import {
   repliesIn,
   section,
   type Block,
+  type Entry,
   type Point,
 } from "../../wording/document.ts";
 import type { Protocol } from "../protocol.ts";
 import { authorityBlocks, outputBlocks } from "../shared/demands.ts";
-import { citationsOf, groundsInWords } from "../shared/grounds.ts";
 import { VOTERS, type Ballot } from "./ballot.ts";
 import { countInWords, SIDES } from "./consensus.ts";
 import type { VoteDissent, VoteRuling } from "./verdict.ts";
@@ -45,22 +47,18 @@ function dissentBlocks(dissent: VoteDissent[]): Block[] {
 
 function count(given: Verdict, council: Council): Block[] {
   const ruling = given.ruling as VoteRuling;
-  const { accepted_risk: accepted } = ruling;
   return [
     ...votesTable(council),
     line(`Consensus: ${ruling.consensus}`, `${countInWords(ruling)}. ${ruling.action}`),
-    ...(accepted
-      ? [line("Deadlock accepted", `By ${accepted.accepted_by}: ${accepted.note}`)]
-      : []),
     ...(ruling.override ? [line("The controller goes against the vote", ruling.override)] : []),
   ];
 }
 
 const points = (council: Council): Point[] =>
-  repliesIn<Ballot>(council, "vote").flatMap(([seat, { vote, reasoning, risks = [] }]) => {
+  repliesIn<Ballot>(council, "vote").flatMap(([seat, { vote, reasoning, grounds, risks = [] }]) => {
     const side = SIDES[vote];
     return [
-      ...(side ? pointsOf(seat, side, [reasoning], []) : []),
+      ...(side ? pointsOf(seat, side, [{ text: reasoning, basis: grounds }], []) : []),
       ...pointsOf(seat, "accept", [], risks),
     ];
   });
@@ -72,7 +70,7 @@ function verdict(given: Verdict, council: Council): Block[] {
     ...count(given, council),
     line(`Recommendation${ruling.option ? `: ${ruling.option}` : ""}`, ruling.decision),
     line(null, ruling.rationale),
-    list(groundsInWords(ruling)),
+    list(groundEntries(ruling.grounds)),
     line("Confidence", `${ruling.confidence} (self-reported)`),
     ...authorityBlocks(ruling),
     ...section(
@@ -99,12 +97,24 @@ function submission({ reply }: Pick<Submission<object>, "reply">): string {
     Assumptions: ballot.assumptions,
   };
   return [
-    `${ballot.vote}, confidence ${ballot.confidence}. ${ballot.reasoning} ${cited(citationsOf(ballot))}`,
+    `${ballot.vote}, confidence ${ballot.confidence}. ${ballot.reasoning} ${groundsInLine(ballot.grounds)}`,
     ...Object.entries(added).flatMap(([label, entries]) =>
       entries ? [`${label}: ${entries.join("; ")}`] : [],
     ),
   ].join(" ");
 }
+
+const caveats = ({ accepted_risk: accepted }: VoteRuling, dissent: VoteDissent[]): Entry[] => [
+  ...(accepted
+    ? [{ label: "Deadlock accepted", text: `By ${accepted.accepted_by}: ${accepted.note}` }]
+    : []),
+  ...dissent
+    .filter(({ fate }) => fate === "open" && !accepted)
+    .map((one) => ({
+      label: `The ${one.persona_id}'s objection is still open`,
+      text: one.fate_reason,
+    })),
+];
 
 /** Whoever has to break a deadlock needs the seats' reasons. */
 const progress = (council: Council): Block[] => [
@@ -118,4 +128,13 @@ const progress = (council: Council): Block[] => [
     : []),
 ];
 
-export const report: Protocol["report"] = { verdict, progress, basis: count, points, submission };
+export const report: Protocol["report"] = {
+  verdict,
+  progress,
+  basis: count,
+  standing: ({ ruling: { option } }) =>
+    option === null ? "undecided" : option === "reject" ? "rejected" : null,
+  caveats: ({ ruling, dissent }) => caveats(ruling as VoteRuling, dissent as VoteDissent[]),
+  points,
+  submission,
+};
