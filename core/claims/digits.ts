@@ -59,12 +59,16 @@ export function figuresIn(text: string): Figure[] {
   return [...inDigits, ...wordFigures(text)].toSorted((a, b) => a.start - b.start);
 }
 
-/** The columns of a table, "3,5" in a list, and the figure before a scale, may each be meant alone. */
+/** "3,5" in a list, the cells of a row, and the figure before a scale, may each be meant alone. */
 export function looseFigures(text: string): Figure[] {
-  return [...text.matchAll(FIGURE)].flatMap(({ index, 1: digits = "", 2: scale }) => [
-    ...(scale ? figureAt(index, digits) : []),
-    ...(/ |,(?!\d{3}(?!\d))|,\d{3},\d{1,2}(?!\d)|\.\d+\./.test(digits)
-      ? partsOf(index, digits, /\d+/g)
-      : []),
-  ]);
+  return [...text.matchAll(FIGURE)].flatMap(({ index, 1: digits = "", 2: scale }) => {
+    const isInRow =
+      text[index - 1] === "," ||
+      /^,\S/.test(text.slice(index + digits.length, index + digits.length + 2));
+    const hasParts = isInRow || / |,(?!\d{3}(?!\d))|\.\d+\./.test(digits);
+    return [
+      ...(scale ? figureAt(index, digits) : []),
+      ...(hasParts ? [...partsOf(index, digits), ...partsOf(index, digits, /\d+/g)] : []),
+    ];
+  });
 }

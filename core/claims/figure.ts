@@ -6,6 +6,8 @@ export interface Figure {
   /** What it may stand for: 1,900 is 1900, or 1.9 with a decimal comma. */
   readings: Reading[];
   isWord: boolean;
+  /** Such as "two thirds", which is read as a percentage. */
+  isFraction?: true;
 }
 
 export interface Reading {

@@ -35,7 +35,7 @@ const [ONES, TENS] = [
 );
 const SMALL = `(?:${TENS}[ -](?!second\\b)${ONES}|${TENS}-second|${either([...CARDINALS.keys(), ...ORDINALS.keys()])})\\b`;
 const NUMBER = new RegExp(
-  `\\b(?:(?:${SMALL}|a)(?:(?:[ -]${SCALES}\\b)+(?: (?:and )?${SMALL})?)+|${SMALL})`,
+  `\\b(?:(?:${SMALL}|(?<!half )a)(?:(?:[ -]${SCALES}\\b)+(?: (?:and )?${SMALL})?)+|${SMALL})`,
   "gi",
 );
 
@@ -78,7 +78,7 @@ const IMPLIED = new Map([
     .flatMap((words) => counting(words, 1))
     .toReversed(),
   ...Object.entries({ no: 0, none: 0, dozen: 12, decade: 10, century: 100, fortnight: 14 }),
-  ...Object.entries({ half: 50, halved: 50, quarter: 25, all: 100, hundred: 100, thousand: 1000 }),
+  ...Object.entries({ hundred: 100, thousand: 1000 }),
 ]);
 
 const HAN_DIGITS = "〇一二三四五六七八九";
@@ -98,15 +98,16 @@ function hanValue(numeral: string): number {
 }
 
 const FRACTION =
-  /\b(a|one|two|three|four|nine)[ -](third|quarter|fourth|fifth|sixth|eighth|tenth)s?\b/gi;
+  /\b(?:(a|one|two|three|four|nine)[ -](third|quarter|fourth|fifth|sixth|eighth|tenth)s?|half|halved)\b/gi;
 
 /** A fraction, as a percentage. */
-const shareOf = (top = "", bottom = ""): number => (100 * valueOf(top)) / (valueOf(bottom) || 4);
+const shareOf = (top = "one", bottom = "second"): number =>
+  (100 * valueOf(top)) / (valueOf(bottom) || 4);
 
-/** Such as 2 for "twice", 20 for "a fifth", and the small numbers of some other languages. */
+/** Such as 2 for "twice", and the small numbers of some other languages. */
 export const impliedValues = (text: string): number[] => [
   ...(text.toLowerCase().match(/\p{L}+/gu) ?? []).flatMap((word) => IMPLIED.get(word) ?? []),
-  ...[...text.matchAll(FRACTION)].map(([, top, bottom]) => shareOf(top, bottom)),
+  ...[...text.matchAll(/\bhalf a (\w+)/gi)].map(([, scale = ""]) => (scaleOf(scale)[0] ?? 0) / 2),
   ...(text.match(/[〇零一二两兩三四五六七八九十百千万萬億亿]+/g) ?? []).map(hanValue),
 ];
 
@@ -117,4 +118,5 @@ export const fractionsIn = (text: string): Figure[] =>
     end: index + phrase.length,
     readings: [{ value: shareOf(top, bottom), step: 10 }],
     isWord: true,
+    isFraction: true,
   }));

@@ -9,7 +9,8 @@ import {
   type Ground,
   type MarkedGround,
 } from "../claims/marks.ts";
-import { missingFigures, sourceOf, type Source } from "../claims/missing.ts";
+import { missingFigures } from "../claims/missing.ts";
+import { sourceOf, type Source } from "../claims/source.ts";
 import { withCodeCheck, withoutIds } from "../protocols/checks/by-code.ts";
 import { checkTurn, claimOf, type Claim } from "../protocols/checks/checker.ts";
 import { citedSource, evidenceSource } from "../protocols/checks/cited.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { unsupportedIn } from "../claims/marks.ts";
 import { amountSchema, dialectSchema, usageSchema } from "./models.ts";
 
 const whole = z.int().nonnegative();
@@ -145,11 +146,25 @@ export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] 
 export const sinceLookUps = (tries: Call[]): Call[] =>
   tries.slice(tries.findLastIndex((call) => call.outcome === "looks_up") + 1);
 
+/** A reply that was sent back only for its claims stands, with their marks, if its repair gets no reply. */
+function despiteFailedRepair(tries: Call[]): Call | undefined {
+  const at = tries.findIndex((call) => call.outcome === "flawed");
+  const flawed = tries[at];
+  const marked = unsupportedIn(flawed?.submission?.derived.marks).length;
+  // A call that is open, or was lost, may yet get its reply.
+  const repair = tries.slice(at + 1).find(({ outcome }) => outcome !== "lost");
+  return flawed?.problems.length === marked && repair && !REPLIES.includes(repair.outcome)
+    ? flawed
+    : undefined;
+}
+
 /** The call whose reply stands for a turn. A flawed reply stands once a repair has been tried. */
 function acceptedCall(tries: Call[]): Call | undefined {
   const replies = sinceLookUps(tries).filter((call) => REPLIES.includes(call.outcome));
   const answered = replies.find((call) => call.outcome === "answered");
   if (answered) return answered;
+  const standing = despiteFailedRepair(sinceLookUps(tries));
+  if (standing) return standing;
   const firstFlawed = replies.findIndex((call) => call.outcome === "flawed");
   const repairTried = firstFlawed >= 0 && firstFlawed < replies.length - 1;
   // A third reply has no repair left to earn.

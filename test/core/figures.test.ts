@@ -1,7 +1,8 @@
 // What code can tell of a claim: whether its figures, dates and quoted phrases are in its passage.
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { missingFrom, sourceOf } from "../../core/claims/missing.ts";
+import { missingFrom } from "../../core/claims/missing.ts";
+import { sourceOf } from "../../core/claims/source.ts";
 import { hasPublicData, publicFile } from "../support/files.ts";
 
 const missing = (claim, passage, context) => missingFrom(claim, sourceOf(passage), { context });
@@ -53,6 +54,17 @@ test.each([
   ["One of the stalls was the first of its kind.", "There were stalls."],
   ["Three formats are read.", "It reads PDF, Word and Excel."],
   ["It is kept in S3.", "It is kept in object storage."],
+  ["Staging had 120 errors.", "staging,45,120"],
+  ["It cost 499 euros.", "2026-03-04,499,EUR"],
+  ["It cost $5 million.", "It cost $5 M."],
+  ["It cost $5 million.", "It cost $5MM."],
+  ["It has 500,000 users.", "It has half a million users."],
+  ["It stalled at 3 pm.", "It stalled at 15:00."],
+  ["Half of the jobs failed.", "Of the jobs, 48% failed."],
+  [
+    "A third option runs 24/7, on third-party code, with a four-eyes review.",
+    "Another option always runs.",
+  ],
   // Dates.
   ["It opened on March 3, 2021.", "It opened on 2021-03-03."],
   ["It opened on 2021-03-04.", "It opened on 4th March 2021."],
@@ -78,6 +90,10 @@ test.each([
     "At 6,000 against 1,900, it is about three times as fast.",
     "One held 1,900 jobs. The other held 6,000.",
   ],
+  ["It took 1900 ms.", "It took 1.9 seconds."],
+  ["It took 1.9 s.", "It took 1900ms."],
+  ["It needs 1.5 GB.", "It needs 1536 MB."],
+  ["It costs $1,200 a year.", "It costs $100 a month."],
   ["It ran for 120 minutes.", "It ran for two hours."],
   ["It ran for 14 years.", "It opened in 2004, and closed in 2018."],
 ])("no fault in %j, by %j", (claim, passage) => expect(missing(claim, passage)).toEqual([]));
@@ -90,6 +106,12 @@ test.each([
   ],
   ["It held 19,000 jobs.", "It held 1,900 jobs.", ["19,000"]],
   ["It held 1,900,000 jobs.", "It held 1,900 jobs.", ["1,900,000"]],
+  ["Each node needs 8GB.", "Each node needs 2GB.", ["8"]],
+  ["100% of the jobs passed.", "Of all jobs, 62% passed.", ["100%"]],
+  ["Only 1% of jobs failed.", "In a test, 40% of jobs failed.", ["1%"]],
+  ["It costs $50k.", "It costs $50.", ["50k"]],
+  ["Two thirds of the jobs failed.", "5% of the jobs failed.", ["Two thirds"]],
+  ["It needs 2.4.1.", "It needs 2.4.7, which is a patch.", ["2.4.1"]],
   ["It held 190 jobs.", "It held 1,900 jobs.", ["190"]],
   ["It costs $2.5 billion.", "It costs $2.5 million.", ["2.5 billion"]],
   ["It has 70% of the customers.", "It has 71% of the customers.", ["70%"]],

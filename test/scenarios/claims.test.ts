@@ -165,6 +165,13 @@ describe.concurrent("the budget", () => {
     },
   );
 
+  test("of 8 calls still holds a ruling after a denial", async () => {
+    const council = await convene({ require_approval: ["ruling"], budget: { max_model_calls: 8 } });
+    await council.rest();
+    await council.command("/approvals/A1", { decision: "deny" });
+    expect((await council.command("/resume", { answer: "Try again." })).approvals).toHaveLength(2);
+  });
+
   test("goes to the ruling's claims before the seats'", async () => {
     const council = await convene({
       models: { checker: "tiny:t" },
@@ -299,6 +306,19 @@ describe.concurrent("the checker", () => {
     expect(council.of("check").length).toBeLessThanOrEqual(9);
   });
 
+  test.each([
+    ["E1.2 The new service refused 14 of our 212 stored queries", "supported"],
+    ["line 3; fact, 2026-11-02\n[E1.2] the new service REFUSED 14 … stored queries.", "supported"],
+    ["line 3; fact, 2026-11-02", "unchecked"],
+    ["E1.2", "unchecked"],
+  ])("that copies %j leaves the claim %s", async (evidence_sentence, support) => {
+    const { mark } = await ruledOn(
+      SOUND,
+      judging(SOUND, { evidence_sentence, verdict: "supported" }),
+    );
+    expect(mark.support).toBe(support);
+  });
+
   test("that is down gives way to a fallback", async () => {
     const failing = (call, reply) =>
       call.model === "down" && reply.send(401, { error: { message: "Bad key." } });
@@ -346,6 +366,15 @@ describe.concurrent("code", () => {
     const { ruling } = await council.rest();
     expect(ruling.grounds[0]).toMatchObject({ ...SOUND, support: "supported" });
     expect(council.of("synthesis")).toHaveLength(2);
+  });
+
+  test("lets a reply stand, with its mark, if the repair of its claim cannot be had", async () => {
+    const council = await convene({}, (call, reply) => {
+      if (call.kind !== "synthesis") return;
+      if (call.try === 1) claiming(reply, INVENTED);
+      else reply.send(401, { error: { message: "Bad key." } });
+    });
+    expect((await council.rest()).ruling.grounds[0]).toMatchObject(BY_CODE);
   });
 
   test("takes a passage's date, an item as a whole, and a sum of two claims' figures", async () => {

@@ -131,7 +131,22 @@ describe.concurrent.each(["brief", "thorough"])("at %s effort", (effort) => {
     expect(council.of("synthesis")).toHaveLength(1);
   });
 
-  const doubting = judging(MISREAD, { evidence_sentence: "", verdict: "unclear" });
+  const doubting = judging(MISREAD, {
+    evidence_sentence: "The passage does not say.",
+    verdict: "unclear",
+  });
+
+  test("a second ruling cannot drop a condition that failed, and keep its option", async () => {
+    const council = await convene({ effort, use_checker: true }, (call, reply) => {
+      if (call.kind !== "synthesis") return contradicting(call, reply);
+      const first = call.try === 1 ? MISREAD : { claim: "Traffic will grow.", citation: "E2.1" };
+      const conditions = effort === "brief" ? { first, second: null, third: null } : [first];
+      reply.answer({ conditions, ruling: { ...reply.valid().ruling, option: "Stay" } });
+    });
+    const { ruling } = await council.rest();
+    expect(ruling.conditions.at(-1)).toEqual({ claim: MISREAD.claim, citation: null });
+    expect(ruling.decision).toMatch(/^Only if the new service served 900/);
+  });
 
   test.each([
     ["is shown", SOUND, () => undefined, "Move."],

@@ -1,7 +1,7 @@
 // Checks, their repairs and a second ruling take only the budget that the council does not need.
 import { after, passed, type Need } from "../../record/budget.ts";
 import type { State } from "../../record/council.ts";
-import { chainFor, CHECKER, total, worstCase, type Amount } from "../../record/models.ts";
+import { chainFor, CHECKER, NOTHING, total, worstCase, type Amount } from "../../record/models.ts";
 import { committed } from "../../record/spend.ts";
 import { stillNeeded } from "../forecast.ts";
 import type { Step } from "../replay.ts";
@@ -23,10 +23,20 @@ function rulingChecks({ council: { setup, models } }: State): Amount & { calls: 
   };
 }
 
+/** A ruling that waits for a person may be denied, and have to be written again. */
+function withDenial({ council, calls }: State, need: Need): Need {
+  if (!council.setup.require_approval.includes("ruling")) return need;
+  const [largest = NOTHING] = calls
+    .map(({ reserved }) => reserved)
+    .toSorted((a, b) => b.tokens - a.tokens);
+  return twoMore(need, largest);
+}
+
 /** What an optional step must leave. The checks of a ruling matter more than any before them. */
 export function setAside(state: State, step: Step): Need {
-  const needed = stillNeeded(state);
-  if (needed.calls === 0 && step.role === "checker") return needed;
+  const ahead = stillNeeded(state);
+  const needed = withDenial(state, ahead);
+  if (ahead.calls === 0 && step.role === "checker") return needed;
   const checks = rulingChecks(state);
   return { ...needed, ...total([needed, checks]), calls: needed.calls + checks.calls };
 }

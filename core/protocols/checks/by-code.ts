@@ -8,7 +8,8 @@ import {
   type Ground,
   type MarkedGround,
 } from "../../claims/marks.ts";
-import { missingFrom, sourceOf } from "../../claims/missing.ts";
+import { missingFrom } from "../../claims/missing.ts";
+import { sourceOf } from "../../claims/source.ts";
 import type { Pack } from "../../evidence/pack.ts";
 import type { Prompt, ReplyFinding } from "../protocol.ts";
 import { citedSource } from "./cited.ts";
@@ -21,10 +22,10 @@ export interface Basis {
 
 const MOST_NAMED = 5;
 
-/** A passage's id is no figure. */
+/** An id such as E2 or notes.7 is no figure. */
 export const withoutIds = ({ items }: Pack, text: string): string =>
   text.replace(/(?<![\w.-])([\w-]+)(\.\d+)?/g, (whole, id: string) =>
-    /\p{L}/u.test(id) && items.some((item) => item.id === id) ? " " : whole,
+    /\d/.test(whole) && /\p{L}/u.test(id) && items.some((item) => item.id === id) ? " " : whole,
   );
 
 function markByCode({ pack, brief }: Basis, ground: Ground, others: Ground[]): MarkedGround[] {

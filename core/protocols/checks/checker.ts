@@ -124,27 +124,28 @@ export function claimOf(
   return shown.parts.length > 0 ? { claim, citation, made_in, ...shown } : null;
 }
 
-/** Letter case, spacing and punctuation aside. It may have joined sentences that stand apart. */
-function isCopied(sentence: string, passage: string): boolean {
-  const pieces = sentence
-    .replace(/\[\/?[\w-]+\.\d+\]/g, "")
+/** Letter case, spacing and punctuation aside. It may have joined sentences that stand apart, or taken the passage's heading along. */
+function isCopied(sentence: string, { text, parts }: Claim): boolean {
+  const withoutIds = (words: string): string =>
+    words.replace(/\[\/?[\w-]+\.\d+\]|^\p{L}[\w-]*\.\d+\b/gu, "");
+  const pieces = withoutIds(sentence)
     .split(/(?<=[.!?])\s|\.{3}|…|\n/)
     .map(bare);
-  const whole = bare(passage);
+  const [own, shown] = [bare(text), bare(withoutIds(parts.map((part) => part.text).join("\n")))];
+  const least = Math.min(8, own.length);
   return (
-    pieces.join("").length >= Math.min(8, whole.length) &&
-    pieces.every((piece) => whole.includes(piece))
+    pieces.every((piece) => shown.includes(piece)) &&
+    pieces.some((piece) => piece.length >= least && own.includes(piece.slice(-20)))
   );
 }
 
-function markOf(
-  { text, citation, isWhole }: Claim,
-  { evidence_sentence: sentence, verdict }: Judged,
-): Mark {
-  const copiesNothing =
-    verdict !== "supported" && verdict !== "contradicted" && sentence.trim() === "";
-  if (!copiesNothing && !isCopied(sentence, text))
+function markOf(claim: Claim, { evidence_sentence: sentence, verdict }: Judged): Mark {
+  const { citation, isWhole } = claim;
+  const isConfirmed = isCopied(sentence, claim);
+  if (!isConfirmed && (verdict === "supported" || verdict === "contradicted"))
     return unchecked(`The checker's quotation is not in ${citation}`);
+  // Where no sentence bears on the claim, it may write a word such as "None".
+  const isCredible = isConfirmed || sentence.trim().length < 15;
   const mark = (support: Mark["support"], support_note: string | null): Mark => ({
     support,
     support_note,
@@ -153,7 +154,7 @@ function markOf(
   if (verdict === "supported") return mark("supported", null);
   if (verdict === "contradicted")
     return mark("unsupported", `${citation} contradicts it: "${clip(oneLine(sentence), 300)}"`);
-  if (verdict === "not_stated" && isWhole)
+  if (verdict === "not_stated" && isWhole && isCredible)
     return mark("unsupported", `${citation} does not say so`);
   return mark("unchecked", `The checker doubts that ${citation} says so`);
 }

@@ -1,6 +1,6 @@
 // The text that a claim is checked against.
 import { memo } from "../../base/memo.ts";
-import { sourceOf, type Source } from "../../claims/missing.ts";
+import { sourceOf, type Source } from "../../claims/source.ts";
 import {
   findCited,
   originOf,
@@ -20,7 +20,7 @@ export function passagesCited(pack: Pack, citation: string): Passage[] {
   return cited && cited.item.content.bytes.length <= LONGEST_ITEM ? passagesOf(cited.item) : [];
 }
 
-const sourcesOf = memo((_: Pack) => new Map<string, Source>());
+const sourcesOf = memo<Pack, Map<string, Source>>(() => new Map());
 
 /** With what a seat is shown around them: where they are from, their date and their headings. */
 function sourceOfPassages(passages: Passage[]): Source {

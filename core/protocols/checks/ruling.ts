@@ -1,6 +1,7 @@
 // What the checks add to a ruling.
 import { inSeries, oneLine, stringsIn } from "../../base/text.ts";
 import { groundsIn, type Mark, type MarkedGround } from "../../claims/marks.ts";
+import { sharedWords } from "../../claims/overlap.ts";
 import type { Ruling, Verdict } from "../../record/council.ts";
 import type { Checked } from "../protocol.ts";
 
@@ -72,10 +73,22 @@ function withConditions(ruling: Ruling): Ruling {
   };
 }
 
-export function withChecks(verdict: Verdict, checks: Checked): Verdict {
+/** A second ruling for the same option cannot be rid of a condition that failed by leaving it out. */
+function withDropped(ruling: Ruling, first: Ruling | undefined): Ruling {
+  if (!first?.conditions || first.option !== ruling.option) return ruling;
+  const kept = ruling.conditions as Condition[];
+  const dropped = (first.conditions as Condition[])
+    .filter(
+      ({ claim, support }) =>
+        support === "unsupported" && !kept.some((one) => sharedWords(claim, one.claim) >= 0.6),
+    )
+    .map(({ claim }) => ({ claim, citation: null }));
+  return { ...ruling, conditions: [...kept, ...dropped] };
+}
+
+/** `first` is the ruling that this one was written to replace, if any. */
+export function withChecks(verdict: Verdict, checks: Checked, first?: Ruling): Verdict {
   const { ruling, dissent } = checks.marked(verdict);
-  return {
-    ruling: { ...withConditions(ruling), stray_figures: strayFigures(ruling, checks) },
-    dissent,
-  };
+  const stray_figures = strayFigures(ruling, checks);
+  return { ruling: { ...withConditions(withDropped(ruling, first)), stray_figures }, dissent };
 }

@@ -43,6 +43,10 @@ export const dissentOf = (hearing: Hearing, option: string): Dissent[] =>
       confidence: reply.confidence,
     }));
 
+const repeats = (text: string, earlier: string): boolean =>
+  sharedWords(text, earlier) >= 0.85 &&
+  (text.match(/\d+/g) ?? []).every((figure) => earlier.includes(figure));
+
 /** A seat's observations would show its own choice wrong. So they survive where that choice became the ruling. */
 export function surviving(
   analyses: Hearing["analyses"],
@@ -53,9 +57,7 @@ export function surviving(
     reply.option === option ? entriesIn(reply.disconfirming) : [],
   );
   const all = [...own, ...theirs];
-  return all.filter(
-    (one, at) => !all.slice(0, at).some((earlier) => sharedWords(one, earlier) >= 0.7),
-  );
+  return all.filter((one, at) => !all.slice(0, at).some((earlier) => repeats(one, earlier)));
 }
 
 function rulingOf({ brief }: Inputs, hearing: Hearing, synthesis: Synthesis, decision: Decision) {

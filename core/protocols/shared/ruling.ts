@@ -27,10 +27,10 @@ export function* seatMarks(): Script<Marker> {
   return (yield* marks())?.marked ?? ((value) => value);
 }
 
-function* checked(drafting: Script<Drafted>): Script<Drafted> {
+function* checked(drafting: Script<Drafted>, first?: Drafted): Script<Drafted> {
   const { verdict, source } = yield* drafting;
   const checks = yield* marks({ id: source.id, reply: verdict.ruling });
-  return { verdict: checks ? withChecks(verdict, checks) : verdict, source };
+  return { verdict: checks ? withChecks(verdict, checks, first?.verdict.ruling) : verdict, source };
 }
 
 function approvalReason({ setup }: Inputs, { ruling }: Verdict, denied: boolean): string | null {
@@ -47,7 +47,9 @@ export function* rule(inputs: Inputs, write: (review: Review) => Script<Drafted>
   for (let denials: Review["denials"] = []; ;) {
     const first = yield* checked(write({ denials }));
     const hasFailed = unsupportedIn(first.verdict.ruling).length > 0;
-    const second = hasFailed ? yield* ifSpare(checked(write({ denials, failed: first }))) : null;
+    const second = hasFailed
+      ? yield* ifSpare(checked(write({ denials, failed: first }), first))
+      : null;
     const drafted = second ?? first;
     const proposal = drafted.verdict;
     const reason = approvalReason(inputs, proposal, denials.length > 0);
@@ -58,7 +60,8 @@ export function* rule(inputs: Inputs, write: (review: Review) => Script<Drafted>
 }
 
 const RULE_AGAIN = `Those claims of your ruling failed a check against the passages that they cite. Rule again without them,
-and without any figure that comes from them. If your choice rested on them, it may have to change.`;
+and without any figure that comes from them. If your choice rested on them, it may have to change.
+A condition that failed is still a condition, and now has no citation.`;
 
 function failedParts({ verdict: { ruling }, source }: Drafted): Part[] {
   const failed = unsupportedIn(ruling).map(({ claim, support_note }) =>
