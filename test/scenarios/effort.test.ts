@@ -9,7 +9,7 @@ const { convene, send } = await useService({
   providers: (base_url) => ({
     unpriced: { base_url },
     told: { base_url, models: { "llama-8b": { small: false } } },
-    narrow: { base_url, price: PRICE, reasoning_tokens: 0, context_window: 6500 },
+    narrow: { base_url, price: PRICE, reasoning_tokens: 0, context_window: 6000 },
   }),
 });
 

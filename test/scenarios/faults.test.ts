@@ -444,7 +444,7 @@ describe("a refused dialect is stepped down from, recorded and remembered", () =
     ]);
     expect(met.calls[2].settings.format).toBe("prompt");
 
-    const next = await convene({ models: { default: "mock:plain" } });
+    const next = await convene({ models: { default: "mock:plain" }, effort: "brief" });
     expect((await next.rest()).status).toBe("complete");
     expect(next.requests.filter(({ body }) => body.response_format)).toEqual([]);
   });

@@ -2,6 +2,7 @@
 import { expect, onTestFinished, test, vi } from "vitest";
 import { TRIES_UNTIL_LASTING } from "../../activities/failures.ts";
 import { CouncilClient } from "../../client/client.ts";
+import { protocolOf } from "../../core/engine/versions.ts";
 import { evidence } from "../../core/protocols/evidence/index.ts";
 import { purgeCouncil } from "../../ledger/purge.ts";
 import { run } from "../../ledger/sql/store.ts";
@@ -13,9 +14,10 @@ const { convene, conveneIn, ledger, send, start, url } = await useService();
 const { db } = ledger.engine;
 
 /** Puts `change` between the protocol and the engine, for each move, until the function that it gives is called. */
-function withMoves(change) {
-  const { deliberate } = evidence;
-  const spy = vi.spyOn(evidence, "deliberate").mockImplementation(function* (inputs) {
+function withMoves(change, version = 2) {
+  const protocol = protocolOf({ protocol: { name: "evidence", version } });
+  const { deliberate } = protocol;
+  const spy = vi.spyOn(protocol, "deliberate").mockImplementation(function* (inputs) {
     const script = deliberate(inputs);
     let next = script.next();
     while (!next.done) next = script.next(yield change(next.value) ?? next.value);
@@ -25,10 +27,10 @@ function withMoves(change) {
   return () => spy.mockRestore();
 }
 
-const failingAt = (kind) =>
+const failingAt = (kind, version) =>
   withMoves((move) => {
     if (move.kind === kind) throw new TypeError("The targets are undefined");
-  });
+  }, version);
 
 /** Has the database refuse one kind of statement for this council. */
 async function refusing(statement, { id }) {
@@ -53,7 +55,7 @@ test.each([
 ])(
   "in format %i, an error at the next step blocks as %s, with its cause and a way on",
   async (format, kind) => {
-    const mend = failingAt("critique");
+    const mend = failingAt("critique", format);
     const council = await conveneIn(format, { effort: "brief" });
     const head = await council.rest();
     expect(head).toMatchObject({

@@ -122,7 +122,10 @@ test.concurrent.each(fc.sample(lives, { seed: SEED, numRuns: 40 }))(
       return answer;
     };
 
-    for (const [requests, [method, path, body]] of steps) {
+    for (const [requests, [method, path, given]] of steps) {
+      // By this the model server knows the checks of claims on the new evidence.
+      const evidence = given.evidence?.map((item) => ({ ...item, source: council.tag }));
+      const body = { ...given, evidence };
       await afterRequests(council, requests);
       const { status } = await (method === "PUT"
         ? council.send(method, path, body)

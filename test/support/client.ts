@@ -71,7 +71,7 @@ export function clientOf(url, models, key) {
       files ? form(request, files) : request,
     );
     expect(status, body.detail).toBe(201);
-    return { ...handle(body.council_id, requests), created: body, question };
+    return { ...handle(body.council_id, requests), created: body, question, tag };
   }
 
   return { send, block, handle, convene };

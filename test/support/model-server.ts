@@ -71,10 +71,11 @@ export async function startModelServer() {
     requests.push(call);
     Object.defineProperty(call, "all", { value: requests });
 
-    // A request that has stepped down from a schema is answered from one that was sent before.
+    // A request that has stepped down from a schema is answered from one that came with the same words.
     const sent = body.response_format?.json_schema?.schema;
-    if (sent) schemas.set(kind, sent);
-    const reply = controls(call, response, sent ?? schemas.get(kind));
+    const [inWords] = /^Reply with one JSON object.*?^Use at most/ms.exec(text) ?? [];
+    if (sent) schemas.set(inWords, sent);
+    const reply = controls(call, response, sent ?? schemas.get(inWords));
     await script?.(call, reply);
     if (!response.headersSent && !response.destroyed) reply.say();
   }
