@@ -1,6 +1,7 @@
 // One page that loads nothing and runs nothing, for a screen or for paper.
 import { labelOf, printable } from "../base/text.ts";
-import { isLaidOut, type Block, type Entry } from "./document.ts";
+import { type Block, type Entry } from "./document.ts";
+import { isLaidOut } from "./layout.ts";
 
 export const escapeHtml = (text: string): string =>
   printable(text.replace(/\r\n?/g, "\n")).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);

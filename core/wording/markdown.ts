@@ -1,5 +1,6 @@
 import { labelOf, oneLine, printable } from "../base/text.ts";
-import { isLaidOut, type Block, type Entry } from "./document.ts";
+import { type Block, type Entry } from "./document.ts";
+import { isLaidOut } from "./layout.ts";
 
 const WORD_JOINER = "\u2060";
 

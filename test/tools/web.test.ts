@@ -68,7 +68,7 @@ test("a person convenes a council, raises its budget, approves its ruling, and t
     if (call.kind === "analysis" && call.all.length === 3) await held.opened;
     if (call.kind === "critique") reply.answer({ strongest_opposing_point: MARKUP });
     if (call.kind !== "synthesis") return;
-    const grounds = [{ claim: EVIDENCE[0].text, citation: "E1.1" }];
+    const grounds = [{ claim: EVIDENCE[0].text.split("\n")[0], citation: "E1.1" }];
     reply.answer({ grounds, ruling: { ...reply.valid().ruling, decision: `Move. ${MARKUP}` } });
   });
   const page = await open(service.url);
@@ -407,7 +407,7 @@ test("an approver sees each ground's mark, and an unsupported one beside its pas
     "Unsupported",
     "Supported",
   ]);
-  expect(await page.locator("main b").count()).toBe(0);
+  expect(await caveats.textContent()).toContain("<b>So</b>");
   await button(page, "Approve").waitFor();
   await look(page, "approval-unsupported");
 });
