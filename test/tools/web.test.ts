@@ -66,7 +66,10 @@ test("a person convenes a council, raises its budget, approves its ruling, and t
   const held = gate();
   const { tag, requests } = service.models.expect(async (call, reply) => {
     if (call.kind === "analysis" && call.all.length === 3) await held.opened;
-    if (call.kind === "critique") reply.answer({ strongest_opposing_point: MARKUP });
+    if (call.kind === "critique")
+      reply.answer({
+        strongest_opposing_point: `Waiting another winter may well prove cheaper, given falling hardware prices. ${MARKUP}`,
+      });
     if (call.kind !== "synthesis") return;
     const grounds = [{ claim: EVIDENCE[0].text.split("\n")[0], citation: "E1.1" }];
     reply.answer({ grounds, ruling: { ...reply.valid().ruling, decision: `Move. ${MARKUP}` } });
