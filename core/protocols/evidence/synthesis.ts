@@ -41,8 +41,18 @@ const STEPS = {
 };
 export type NextStep = keyof typeof STEPS;
 
-export const stepField = (steps: NextStep[]): z.ZodType<NextStep> =>
-  z.enum(steps).describe(`${steps.map((step) => STEPS[step]).join("; ")}.`);
+// On the terms above, a small model stops one council in two, and writes a whole ruling all the same.
+const briefSteps = (steps: NextStep[]): string =>
+  `Almost always "rule", also when something is unknown. ${
+    steps.includes("another_round")
+      ? 'The others give no decision: "another_round" has the seats look for one fact in the passages, and'
+      : "The other gives no decision:"
+  } "ask_for_evidence" abandons the question until a person brings it.`;
+
+export const stepField = (steps: NextStep[], isBrief = false): z.ZodType<NextStep> =>
+  z
+    .enum(steps)
+    .describe(isBrief ? briefSteps(steps) : `${steps.map((step) => STEPS[step]).join("; ")}.`);
 
 export function weighingField(room: Room) {
   const { short, long } = lengths(room);
@@ -158,7 +168,7 @@ const schemaFor = sharedSchema(
       ),
       ...(room.isThorough ? conditionList : conditionFields)(pack),
       ...(steps && {
-        next_step: stepField(steps),
+        next_step: stepField(steps, !room.isThorough),
         open_fact: openFactSchema.nullable().describe("Null if you rule."),
       }),
       ruling: steps
