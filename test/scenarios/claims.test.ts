@@ -456,3 +456,20 @@ test("a council of format 1 is not checked, says so, and refuses what it cannot 
     support_note: expect.stringContaining("before claims were checked"),
   });
 });
+
+test("a claim may name its document as the title does, though its passage does not", async () => {
+  const text = `PEP: 723\nTitle: Inline script metadata\n\n${EVIDENCE[0].text}`;
+  const named = {
+    claim: "PEP 723 says that the new service refused 14 queries.",
+    citation: "E1.2",
+  };
+  const bare = { claim: "The new service refused 723 queries.", citation: "E1.2" };
+  const council = await convene({ use_checker: false, evidence: [{ text }] }, (call, reply) => {
+    if (call.kind === "synthesis") reply.answer({ grounds: [named, bare] });
+  });
+  const { ruling } = await council.rest();
+  expect(ruling.grounds.map(({ support_note }) => support_note.startsWith("723"))).toEqual([
+    false,
+    true,
+  ]);
+});

@@ -12,7 +12,7 @@ import { missingFrom } from "../../claims/missing.ts";
 import { sourceOf } from "../../claims/source.ts";
 import type { Pack } from "../../evidence/pack.ts";
 import type { Prompt, ReplyFinding } from "../protocol.ts";
-import { citedSource } from "./cited.ts";
+import { citedSource, titleOf } from "./cited.ts";
 
 /** What claims may rest on. `brief` is all that the caller has said, the evidence aside. */
 export interface Basis {
@@ -36,7 +36,7 @@ function markByCode({ pack, brief }: Basis, ground: Ground, others: Ground[]): M
       { claim, citation, ...unchecked(`It cites all of ${citation}, which is too long to check`) },
     ];
   const allowed = {
-    context: brief,
+    context: `${brief}\n${titleOf(pack, citation)}`,
     others: [sourceOf(others.map((one) => withoutIds(pack, one.claim)).join("\n"))],
   };
   const missing = missingFrom(withoutIds(pack, claim), source, allowed);

@@ -4,6 +4,7 @@ import { sourceOf, type Source } from "../../claims/source.ts";
 import {
   findCited,
   originOf,
+  passageOf,
   passagesNamed,
   passagesOf,
   type Pack,
@@ -18,6 +19,12 @@ export function passagesCited(pack: Pack, citation: string): Passage[] {
   const cited = findCited(pack, citation);
   if (cited?.passage) return [cited.passage];
   return cited && cited.item.content.bytes.length <= LONGEST_ITEM ? passagesOf(cited.item) : [];
+}
+
+/** The first line of the cited item, if it is a title. A passage says "this PEP", and a claim rightly gives its number. */
+export function titleOf(pack: Pack, citation: string): string {
+  const item = findCited(pack, citation)?.item;
+  return /^.{0,80}[^.!?\s](?=\s*\n)/.exec((item && passageOf(item, 1)?.text) ?? "")?.[0] ?? "";
 }
 
 const sourcesOf = memo<Pack, Map<string, Source>>(() => new Map());
