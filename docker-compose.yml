@@ -11,6 +11,9 @@ x-council: &council
   restart: unless-stopped
   # A stop waits for the replies in flight, which are paid for.
   stop_grace_period: 10m
+  # Any variable in this file reaches Council, such as the one that a provider's api_key_env names.
+  env_file:
+    - { path: .env, required: false }
   environment:
     COUNCIL_HOST: 0.0.0.0
     COUNCIL_PORT: "8787"
@@ -28,8 +31,18 @@ x-council: &council
     COUNCIL_WEBHOOK_SECRET: ${COUNCIL_WEBHOOK_SECRET:-}
     COUNCIL_MODEL: ${COUNCIL_MODEL:-}
     COUNCIL_MODEL_PRICE: ${COUNCIL_MODEL_PRICE:-}
+    COUNCIL_REASONING_EFFORT: ${COUNCIL_REASONING_EFFORT:-}
+    ANTHROPIC_API_KEY: ${ANTHROPIC_API_KEY:-}
+    AZURE_OPENAI_API_KEY: ${AZURE_OPENAI_API_KEY:-}
+    DEEPSEEK_API_KEY: ${DEEPSEEK_API_KEY:-}
+    GEMINI_API_KEY: ${GEMINI_API_KEY:-}
+    GROQ_API_KEY: ${GROQ_API_KEY:-}
+    OPENROUTER_API_KEY: ${OPENROUTER_API_KEY:-}
     OPENAI_API_KEY: ${OPENAI_API_KEY:-}
     OPENAI_BASE_URL: ${OPENAI_BASE_URL:-}
+    HTTPS_PROXY: ${HTTPS_PROXY:-}
+    HTTP_PROXY: ${HTTP_PROXY:-}
+    NO_PROXY: ${NO_PROXY:-}
     OTEL_EXPORTER_OTLP_ENDPOINT: ${OTEL_EXPORTER_OTLP_ENDPOINT:-}
   volumes:
     # Whichever process starts first makes the signing key here, and all of them use it.

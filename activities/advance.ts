@@ -9,7 +9,7 @@ export async function advanceCouncil(
   { ledger, timings }: Dependencies,
   id: string,
 ): Promise<Position> {
-  const { backOffMs } = timings;
+  const { backOffMs, heartbeatMs } = timings;
   // A large pack is read and searched first, so that the lock is not held meanwhile.
   const seen = await ledger.head(id);
   const pack = seen.status === "in_progress" ? await ledger.pack(seen) : null;
@@ -20,7 +20,7 @@ export async function advanceCouncil(
     async function step(now: number): Promise<Advance> {
       if (head.council.status !== "in_progress") return advanceAtRest(head);
       const state = await withSearches({ ...head, pack: await transaction.pack(head.council) });
-      return advance(state, { now, backOffMs });
+      return advance(state, { now, backOffMs, holds: await transaction.paces.heldAt(now) });
     }
     for (;;) {
       const now = Date.now();
@@ -28,7 +28,7 @@ export async function advanceCouncil(
       if ("turns" in next) {
         await transaction.notice(head.council);
         const { status, revision, archived } = head.council;
-        return { status, revision, archived, turns: next.turns };
+        return { status, revision, archived, turns: next.turns, heartbeatMs };
       }
       head.council = await transaction.commit(head.council, next.commit, now);
     }

@@ -1,9 +1,12 @@
 // One call: reserve, send, settle. A worker that dies after the reservation and before the
 // settlement leaves a call that is charged in full and tried again.
 import { setTimeout as sleep } from "node:timers/promises";
+import { isBeingWritten } from "../core/engine/cache/sharing.ts";
+import { laneOf } from "../core/engine/pace.ts";
 import type { Step } from "../core/engine/replay.ts";
 import { atReservation } from "../core/engine/turn/charge.ts";
 import { overBudget, usedBefore, type Try } from "../core/engine/turn/next-try.ts";
+import type { ModelRequest } from "../core/engine/turn/request.ts";
 import { stepDown } from "../core/engine/turn/tries.ts";
 import {
   callsOfTurn,
@@ -27,11 +30,17 @@ import { LOST, send, type Reservation } from "./send.ts";
 export interface Planned extends Try {
   head: Manifest;
   round: RoundHeading | null;
+  /** Its model has told everyone to wait. If it is sent all the same, a person has asked for that. */
+  isHeld: boolean;
 }
 
 /** A check is not left to chance, if its model is known to take a temperature. */
 const temperatureFor = ({ role }: Step, { temperature }: PinnedModel): number | null =>
   role === "checker" && temperature !== null ? 0 : temperature;
+
+/** A server may find an envelope too large, and still take each turn's own schema. */
+const dialectKey = ({ model, sharing }: ModelRequest): string =>
+  sharing?.envelope ? `${model.model}, with an envelope` : model.model;
 
 function factsOf(
   { council, calls }: State<Manifest>,
@@ -43,7 +52,13 @@ function factsOf(
   const { model } = request;
   const dialect = calls
     .filter((call) => call.model === model.name && call.revision >= council.tries_since)
-    .reduce(stepDown, provider?.dialects.get(model.model) ?? model.dialect);
+    .filter(
+      (call) =>
+        call.outcome !== "unsupported_format" ||
+        !call.shared?.has_envelope ||
+        request.sharing?.envelope,
+    )
+    .reduce(stepDown, provider?.dialects.get(dialectKey(request)) ?? model.dialect);
   const { answer: _none, ...ifLost } = failure("lost", LOST, atReservation(request));
   return {
     ...ifLost,
@@ -67,7 +82,9 @@ function factsOf(
       ...dialect,
       output_cap: request.outputCap,
       temperature: temperatureFor(step, model),
+      reasoning_effort: model.reasoning_effort,
     },
+    shared: request.sharing?.shared ?? null,
     look_ups: request.retrieval?.fresh ?? [],
     shown: request.retrieval?.shown ?? [],
     reserved: request.reserved,
@@ -93,9 +110,15 @@ function reserve(
     // Another attempt may have made this try, or a reply that was given up as lost may have come.
     if (callsOfTurn(state.calls, head.epoch, step.key).at(-1)?.id !== earlier.at(-1)?.id)
       return null;
+    if (planned.writes && isBeingWritten(state.calls, planned.writes, step.key)) return null;
     if (overBudget(state, planned, now)) return null;
     const facts = factsOf(state, planned, provider, now);
-    await transaction.journal.open(head, facts, request, now + timings.leaseMs);
+    await transaction.journal.open(
+      head,
+      facts,
+      { ...request, envelope: request.sharing?.envelope?.schema },
+      now + timings.leaseMs,
+    );
     await transaction.clearStall(head.council_id);
     if (unsent) await transaction.journal.settle(head, facts, { ...unsent, ended_at: now });
     return {
@@ -179,7 +202,19 @@ export async function makeCall(
   inFlight.add(facts);
   try {
     await ledger.stalls.clear(facts.council_id);
-    const { answer, ...ending } = await send(dependencies, reservation, [provider, client]);
+    const { answer, isRateLimit, ...ending } = await send(dependencies, reservation, [
+      provider,
+      client,
+    ]);
+    // Others must hear of it at once, but that never stands between a reply and the ledger.
+    const lane = laneOf(planned.request.model);
+    const told = Promise.all([
+      isRateLimit &&
+        provider.queue.noteRefusal(ledger, lane, { ...facts, ...ending }, timings.backOffMs),
+      ending.reply && planned.isHeld && provider.queue.liftHold(ledger, lane, facts.started_at),
+    ]).catch((err: unknown) =>
+      log.warn({ council_id: facts.council_id, err }, "could not note a provider's pace"),
+    );
     const { epoch, turn, seat, model, settings } = facts;
     const about = {
       epoch,
@@ -198,11 +233,13 @@ export async function makeCall(
     const isRepair = planned.request.parts.some(({ kind }) => kind === "repair");
     observer.call(observed({ ...facts, ...ending, outcome }, planned.request.model, isRepair));
     if (ending.reply?.accepted) {
-      provider.dialects.set(planned.request.model.model, {
+      provider.dialects.set(dialectKey(planned.request), {
         format: settings.format,
         cap_field: settings.cap_field,
+        cache_marks: settings.cache_marks,
       });
     }
+    await told;
     return outcome;
   } finally {
     clearInterval(lease);

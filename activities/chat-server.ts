@@ -33,9 +33,18 @@ export interface ChatServer {
 
 export class BadChatRequest extends Error {}
 
+const blocks = z
+  .array(z.object({ text: z.string() }))
+  .transform((all) => all.map(({ text }) => text).join(""));
+
 const bodySchema = z.object({
   messages: z
-    .array(z.object({ role: z.enum(["system", "user", "assistant"]), content: z.string() }))
+    .array(
+      z.object({
+        role: z.enum(["system", "user", "assistant"]),
+        content: z.union([z.string(), blocks]),
+      }),
+    )
     .min(1),
   max_tokens: z.int().positive().nullish(),
   max_completion_tokens: z.int().positive().nullish(),

@@ -8,11 +8,18 @@ export interface Timings {
   backOffMs: number;
   /** How long a call stays open with no word from its worker. */
   leaseMs: number;
+  /** How often a turn tells Temporal that its worker lives. */
+  heartbeatMs: number;
   /** The first wait before a webhook is sent again. */
   webhookRetryMs: number;
 }
 
-export const DEFAULT_TIMINGS: Timings = { backOffMs: 500, leaseMs: 6000, webhookRetryMs: 5000 };
+export const DEFAULT_TIMINGS: Timings = {
+  backOffMs: 500,
+  leaseMs: 6000,
+  heartbeatMs: 3000,
+  webhookRetryMs: 5000,
+};
 
 export interface Dependencies {
   ledger: Ledger;

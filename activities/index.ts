@@ -5,13 +5,11 @@ import type { Dependencies } from "./dependencies.ts";
 import { isGone, reportingFailures } from "./failures.ts";
 import { takeTurn } from "./take-turn.ts";
 
-const HEARTBEAT_MS = 1000;
-
 const NOT_HERE =
   "this worker's ledger has no such council. Unless it was purged, check COUNCIL_DATABASE_URL and COUNCIL_TASK_QUEUE";
 
 export function createActivities(dependencies: Dependencies): Activities {
-  const { log, stopping } = dependencies;
+  const { log, stopping, timings } = dependencies;
 
   /** An error's words could quote a user or a model, so Temporal is not given them. */
   function run<T>(
@@ -35,7 +33,7 @@ export function createActivities(dependencies: Dependencies): Activities {
       if (stopping.aborted) end();
       stopping.addEventListener("abort", end);
       cancellationSignal().addEventListener("abort", end);
-      const pulse = setInterval(() => heartbeat(), HEARTBEAT_MS);
+      const pulse = setInterval(() => heartbeat(), timings.heartbeatMs);
       try {
         await run(id, over.signal, (onCall) =>
           takeTurn(dependencies, id, turn, over.signal, onCall),

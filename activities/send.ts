@@ -1,11 +1,13 @@
 // The wait for one reply, and the two things that may end it first.
+import { LOOK_UP } from "../core/engine/look-ups/retrieval.ts";
 import { atReservation } from "../core/engine/turn/charge.ts";
 import type { ModelRequest } from "../core/engine/turn/request.ts";
 import { boundedSchema } from "../core/engine/turn/wire.ts";
 import type { CallFacts, Outcome } from "../core/record/call.ts";
 import type { Dependencies } from "./dependencies.ts";
-import type { ChatClient } from "./models/client.ts";
+import type { ChatClient, Outgoing } from "./models/client.ts";
 import { endingOf, failure, type Ended } from "./models/ending.ts";
+import type { Profile } from "./models/profiles.ts";
 import type { Provider } from "./models/providers.ts";
 
 export const LOST = "The worker stopped before the reply was stored.";
@@ -23,12 +25,28 @@ export interface Reservation {
   limitMs: number;
 }
 
+export function outgoingOf(
+  { model, parts, prompt, schema, retrieval, sharing }: ModelRequest,
+  { kind, settings }: Pick<CallFacts, "kind" | "settings">,
+  { takes_bounds }: Profile,
+): Outgoing {
+  return {
+    kind: retrieval?.asks ? LOOK_UP : kind,
+    model: model.model,
+    cache: model.cache,
+    parts,
+    schema: sharing?.envelope?.schema ?? (takes_bounds ? boundedSchema(prompt.schema) : schema),
+    shared: sharing?.shared ?? null,
+    settings,
+  };
+}
+
 export async function send(
   { providers, ledger }: Dependencies,
   { facts, request, usedMs, limitMs }: Reservation,
   [{ settings }, client]: [Provider, ChatClient],
 ): Promise<Ended & { ended_at: number }> {
-  const { deadline_seconds, states_cost, takes_bounds } = settings.profile;
+  const { deadline_seconds } = settings.profile;
   const over = new AbortController();
   const end = (outcome: Outcome, problem: string): void =>
     over.abort(failure(outcome, problem, atReservation(request)));
@@ -51,22 +69,13 @@ export async function send(
   }
   watchClock(limitMs);
 
-  const kind = request.retrieval?.asks ? "look_up" : facts.kind;
-  const schema = takes_bounds ? boundedSchema(request.prompt.schema) : request.schema;
-  const outgoing = {
-    ...request,
-    kind,
-    schema,
-    model: request.model.model,
-    settings: facts.settings,
-  };
-  const exchange = await client.send(outgoing, over.signal);
+  const exchange = await client.send(outgoingOf(request, facts, settings.profile), over.signal);
   const endedEarly = exchange.kind === "broken" && over.signal.aborted;
   clearTimeout(timer);
   over.abort(ENDED);
 
   const ended = endedEarly
     ? (over.signal.reason as Ended)
-    : endingOf({ request, statesCost: states_cost, mask: providers.mask }, exchange);
+    : endingOf({ request, profile: settings.profile, mask: providers.mask }, exchange);
   return { ...ended, ended_at: Math.max(Date.now(), facts.started_at) };
 }

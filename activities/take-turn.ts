@@ -1,17 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { withSearches } from "../core/engine/look-ups/retrieval.ts";
+import { laneOf } from "../core/engine/pace.ts";
 import { headingOf, replay } from "../core/engine/replay.ts";
 import { nextTry } from "../core/engine/turn/next-try.ts";
-import { isOpen, type Call, type Outcome } from "../core/record/call.ts";
+import { isOpen, type Call } from "../core/record/call.ts";
 import type { Manifest } from "../core/record/council.ts";
 import { withJournal } from "../core/record/journal.ts";
 import { pinned } from "../core/record/models.ts";
 import type { Reader } from "../ledger/reader.ts";
-import { makeCall, recordUnsent, type Planned } from "./call.ts";
+import { attempt } from "./attempt.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { observed } from "./observer.ts";
 
-/** How often a waiting turn looks again, which is how soon it notices a pause. */
+/** How often a turn looks again at a call that another attempt holds. */
 const LOOK_AGAIN_MS = 250;
 
 /**
@@ -49,37 +50,6 @@ async function awaitLeaseExpiry(
   if (then) observer.call(observed(open, pinned(then.models, open.model), false));
 }
 
-function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T | null> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => resolve(null);
-    signal.addEventListener("abort", giveUp);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
-  });
-}
-
-/** Gives the outcome of its request, if one was sent. */
-async function attempt(
-  dependencies: Dependencies,
-  planned: Planned,
-  signal: AbortSignal,
-): Promise<Outcome | null> {
-  const unsent = (why: string): Promise<null> =>
-    recordUnsent(dependencies, planned, why).then(() => null);
-  const name = planned.request.model.provider;
-  const provider = dependencies.providers.byName.get(name);
-  if (!provider) return unsent(`This worker has no provider named ${name}.`);
-
-  // A download and a queue both come before the reservation, so neither counts as time at work.
-  return provider.inTurn(async () => {
-    if (signal.aborted) return null;
-    const client = await untilAborted(provider.ready(), signal).catch(
-      (error: unknown) => error as Error,
-    );
-    if (client instanceof Error) return unsent(client.message);
-    return client && makeCall(dependencies, planned, [provider, client]);
-  });
-}
-
 /**
  * Goes on until the turn is answered, given up or out of budget, and leaves it to `advance` to say which.
  * `signal` stops it from starting another call. It never aborts a request that has been sent.
@@ -91,7 +61,23 @@ export async function takeTurn(
   signal: AbortSignal,
   onCall?: () => void,
 ): Promise<void> {
+  try {
+    await tryUntilDone(dependencies, id, turn, signal, onCall);
+  } finally {
+    dependencies.ledger.waits.clear({ council_id: id, turn });
+  }
+}
+
+async function tryUntilDone(
+  dependencies: Dependencies,
+  id: string,
+  turn: string,
+  signal: AbortSignal,
+  onCall?: () => void,
+): Promise<void> {
   const { ledger, timings } = dependencies;
+  let since: number | undefined;
+  let writes: string | null = null;
   while (!signal.aborted) {
     const { council: head, calls } = withJournal(await ledger.journalled(id));
     const open = calls.find((call) => call.turn === turn && isOpen(call));
@@ -107,14 +93,15 @@ export async function takeTurn(
 
     const round = step.round && (await headingOf(step.round, head.brief, state.pack));
     const searched = await withSearches(state);
-    const now = Date.now();
-    const next = nextTry(searched, step, { now, backOffMs: timings.backOffMs });
+    const holds = await ledger.paces.heldAt(Date.now());
+    const next = nextTry(searched, step, { now: Date.now(), backOffMs: timings.backOffMs, holds });
     if (next.kind !== "ready") return;
-    if (next.wait && next.wait.to > now) {
-      await sleep(Math.min(next.wait.to - now, LOOK_AGAIN_MS));
-      continue;
-    }
-    const outcome = await attempt(dependencies, { ...next, head, round }, signal);
+    // The rest of its round is waiting for a write that is done, or that will not be.
+    if (step.round && writes && next.writes !== writes) return;
+    ({ writes } = next);
+    const isHeld = holds.some(({ lane }) => lane === laneOf(next.request.model));
+    since ??= Date.now();
+    const outcome = await attempt(dependencies, { ...next, head, round, isHeld }, since, signal);
     if (outcome === "answered") return;
     if (outcome) onCall?.();
   }

@@ -9,6 +9,7 @@ import { webUrl } from "../core/contract/next.ts";
 import { METERS } from "../core/record/budget.ts";
 import type { Delivery } from "../ledger/outbox.ts";
 import type { Dependencies } from "./dependencies.ts";
+import { outbound } from "./proxy.ts";
 
 export interface WebhookSettings {
   hosts: string[];
@@ -22,6 +23,8 @@ type Needs = Pick<Dependencies, "ledger" | "timings" | "log" | "observer" | "sto
 const LOOK_AGAIN_MS = 250;
 const DEADLINE_MS = 15_000;
 const AT_ONCE = 50;
+
+const OUT = outbound();
 
 /** In units of the first wait. At 5 s, the last of the 13 tries comes after about three days. */
 const WAITS = [1, 3, 12, 60, 180, 720, 1440, 2880, 4320, 8640, 17_280, 17_280];
@@ -77,6 +80,7 @@ async function post(url: string, [id, body]: [string, string], secrets: string[]
       method: "POST",
       headers,
       body,
+      dispatcher: OUT,
       signal: AbortSignal.timeout(DEADLINE_MS),
     });
     await answer.body.dump().catch(() => undefined);

@@ -6,7 +6,7 @@ import { z } from "zod";
 import { Refusal } from "../core/base/refusal.ts";
 import { ANONYMOUS } from "../core/contract/roles.ts";
 import { isLarge, type Item, type Pack } from "../core/evidence/pack.ts";
-import type { Act, Cause, Council, Manifest, State } from "../core/record/council.ts";
+import type { Act, Cause, Change, Council, Manifest, State } from "../core/record/council.ts";
 import { withJournal } from "../core/record/journal.ts";
 import type { BlockStore } from "../ledger/block-store.ts";
 import { Batch } from "../ledger/blocks.ts";
@@ -119,6 +119,8 @@ export interface Deciding {
   act: Act;
   /** Makes a pack of these items, which is stored with the revision if there is one. */
   packOf: (items: Item[]) => Pack;
+  /** Has another revision go before the command's own, and gives the state after it. */
+  first: (type: Cause["type"], council: Council) => State<Manifest>;
 }
 
 /** What a command does to a head. It may be run more than once, and gives null if there is nothing to change. */
@@ -160,11 +162,20 @@ export async function commandWith(
     const [seen, contents] = [await ledger.state(id), new Batch()];
     const decide = await read(seen, contents);
     const authorise = await authorityOver(context, request.caller, id);
-    async function decided(head: State<Manifest>, act: Act): Promise<WithPack<Council | null>> {
+    async function decided(
+      head: State<Manifest>,
+      act: Act,
+    ): Promise<WithPack<Council | null> & { before: Change[] }> {
       requireMatch(request.headers["if-match"], head.council);
-      const made = await withPack((packOf) => decide({ state: withJournal(head), act, packOf }));
+      const [state, before] = [withJournal(head), [] as Change[]];
+      const first: Deciding["first"] = (cause, council) => {
+        const revision =
+          head.council.revision + before.push({ council, cause: causeOf(cause, act) });
+        return { ...state, council: { ...state.council, ...council, revision } };
+      };
+      const made = await withPack((packOf) => decide({ state, act, packOf, first }));
       if (made.result) authorise(head.council, made.result);
-      return made;
+      return { ...made, before };
     }
     // Tried first with no lock held. What that searches or digests is remembered for the run under the lock.
     if (isLarge(seen.pack) || contents.isLarge) {
@@ -173,12 +184,15 @@ export async function commandWith(
     }
     return async (transaction) => {
       const [head, act] = [await transaction.state(id), actOf(request)];
-      const { result: council, store } = await decided(head, act);
+      const { result: council, store, before } = await decided(head, act);
       await alongside?.(transaction);
       if (!council) return head.council;
       await transaction.blocks.put(contents);
       await store(transaction.blocks);
-      return transaction.commit(head.council, { council, cause: causeOf(type, act) }, act.at);
+      let parent = head.council;
+      for (const change of [...before, { council, cause: causeOf(type, act) }])
+        parent = await transaction.commit(parent, change, act.at);
+      return parent;
     };
   });
   // Not awaited: an Update needs a worker, and the command is safe without one.

@@ -44,6 +44,8 @@ export interface Context {
   ledger: Ledger;
   workflows: Pick<Workflows, "requireUp" | "start" | "wake">;
   resolveModels: ResolveModels;
+  /** What this process would download for a council on the local model, if anything. */
+  download: () => string | null;
   roster: Roster;
   authenticator: Authenticator;
   ceiling: Ceiling;

@@ -1,6 +1,11 @@
 // A council's events, made from the ledger alone, so that any API process can give them.
 import { markerOf, unchecked } from "../core/claims/marks.ts";
-import type { CheckEvent, SeatEvent, StallEvent } from "../core/contract/responses.ts";
+import type {
+  CheckEvent,
+  SeatEvent,
+  StallEvent,
+  WaitingEvent,
+} from "../core/contract/responses.ts";
 import { inApiUnits } from "../core/record/budget.ts";
 import {
   acceptedCalls,
@@ -13,7 +18,7 @@ import type { Manifest } from "../core/record/council.ts";
 import { marksOf, NOT_YET } from "../core/record/marks.ts";
 import { spendOf } from "../core/record/spend.ts";
 import { Ledger } from "../ledger/ledger.ts";
-import { viewStall, viewSubmission } from "./views.ts";
+import { viewStall, viewSubmission, viewWaiting } from "./views.ts";
 
 const PAGE = 50;
 
@@ -22,6 +27,7 @@ export type Event =
   | { type: "seat"; data: SeatEvent }
   | { type: "check"; data: CheckEvent }
   | { type: "stall"; data: StallEvent }
+  | { type: "waiting"; data: WaitingEvent }
   | { type: "spend"; data: ReturnType<typeof inApiUnits<"spend">> };
 
 const withCodeMarks = (submission: Submission): Submission =>
@@ -87,6 +93,7 @@ export class Feed {
   readonly #told = new Set<string>();
   #revision: number;
   #stall: string | undefined;
+  #waiting: string | undefined;
 
   constructor(ledger: Ledger, id: string, afterRevision: number) {
     this.#ledger = ledger;
@@ -118,8 +125,8 @@ export class Feed {
         yield* this.#untold(manifest.calls, calls);
         yield { type: "revision", data: manifest };
         this.#revision = manifest.revision;
-        // A revision's event carries no stall, so one that goes on is told again.
-        this.#stall = undefined;
+        // A revision's event carries no stall or wait, so one that goes on is told again.
+        this.#stall = this.#waiting = undefined;
       }
       if (revisions.length === PAGE) continue;
       const seats = this.#untold(unclaimed, calls);
@@ -133,6 +140,9 @@ export class Feed {
       if (stall?.message !== this.#stall)
         yield { type: "stall", data: { stall: viewStall(stall) } };
       this.#stall = stall?.message;
+      const waiting = viewWaiting(await this.#ledger.waits.of(head));
+      if (waiting?.message !== this.#waiting) yield { type: "waiting", data: { waiting } };
+      this.#waiting = waiting?.message;
       return;
     }
   }

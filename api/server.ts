@@ -17,7 +17,7 @@ import { mcpRoutes } from "./routes/mcp.ts";
 import { protocolRoutes } from "./routes/protocols.ts";
 import { readingRoutes } from "./routes/reading.ts";
 import { recordRoutes } from "./routes/record.ts";
-import { callerRoutes, docsRoutes, healthRoutes } from "./routes/service.ts";
+import { callerRoutes, docsRoutes, healthRoutes, modelRoutes } from "./routes/service.ts";
 import { webRoutes } from "./routes/web.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 
@@ -31,6 +31,7 @@ const ROUTES = [
   webhookRoutes,
   protocolRoutes,
   callerRoutes,
+  modelRoutes,
   healthRoutes,
   docsRoutes,
   mcpRoutes,

@@ -1,13 +1,16 @@
 // A manifest as the API shows it: links expanded, and money and time in everyday units.
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { z } from "zod";
+import { withDelays } from "../client/shown/delays.ts";
+import type { Listed } from "../client/types.ts";
 import { isoTime } from "../core/base/text.ts";
-import { nextRequests, webUrl } from "../core/contract/next.ts";
+import { nextRequests, waysPastAWait, webUrl } from "../core/contract/next.ts";
 import type {
   ManifestView,
   modelsView,
   StallEvent,
   submissionView,
+  WaitingEvent,
 } from "../core/contract/responses.ts";
 import { attemptStamp, noticesOf } from "../core/engine/versions.ts";
 import { readingNotes, type Pack } from "../core/evidence/pack.ts";
@@ -18,15 +21,28 @@ import * as council from "../core/record/council.ts";
 import type { Models } from "../core/record/models.ts";
 import { asRead } from "../core/reports/as-read.ts";
 import { whyStopped } from "../core/reports/stops.ts";
+import { waitingInWords } from "../core/wording/waiting.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 
 export function viewModels(models: Models): z.infer<typeof modelsView> {
-  const pinned = models.pinned.map(({ name, provider, model, context_window, small, price }) => {
-    const tiers = price?.map(({ above_tokens, ...rates }) => ({
-      above_tokens,
-      ...Object.fromEntries(Object.entries(rates).map(([rate, micros]) => [rate, micros / 1e6])),
-    }));
-    return { name, provider, model, context_window, small, price: tiers ?? null };
-  });
+  const pinned = models.pinned.map(
+    ({ name, provider, model, context_window, small, reasoning_effort, cache, price }) => {
+      const tiers = price?.map(({ above_tokens, ...rates }) => ({
+        above_tokens,
+        ...Object.fromEntries(Object.entries(rates).map(([rate, micros]) => [rate, micros / 1e6])),
+      }));
+      return {
+        name,
+        provider,
+        model,
+        context_window,
+        small,
+        reasoning_effort,
+        cache,
+        price: tiers ?? null,
+      };
+    },
+  );
   return { ...models, pinned };
 }
 
@@ -78,7 +94,7 @@ export function viewRecord(
   ceiling: Ceiling = {},
 ): Omit<ManifestView, "web_url"> {
   const manifest = asRead(stored);
-  const { panel, setup } = manifest;
+  const { panel, setup, cache } = manifest;
   return {
     manifest_id: manifest.manifest_id,
     parent_manifest_id: manifest.parent_manifest_id,
@@ -107,6 +123,11 @@ export function viewRecord(
     models: viewModels(manifest.models),
     budget: inApiUnits(manifest.budget, "limit"),
     spend: inApiUnits(manifest.spend, "spend"),
+    cache: cache && {
+      read_tokens: cache.read_tokens,
+      written_tokens: cache.written_tokens,
+      saved_usd: cache.saved_micros / 1e6,
+    },
     personas: panel.personas,
     rounds: manifest.rounds.map(({ attempt: _digest, ...round }) => ({
       ...round,
@@ -148,6 +169,36 @@ export function withETag(manifest: council.Manifest, reply: FastifyReply): Manif
 
 export const viewStall = (stall: council.Stall | null | undefined): StallEvent["stall"] =>
   stall ? { since: isoTime(stall.since), message: stall.message } : null;
+
+export const viewWaiting = (waiting: council.Waiting | null | undefined): WaitingEvent["waiting"] =>
+  waiting
+    ? {
+        ...waiting,
+        since: isoTime(waiting.since),
+        until: waiting.until === null ? null : isoTime(waiting.until),
+        message: waitingInWords(waiting),
+      }
+    : null;
+
+/** Each view with what holds its council up, and the requests that go on from a wait. */
+export async function withTheirDelays<View extends Listed>(
+  ledger: Ledger,
+  views: View[],
+): Promise<View[]> {
+  const open = views.filter(({ status }) => status !== "complete");
+  const [stalls, waits] = [
+    await ledger.stalls.among(open.map((view) => view.council_id)),
+    await ledger.waits.among(open),
+  ];
+  return views.map((view) => {
+    const [stall, waiting] = [
+      viewStall(stalls.get(view.council_id)),
+      viewWaiting(waits.get(view.council_id)),
+    ];
+    const next = waiting ? [...view.next, ...waysPastAWait(view.council_id)] : view.next;
+    return withDelays({ ...view, next }, { ...(stall && { stall }), ...(waiting && { waiting }) });
+  });
+}
 
 /** For the answer to a request that may have brought files: its sender is told what in them was not read. */
 export function withReadingNotes(

@@ -29,7 +29,10 @@ async function isCouncil(url: string): Promise<boolean> {
 }
 
 export async function findService(settings: Settings): Promise<string | null> {
-  if (settings.url) return settings.url;
+  if (settings.url) {
+    (await import("../activities/proxy.ts")).routeFetch(settings.url);
+    return settings.url;
+  }
   for (const url of [announcedUrl(settings.dataDir), settings.usualUrl])
     if (url && (await isCouncil(url))) return url;
   return null;

@@ -45,9 +45,18 @@ for (const role of ["serve", "api", "worker"] as const) {
     .action(async () => (await import("./serve.ts")).serve(role));
 }
 
-withExamples(program.command("mcp"), ["claude mcp add council -- council mcp"])
+withExamples(program.command("mcp"), [
+  "council mcp --print-config",
+  "council mcp --root ~/work/shop",
+])
   .description("Serve agents over MCP, on standard input and output")
-  .action(async () => (await import("./mcp.ts")).mcp());
+  .option("--root <folder>", "the only folder whose files an agent may send; by default this one")
+  .option("--print-config", "print a client's set-up, with this terminal's keys and settings")
+  .action(async ({ root, printConfig }: { root?: string; printConfig?: boolean }) =>
+    printConfig
+      ? (await import("./mcp/set-up.ts")).printSetUp(root)
+      : (await import("./mcp/serve.ts")).mcp(root),
+  );
 
 program
   .command("rehearsal")
@@ -62,9 +71,13 @@ program
   .commandsGroup("Upkeep:")
   .command("doctor")
   .description("Check Temporal, the store and each model, and say what to mend")
+  .option(
+    "--live",
+    "also run a tiny council on each model, to check its schemas, its cache and its context",
+  )
   .option("--json", "print the findings as JSON")
-  .action(async ({ json = false }: { json?: boolean }) =>
-    (await import("./doctor.ts")).doctor(json),
+  .action(async (flags: { json?: boolean; live?: boolean }) =>
+    (await import("./doctor/doctor.ts")).doctor(flags),
   );
 
 operatorCommands(program);

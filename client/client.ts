@@ -206,6 +206,10 @@ export class CouncilClient {
     return this.#http.json("GET", "/v1/keys", options);
   }
 
+  models(options?: CallOptions): Promise<api.Defaults> {
+    return this.#http.json("GET", "/v1/models", options);
+  }
+
   caller(options?: CallOptions): Promise<api.Caller> {
     return this.#http.json("GET", "/v1/caller", options);
   }

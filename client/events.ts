@@ -1,23 +1,26 @@
 // Server-sent events over fetch, since EventSource cannot send an API key.
 import { createParser } from "eventsource-parser";
 import { sleep, type CallOptions, type Transport } from "./transport.ts";
-import type { CheckEvent, CouncilEvent, Stall } from "./types.ts";
+import type { CheckEvent, CouncilEvent, Stall, Waiting } from "./types.ts";
 
 /** The service sends something every 15 s, so a longer silence is a dead connection. */
 const SILENCE_MS = 45_000;
 
-const TYPES = ["revision", "seat", "check", "spend", "stall"];
+const TYPES = ["revision", "seat", "check", "spend", "stall", "waiting"];
 
 type WireEvent =
   | CouncilEvent
   | { type: "check"; data: CheckEvent }
-  | { type: "stall"; data: { stall: Stall } };
+  | { type: "stall"; data: { stall: Stall } }
+  | { type: "waiting"; data: { waiting: Waiting } };
 
 export interface EventOptions extends CallOptions {
   /** The last revision that you have. */
   after?: number;
   /** Told when a stall begins, and with null when it ends. A revision ends it too. */
   onStall?: (stall: Stall) => void;
+  /** The same for a wait before a request, and whenever its reason or its end changes. */
+  onWaiting?: (waiting: Waiting) => void;
   /** Told of each call of the checker, as it ends. */
   onCheck?: (check: CheckEvent) => void;
 }
@@ -49,13 +52,14 @@ async function* eventsIn(body: ReadableStream<Uint8Array>): AsyncGenerator<WireE
 export async function* follow(
   transport: Transport,
   path: string,
-  { after: from = 0, signal, onStall, onCheck }: EventOptions,
+  { after: from = 0, signal, onStall, onWaiting, onCheck }: EventOptions,
 ): AsyncGenerator<CouncilEvent> {
   for (let after = from; ; await sleep(500, signal)) {
     const { status, body } = await transport.open(path, { query: { after }, signal });
     if (status === 204 || !body) return;
     for await (const event of eventsIn(body)) {
       if (event.type === "stall") onStall?.(event.data.stall);
+      else if (event.type === "waiting") onWaiting?.(event.data.waiting);
       else if (event.type === "check") onCheck?.(event.data);
       else yield event;
       if (event.type !== "revision") continue;

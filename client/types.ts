@@ -19,6 +19,7 @@ export type Budget = z.input<typeof requests.budgetRequest>;
 export type Manifest = views.ManifestView;
 export type Listed = z.infer<typeof views.listedView>;
 export type Stall = views.StallEvent["stall"];
+export type Waiting = views.WaitingEvent["waiting"];
 export type Spend = Manifest["spend"];
 export type Submission = z.infer<typeof views.submissionView>;
 export type Ground = z.infer<typeof views.groundView>;
@@ -59,3 +60,4 @@ export interface Upload {
   name: string;
   content: Blob;
 }
+export type Defaults = z.infer<typeof views.defaultsView>;

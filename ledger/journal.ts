@@ -77,7 +77,7 @@ export class Journal {
   async open(
     council: Owner,
     facts: CallFacts,
-    sent: { parts: Part[]; schema: object },
+    sent: { parts: Part[]; schema: object; envelope?: object },
     leaseUntil: number,
   ): Promise<void> {
     const { blocks } = formatOf(council);
@@ -85,6 +85,7 @@ export class Journal {
     const request = batch.node(blocks.request, {
       parts: sent.parts.map((part) => ({ ...part, text: batch.bytes(utf8(part.text)) })),
       schema: batch.bytes(utf8(JSON.stringify(sent.schema))),
+      envelope: sent.envelope ? batch.bytes(utf8(JSON.stringify(sent.envelope))) : null,
     });
     const call_id = batch.node(blocks.call, { ...facts, request, submission: null });
     await this.#store.put(batch);

@@ -49,6 +49,12 @@ function writeNewKey(file: string, retired: string[], place: (aside: string) => 
   }
 }
 
+/** For a ledger that is not kept. */
+export function throwawayKeys(): Keys {
+  const secret = generateKeyPairSync("ed25519").privateKey;
+  return { did: didOf(secret), secret, retired: [] };
+}
+
 export function readOrMakeKeys(file: string): Keys {
   if (existsSync(file)) return readKeys(file);
   try {

@@ -8,6 +8,7 @@ import { atomically, openStore } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
 import { Stalls } from "./stalls.ts";
 import { Transaction, type Signer } from "./transaction.ts";
+import { Waits } from "./waits.ts";
 import { Watch } from "./watch.ts";
 
 const READ_ONLY: Signer = () => {
@@ -19,6 +20,7 @@ export class Ledger extends Reader {
   readonly apiKeys: ApiKeys;
   readonly watch: Watch;
   readonly stalls: Stalls;
+  readonly waits: Waits;
   /** Told of each revision that this process has committed. */
   onRevision: (manifest: Manifest) => void = () => undefined;
   readonly #cache: BlockCache;
@@ -31,6 +33,7 @@ export class Ledger extends Reader {
     this.apiKeys = new ApiKeys(engine);
     this.watch = new Watch(engine.db);
     this.stalls = new Stalls(engine.db, (id) => this.watch.changed(id));
+    this.waits = new Waits(engine.db);
     this.#signer = signer;
     this.#cache = cache;
     this.#group = engine.hasOneWriter ? new GroupCommit(engine) : null;

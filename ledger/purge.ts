@@ -4,10 +4,10 @@ import { Refusal } from "../core/base/refusal.ts";
 import { newBlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
 import { DamagedBlock, isRaw, linksIn } from "./blocks.ts";
-import { forIndex } from "./reader.ts";
 import type { Engine } from "./sql/engine.ts";
 import { atomically, run } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
+import { forIndex } from "./sql/text.ts";
 
 const AT_ONCE = 500;
 

@@ -8,8 +8,10 @@ import { BlockStore } from "./block-store.ts";
 import { Journal } from "./journal.ts";
 import { readManifest } from "./manifests.ts";
 import { Outbox } from "./outbox.ts";
+import { Paces } from "./paces.ts";
 import { readPack } from "./packs.ts";
 import type { Database } from "./sql/tables.ts";
+import { forIndex, forSearch } from "./sql/text.ts";
 
 export interface Listing {
   status?: Status[];
@@ -23,23 +25,20 @@ export interface Listing {
   limit: number;
 }
 
-/** SQL text cannot hold U+0000, which is legal in a request. */
-export const forIndex = (text: string): string => text.replaceAll("\0", "\ufffd");
-
-export const forSearch = (text: string): string => forIndex(text).normalize("NFKC").toLowerCase();
-
 /** Everything that can be read from the ledger, inside a transaction or outside one. */
 export class Reader {
   protected readonly db: Database;
   readonly blocks: BlockStore;
   readonly journal: Journal;
   readonly outbox: Outbox;
+  readonly paces: Paces;
 
   constructor(db: Database, cache: BlockCache) {
     this.db = db;
     this.blocks = new BlockStore(db, cache);
     this.journal = new Journal(db, this.blocks);
     this.outbox = new Outbox(db);
+    this.paces = new Paces(db);
   }
 
   #manifests(rows: { manifest_id: string }[]): Promise<Manifest[]> {

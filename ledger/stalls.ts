@@ -1,8 +1,8 @@
 // Word of the councils whose work keeps failing. It is kept in this process too, since the store may be what fails.
 import { LRUCache } from "lru-cache";
 import type { Council, Stall } from "../core/record/council.ts";
-import { forIndex } from "./reader.ts";
 import type { Database } from "./sql/tables.ts";
+import { forIndex } from "./sql/text.ts";
 
 /** Failing work notes its stall again at each try. Past this, another worker has taken the council over. */
 const FORGET_AFTER_MS = 30_000;

@@ -4,11 +4,12 @@ import type { Change, Manifest } from "../core/record/council.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { Batch } from "./blocks.ts";
 import { writeManifest } from "./manifests.ts";
-import { forIndex, forSearch, Reader, type CommandKey } from "./reader.ts";
+import { Reader, type CommandKey } from "./reader.ts";
 import { receiptFor, type SigningKey } from "./receipts.ts";
 import type { Engine } from "./sql/engine.ts";
 import { run } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
+import { forIndex, forSearch } from "./sql/text.ts";
 
 export type Signer = () => SigningKey;
 

@@ -3,14 +3,15 @@
 import { EventEmitter, once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sql } from "kysely";
-import { forIndex } from "./reader.ts";
 import type { Database } from "./sql/tables.ts";
+import { forIndex } from "./sql/text.ts";
 
 const LOOK_AGAIN_MS = 100;
 
-/** It changes with each revision, as each call opens and settles, and as a stall begins and ends. */
+/** It changes with each revision, as each call opens and settles, and as a stall or a wait begins and ends. */
 const PULSE = sql<number>`coalesce(stalled_at, 0) + revision + (
-  select 2 * count(*) - count(lease_until) from calls where council_id = councils.id)`;
+  select 2 * count(*) - count(lease_until) from calls where council_id = councils.id) + (
+  select coalesce(sum(changed_at % 1000003 + 7), 0) from waits where council_id = councils.id)`;
 
 /** Keeps an id apart from the emitter's own events, such as "error". */
 const EVENT = "council ";

@@ -1,4 +1,5 @@
 // What the API is given, whether or not there is a Temporal behind it.
+import { downloadInWords } from "../activities/local/start.ts";
 import { modelResolver } from "../activities/models/catalog.ts";
 import type { Context } from "../api/context.ts";
 import { didsOf, type Keys } from "../ledger/keys.ts";
@@ -9,10 +10,15 @@ type Parts = Pick<Context, "ledger" | "workflows" | "authenticator" | "metrics" 
   keys: () => Keys;
 };
 
-export const contextOf = (settings: Settings, parts: Parts): Omit<Context, "closing"> => ({
+export const contextOf = (
+  settings: Settings,
+  parts: Parts,
+  hasWorker = true,
+): Omit<Context, "closing"> => ({
   ...parts,
   keys: () => didsOf(parts.keys()),
   resolveModels: modelResolver(settings.models),
+  download: () => (hasWorker ? downloadInWords(settings.local) : null),
   roster: settings.roster,
   ceiling: settings.ceiling,
   webhookHosts: settings.webhooks.hosts,

@@ -1,6 +1,7 @@
 // The settings of a deployment: how Temporal is reached, who may call, and where webhooks may go.
 import { readFileSync } from "node:fs";
 import { z } from "zod";
+import { DEFAULT_TIMINGS } from "../activities/dependencies.ts";
 import { baseUrlSchema, SettingsError } from "../activities/models/config.ts";
 import type { WebhookSettings } from "../activities/webhooks.ts";
 import type { AccessSettings } from "../api/access.ts";
@@ -32,6 +33,7 @@ export const productionVariables = z.object({
   COUNCIL_RATE_LIMIT: wholeIn(0, 1e9).optional(),
   COUNCIL_FORBID_SELF_APPROVAL: flag.default(false),
   COUNCIL_WEBHOOK_SECRET: webhookSecrets.default([]),
+  COUNCIL_HEARTBEAT_SECONDS: wholeIn(1, 3600).optional(),
   COUNCIL_TASK_QUEUE: z.string().default("council"),
   OTEL_EXPORTER_OTLP_ENDPOINT: z.string().optional(),
   OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: z.string().optional(),
@@ -114,6 +116,15 @@ function temporalSettings(env: Variables): TemporalSettings {
   };
 }
 
+/** Temporal Cloud bills each heartbeat. Elsewhere they are free, and a dead worker is missed sooner. */
+export function heartbeatMs({
+  COUNCIL_HEARTBEAT_SECONDS: seconds,
+  TEMPORAL_ADDRESS: address = "",
+}: Variables): number {
+  const isCloud = /\.(tmprl\.cloud|api\.temporal\.io)(:\d+)?$/i.test(address);
+  return seconds ? seconds * 1000 : isCloud ? 60_000 : DEFAULT_TIMINGS.heartbeatMs;
+}
+
 export interface Production {
   temporal: TemporalSettings;
   access: AccessSettings;
@@ -121,7 +132,8 @@ export interface Production {
   webhooks: WebhookSettings;
   /** Where a worker serves its health and its metrics, if it does. */
   workerPort: number | null;
-  traces: boolean;
+  /** Where they go. */
+  traces: string | null;
 }
 
 export function productionSettings(
@@ -143,8 +155,8 @@ export function productionSettings(
       publicUrl: env.COUNCIL_PUBLIC_URL?.replace(/\/+$/, "") ?? null,
     },
     workerPort: env.COUNCIL_WORKER_PORT ?? null,
-    traces:
-      !env.OTEL_SDK_DISABLED &&
-      Boolean(env.OTEL_EXPORTER_OTLP_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT),
+    traces: env.OTEL_SDK_DISABLED
+      ? null
+      : (env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_ENDPOINT ?? null),
   };
 }

@@ -20,7 +20,9 @@ import { wholeIn } from "../core/base/fields.ts";
 import { fieldErrors, Refusal } from "../core/base/refusal.ts";
 import { rosterSchema } from "../core/protocols/panel/additions.ts";
 import { STOCK_ROSTER, type Roster } from "../core/protocols/panel/roster.ts";
+import { reasoningEffortSchema } from "../core/record/models.ts";
 import {
+  heartbeatMs,
   productionConfig,
   productionSettings,
   productionVariables,
@@ -60,6 +62,7 @@ const environmentSchema = productionVariables.extend({
   COUNCIL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("warn"),
   COUNCIL_MODEL: z.string().optional(),
   COUNCIL_MODEL_PRICE: price.optional(),
+  COUNCIL_REASONING_EFFORT: reasoningEffortSchema.optional(),
   COUNCIL_LOCAL_MODEL: z.string().default(DEFAULT_WEIGHTS),
   COUNCIL_LOCAL_CONTEXT: wholeIn(2048, 1_048_576).default(16_384),
   OPENAI_API_KEY: z.string().optional(),
@@ -141,6 +144,7 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     baseUrl: env.OPENAI_BASE_URL,
     apiKey: env.OPENAI_API_KEY,
     price: env.COUNCIL_MODEL_PRICE,
+    reasoningEffort: env.COUNCIL_REASONING_EFFORT,
     localContext: env.COUNCIL_LOCAL_CONTEXT,
     variables,
   });
@@ -167,6 +171,11 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     models,
     roster: config.panel ?? STOCK_ROSTER,
     local: { weights: env.COUNCIL_LOCAL_MODEL, contextTokens: env.COUNCIL_LOCAL_CONTEXT, cacheDir },
-    timings: { ...DEFAULT_TIMINGS, sweepMs: 5000, readingMs: 60_000 },
+    timings: {
+      ...DEFAULT_TIMINGS,
+      heartbeatMs: heartbeatMs(env),
+      sweepMs: 5000,
+      readingMs: 60_000,
+    },
   };
 }

@@ -185,7 +185,7 @@ async function assemble(
     onAnswer: observer.answer,
   };
   const app = await buildServer(
-    contextOf(settings, parts),
+    contextOf(settings, parts, role !== "api"),
     log,
     role === "worker" ? "health" : "api",
   );

@@ -304,6 +304,7 @@ MANIFEST_2: Map = {
     "acts": is_empty,
     "checks": [Link],
     "skips": [Link],
+    "cache": nullable({"read_tokens": COUNT, "written_tokens": COUNT, "saved_micros": int}),
     "exhaustion": lambda value: any(fits(value, shape) for shape in EXHAUSTIONS_2),
 }
 FORMATS: dict[str, Map] = {

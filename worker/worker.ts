@@ -64,7 +64,7 @@ export async function startWorker(
     // A turn mostly waits on a model. Each provider has its own cap on calls.
     maxConcurrentActivityTaskExecutions: 1000,
     maxCachedWorkflows: 300,
-    maxHeartbeatThrottleInterval: "2s",
+    maxHeartbeatThrottleInterval: dependencies.timings.heartbeatMs / 2,
     // A dead worker's councils go to another after this, and not after ten seconds.
     stickyQueueScheduleToStartTimeout: "1s",
   });

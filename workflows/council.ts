@@ -16,11 +16,12 @@ const retry = { initialInterval: "250ms", maximumInterval: "3s" } as const;
 const { advance } = proxyLocalActivities<Activities>({ startToCloseTimeout: "1m", retry });
 
 // The heartbeat finds a dead worker. How long a turn may take is for the council's budget to say.
-const { takeTurn } = proxyActivities<Activities>({
-  startToCloseTimeout: "7 days",
-  heartbeatTimeout: "5s",
-  retry,
-});
+const turnsWith = (heartbeatMs = 3000): Activities =>
+  proxyActivities<Activities>({
+    startToCloseTimeout: "7 days",
+    heartbeatTimeout: 2 * heartbeatMs,
+    retry,
+  });
 
 /** Far below Temporal's limits: a replay must fit one workflow task, on a busy worker too. */
 function isLong(): boolean {
@@ -35,7 +36,8 @@ export async function council(id: string): Promise<void> {
 
   while (!isLong()) {
     revised = false;
-    const { status, archived, turns } = await advance(id);
+    const { status, archived, turns, heartbeatMs } = await advance(id);
+    const { takeTurn } = turnsWith(heartbeatMs);
     const takeTurns = (): Promise<void[]> => Promise.all(turns.map((turn) => takeTurn(id, turn)));
     switch (status) {
       case "in_progress":

@@ -12,6 +12,8 @@ export interface Position {
   archived: boolean;
   /** The keys of the turns to take now, such as `round-1-seat-3`. */
   turns: string[];
+  /** How often the worker's turns send a heartbeat. The first release does not say. */
+  heartbeatMs?: number;
 }
 
 export interface Activities {

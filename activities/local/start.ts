@@ -3,7 +3,9 @@ import { fork } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { fetch } from "undici";
 import type { ChatServer } from "../chat-server.ts";
+import { outbound } from "../proxy.ts";
 import { megabytes } from "./progress.ts";
 import { hasRuntime, obtainRuntime } from "./runtime.ts";
 
@@ -50,6 +52,14 @@ export function isFetched(settings: LocalSettings): boolean {
   return hasWeights ? hasRuntime(settings.cacheDir) : !isUrl(settings.weights);
 }
 
+/** Null if a start would download nothing. */
+export function downloadInWords(settings: LocalSettings): string | null {
+  if (isFetched(settings)) return null;
+  if (existsSync(weightsFile(settings))) return "llama.cpp, through npm";
+  const size = settings.weights === DEFAULT_WEIGHTS ? " (about 3 GB)" : "";
+  return `${weightsName(settings.weights)} from ${new URL(settings.weights).host}, and llama.cpp${size}`;
+}
+
 /** Asks for the size first, so that the runtime is not installed for weights that cannot be had. */
 async function locateWeights(
   settings: LocalSettings,
@@ -62,11 +72,13 @@ async function locateWeights(
 
   const { host } = new URL(weights);
   const within = AbortSignal.any([signal, AbortSignal.timeout(30_000)]);
-  const response = await fetch(weights, { method: "HEAD", signal: within }).catch(
-    (error: unknown) => {
-      throw new Error(`${host} could not be reached`, { cause: error });
-    },
-  );
+  const response = await fetch(weights, {
+    method: "HEAD",
+    signal: within,
+    dispatcher: outbound(),
+  }).catch((error: unknown) => {
+    throw new Error(`${host} could not be reached`, { cause: error });
+  });
   if (!response.ok)
     throw new Error(`${host} answered ${response.status} for ${weightsName(weights)}`);
   const size = megabytes(Number(response.headers.get("content-length")));

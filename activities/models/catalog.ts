@@ -1,5 +1,6 @@
 // From a model's name to all that a manifest pins about it.
 import { invalidField } from "../../core/base/refusal.ts";
+import type { CacheRule } from "../../core/record/cache.ts";
 import type { PinnedModel, ResolveModels, Tier } from "../../core/record/models.ts";
 import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import { FROM_ENVIRONMENT, LOCAL, type ModelSettings, type ProviderSettings } from "./config.ts";
@@ -45,6 +46,14 @@ function isSmall(model: string, price: Tier[] | null): boolean {
   return /\bnano\b/i.test(model) || !price?.some(({ output }) => output > 0);
 }
 
+/** A gateway passes the marks on to the model's maker, so its name tells more than the server does. */
+function cacheRuleOf({ profile }: ProviderSettings, model: string): CacheRule {
+  const [, major = 0, minor = 0] = /(?:^|\/)gpt-(\d)(?:\.(\d+))?(?!\d)/i.exec(model) ?? [];
+  if (Number(major) * 100 + Number(minor) >= 506) return "breakpoint";
+  if (Number(major) >= 4) return "implicit";
+  return /(?:^|[/.])claude-/i.test(model) ? "cache_control" : profile.cache;
+}
+
 function pin(settings: ModelSettings, name: string, pointer: string): PinnedModel {
   const located = locate(settings, name);
   if (!located) {
@@ -54,12 +63,15 @@ function pin(settings: ModelSettings, name: string, pointer: string): PinnedMode
     throw invalidField(pointer, detail);
   }
   const [provider, model] = located;
-  const traits = { ...provider.traits, ...provider.models.get(model) };
+  const traits = {
+    ...provider.traits,
+    ...provider.models.get(model),
+    ...(name === settings.defaults.default && settings.defaultTraits),
+  };
   const known = listed(provider, model);
-  const stated = (name === settings.defaults.default && settings.defaultPrice) || traits.price;
-  const price = isBuiltIn(provider.name) ? { input: 0, output: 0 } : stated;
+  const price = isBuiltIn(provider.name) ? { input: 0, output: 0 } : traits.price;
   const tiers = price ? [tierOf(price)] : known.price;
-  const { format, cap_field, reasoning_tokens } = provider.profile;
+  const { format, cap_field, cache_marks, reasoning_tokens } = provider.profile;
   return {
     name,
     provider: provider.name,
@@ -67,8 +79,10 @@ function pin(settings: ModelSettings, name: string, pointer: string): PinnedMode
     price: tiers,
     context_window: traits.context_window ?? known.context_window,
     reasoning_tokens: traits.reasoning_tokens ?? reasoning_tokens,
+    reasoning_effort: traits.reasoning_effort ?? null,
     temperature: traits.temperature ?? null,
-    dialect: { format, cap_field },
+    cache: traits.cache ?? cacheRuleOf(provider, model),
+    dialect: { format, cap_field, cache_marks },
     rehearsal: model === REHEARSAL,
     small: traits.small ?? isSmall(model, tiers),
   };

@@ -1,6 +1,7 @@
 // Which providers there are, from the environment and the config file.
 import { z } from "zod";
-import type { ModelChoice } from "../../core/record/models.ts";
+import { cacheRuleSchema } from "../../core/record/cache.ts";
+import { reasoningEffortSchema, type ModelChoice } from "../../core/record/models.ts";
 import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import { BUILT_IN, profileAt, PROFILES, type Profile, type ProfileName } from "./profiles.ts";
 
@@ -26,6 +27,10 @@ const traitsSchema = z
     price: priceSchema,
     context_window: z.int().positive(),
     reasoning_tokens: z.int().nonnegative(),
+    reasoning_effort: reasoningEffortSchema,
+    cache: cacheRuleSchema,
+    requests_per_minute: z.number().positive(),
+    tokens_per_minute: z.int().positive(),
     temperature: z.number().min(0).max(2),
     small: z.boolean(),
   })
@@ -75,6 +80,8 @@ export interface ProviderSettings {
   /** Null for a built-in model, which the worker serves itself. */
   baseUrl: string | null;
   apiKey: string | null;
+  /** The variable that the config file takes the key from. */
+  keyVariable?: string;
   traits: Traits;
   models: Map<string, Traits>;
 }
@@ -82,8 +89,8 @@ export interface ProviderSettings {
 export interface ModelSettings {
   providers: Map<string, ProviderSettings>;
   defaults: ModelChoice & { default: string };
-  /** `COUNCIL_MODEL_PRICE`, which is the price of the default model. */
-  defaultPrice: Price | null;
+  /** What the environment says of the default model. */
+  defaultTraits: Traits;
 }
 
 export interface ModelEnvironment {
@@ -91,6 +98,7 @@ export interface ModelEnvironment {
   baseUrl?: string;
   apiKey?: string;
   price?: Price;
+  reasoningEffort?: Traits["reasoning_effort"];
   localContext: number;
   variables: Record<string, string | undefined>;
 }
@@ -132,6 +140,7 @@ function configured(
     },
     baseUrl,
     apiKey: checkedKey(key, `The key of providers.${name}`),
+    keyVariable: api_key_env,
     traits,
     models: new Map(Object.entries(models)),
   };
@@ -168,6 +177,9 @@ export function modelSettings(
   return {
     providers: new Map([...standard(env), ...own].map((provider) => [provider.name, provider])),
     defaults: { ...config.models, default: chosen },
-    defaultPrice: env.price ?? null,
+    defaultTraits: {
+      ...(env.price && { price: env.price }),
+      ...(env.reasoningEffort && { reasoning_effort: env.reasoningEffort }),
+    },
   };
 }

@@ -1,6 +1,7 @@
 // From what came back over HTTP to the call's outcome and charge.
 import { clip } from "../../core/base/text.ts";
-import { atReservation, chargeFor, wasCut, type Charge } from "../../core/engine/turn/charge.ts";
+import { atReservation, chargeFor, type Charge } from "../../core/engine/turn/charge.ts";
+import { wasCut } from "../../core/engine/turn/cut.ts";
 import { judge, withoutReasoning, type Judgement } from "../../core/engine/turn/judge.ts";
 import type { ModelRequest } from "../../core/engine/turn/request.ts";
 import type { Ending, Outcome, SubmissionFacts } from "../../core/record/call.ts";
@@ -9,16 +10,24 @@ import type { Exchange } from "./client.ts";
 import { readCompletion, type Completion } from "./completion.ts";
 import { faultOf, type Fault } from "./faults.ts";
 import { maskedLine, type Mask } from "./mask.ts";
+import type { Profile } from "./profiles.ts";
 
 export interface Ended extends Ending {
   /** Set when the reply passed the hard checks. */
   answer: Pick<SubmissionFacts, "reply" | "derived" | "warnings"> | null;
+  isRateLimit?: boolean;
 }
 
 /** In characters. It keeps a call's block under 1 MiB, and no reply within its cap comes near it. */
 const LONGEST_REPLY = 200_000;
 
-export const FREE: Charge = { usage: null, charged: NOTHING, estimated: false, overrun: false };
+export const FREE: Charge = {
+  usage: null,
+  cache: null,
+  charged: NOTHING,
+  estimated: false,
+  overrun: false,
+};
 
 /** An ending with no reply. */
 export function failure(outcome: Outcome, problem: string, charge: Charge): Ended {
@@ -28,7 +37,7 @@ export function failure(outcome: Outcome, problem: string, charge: Charge): Ende
 
 export interface CallContext {
   request: ModelRequest;
-  statesCost: boolean;
+  profile: Profile;
   mask: Mask;
 }
 
@@ -45,11 +54,14 @@ const kept = ({ mask }: CallContext, text: string): string =>
   clip(mask(plainAscii(text)), LONGEST_REPLY).toWellFormed();
 
 function faulted(context: CallContext, fault: Fault, charge: Charge): Ended {
-  const { outcome, message, written, retryAfterMs } = fault;
+  const { message, written, retryAfterMs, isRateLimit } = fault;
+  const hasNoMarks = !["breakpoint", "cache_control"].includes(context.request.model.cache);
+  const outcome = fault.outcome === "unsupported_marks" && hasNoMarks ? "rejected" : fault.outcome;
   const billed = written !== null && charge === FREE ? atReservation(context.request) : charge;
   return {
     ...failure(outcome, quoted(context, message), billed),
     retry_after_ms: retryAfterMs,
+    isRateLimit,
     reply: written ? { text: kept(context, withoutReasoning(written)), accepted: null } : null,
   };
 }
@@ -92,7 +104,13 @@ function completed(
   if (content.kind === "refused") {
     return unanswered("refused", quoted(context, `The model declined: ${content.why}`));
   }
-  if (wasCut(request, usage?.input ?? 0)) {
+  const cut = wasCut(request, usage?.input ?? 0);
+  if (cut === "perhaps" && context.profile.may_cut)
+    return unanswered(
+      "invalid",
+      `The server counted ${usage?.input} tokens, as it does when it cuts a request. The reply itself may be sound.`,
+    );
+  if (cut === "yes") {
     const read = `The server read only ${usage?.input} tokens of the request`;
     return unanswered(
       "overflow",
@@ -124,7 +142,7 @@ export function endingOf(context: CallContext, exchange: Exchange): Ended {
   if (exchange.status >= 300) {
     return faulted(context, faultOf(exchange.status, exchange.headers, exchange.body), FREE);
   }
-  const completion = readCompletion(exchange.body, context.statesCost);
+  const completion = readCompletion(exchange.body, context.profile.states_cost);
   const answered_by = completion.model && clip(quoted(context, completion.model), 200);
   return { ...completed(context, completion, exchange), answered_by };
 }

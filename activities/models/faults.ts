@@ -7,6 +7,8 @@ export interface Fault {
   status: number | null;
   message: string;
   retryAfterMs: number | null;
+  /** It was refused for the rate of requests, so others will be too. */
+  isRateLimit: boolean;
   /** Set when the model did write something, which the provider may bill. */
   written: string | null;
 }
@@ -22,7 +24,7 @@ const errorSchema = z.object({
   code: codeField,
   status: codeField,
   failed_generation: maybeText,
-  metadata: z.object({ raw: maybeText }).optional().catch(undefined),
+  metadata: z.object({ raw: maybeText, reason: maybeText }).optional().catch(undefined),
 });
 
 /** An error may be nested, flat, a bare string, or the first of an array. */
@@ -53,7 +55,14 @@ const OVERFLOW =
   /context[_ ](length|window|size)|maximum context|prompt is too long|(input|prompt) token count|too many (input )?tokens|max_model_len/i;
 const CAP_FIELD = /max_(completion_)?tokens/i;
 const FORMAT =
-  /response[_ .]?(format|schema|mime)|json[_ ](schema|object|mode)|structured[_ ]output|grammar|\bschema\b/i;
+  /response[_ .]?(format|schema|mime)|json[_ ](schema|object|mode)|structured[_ ]output|output_(config\.)?format|grammar|\bschemas?\b/i;
+const CAP_REACHED =
+  /could not finish the message|higher max_(completion_)?tokens|output limit was reached|max(imum)?[_ ](completion[_ ])?tokens (was |were )?reached/i;
+/** The request alone, with its cap, is over a minute's allowance. No wait mends that. */
+const OVER_ALLOWANCE = /request too large.*(tokens per|\b[IO]?TP[MD]\b)/i;
+const RATE = /rate[_ ]limit|in[_-]flight[_ ](budget|request)/i;
+const MARKS =
+  /prompt_cache_(options|breakpoint)|cache_control|content.*(must|should) be (a )?(valid )?string/i;
 const UNSUPPORTED =
   /not support|unsupported|not implemented|unknown|unrecogni[sz]ed|unexpected|not (permitted|allowed)|extra (inputs|fields)|invalid JSON schema/i;
 const NO_CREDIT =
@@ -61,11 +70,16 @@ const NO_CREDIT =
 const WILL_NOT_PASS =
   /api[_ ]?key|authenticat|unauthori[sz]ed|permission|not[_ ]found|invalid_request/i;
 
+const isForRate = (status: number | null, words: string): boolean =>
+  status === 429 || ([null, 402, 413].includes(status) && RATE.test(words));
+
 function outcomeOf(status: number | null, words: string, wait: number | null): Outcome {
+  if (OVER_ALLOWANCE.test(words)) return "cap_too_high";
+  if ([null, 400, 422].includes(status) && CAP_REACHED.test(words)) return "truncated";
   // Some providers word a per-minute limit like spent credit, but then they also say how long to wait.
   if (/insufficient_quota/.test(words) || (NO_CREDIT.test(words) && wait === null))
     return "rejected";
-  if (status !== null && [408, 409, 425, 429, 498].includes(status)) return "failed";
+  if (isForRate(status, words) || [408, 409, 425, 498].includes(status ?? 0)) return "failed";
   if (status !== null && status >= 500) {
     // Some servers answer 500 to a request that they will never take.
     if (OVERFLOW.test(words)) return "overflow";
@@ -75,6 +89,7 @@ function outcomeOf(status: number | null, words: string, wait: number | null): O
   if (/json_validate_failed/.test(words)) return "invalid";
   if (FILTERED.test(words)) return "refused";
   if (status === 413 || OVERFLOW.test(words)) return "overflow";
+  if (MARKS.test(words)) return "unsupported_marks";
   if (FORMAT.test(words)) return "unsupported_format";
   // The other field may be ignored in silence, so it is tried only when this one is unknown.
   if (CAP_FIELD.test(words)) {
@@ -94,16 +109,17 @@ export function faultOf(httpStatus: number, headers: Headers, body: unknown): Fa
   const detail = typeof error.detail === "string" ? error.detail : JSON.stringify(error.detail);
   const said = [error.message, detail, error.metadata?.raw].filter(Boolean).join(" ") || whole;
   const retryAfterMs = waitAsked(headers, whole);
-  const outcome = outcomeOf(
-    status,
-    [said, error.code, error.type, error.param].join(" "),
-    retryAfterMs,
-  );
+  // Groq says there that the cap was reached. Anything longer is the model's own words.
+  const generation = error.failed_generation ?? "";
+  const why = /^[^{]{1,200}$/.test(generation) && CAP_REACHED.test(generation) ? generation : "";
+  const words = [said, error.code, error.type, error.param, error.metadata?.reason, why].join(" ");
+  const outcome = outcomeOf(status, words, retryAfterMs);
   return {
     outcome,
     status,
     message: `${status === null ? "An error in the reply" : `HTTP ${status}`}: ${said}`,
     retryAfterMs: outcome === "failed" ? retryAfterMs : null,
-    written: outcome === "invalid" ? (error.failed_generation ?? "") : null,
+    isRateLimit: outcome === "failed" && isForRate(status, words),
+    written: outcome === "invalid" || outcome === "truncated" ? generation.replace(why, "") : null,
   };
 }

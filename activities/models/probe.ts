@@ -6,6 +6,7 @@ import type { Turn } from "../../core/protocols/protocol.ts";
 import { instruction } from "../../core/protocols/shared/parts.ts";
 import type { Outcome } from "../../core/record/call.ts";
 import type { Dialect, PinnedModel } from "../../core/record/models.ts";
+import { outgoingOf } from "../send.ts";
 import type { Exchange } from "./client.ts";
 import { readCompletion } from "./completion.ts";
 import { endingOf } from "./ending.ts";
@@ -48,13 +49,18 @@ export async function probe({ byName, mask }: Providers, model: PinnedModel): Pr
   if (!provider) throw new Error(`There is no provider named ${model.provider}`);
   const client = await provider.ready();
   const request = buildRequest(TURN, model, { extra: false });
-  const context = { request, mask, statesCost: provider.settings.profile.states_cost };
+  const context = { request, mask, profile: provider.settings.profile };
 
   let { dialect } = model;
   for (let sent = 1; ; sent++) {
-    const settings = { ...dialect, output_cap: request.outputCap, temperature: model.temperature };
+    const settings = {
+      ...dialect,
+      output_cap: request.outputCap,
+      temperature: model.temperature,
+      reasoning_effort: model.reasoning_effort,
+    };
     const exchange = await client.send(
-      { ...request, kind: "probe", model: model.model, settings },
+      outgoingOf(request, { kind: "probe", settings }, provider.settings.profile),
       AbortSignal.timeout(DEADLINE_MS),
     );
     const { outcome, problems, usage } = endingOf(context, exchange);

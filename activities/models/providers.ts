@@ -1,41 +1,79 @@
 // The providers as one worker process holds them: clients, queues, and what it has learnt of each.
-import pLimit, { type LimitFunction } from "p-limit";
+import { estimateTokens } from "../../core/base/tokens.ts";
+import { laneOf, statedGap } from "../../core/engine/pace.ts";
+import { likelyInput, type ModelRequest } from "../../core/engine/turn/request.ts";
+import { schemaAsJson } from "../../core/engine/turn/wire.ts";
 import type { Dialect } from "../../core/record/models.ts";
 import type { ChatServer } from "../chat-server.ts";
 import { startLocal, type LocalSettings } from "../local/start.ts";
 import { serveRehearsal } from "../rehearsal/server.ts";
-import { ChatClient } from "./client.ts";
+import type { ChatClient } from "./client.ts";
 import { LOCAL, type ModelSettings, type ProviderSettings } from "./config.ts";
 import { maskFor, type Mask } from "./mask.ts";
+import { openAiClient } from "./openai.ts";
+import { Queue, type Ticket } from "./queue.ts";
+
+async function clientOf(
+  { apiKey, profile }: ProviderSettings,
+  baseUrl: string,
+): Promise<ChatClient> {
+  const chat = openAiClient(baseUrl, apiKey, profile);
+  if (!profile.has_messages) return chat;
+  const { anthropicClient } = await import("./anthropic.ts");
+  return anthropicClient(baseUrl, apiKey, chat);
+}
 
 export class Provider {
   readonly settings: ProviderSettings;
-  readonly inTurn: LimitFunction;
+  readonly queue: Queue;
   /** The dialect in which each model last answered. */
   readonly dialects = new Map<string, Dialect>();
+  /** False while the local model has yet to be fetched or started. */
+  isReady: boolean;
   readonly #serve: (closing: AbortSignal) => Promise<ChatServer>;
   readonly #closing = new AbortController();
   #connection: Promise<{ client: ChatClient; server: ChatServer | null }> | undefined;
 
   constructor(settings: ProviderSettings, serve: (closing: AbortSignal) => Promise<ChatServer>) {
     this.settings = settings;
-    this.inTurn = pLimit(settings.profile.max_concurrent);
+    this.queue = new Queue(settings.name, settings.profile.max_concurrent);
+    this.isReady = settings.name !== LOCAL;
     this.#serve = serve;
   }
 
   async #connect(): Promise<{ client: ChatClient; server: ChatServer | null }> {
-    const { baseUrl, apiKey } = this.settings;
-    if (baseUrl) return { client: new ChatClient(baseUrl, apiKey), server: null };
-    const forget = (): void => (this.#connection = undefined);
+    const { baseUrl } = this.settings;
+    if (baseUrl) return { client: await clientOf(this.settings, baseUrl), server: null };
+    const forget = (): void => {
+      this.#connection = undefined;
+      this.isReady = this.settings.name !== LOCAL;
+    };
     try {
       const server = await this.#serve(this.#closing.signal);
       // A built-in model that crashes, or that could not be had, is started afresh by the next call.
       void server.stopped.then(forget);
-      return { client: new ChatClient(server.url, null), server };
+      this.isReady = true;
+      return { client: await clientOf(this.settings, server.url), server };
     } catch (error) {
       forget();
       throw error;
     }
+  }
+
+  /** Limits that are stated for the provider hold for all its models together. Providers count a request's cap too. */
+  gatesFor({ model, parts, outputCap, sharing }: ModelRequest): Ticket["gates"] {
+    const { name, traits, models } = this.settings;
+    const own = models.get(model.model) ?? {};
+    const isCounted = traits.tokens_per_minute ?? own.tokens_per_minute;
+    const envelope = estimateTokens(
+      isCounted && sharing?.envelope ? [schemaAsJson(sharing.envelope.schema)] : [],
+    );
+    const tokens = isCounted ? likelyInput(parts) + envelope + outputCap : 0;
+    const whole = { lane: name, statedMs: statedGap(traits, tokens) };
+    return [
+      { lane: laneOf(model), statedMs: statedGap(own, tokens) },
+      ...(whole.statedMs > 0 ? [whole] : []),
+    ];
   }
 
   /** For `local` this may download the model first. It rejects with words that are fit for a user. */

@@ -1,8 +1,9 @@
 // A stand-in for a model. Its reply is a function of the request alone, and means nothing.
 import { hash } from "../../core/base/seeded.ts";
 import { byteLength, clip, clipBytes, oneLine } from "../../core/base/text.ts";
+import { ONE_OF, placeInWords } from "../../core/engine/cache/envelope.ts";
 import { sampleOf, type Sampler } from "../../core/engine/turn/sample.ts";
-import { boundsInWords, type FullSchema } from "../../core/engine/turn/wire.ts";
+import { boundsInWords, withoutNull, type FullSchema } from "../../core/engine/turn/wire.ts";
 import { OTHER } from "../../core/protocols/shared/positions.ts";
 import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
@@ -26,6 +27,15 @@ function fromPrompt(prompt: string, path: string): string[] {
   if (path.endsWith("/citation")) return passageIdsIn(prompt);
   if (/\/(choice|input)$/.test(path)) return [questionIn(prompt)];
   return /\/(option|alternative)$/.test(path) ? optionsIn(prompt) : [];
+}
+
+/** The values that the prompt lists for a field, where an envelope has left them out. */
+function listedFor(prompt: string, path: string): string[] | null {
+  const start = `\n"${path.replace(/\/\d+/g, "").slice(1)}"${ONE_OF}`;
+  const at = prompt.lastIndexOf(start);
+  return at < 0
+    ? null
+    : (JSON.parse(prompt.slice(at + start.length, prompt.indexOf("].\n", at) + 1)) as string[]);
 }
 
 /** Each entry of a list speaks for another member, and answers the two after it. */
@@ -58,15 +68,17 @@ function boundsOf(list: FullSchema): FullSchema {
 function samplerFor(prompt: string, seed: number): Sampler {
   const roll = (path: string, sides: number): number => hash(`${seed}${path}`) % sides;
   const pick = <T>(values: T[], path: string): T | undefined => values[roll(path, values.length)];
+  const choice: Sampler["choice"] = (offered, path) => {
+    const values = listedFor(prompt, path) ?? offered;
+    const place = STEERING.test(path) ? 0 : memberAt(path);
+    if (place !== undefined) return values[place % values.length] ?? null;
+    const usual = values.filter((value) => !UNUSUAL.includes(value));
+    const passages = path.endsWith("/citation") ? usual.filter((id) => id?.includes(".")) : [];
+    return pick(passages, path) ?? pick(usual, path) ?? values[0] ?? null;
+  };
   return {
-    text: (path) => pick(fromPrompt(prompt, path), path) ?? "",
-    choice(values, path) {
-      const place = STEERING.test(path) ? 0 : memberAt(path);
-      if (place !== undefined) return values[place % values.length] ?? null;
-      const usual = values.filter((value) => !UNUSUAL.includes(value));
-      const passages = path.endsWith("/citation") ? usual.filter((id) => id?.includes(".")) : [];
-      return pick(passages, path) ?? pick(usual, path) ?? values[0] ?? null;
-    },
+    text: (path) => choice([], path) ?? pick(fromPrompt(prompt, path), path) ?? "",
+    choice,
     number: (path) => (55 + roll(path, 40)) / 100,
     length(list, path) {
       const { minItems: least = 0, maxItems: most = Infinity } = boundsOf(list);
@@ -132,6 +144,13 @@ const inSentence = (text: string): string =>
 function replyTo(prompt: string, schema: FullSchema | null): unknown {
   if (!schema)
     return { reply: `This is a rehearsal of request ${hash(prompt)}. No model was consulted.` };
+  const fields = Object.entries(schema.properties ?? {});
+  const placed = fields.find(([name]) => prompt.includes(placeInWords(name)));
+  if (placed)
+    return {
+      ...Object.fromEntries(fields.map(([name]) => [name, null])),
+      [placed[0]]: replyTo(prompt, withoutNull(placed[1]).schema),
+    };
   if (isCheck(schema)) return rehearseCheck(prompt, schema);
   const roll = hash(prompt);
   const { name, lens } = seatIn(prompt);
@@ -155,7 +174,7 @@ export function rehearse({ messages, schema, outputCap }: ChatRequest): ChatRepl
     model: REHEARSAL,
     content,
     truncated: content !== whole,
-    // Odd, since a count that is just a power of two reads as a prompt cut to a window.
-    usage: { input: tokens(prompt) | 1, cached: 0, output: tokens(content) },
+    // One under a multiple of 32, since no window that a prompt is cut to gives such a count.
+    usage: { input: tokens(prompt) | 31, cached: 0, output: tokens(content) },
   };
 }

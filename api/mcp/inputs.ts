@@ -9,6 +9,13 @@ const OFFERED = PROTOCOLS.filter(({ isBaseline }) => !isBaseline);
 /** Clients give up on a call after 60 s unless they are told otherwise. */
 const LONGEST_WAIT = 45;
 
+const withoutNulls = (value: unknown): unknown =>
+  JSON.parse(JSON.stringify(value ?? {}), (_, inner: unknown) => inner ?? undefined);
+
+/** Models often send null for an argument that they mean to leave out. */
+export const takingNull = <Schema extends z.ZodType>(schema: Schema) =>
+  z.preprocess(withoutNulls, schema);
+
 const wait_seconds = z
   .number()
   .nonnegative()
@@ -41,7 +48,7 @@ const evidence = z
 
 export const files = z
   .array(z.strictObject({ path: z.string(), ...labelled }))
-  .describe("Files or folders under the working directory, as evidence. Better than retyping them");
+  .describe("Files or folders in the workspace, as evidence. Better than retyping them");
 
 const budget = z
   .strictObject({

@@ -1,11 +1,16 @@
 // A council in the few fields that an agent needs. A whole manifest would crowd its context.
 import { z } from "zod";
-import { needOf, stopMessage } from "../../client/shown/needs.ts";
+import { isHeld, needOf, stopMessage } from "../../client/shown/needs.ts";
 import { shortId } from "../../client/shown/words.ts";
 import type { Manifest, ReportBlock } from "../../client/types.ts";
 import { labelOf } from "../../core/base/text.ts";
 import { webUrl } from "../../core/contract/next.ts";
-import { limitsView, manifestView, rulingView } from "../../core/contract/responses.ts";
+import {
+  limitsView,
+  manifestView,
+  rulingView,
+  waitingView,
+} from "../../core/contract/responses.ts";
 import { dissentSchema, statusSchema } from "../../core/record/council.ts";
 import { rehearsalNotes } from "../../core/wording/phrases.ts";
 
@@ -21,6 +26,7 @@ export const outcomeSchema = z.object({
       budget_with_checks: limitsView.optional().describe("It also leaves room to check claims"),
     })
     .nullable(),
+  waiting: waitingView.default(null),
   ruling: z.object(rulingView.shape).nullable(),
   caveats: z.array(z.string()).describe("Of the ruling, or of one that awaits approval"),
   dissent: z.array(z.object({ ...dissentSchema.shape, recommendation: z.string().optional() })),
@@ -37,6 +43,8 @@ function nextStep(head: Manifest): string {
   switch (need?.kind) {
     case undefined:
       if (head.archived) return "It is archived, and takes no further step.";
+      if (isHeld(head))
+        return "It goes on by itself at waiting.until. If that is far off, tell the user waiting.message. If they want it tried now, call resume_council; they can change its model at web_url.";
       return head.status === "complete"
         ? "Tell the user the ruling, its dissent and every caveat. get_report has the reasoning and the quoted evidence."
         : "Call get_council with this council_id, and again for as long as it is in_progress.";

@@ -1,5 +1,5 @@
 // The tools that an agent gets, over stdio and over HTTP alike. They act through the REST API.
-import { McpServer, type CallToolResult } from "@modelcontextprotocol/server";
+import { McpServer, type CallToolResult, type ServerContext } from "@modelcontextprotocol/server";
 import type { z } from "zod";
 import type { CouncilClient } from "../../client/client.ts";
 import { withFollowed } from "../../client/follows.ts";
@@ -7,6 +7,7 @@ import { caveatsIn } from "../../client/shown/caveats.ts";
 import { needOf } from "../../client/shown/needs.ts";
 import { CouncilError, hasCode, type UploadOptions } from "../../client/transport.ts";
 import type { Manifest, OfferedItem, Role, Upload } from "../../client/types.ts";
+import { askAboutDownload } from "./download.ts";
 import * as inputs from "./inputs.ts";
 import { outcomeOf, outcomeSchema } from "./outcome.ts";
 
@@ -126,17 +127,28 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
     }).catch(refusal);
   }
 
+  /** What to answer in place of acting, if that would start a download. */
+  const beforeDownload = (
+    context: ServerContext,
+    prefix?: string,
+  ): ReturnType<typeof askAboutDownload> =>
+    withClient(async (client) => {
+      const head = prefix === undefined ? null : await client.get(await client.resolve(prefix));
+      return askAboutDownload(server, context, client, head?.models);
+    }).catch(refusal);
+
   server.registerTool(
     "convene_council",
     {
       title: "Convene a council",
       description: CONVENE,
-      inputSchema: inputs.convene.extend(withFiles),
+      inputSchema: inputs.takingNull(inputs.convene.extend(withFiles)),
       outputSchema: outcomeSchema,
       annotations: writes,
     },
-    ({ wait_seconds, evidence: typed, files, ...request }: inputs.Convene, { mcpReq }) =>
-      acting(wait_seconds, mcpReq.signal, (client, key) =>
+    async ({ wait_seconds, evidence: typed, files, ...request }: inputs.Convene, context) =>
+      (await beforeDownload(context)) ??
+      acting(wait_seconds, context.mcpReq.signal, (client, key) =>
         sending({ evidence: typed, files }, key, async (evidence, options) =>
           client.create(await withFollowed(client, { ...request, evidence }), options),
         ),
@@ -148,7 +160,7 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
     {
       title: "Wait for a council",
       description: GET,
-      inputSchema: inputs.get,
+      inputSchema: inputs.takingNull(inputs.get),
       outputSchema: outcomeSchema,
       annotations: reads,
     },
@@ -163,12 +175,13 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
     {
       title: "Resume a council",
       description: RESUME,
-      inputSchema: inputs.resume,
+      inputSchema: inputs.takingNull(inputs.resume),
       outputSchema: outcomeSchema,
       annotations: writes,
     },
-    ({ council_id, wait_seconds, ...request }, { mcpReq }) =>
-      acting(wait_seconds, mcpReq.signal, async (client, idempotencyKey) => {
+    async ({ council_id, wait_seconds, ...request }, context) =>
+      (await beforeDownload(context, council_id)) ??
+      acting(wait_seconds, context.mcpReq.signal, async (client, idempotencyKey) => {
         const id = await client.resolve(council_id);
         return client.resume(id, request, { idempotencyKey }).catch(async (error: unknown) => {
           if (!hasCode(error, "not_allowed")) throw error;
@@ -185,7 +198,7 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
     {
       title: "Add evidence",
       description: ADD_EVIDENCE,
-      inputSchema: inputs.addEvidence.extend(withFiles),
+      inputSchema: inputs.takingNull(inputs.addEvidence.extend(withFiles)),
       outputSchema: outcomeSchema,
       annotations: writes,
     },
@@ -206,7 +219,7 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
     {
       title: "Read the report",
       description: REPORT,
-      inputSchema: inputs.report,
+      inputSchema: inputs.takingNull(inputs.report),
       annotations: reads,
     },
     ({ council_id, ...options }) =>

@@ -64,7 +64,7 @@ export function eventRoutes(app: App, { ledger, authenticator, closing }: Contex
         response: {
           ...answersWith(
             "text/event-stream",
-            "Events named revision, seat, check, spend and stall",
+            "Events named revision, seat, check, spend, stall and waiting",
           ),
           204: z.null().describe("There will be no more"),
         },

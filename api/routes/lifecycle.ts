@@ -42,26 +42,35 @@ export function lifecycleRoutes(app: App, context: Context): void {
       config: { roles: ["run", "approve"] },
       schema: {
         ...shared,
-        summary: "Go on from a stop, at the very next call",
+        summary: "Go on from a stop or a wait, at the very next call",
         body: resumeRequest,
       },
     },
     async (request, reply) => {
-      const manifest = await command(context, request, "resumed", async ({ state, act }) => {
-        const revision = state.council.revision + 1;
-        const resumed = await resume(state, request.body, {
-          act,
-          revision,
-          resolveModels,
-          backOffMs,
-          now: act.at,
-        });
-        // A key with `approve` alone may resume only to do what needs that role, such as accepting a risk.
-        const { models, question, answer } = request.body;
-        if (models || question || answer || approversActs(state.council, resumed).length === 0)
-          requireRole(request.caller, ["run"]);
-        return resumed;
-      });
+      const [{ ledger }, council_id] = [context, request.params.id];
+      const waiting = await ledger.waits.of({ council_id, status: "in_progress" });
+      const manifest = await command(
+        context,
+        request,
+        "resumed",
+        async ({ state: head, act, first }) => {
+          const waits = waiting && head.council.status === "in_progress";
+          const state = waits ? first("paused", pause(head.council)) : head;
+          const revision = state.council.revision + 1;
+          const resumed = await resume(state, request.body, {
+            act,
+            revision,
+            resolveModels,
+            backOffMs,
+            now: act.at,
+          });
+          // A key with `approve` alone may resume only to do what needs that role, such as accepting a risk.
+          const { models, question, answer } = request.body;
+          if (models || question || answer || approversActs(state.council, resumed).length === 0)
+            requireRole(request.caller, ["run"]);
+          return resumed;
+        },
+      );
       return withETag(manifest, reply);
     },
   );

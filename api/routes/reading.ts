@@ -1,14 +1,13 @@
 // Reads come from the ledger alone, so they work with no worker and no Temporal.
 import type { FastifyReply } from "fastify";
 import { z } from "zod";
-import { withStall } from "../../client/shown/stall.ts";
 import { wholeIn } from "../../core/base/fields.ts";
 import { changesView, listedView, manifestView, pageOf } from "../../core/contract/responses.ts";
 import { statusSchema, type Manifest } from "../../core/record/council.ts";
 import { differences } from "../../core/reports/changes.ts";
 import type { App, Context } from "../context.ts";
 import { heldRequestSignal } from "../held.ts";
-import { viewManifest, viewStall, withETag } from "../views.ts";
+import { viewManifest, withETag, withTheirDelays } from "../views.ts";
 import { answersManifest, councilParams, flag, paged, problems } from "./shapes.ts";
 
 const LONGEST_WAIT_SECONDS = 120;
@@ -67,13 +66,11 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
         after: cursor,
         limit: query.limit + 1,
       });
-      const stalls = await ledger.stalls.among(heads.map((head) => head.council_id));
       const views = heads.map((head) => {
         const { rounds: _rounds, calls: _calls, ...view } = viewManifest(head, request);
-        const stall = stalls.get(head.council_id);
-        return stall ? withStall(view, viewStall(stall)) : view;
+        return view;
       });
-      return paged(views, query.limit, (last) => last.council_id);
+      return paged(await withTheirDelays(ledger, views), query.limit, (last) => last.council_id);
     },
   );
 
@@ -95,8 +92,8 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
     },
     async ({ params, query }, reply) => {
       const head = await atRest(params.id, query.wait, reply);
-      const [view, stall] = [withETag(head, reply), await ledger.stalls.of(head)];
-      return stall ? withStall(view, viewStall(stall)) : view;
+      const [view] = await withTheirDelays(ledger, [withETag(head, reply)]);
+      return view;
     },
   );
 

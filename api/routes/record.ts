@@ -46,8 +46,8 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
     async ({ params, query }, reply) => {
       const head = await ledger.head(params.id);
       void reply.type(`${REPORT_TYPES[query.format]}; charset=utf-8`);
-      const stall = await ledger.stalls.of(head);
-      return renderReport(head, (cited) => ledger.pack(cited), { ...query, stall });
+      const [stall, waiting] = [await ledger.stalls.of(head), await ledger.waits.of(head)];
+      return renderReport(head, (cited) => ledger.pack(cited), { ...query, stall, waiting });
     },
   );
 

@@ -1,8 +1,9 @@
 // The service about itself.
 import { z } from "zod";
-import { callerView } from "../../core/contract/responses.ts";
+import { callerView, defaultsView } from "../../core/contract/responses.ts";
 import type { App, Context } from "../context.ts";
 import { docsPage } from "../docs-page.ts";
+import { viewModels } from "../views.ts";
 import { answersWith, problems } from "./shapes.ts";
 
 const response = { 200: z.object({ status: z.literal("ok") }), ...problems };
@@ -50,6 +51,14 @@ export function callerRoutes(app: App, { authenticator }: Context): void {
       roles,
       has_key: await authenticator.hasKeys(),
     }),
+  );
+}
+
+export function modelRoutes(app: App, { resolveModels, download }: Context): void {
+  app.get(
+    "/v1/models",
+    { schema: { summary: "The default models", response: { 200: defaultsView, ...problems } } },
+    () => ({ models: viewModels(resolveModels({})), download: download() }),
   );
 }
 

@@ -13,11 +13,14 @@ export const PEERS = {
 };
 
 /** Gives their folder. */
-export function installPeers(): string {
-  const folder = join(readSettings(cleanEnvironment()).cacheDir, "bench-peers");
-  const [stamp, wanted] = [join(folder, "installed"), JSON.stringify({ dependencies: PEERS })];
+export function installPeers(only?: keyof typeof PEERS): string {
+  const folder = join(readSettings(cleanEnvironment()).cacheDir, only ?? "bench-peers");
+  const dependencies = only ? { [only]: PEERS[only] } : PEERS;
+  const [stamp, wanted] = [join(folder, "installed"), JSON.stringify({ dependencies })];
   if (existsSync(stamp) && readFileSync(stamp, "utf8") === wanted) return folder;
-  console.error(`Installing the peers into ${folder}. Their SQLite may take minutes to compile.`);
+  console.error(
+    `Installing the peers into ${folder}. LangGraph's SQLite may take minutes to compile.`,
+  );
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "package.json"), wanted);
   execFileSync("npm", ["install", "--no-audit", "--no-fund", "--prefix", "."], {

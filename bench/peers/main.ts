@@ -1,18 +1,16 @@
-// npm run bench [-- MEASURE… --llama URL]. It prints Markdown tables. Linux only.
+// npm run bench [-- MEASURE…]. It prints Markdown tables. Linux only.
 import { parseArgs } from "node:util";
 import { MACHINE } from "../processes.ts";
+import { bill } from "./bill.ts";
 import { faults } from "./faults.ts";
 import { deadline, history, memory, start } from "./footprint.ts";
 import { PEERS } from "./install.ts";
-import { prefix } from "./prefix.ts";
+import { limits } from "./limits.ts";
 import { profile } from "./profile.ts";
 import { Rig } from "./rig.ts";
 import { latency, throughput } from "./speed.ts";
 
-const { values, positionals } = parseArgs({
-  options: { llama: { type: "string" } },
-  allowPositionals: true,
-});
+const { positionals } = parseArgs({ allowPositionals: true });
 
 const MEASURES = new Map<string, (rig: Rig) => Promise<void>>(
   Object.entries({
@@ -20,7 +18,8 @@ const MEASURES = new Map<string, (rig: Rig) => Promise<void>>(
     throughput,
     profile,
     faults,
-    prefix: (rig: Rig) => prefix(rig, values.llama),
+    bill,
+    limits,
     start,
     memory,
     history,

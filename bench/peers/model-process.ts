@@ -11,14 +11,21 @@ import type { Behaviour, Tally } from "./model.ts";
 
 let behaviour: Behaviour = {};
 let tally: Tally = { answered: 0, failed: 0, bodies: [] };
+let recent: number[] = [];
 
 async function answer(body: string): Promise<[number, object]> {
-  const { callMs = 0, failShare = 0, keep, ringAt } = behaviour;
+  const { callMs = 0, failShare = 0, perSecond = Infinity, keep, ringAt } = behaviour;
   if (keep) tally.bodies.push(body);
   if (hash(`request ${tally.answered + tally.failed}`) / 2 ** 32 < failShare) {
     tally.failed++;
     return [503, { error: { message: "The model is overloaded." } }];
   }
+  recent = recent.filter((at) => at > Date.now() - 1000);
+  if (recent.length >= perSecond) {
+    tally.failed++;
+    return [429, { error: { message: "Rate limit reached." } }];
+  }
+  if (perSecond < Infinity) recent.push(Date.now());
   if (++tally.answered === ringAt) process.send?.("ring");
   const latency = callMs > 0 && sleep(callMs, undefined, { ref: false });
   const reply = completionOf(rehearse(chatRequestOf(JSON.parse(body))));
@@ -32,7 +39,10 @@ const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) =>
     .then(
       ([status, body]) =>
         response
-          .writeHead(status, { "content-type": "application/json" })
+          .writeHead(status, {
+            "content-type": "application/json",
+            ...(status === 429 && { "retry-after": "1" }),
+          })
           .end(JSON.stringify(body)),
       () => response.destroy(),
     );

@@ -5,6 +5,8 @@ export interface Behaviour {
   callMs?: number;
   /** Of requests, which get a 503. Which ones is the same in every run. */
   failShare?: number;
+  /** Any more in one second get a 429, and are told to wait a second. */
+  perSecond?: number;
   /** Whether to keep each request's body. */
   keep?: boolean;
   /** `rung` resolves when so many requests have been taken on. */

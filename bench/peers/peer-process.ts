@@ -8,6 +8,8 @@ export interface Setup {
   installed: string;
   folder: string;
   modelUrl: string;
+  /** For every seat of llm-council. */
+  model?: string;
   /** Council's own requests, by stage: the panel, five analyses, five critiques and the ruling. */
   stages: object[][];
 }
@@ -107,13 +109,13 @@ function langGraph(setup: Setup): Run {
 }
 
 function llmCouncil(setup: Setup): Run {
-  const models = ["a", "b", "c", "d", "e"];
+  const models = ["a", "b", "c", "d", "e"].map((name) => setup.model ?? name);
   const council = new (load(setup, "llm-council").LLMCouncil)({
     provider: "openrouter",
     apiKey: "none",
     baseUrl: setup.modelUrl,
     models,
-    chairmanModel: "a",
+    chairmanModel: models[0],
   });
   return async ({ id }) => {
     const { stage1, stage2, stage3 } = await council.run(`${QUESTION}\n\n${caseFor(id)}`);

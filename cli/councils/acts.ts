@@ -84,7 +84,7 @@ export function resume(prefix: string, flags: ResumeFlags): Promise<void> {
       return client.start(id, { note, idempotencyKey });
     }
     // As after a crash: it needs a worker, and no command.
-    if (head.status === "in_progress" && !unlessEmpty(request)) return head;
+    if (head.status === "in_progress" && !head.waiting && !unlessEmpty(request)) return head;
     return client.resume(id, { ...request, note }, { idempotencyKey }).catch((error: unknown) => {
       const isStuck = hasCode(error, "not_allowed", "budget_too_small") && needOf(head);
       if (!isStuck) throw error;

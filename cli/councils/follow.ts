@@ -1,10 +1,11 @@
 // Takes a council from a command to its next rest, and says how it ended.
 import { isFetched } from "../../activities/local/start.ts";
-import { liveOf, stalled, withEvent } from "../../client/shown/live.ts";
+import { withDelays } from "../../client/shown/delays.ts";
+import { liveOf, tellingDelays, withEvent } from "../../client/shown/live.ts";
 import { needOf } from "../../client/shown/needs.ts";
 import { isSame, shortId } from "../../client/shown/words.ts";
 import { CouncilError, hasCode, sleep } from "../../client/transport.ts";
-import type { Manifest, Stall } from "../../client/types.ts";
+import type { Manifest } from "../../client/types.ts";
 import { Failure } from "../../core/base/failure.ts";
 import { rehearsalNotes } from "../../core/wording/phrases.ts";
 import { withConnection, type Connection } from "../connection.ts";
@@ -37,11 +38,10 @@ async function toRest(
     while (live.head.status === "in_progress" && !signal.aborted) {
       await connection
         .use(async (client) => {
-          const onStall = (stall: Stall): void => void (live = stalled(live, stall));
           for await (const event of client.events(id, {
             after: live.head.revision,
             signal,
-            onStall,
+            ...tellingDelays((change) => (live = change(live))),
           })) {
             [live, lostAt] = [withEvent(live, event), Infinity];
             if (live.head.status !== "in_progress") return;
@@ -137,7 +137,8 @@ function exitCodeOf({ status, ruling }: Manifest, expected: string | undefined):
 function introduce(head: Manifest, { quiet }: OutputFlags): void {
   const models = head.models.pinned.map(({ name }) => name).join(", ");
   if (!quiet) tell(`Council ${shortId(head.council_id)} · ${head.protocol} · ${models}`, "dim");
-  for (const note of [...rehearsalNotes(head), ...head.notices]) tell(note, "yellow");
+  for (const note of [...rehearsalNotes(head), ...withDelays(head, { waiting: null }).notices])
+    tell(note, "yellow");
 }
 
 async function progressOf(

@@ -1,5 +1,5 @@
 // The commands that go on from a stop. They hold nothing but ids and figures, so they are safe to paste.
-import { needOf, stateInWords, stopMessage } from "../../client/shown/needs.ts";
+import { isHeld, needOf, stateInWords, stopMessage } from "../../client/shown/needs.ts";
 import { limitsOf, shortId } from "../../client/shown/words.ts";
 import type { Budget, Listed } from "../../client/types.ts";
 import { painter, plain, wrapped } from "../terminal/style.ts";
@@ -10,6 +10,11 @@ export const limitFlags = (budget: Budget | Listed["budget"]): string =>
     .map(([limit, value]) => `${LIMIT_FLAGS[limit][0]} ${value}`)
     .join(" ");
 
+export const waysPastAWait = (head: Listed): string[] =>
+  isHeld(head)
+    ? ["", " --model ANOTHER"].map((flag) => `council resume ${shortId(head.council_id)}${flag}`)
+    : [];
+
 function waysOn(head: Listed): string[] {
   const [need, id] = [needOf(head), shortId(head.council_id)];
   const resume = `council resume ${id}`;
@@ -17,7 +22,7 @@ function waysOn(head: Listed): string[] {
   const addEvidence = `council evidence ${id} FILE && ${resume}`;
   switch (need?.kind) {
     case undefined:
-      return head.status === "in_progress" ? [`council watch ${id}`] : [];
+      return head.status === "in_progress" ? [`council watch ${id}`, ...waysPastAWait(head)] : [];
     case "start":
     case "paused":
     case "fault":
@@ -46,7 +51,7 @@ function waysOn(head: Listed): string[] {
 
 export function standingInWords(head: Listed, stream: NodeJS.WriteStream): string {
   const state = painter(stream)(needOf(head) ? "yellow" : "bold", `${stateInWords(head)}.`);
-  const why = head.archived ? null : stopMessage(head);
+  const why = head.archived ? null : (stopMessage(head) ?? head.waiting?.message);
   return wrapped(why ? `${state} ${plain(why)}` : state, stream);
 }
 

@@ -12,8 +12,10 @@ import {
   type Seat,
   type Stage,
 } from "../../client/shown/live.ts";
+import { isHeld } from "../../client/shown/needs.ts";
 import { metersOf, percent } from "../../client/shown/words.ts";
 import { fitted, padded, painter, plain, widest, widthOf, wrapped } from "../terminal/style.ts";
+import { waysPastAWait } from "./hints.ts";
 
 const { stderr } = process;
 const paint = painter(stderr);
@@ -82,7 +84,7 @@ function redrawing(): Draw {
     }
     const turn = isLast ? undefined : controllerTurn(live);
     const remark = turn && remarkOn(turn);
-    const { stall } = live.head;
+    const { stall, waiting } = live.head;
     const frame = fit([
       ...stages.filter((stage) => !isOver(stage)).flatMap((stage) => stageLines(stage, !isLast)),
       ...(turn
@@ -92,6 +94,13 @@ function redrawing(): Draw {
         : []),
       ...(!isLast && isChecking(live) ? [`${markOf("working", true)} ${CHECKING}`] : []),
       ...(stall ? wrapped(paint("yellow", plain(stall.message)), stderr).split("\n") : []),
+      ...(waiting && !isLast
+        ? wrapped(
+            paint(isHeld(live.head) ? "yellow" : "dim", plain(waiting.message)),
+            stderr,
+          ).split("\n")
+        : []),
+      ...(isLast ? [] : waysPastAWait(live.head).map((way) => `  ${paint("cyan", way)}`)),
       paint("dim", spendInWords(live)),
     ]);
     if (isLast) screen.persist(frame);
@@ -119,6 +128,10 @@ function lineByLine(): Draw {
     ].flatMap(([key, line = ""]) =>
       told.size < told.add(`${live.head.epoch} ${key} ${line}`).size ? line : [],
     );
+    const { waiting } = live.head;
+    // A place in a queue is told once, and not at each new estimate.
+    if (waiting && told.size < told.add(isHeld(live.head) ? waiting.message : waiting.reason).size)
+      lines.push(plain(waiting.message), ...waysPastAWait(live.head).map((way) => `  ${way}`));
     const spend = spendInWords(live);
     if ((lines.length > 0 || isLast) && told.size < told.add(spend).size) lines.push(`  ${spend}`);
     for (const line of lines) console.error(line);

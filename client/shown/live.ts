@@ -1,7 +1,8 @@
 // A council as it moves: its head, with what its events have told since.
 import { capitalised } from "../../core/base/text.ts";
-import type { CouncilEvent, Manifest, SeatEvent, Spend, Stall, Submission } from "../types.ts";
-import { withStall } from "./stall.ts";
+import type { EventOptions } from "../events.ts";
+import type { CouncilEvent, Manifest, SeatEvent, Spend, Submission } from "../types.ts";
+import { withDelays, type Delays } from "./delays.ts";
 import { inWords, roundName } from "./words.ts";
 
 export interface Live {
@@ -11,12 +12,19 @@ export interface Live {
   turns: SeatEvent[];
 }
 
-export const liveOf = (head: Manifest): Live => ({ head, spend: head.spend, turns: [] });
-
-export const stalled = (live: Live, stall: Stall): Live => ({
-  ...live,
-  head: withStall(live.head, stall),
+/** The events tell of a wait that goes on, and not of one that ended before they began. */
+export const liveOf = (head: Manifest): Live => ({
+  head: withDelays(head, { waiting: null }),
+  spend: head.spend,
+  turns: [],
 });
+
+/** The options of `client.events` that keep a stall or a wait up to date. */
+export const tellingDelays = (update: (change: (live: Live) => Live) => void): EventOptions => {
+  const tell = (delays: Delays): void =>
+    update((live) => ({ ...live, head: withDelays(live.head, delays) }));
+  return { onStall: (stall) => tell({ stall }), onWaiting: (waiting) => tell({ waiting }) };
+};
 
 export function withEvent(live: Live, { type, data }: CouncilEvent): Live {
   if (type === "spend") return { ...live, spend: data };

@@ -65,11 +65,16 @@ const NEEDS: Record<Need["kind"], string> = {
   attempts: "Out of attempts",
 };
 
+/** Its provider has put it off. A place in a queue is part of ordinary progress. */
+export const isHeld = ({ waiting }: Listed): boolean =>
+  waiting?.reason === "rate_limit" || waiting?.reason === "retry";
+
 export function stateInWords(council: Listed): string {
   const need = needOf(council);
   if (need) return NEEDS[need.kind];
   if (council.archived) return "Archived";
   if (council.stall) return "Stalled";
+  if (isHeld(council)) return "Waiting";
   return council.status === "complete" ? "Complete" : "In progress";
 }
 

@@ -172,6 +172,7 @@ export async function create(
     controller_turns: [],
     checks: [],
     skips: [],
+    cache: null,
     approvals: [],
     answers: [],
   };

@@ -13,6 +13,14 @@ export interface NextRequest {
   body: Record<string, unknown> | null;
 }
 
+/** To try now, or with another model. */
+export const waysPastAWait = (councilId: string): NextRequest[] =>
+  [{}, { models: { default: "<another model>" } }].map((body) => ({
+    method: "POST",
+    path: `/v1/councils/${councilId}/resume`,
+    body,
+  }));
+
 /** The requests that go on from here, the usual one first. Text in angle brackets is the caller's to write. */
 export function nextRequests(council: Council, ceiling: Ceiling = {}): NextRequest[] {
   const base = `/v1/councils/${council.council_id}`;

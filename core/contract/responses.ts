@@ -5,8 +5,10 @@ import { SUPPORTS } from "../claims/marks.ts";
 import { fileSchema, labelSchema } from "../evidence/pack.ts";
 import { RESULTS } from "../protocols/evidence/synthesis.ts";
 import { ALL_METERS, METERS, type Meter } from "../record/budget.ts";
+import { cacheRuleSchema } from "../record/cache.ts";
 import { lookUpSchema, roundHeadingSchema, type Call } from "../record/call.ts";
 import * as council from "../record/council.ts";
+import { reasoningEffortSchema } from "../record/models.ts";
 import { FINDINGS } from "../record/findings.ts";
 import { modelsSchema } from "../record/models.ts";
 import { roleSchema } from "./roles.ts";
@@ -42,6 +44,8 @@ export const modelsView = modelsSchema.extend({
       model: z.string(),
       context_window: z.int().nullable(),
       small: z.boolean(),
+      reasoning_effort: reasoningEffortSchema.nullable(),
+      cache: cacheRuleSchema,
       price: z
         .array(z.record(z.string(), z.number()))
         .nullable()
@@ -59,6 +63,21 @@ const stallView = z
 
 export interface StallEvent {
   stall: z.infer<typeof stallView>;
+}
+
+export const waitingView = z
+  .object({
+    reason: z.enum(council.WAIT_REASONS),
+    model: z.string(),
+    since: time,
+    until: time.nullable().describe("For a place in a queue, an estimate"),
+    message: z.string(),
+  })
+  .nullable()
+  .describe("Set while a request waits to be sent. The message is in notices too");
+
+export interface WaitingEvent {
+  waiting: z.infer<typeof waitingView>;
 }
 
 export const groundView = z.object({
@@ -114,6 +133,7 @@ export const manifestView = z
     panel: z.looseObject({}).describe("The request's settings, and what the protocol made of them"),
     notices: z.array(z.string()),
     stall: stallView.optional(),
+    waiting: waitingView.optional(),
     attempt: z.string().nullable().describe("In a vote, such as: attempt 2 of 3 (1 remaining)"),
     require_approval: z.array(council.approvableSchema),
     effort: council.effortSchema,
@@ -121,6 +141,10 @@ export const manifestView = z
     models: modelsView,
     budget: limitsView,
     spend: meters("spend"),
+    cache: z
+      .object({ read_tokens: z.int(), written_tokens: z.int(), saved_usd: z.number() })
+      .nullable()
+      .describe("Input that went through providers' caches, and what that took off its price"),
     personas: z.array(council.personaSchema),
     rounds: z.array(
       roundHeadingSchema.omit({ attempt: true }).extend({
@@ -324,3 +348,11 @@ export const problemSchema = z
       .describe("The uploads that cannot be read, each by its place among them"),
   })
   .meta({ id: "Problem" });
+
+export const defaultsView = z.object({
+  models: modelsView.describe("Those of a request that names none"),
+  download: z
+    .string()
+    .nullable()
+    .describe("What the first council on the local model would download"),
+});

@@ -76,7 +76,11 @@ function skipping(state: Searched, steps: Step[], tries: NextTry[], clock: Clock
 /** Runs whatever can run. A council stops only when nothing can, and never for an optional step. */
 export function schedule(state: Searched, steps: Step[], clock: Clock): Schedule {
   const all = steps.map((step) => nextTry(state, step, clock));
-  const turns = all.flatMap((next) => (next.kind === "ready" ? [next.step.key] : []));
+  const ready = all.filter((next) => next.kind === "ready");
+  // A cache entry serves only requests that start after its writer's reply, so one turn goes first.
+  const turns = ready
+    .filter((next) => !next.writes || next === ready.find(({ writes }) => writes === next.writes))
+    .map(({ step }) => step.key);
   const tries = all.filter((_, at) => !steps[at]?.optional);
   if (tries.length === 0) return turns.length > 0 ? { turns } : skipping(state, steps, all, clock);
   if (tries.some(({ kind }) => kind === "ready")) return { turns };

@@ -2,8 +2,9 @@ import { plural } from "../base/text.ts";
 import type { Meters } from "../record/budget.ts";
 import type { State } from "../record/council.ts";
 import { total, type Amount } from "../record/models.ts";
+import { likelyAmount } from "./cache/likely.ts";
 import { checksOf } from "./check-costs.ts";
-import { checkContext, forecast, likelyAmount, suggestBudget, type Forecast } from "./forecast.ts";
+import { checkContext, forecast, suggestBudget, type Forecast } from "./forecast.ts";
 import { protocolOf } from "./versions.ts";
 
 export interface Estimate extends Forecast {

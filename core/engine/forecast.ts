@@ -1,110 +1,16 @@
-// Looks ahead by running the protocol on made-up replies, so that no protocol has to size itself.
+// What the rest of a council will take, at most, and whether it fits.
 import { memo } from "../base/memo.ts";
 import { Refusal } from "../base/refusal.ts";
-import { plural, stringsIn } from "../base/text.ts";
+import { plural } from "../base/text.ts";
 import { BYTES_PER_TOKEN } from "../base/tokens.ts";
-import { groundsIn } from "../claims/marks.ts";
 import { after, passed, type Meters, type Need } from "../record/budget.ts";
-import { callsOfTurn, sinceLookUps, type Call, type Submission } from "../record/call.ts";
+import type { Call } from "../record/call.ts";
 import type { State } from "../record/council.ts";
-import {
-  chainFor,
-  costOf,
-  NOTHING,
-  total,
-  worstCase,
-  type Amount,
-  type PinnedModel,
-} from "../record/models.ts";
+import { NOTHING, total, worstCase, type Amount } from "../record/models.ts";
 import { attemptedEpochs, committed } from "../record/spend.ts";
-import { lookUpProgress, type LookUpProgress } from "./look-ups/retrieval.ts";
-import { replay, type Step } from "./replay.ts";
-import {
-  buildRequest,
-  draftRequest,
-  likelyInput,
-  replyTokens,
-  tokensNeeded,
-  type ModelRequest,
-} from "./turn/request.ts";
-import { sampleOf } from "./turn/sample.ts";
-import { givenUp, variationAfter } from "./turn/tries.ts";
-import { boundedSchema } from "./turn/wire.ts";
+import { LONGEST, SHORTEST, simulateCalls, type SimulatedCall } from "./simulate.ts";
+import { draftRequest, likelyInput, replyTokens, tokensNeeded } from "./turn/request.ts";
 import { protocolOf } from "./versions.ts";
-
-interface SimulatedCall {
-  step: Step;
-  /** For the turn's answer. One that asks for look-ups is smaller. */
-  request: ModelRequest & { fits: boolean };
-  lookUps: LookUpProgress;
-  claims: number;
-}
-
-/** How much of its cap a made-up reply fills, and with what. */
-interface ReplySize {
-  share: number;
-  word: string;
-}
-
-// Three bytes to a token, as in a language that takes more tokens than English does.
-const LONGEST: ReplySize = { share: 1, word: "of " };
-const USUAL: ReplySize = { share: 0.3, word: "word " };
-const SHORTEST: ReplySize = { share: 0.01, word: "word " };
-
-function madeUpReply(
-  { prompt }: ModelRequest,
-  { share, word }: ReplySize,
-): Record<string, unknown> {
-  const withText = (text: string): unknown =>
-    sampleOf(boundedSchema(prompt.schema), {
-      text: () => text,
-      choice: (values) => values[0] ?? null,
-      number: () => 0.5,
-      length: ({ maxItems = 10 }) => maxItems,
-    });
-  const texts = stringsIn(withText("")).filter((text) => text === "").length;
-  const bytes = (replyTokens(prompt) * BYTES_PER_TOKEN * share) / Math.max(1, texts);
-  return withText(word.repeat(Math.ceil(bytes / word.length))) as Record<string, unknown>;
-}
-
-/** The model that last took up the turn, or the first that has not been given up on. */
-function modelFor({ council, calls }: State, step: Step): PinnedModel {
-  const tries = sinceLookUps(callsOfTurn(calls, council.epoch, step.key));
-  const recent = tries.filter((call) => call.revision >= council.tries_since);
-  const chain = chainFor(council.models, step.place);
-  return chain.find(({ name }) => !givenUp(recent.filter((c) => c.model === name))) ?? chain[0];
-}
-
-/** The requests still to come, if each is answered at its next try and every approval is given. */
-function simulateCalls(state: State, size: ReplySize): SimulatedCall[] {
-  const simulated: SimulatedCall[] = [];
-  const { epoch } = state.council;
-  replay(state, (step): Submission => {
-    const model = modelFor(state, step);
-    const lookUps = lookUpProgress(state, step);
-    const variation = {
-      ...variationAfter(state, step.key, model),
-      extra: true,
-      spare: lookUps.spare,
-    };
-    const request = buildRequest(step.turn, model, variation);
-    const reply = madeUpReply(request, size);
-    simulated.push({ step, request, lookUps, claims: groundsIn(reply).length });
-    const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
-    const derived = request.prompt.derive?.(reply as never, request.parts) ?? {};
-    return {
-      ...about,
-      id: step.key,
-      answered_by: null,
-      reply,
-      derived,
-      warnings: [],
-      look_ups: [],
-      shown: [],
-    };
-  });
-  return simulated;
-}
 
 /**
  * A real reply may put all its length into the one field that a later request quotes. So each request
@@ -163,19 +69,6 @@ export function forecast(state: State): Forecast {
   };
 }
 
-/** What the rest of the council will likely use, with no help from a provider's cache. */
-export function likelyAmount(state: State): Amount {
-  const amounts = simulateCalls(state, USUAL).map(
-    ({ request: { model, parts, prompt }, lookUps }) => {
-      const input = Math.ceil((likelyInput(parts) + lookUps.spare / 2) * (1 + lookUps.asksLeft));
-      const output = Math.ceil(replyTokens(prompt) * USUAL.share + model.reasoning_tokens * 0.1);
-      const usage = { input, output, cached_input: 0, cache_write: 0, reasoning: 0 };
-      return { tokens: input + output, cost_micros: costOf(model, usage) };
-    },
-  );
-  return total(amounts);
-}
-
 /** A reply may be sent back twice. */
 const TRIES = 3;
 
@@ -205,7 +98,7 @@ export const stillNeeded = memo((state: State): Need => {
   };
 });
 
-const slowestOf = (calls: Call[]): number =>
+export const slowestOf = (calls: Call[]): number =>
   Math.max(1000, ...calls.map((call) => call.ended_at - call.started_at));
 
 const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { unsupportedIn } from "../claims/marks.ts";
 import { attemptsMade } from "../record/attempts.ts";
 import { ALL_METERS, passed } from "../record/budget.ts";
+import { cacheUseOf } from "../record/cache.ts";
 import { acceptedCalls, isOpen, type Call } from "../record/call.ts";
 import {
   currentRounds,
@@ -194,6 +195,8 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
   spend_differs: {
     "spend is the sum of the settled calls": ({ child, calls }) =>
       isDeepStrictEqual(child.spend, spendOf(child, calls)),
+    "the use of caches is the sum of the settled calls'": ({ child, calls }) =>
+      isDeepStrictEqual(child.cache, cacheUseOf(calls)),
   },
 
   over_budget: {

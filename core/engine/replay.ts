@@ -29,6 +29,8 @@ export interface Step {
   round: RoundPlan | null;
   /** The steps of one stage run side by side. */
   stage: number;
+  /** How many stops for a person come before it. */
+  stops: number;
   turn: Turn;
 }
 
@@ -86,6 +88,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
   const submissions = submissionsOf(council);
   let panel: Panel = { personas: [], options: [] };
   let isSimulated = false;
+  let stops = 0;
   const opened: RoundPlan[] = [];
   const reached: Step[] = [];
 
@@ -98,6 +101,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
     optional: true,
     round: null,
     stage: 0,
+    stops,
     turn,
   });
   /** An optional step's submission, or why it was skipped. A forecast is of what the council needs, and skips them all. */
@@ -150,6 +154,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
           optional,
           round: null,
           stage: count("stage"),
+          stops,
           turn: checking(turn),
         };
         if (optional && typeof outcomeOf(step) === "string") return { value: null };
@@ -192,6 +197,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
             optional: false,
             round,
             stage,
+            stops,
             turn: checking(turn),
           };
         });
@@ -233,6 +239,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
     if (next.done) return { on: "nothing", verdict: next.value, panel, opened, reached };
     const result = resultOf(next.value);
     if ("on" in result) return { ...result, panel, opened, reached };
+    if (next.value.type === "approval" || next.value.type === "halt") stops++;
     next = script.next(result.value);
   }
 }

@@ -53,6 +53,8 @@ export interface Prompt<Reply = never> {
   /** The engine's own: the talk about look-ups. It follows all else, and the reply is described after it. */
   later?: Part[];
   schema: z.ZodType;
+  /** One that the turn has after other replies than a forecast makes up. Without it, that turn misses a cache. */
+  otherSchema?: () => z.ZodType;
   /** Going over it is a soft finding. The output cap follows from it. */
   mostWords: number;
   check?: (reply: Reply) => ReplyFinding[];
@@ -67,6 +69,8 @@ export interface Allowance {
   extra: boolean;
   /** It goes to a small model. */
   small?: boolean;
+  /** Its model takes a system message after the user's, and caches what comes before that. */
+  lateSystem?: boolean;
 }
 
 export interface Turn<Reply = never> {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { link } from "../base/link.ts";
 import { fileSchema, labelSchema, spanSchema } from "../evidence/pack.ts";
 import { metersSchema } from "./budget.ts";
+import { cacheUseSchema } from "./cache.ts";
 import {
   callFactsSchema,
   partSchema,
@@ -70,10 +71,14 @@ export type Receipt = z.infer<typeof receiptBlock>;
 /** A place in the format that nothing fills yet. */
 const kept = z.array(link).max(0, "must be empty");
 
+export type RequestBlock = z.infer<typeof requestBlock>;
+
 const requestBlock = z.strictObject({
   parts: z.array(partSchema.extend({ source: link.nullable(), text: link })),
   /** The reply's JSON Schema as JSON text, which keeps its fields in order. */
   schema: link,
+  /** The same for the schema that was sent in its place, if any. */
+  envelope: link.nullable(),
 });
 
 const callBlock = callFactsSchema.extend({
@@ -107,6 +112,7 @@ const manifestBlock = z.strictObject({
   rehearsal: z.boolean(),
   budget: metersSchema,
   spend: metersSchema,
+  cache: cacheUseSchema.nullable(),
   exhaustion: exhaustionSchema.nullable(),
   rounds: z.array(
     roundHeadingSchema.extend({
@@ -187,7 +193,7 @@ export interface Blocks {
   root: z.ZodType<Root>;
   manifest: z.ZodType<ManifestBlock>;
   call: z.ZodType<CallBlock>;
-  request: z.ZodType<z.infer<typeof requestBlock>>;
+  request: z.ZodType<RequestBlock>;
   submission: z.ZodType<SubmissionFacts>;
   fields: SchemasFor<typeof fields>;
   lists: SchemasFor<typeof lists>;

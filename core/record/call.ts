@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { unsupportedIn } from "../claims/marks.ts";
-import { amountSchema, dialectSchema, usageSchema } from "./models.ts";
+import { cacheUseSchema, sharedStartSchema } from "./cache.ts";
+import { amountSchema, dialectSchema, reasoningEffortSchema, usageSchema } from "./models.ts";
 
 const whole = z.int().nonnegative();
 const strings = z.array(z.string());
@@ -23,6 +24,7 @@ export const outcomeSchema = z.enum([
   "rejected", // A fault that will not pass, such as a bad key.
   "unsupported_format",
   "unsupported_cap",
+  "unsupported_marks",
   "cap_too_high",
   "cut_off", // The council's time limit ended it.
   "lost", // Its worker died.
@@ -80,7 +82,12 @@ export const callFactsSchema = z.strictObject({
   model: z.string(),
   /** The model that the provider says answered. */
   answered_by: z.string().nullable(),
-  settings: dialectSchema.extend({ output_cap: whole, temperature: z.number().nullable() }),
+  settings: dialectSchema.extend({
+    output_cap: whole,
+    temperature: z.number().nullable(),
+    reasoning_effort: reasoningEffortSchema.nullable(),
+  }),
+  shared: sharedStartSchema.nullable(),
   /** Made for this call, at the asking of the one before. */
   look_ups: z.array(lookUpSchema),
   /** The passages that its request holds beyond an index. */
@@ -94,6 +101,7 @@ export const callFactsSchema = z.strictObject({
   problems: z.array(z.string()),
   retry_after_ms: whole.nullable(),
   usage: usageSchema.nullable(),
+  cache: cacheUseSchema.nullable(),
   charged: amountSchema,
   /** The charge is not simply what the provider reported. */
   estimated: z.boolean(),
@@ -121,6 +129,7 @@ export type Ending = Pick<
   | "answered_by"
   | "retry_after_ms"
   | "usage"
+  | "cache"
   | "charged"
   | "estimated"
   | "overrun"

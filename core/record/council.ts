@@ -2,6 +2,7 @@
 import { z } from "zod";
 import type { Pack } from "../evidence/pack.ts";
 import { meterSchema, metersSchema, type Meters } from "./budget.ts";
+import type { CacheUse } from "./cache.ts";
 import { protocolFields, type Call, type RoundHeading, type Submission } from "./call.ts";
 import type { Models } from "./models.ts";
 
@@ -235,6 +236,7 @@ export type Council = StatusFields & {
   models: Models;
   budget: Meters;
   spend: Meters;
+  cache: CacheUse | null;
   panel: Panel;
   rounds: Round[];
   controller_turns: Submission[];
@@ -261,7 +263,7 @@ export type Manifest = Council & {
 
 /** All that the next step depends on. */
 export interface State<
-  C extends Council = Council & Partial<Pick<Manifest, "sources" | "created_at">>,
+  C extends Council = Council & Partial<Pick<Manifest, "sources" | "created_at" | "cause">>,
 > {
   council: C;
   pack: Pack;
@@ -270,6 +272,17 @@ export interface State<
 
 /** As much of that as needs no pack. */
 export type Journalled<C extends Council = Council> = Omit<State<C>, "pack">;
+
+/** What keeps a turn's next request from being sent. It is no part of the record. */
+export const WAIT_REASONS = ["loading", "rate_limit", "retry", "pace", "max_concurrent"] as const;
+
+export interface Waiting {
+  reason: (typeof WAIT_REASONS)[number];
+  model: string;
+  since: number;
+  /** When it ends; in a queue, when it likely will. Null if there is no telling. */
+  until: number | null;
+}
 
 /** Work that keeps failing, where the record cannot say so. It is no part of the record. */
 export interface Stall {

@@ -1,4 +1,5 @@
 // Folds the call journal into a council. It needs no protocol: each call names its own round.
+import { cacheUseOf } from "./cache.ts";
 import { acceptedCalls, type Call, type Submission } from "./call.ts";
 import { submissionsOf, type Council, type Journalled, type Round } from "./council.ts";
 import { REHEARSAL } from "./rehearsal.ts";
@@ -48,6 +49,7 @@ export function withJournal<S extends Journalled>(state: S): S {
       controller_turns,
       checks,
       spend: spendOf(council, calls),
+      cache: cacheUseOf(calls),
       rehearsal: isRehearsal(council, calls),
     },
   };

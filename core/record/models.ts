@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { cacheRuleSchema, type CacheUse } from "./cache.ts";
 
 export const CONTROLLER = "controller";
 export const CHECKER = "checker";
@@ -19,8 +20,20 @@ export type Tier = z.infer<typeof tierSchema>;
 export const dialectSchema = z.strictObject({
   format: z.enum(["json_schema", "json_object", "prompt"]),
   cap_field: z.enum(["max_completion_tokens", "max_tokens"]),
+  /** It takes the fields that mark what to cache, if its model has any. */
+  cache_marks: z.boolean(),
 });
 export type Dialect = z.infer<typeof dialectSchema>;
+
+export const reasoningEffortSchema = z.enum([
+  "none",
+  "minimal",
+  "low",
+  "medium",
+  "high",
+  "xhigh",
+  "max",
+]);
 
 /** A model as it was resolved when it was chosen. Later changes of settings leave it as it is. */
 const pinnedModelSchema = z.strictObject({
@@ -32,7 +45,9 @@ const pinnedModelSchema = z.strictObject({
   context_window: whole.nullable(),
   /** Added to each output cap, because the cap includes reasoning. */
   reasoning_tokens: whole,
+  reasoning_effort: reasoningEffortSchema.nullable(),
   temperature: z.number().nullable(),
+  cache: cacheRuleSchema,
   dialect: dialectSchema,
   rehearsal: z.boolean(),
   /** It is given little room to write in, and its doubts about a claim accuse nobody. */
@@ -118,6 +133,14 @@ export function costOf({ price }: PinnedModel, usage: Usage): number | null {
     usage.cached_input * tier.cached_input +
     usage.cache_write * tier.cache_write;
   return Math.ceil((input + usage.output * tier.output) / 1e6);
+}
+
+/** Null if it neither read nor wrote a cache. A model with no price saves nothing that can be counted. */
+export function cacheUse(model: PinnedModel, usage: Usage): CacheUse | null {
+  const { cached_input: read_tokens, cache_write: written_tokens } = usage;
+  if (read_tokens + written_tokens === 0) return null;
+  const plain = costOf(model, { ...usage, cached_input: 0, cache_write: 0 });
+  return { read_tokens, written_tokens, saved_micros: (plain ?? 0) - (costOf(model, usage) ?? 0) };
 }
 
 /** The most that a call can be billed, if the provider keeps to the cap and to its price list. */

@@ -1,7 +1,7 @@
 // The blocks of format 1. What is stored may not change. How it is read as today's types may, in the codecs.
 import { z } from "zod";
 import { link } from "../base/link.ts";
-import type { Blocks, CallBlock, ManifestBlock, Root } from "../record/blocks.ts";
+import type { Blocks, CallBlock, ManifestBlock, RequestBlock, Root } from "../record/blocks.ts";
 import { DEFAULT_WORKSPACE, type Setup } from "../record/council.ts";
 import type { Models } from "../record/models.ts";
 
@@ -166,23 +166,44 @@ export const BLOCKS_1: Blocks = {
       acts: [],
       checks: [],
       skips: [],
+      cache: null,
     }),
-    encode: ({ workspace: _workspace, acts: _acts, checks: _checks, skips: _skips, ...rest }) =>
-      rest as z.infer<typeof manifest>,
+    encode: ({
+      workspace: _workspace,
+      acts: _acts,
+      checks: _checks,
+      skips: _skips,
+      cache: _cache,
+      ...rest
+    }) => rest as z.infer<typeof manifest>,
   }),
   call: z.codec(call, z.custom<CallBlock>(), {
     decode: (stored): CallBlock => ({
       ...stored,
       sequence: null,
       pending: [],
+      settings: { ...stored.settings, cache_marks: true, reasoning_effort: null },
+      shared: null,
+      cache: null,
       // Outside a round, a turn's key is its kind and a number.
       kind: stored.round?.kind ?? stored.turn.replace(/-\d+$/, ""),
       role: stored.round && stored.seat !== "controller" ? "seat" : "controller",
     }),
-    encode: ({ sequence: _sequence, pending: _pending, kind: _kind, role: _role, ...rest }) =>
-      rest as z.infer<typeof call>,
+    encode: ({
+      sequence: _sequence,
+      pending: _pending,
+      kind: _kind,
+      role: _role,
+      shared: _shared,
+      cache: _cache,
+      settings: { cache_marks: _marks, reasoning_effort: _effort, ...settings },
+      ...rest
+    }) => ({ ...rest, settings }) as z.infer<typeof call>,
   }),
-  request: map({ parts: list(part), schema: link }),
+  request: z.codec(map({ parts: list(part), schema: link }), z.custom<RequestBlock>(), {
+    decode: (stored) => ({ ...stored, envelope: null }),
+    encode: ({ parts, schema }) => ({ parts, schema }),
+  }),
   submission: map({
     ...turn,
     persona_id: text,
@@ -217,11 +238,25 @@ export const BLOCKS_1: Blocks = {
       decode: (stored) => ({
         ...stored,
         checker: null,
-        pinned: stored.pinned.map((one) => ({ ...one, small: true })),
+        pinned: stored.pinned.map((one) => ({
+          ...one,
+          small: true,
+          cache: "none" as const,
+          reasoning_effort: null,
+          dialect: { ...one.dialect, cache_marks: true },
+        })),
       }),
       encode: ({ checker: _checker, pinned, ...rest }) => ({
         ...rest,
-        pinned: pinned.map(({ small: _small, ...one }) => one),
+        pinned: pinned.map(
+          ({
+            small: _small,
+            cache: _cache,
+            reasoning_effort: _effort,
+            dialect: { cache_marks: _marks, ...dialect },
+            ...one
+          }) => ({ ...one, dialect }),
+        ),
       }),
     }),
     panel,

@@ -1,10 +1,11 @@
 // The report in each of its forms. A protocol supplies the verdict and each submission's summary.
 import { clip } from "../base/text.ts";
 import type { Pack } from "../evidence/pack.ts";
-import type { Manifest, Stall, Verdict } from "../record/council.ts";
+import type { Manifest, Stall, Verdict, Waiting } from "../record/council.ts";
 import { line, panelSection, type Block } from "../wording/document.ts";
 import { toHtml } from "../wording/html.ts";
 import { toMarkdown } from "../wording/markdown.ts";
+import { waitingInWords } from "../wording/waiting.ts";
 import { adrOf, frontMatter } from "./adr.ts";
 import { asReported } from "./as-read.ts";
 import { caveats, citationsToQuote } from "./caveats.ts";
@@ -26,6 +27,7 @@ export interface ReportOptions {
   format: (typeof REPORT_FORMATS)[number];
   rounds: boolean;
   stall?: Stall | null;
+  waiting?: Waiting | null;
 }
 
 /** The caveats follow the decision, before the first section after it. */
@@ -75,7 +77,7 @@ function reportOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): Block
 export async function renderReport(
   stored: Manifest,
   packOf: (cited: Pick<Manifest, "evidence_pack_id">) => Promise<Pack>,
-  { format, rounds, stall }: ReportOptions,
+  { format, rounds, stall, waiting }: ReportOptions,
 ): Promise<string> {
   const pack = await packOf(stored);
   const manifest = asReported(stored, pack);
@@ -85,11 +87,14 @@ export async function renderReport(
   const earlier = rounds
     ? await Promise.all([...others].map((evidence_pack_id) => packOf({ evidence_pack_id })))
     : null;
-  const stalled = stall ? [line("Stalled", stall.message)] : [];
+  const delays = [
+    ...(stall ? [line("Stalled", stall.message)] : []),
+    ...(waiting ? [line("Delayed", waitingInWords(waiting))] : []),
+  ];
   const blocks = (format === "adr" ? adrOf : reportOf)(manifest, pack, earlier).toSpliced(
     1,
     0,
-    ...stalled,
+    ...delays,
   );
   switch (format) {
     case "markdown":

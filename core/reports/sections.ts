@@ -6,6 +6,7 @@ import { attemptStamp, findProtocol, noticesOf } from "../engine/versions.ts";
 import { citationsIn } from "../evidence/citations.ts";
 import type { Pack } from "../evidence/pack.ts";
 import type { Protocol } from "../protocols/protocol.ts";
+import type { CacheUse } from "../record/cache.ts";
 import type { RoundHeading } from "../record/call.ts";
 import {
   currentRounds,
@@ -172,8 +173,11 @@ export function roundSections(manifest: Manifest, earlier: Pack[]): Block[] {
   });
 }
 
+const cacheInWords = ({ read_tokens, written_tokens, saved_micros }: CacheUse): string =>
+  `${saved_micros > 0 ? "Saved" : "Has so far cost"} ${Math.abs(saved_micros) / 1e6} USD, with ${plural(read_tokens, "token")} read and ${written_tokens.toLocaleString("en-US")} written`;
+
 export function record(manifest: Manifest, pack: Pack): Block[] {
-  const { spend, setup } = manifest;
+  const { spend, setup, cache } = manifest;
   const seats = currentRounds(manifest).flatMap((round) => round.submissions);
   const turns = [...seats, ...manifest.controller_turns];
   const effort = findProtocol(manifest)?.takesEffort && setup.effort;
@@ -182,6 +186,9 @@ export function record(manifest: Manifest, pack: Pack): Block[] {
     .join(", ");
   const models = new Set(turns.map((turn) => turn.answered_by ?? turn.model));
   const checkers = new Set(manifest.checks.map((turn) => turn.answered_by ?? turn.model));
+  const efforts = manifest.models.pinned.flatMap(({ name, reasoning_effort: set }) =>
+    set ? `${set}, for ${name}` : [],
+  );
   const cost = spend.cost_micros === null ? "cost unknown" : `${spend.cost_micros / 1e6} USD`;
   const used = [plural(spend.model_calls, "call"), plural(spend.tokens, "token"), cost];
   const warnings = turns.flatMap(({ persona_id, warnings: own }) =>
@@ -199,7 +206,9 @@ export function record(manifest: Manifest, pack: Pack): Block[] {
       ...(checkers.size > 0
         ? [{ label: "Claims checked by", text: `code, and ${[...checkers].join(", ")}` }]
         : []),
+      ...(efforts.length > 0 ? [{ label: "Reasoning effort", text: efforts.join("; ") }] : []),
       { label: "Spend", text: [...used, `${(spend.elapsed_ms / 1000).toFixed(1)} s`].join(", ") },
+      ...(cache?.saved_micros ? [{ label: "Cache", text: cacheInWords(cache) }] : []),
       { label: "Council", text: `${manifest.council_id}, revision ${manifest.revision}` },
       { label: "Manifest", text: manifest.manifest_id },
     ]),

@@ -53,6 +53,19 @@ export const MIGRATIONS: Migration[] = [
     `alter table councils add column stall ${text}`,
     "alter table councils add column stalled_at bigint",
   ],
+
+  ({ text }) => [
+    `create table paces (
+      lane ${text} primary key, gap_ms double precision not null, next_at bigint not null,
+      held_since bigint not null, held_until bigint not null, sent integer not null,
+      strikes integer not null, refused_since bigint not null)`,
+
+    `create table waits (
+      council_id ${text} not null, turn ${text} not null, worker ${text} not null, lane ${text} not null,
+      reason ${text} not null, model ${text} not null, since bigint not null, until bigint,
+      changed_at bigint not null, lease_until bigint not null,
+      primary key (council_id, turn))`,
+  ],
 ];
 
 /** Commands that do not upgrade a store, such as `verify --store` and `backup`, work on one as old as this. */

@@ -9,6 +9,8 @@ export function openSqlite(file: string): Engine {
   const sqlite = new Libsql(file);
   // FULL syncs each commit, so that a paid reply outlives a power cut.
   sqlite.exec("PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
+  // On macOS, a plain sync leaves the data in the drive's own cache.
+  sqlite.exec("PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON");
   // What a savepoint would undo stays out of temporary files, which a purge cannot wipe.
   sqlite.exec("PRAGMA temp_store = MEMORY");
   const statements = new LRUCache<string, Statement>({

@@ -1,5 +1,6 @@
 import type { Kysely } from "kysely";
-import type { Status } from "../../core/record/council.ts";
+import type { Pace } from "../../core/engine/pace.ts";
+import type { Status, Waiting } from "../../core/record/council.ts";
 
 /** `blocks` is the record. The other tables index it, and hold what is no part of it. */
 export interface Tables {
@@ -62,11 +63,22 @@ export interface Tables {
   };
   /** The public keys that processes were started with. It finds a wrong key file, and vouches for no key. */
   signers: { did: string };
+  paces: Pace;
+  /** A row stands while its worker renews it. */
+  waits: Waiting & {
+    council_id: string;
+    turn: string;
+    worker: string;
+    lane: string;
+    changed_at: number;
+    lease_until: number;
+  };
 }
 
 export type Database = Kysely<Tables>;
 
-export type Table = Exclude<keyof Tables, "store_version">;
+/** Those that a backup holds. The rest are of the moment. */
+export type Table = Exclude<keyof Tables, "store_version" | "paces" | "waits">;
 
 export const PRIMARY_KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } = {
   blocks: ["cid"],

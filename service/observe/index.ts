@@ -12,7 +12,9 @@ export async function observe(
   inFlight: Set<object>,
 ): Promise<Metrics & { close: () => unknown }> {
   const metrics = openMetrics(ledger, inFlight);
-  const traces = settings.traces ? (await import("./traces.ts")).openTraces() : null;
+  const traces = settings.traces
+    ? (await import("./traces.ts")).openTraces(settings.traces, settings.models)
+    : null;
   // A request may name any model, and a label must be neither a user's text nor one of endless many.
   const configured = new Set(
     configuredModels(settings.models).map(({ provider, model }) => `${provider} ${model}`),

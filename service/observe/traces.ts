@@ -4,7 +4,10 @@ import { ROOT_CONTEXT, SpanKind, SpanStatusCode } from "@opentelemetry/api";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";
 import { BasicTracerProvider, BatchSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { HttpsProxyAgent } from "https-proxy-agent";
+import { FROM_ENVIRONMENT, type ModelSettings } from "../../activities/models/config.ts";
 import type { ObservedCall } from "../../activities/observer.ts";
+import { proxyFor } from "../../activities/proxy.ts";
 import { VERSION } from "../version.ts";
 
 export interface Traces {
@@ -12,9 +15,13 @@ export interface Traces {
   close: () => Promise<void>;
 }
 
-export function openTraces(): Traces {
+export function openTraces(endpoint: string, { providers }: ModelSettings): Traces {
   // A council's id is its trace's, so its calls are one trace on any worker, with nothing passed through Temporal.
   let traceId = "";
+  const proxy = URL.canParse(endpoint) && proxyFor(endpoint);
+  const exporter = new OTLPTraceExporter(
+    proxy ? { httpAgentOptions: () => new HttpsProxyAgent(proxy) } : {},
+  );
   const provider = new BasicTracerProvider({
     resource: resourceFromAttributes({
       "service.name": "council",
@@ -24,7 +31,7 @@ export function openTraces(): Traces {
       generateTraceId: () => traceId,
       generateSpanId: () => randomBytes(8).toString("hex"),
     },
-    spanProcessors: [new BatchSpanProcessor(new OTLPTraceExporter())],
+    spanProcessors: [new BatchSpanProcessor(exporter)],
   });
   const tracer = provider.getTracer("council", VERSION);
 
@@ -32,7 +39,9 @@ export function openTraces(): Traces {
     const failed = !["answered", "flawed", "looks_up"].includes(outcome);
     const attributes = {
       "gen_ai.operation.name": "chat",
-      "gen_ai.provider.name": model.provider,
+      "gen_ai.provider.name":
+        providers.get(model.provider)?.profile.traced_as ??
+        (model.provider === FROM_ENVIRONMENT ? "openai" : model.provider),
       "gen_ai.conversation.id": council_id,
       "gen_ai.output.type": "json",
       "gen_ai.request.model": model.model,
@@ -42,7 +51,9 @@ export function openTraces(): Traces {
       "gen_ai.usage.input_tokens": usage?.input,
       "gen_ai.usage.output_tokens": usage?.output,
       "gen_ai.usage.cache_read.input_tokens": usage?.cached_input,
+      "gen_ai.usage.cache_creation.input_tokens": usage?.cache_write,
       "error.type": failed ? outcome : undefined,
+      "council.provider": model.provider,
       "council.epoch": facts.epoch,
       "council.turn": facts.turn,
       "council.try": facts.try,

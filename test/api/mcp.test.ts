@@ -1,14 +1,17 @@
 // The official client, against `council mcp` and against /mcp.
-import { readFileSync } from "node:fs";
+import { once } from "node:events";
+import { readFileSync, realpathSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { hashOfKey } from "../../ledger/api-keys.ts";
 import { announcedUrl } from "../../service/announcement.ts";
 import { clientOf } from "../support/client.ts";
-import { environment, MAIN } from "../support/command.ts";
+import { council, environment, MAIN } from "../support/command.ts";
 import { deployment, sharedTemporal } from "../support/deployment.ts";
-import { folderWith } from "../support/files.ts";
+import { folderWith, scratchFolder } from "../support/files.ts";
 import { gate } from "../support/model-server.ts";
 import { EVIDENCE, OPTIONS } from "../support/requests.ts";
 import { claiming, INVENTED, wantingEvidence } from "../support/scripts.ts";
@@ -31,8 +34,14 @@ const overStdio = (env = { COUNCIL_URL: url, COUNCIL_API_KEY: KEY }, cwd) =>
     cwd,
   });
 
-async function agentOn(transport) {
-  const client = new Client({ name: "test", version: "1" });
+/** With `answer`, the client can put a question to its person. */
+async function agentOn(transport, answer) {
+  const client = new Client(
+    { name: "test", version: "1" },
+    { capabilities: answer && { elicitation: {} } },
+  );
+  if (answer)
+    client.setRequestHandler("elicitation/create", ({ params }) => answer(params.message));
   await client.connect(transport);
   onTestFinished(() => client.close());
   // Once it has listed the tools, the client holds each result to its schema.
@@ -180,4 +189,113 @@ test("an agent is given each ground's mark, and the caveats of a ruling or a pro
       expect.stringContaining("97% and 4,200 are not in E1.2"),
       expect.stringContaining("refused 14 of our 212"),
     ]);
+});
+
+test("null stands for an argument that is left out", async () => {
+  const agent = await agentOn(overHttp());
+  const nulls = {
+    constraints: null,
+    budget: { max_cost_usd: null },
+    wait_seconds: null,
+    evidence: [{ text: "It held.", as_of: null }],
+  };
+  expect((await agent.toRest("convene_council", asked(models.expect().tag, nulls))).status).toBe(
+    "complete",
+  );
+  expect((await agent.call("convene_council", { question: null })).error).toMatch(/question/);
+  expect(agent.tools[0].inputSchema).toMatchObject({ type: "object", required: ["question"] });
+});
+
+test("an agent is told of a wait, and can try now", async () => {
+  const { tag } = models.expect(
+    (call, reply) => call.all.length === 1 && reply.send(503, {}, { "retry-after": "3600" }),
+  );
+  const agent = await agentOn(overHttp());
+  const { council_id } = await agent.call("convene_council", asked(tag, { wait_seconds: 0 }));
+  await expect
+    .poll(() => agent.call("get_council", { council_id, wait_seconds: 0 }))
+    .toMatchObject({
+      waiting: { reason: "retry", until: expect.any(String) },
+      next_step: expect.stringContaining("resume_council"),
+    });
+  expect((await agent.toRest("resume_council", { council_id })).status).toBe("complete");
+});
+
+test.each(["/", "home"])("a server that is started in %s reads no file", async (where) => {
+  const home = folderWith({ "diary.txt": "Dear diary." });
+  const agent = await agentOn(
+    overStdio({ COUNCIL_URL: url, COUNCIL_API_KEY: KEY, HOME: home }, where === "/" ? "/" : home),
+  );
+  const { error } = await agent.call("convene_council", {
+    question: "Go?",
+    files: [{ path: join(home, "diary.txt") }],
+  });
+  expect(error).toMatch(/no project's folder.*--root/);
+});
+
+test("the printed set-up works with no other environment, from any folder", async () => {
+  const { tag, requests } = models.expect();
+  const config = JSON.stringify({
+    providers: { own: { base_url: models.url, api_key_env: "OWN_KEY" } },
+    models: { default: "own:a" },
+  });
+  const project = folderWith({ "notes.md": "The cluster held.", "council.json": config });
+  const env = {
+    ...sharedTemporal(),
+    COUNCIL_DATA_DIR: scratchFolder(),
+    COUNCIL_CONFIG: "council.json",
+    OWN_KEY: "key-of-own",
+    UNRELATED: "x",
+  };
+  const { stdout } = await council(["mcp", "--print-config"], env, { cwd: project }).ended;
+  const setUp = JSON.parse(stdout).mcpServers.council;
+  expect([setUp.args.at(-1), setUp.env.UNRELATED]).toEqual([realpathSync(project), undefined]);
+
+  const agent = await agentOn(new StdioClientTransport({ ...setUp, cwd: "/" }));
+  const outcome = await agent.toRest(
+    "convene_council",
+    asked(tag, { evidence: undefined, files: [{ path: "notes.md" }] }),
+  );
+  expect([outcome.status, requests[0].headers.authorization]).toEqual([
+    "complete",
+    "Bearer key-of-own",
+  ]);
+});
+
+test("no download starts without a person's yes", async () => {
+  const heads = [];
+  const hub = createServer((request, response) =>
+    response.writeHead(404).end(String(heads.push(request.url))),
+  );
+  await once(hub.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => hub.close());
+  const COUNCIL_LOCAL_MODEL = `http://127.0.0.1:${hub.address().port}/Big.gguf`;
+  const service = deployment(models, {
+    ...sharedTemporal(),
+    COUNCIL_MODEL: "local",
+    COUNCIL_LOCAL_MODEL,
+  });
+  const { url: own } = await service.start();
+  const convene = async (answer) =>
+    (await agentOn(overStdio({ COUNCIL_URL: own }), answer)).toRest("convene_council", {
+      question: "Go?",
+    });
+
+  expect((await convene()).error).toMatch(/download Big from 127.*--print-config/);
+  expect((await convene(() => ({ action: "decline" }))).error).toMatch(/Nothing was started/);
+  expect((await convene(() => ({ action: "accept", content: { download: false } }))).error).toMatch(
+    /Nothing was started/,
+  );
+  expect([heads, (await service.send("GET", "/v1/councils")).body.items]).toEqual([[], []]);
+
+  const { council_id, status } = await convene(() => ({
+    action: "accept",
+    content: { download: true },
+  }));
+  expect([status, heads]).toEqual(["blocked", ["/Big.gguf"]]);
+  const overOwn = new StreamableHTTPClientTransport(new URL("/mcp", own));
+  expect((await (await agentOn(overOwn)).call("resume_council", { council_id })).error).toMatch(
+    /download Big/,
+  );
+  expect(heads).toHaveLength(1);
 });

@@ -70,6 +70,7 @@ test("logs, metrics and spans tell of each call, and hold no word of a user's or
     spans.includes("gen_ai.usage.output_tokens") &&
       spans.includes(council.id.replaceAll("-", ""), "hex"),
   ).toBe(true);
+  expect(spans.toString("latin1").match(/gen_ai\.provider\.name\W+openai/g)).toHaveLength(9);
   expect(output + metrics + spans.toString("latin1")).not.toMatch(new RegExp(`${WORD}|Rehearsal`));
 });
 

@@ -179,7 +179,11 @@ describe("time", () => {
 
   test("the part of a back-off that passes at rest is free", async () => {
     const council = await convene(
-      { panel: undefined, budget: { max_seconds: 30, max_model_calls: 2 } },
+      {
+        panel: undefined,
+        models: { default: "mock:slowed" },
+        budget: { max_seconds: 30, max_model_calls: 2 },
+      },
       (_, reply) => reply.send(429, { error: { message: "Slow down" } }, { "retry-after": "50" }),
     );
     const { exhaustion } = await council.rest();
@@ -190,13 +194,23 @@ describe("time", () => {
   });
 
   test("a wait that would pass the limit stops the council at once", async () => {
-    const council = await convene({ panel: undefined, budget: { max_seconds: 600 } }, (_, reply) =>
+    const request = {
+      panel: undefined,
+      models: { default: "mock:spent" },
+      budget: { max_seconds: 600 },
+    };
+    const council = await convene(request, (_, reply) =>
       reply.send(429, { error: { message: "Slow down" } }, { "retry-after": "3600" }),
     );
     const { exhaustion } = await council.rest();
     expect(exhaustion.limit).toBe("max_seconds");
     expect(exhaustion.suggested_budget.max_seconds).toBeGreaterThan(3600);
     expect(council.requests).toHaveLength(1);
+
+    const next = await convene(request);
+    const { exhaustion: shared } = await next.rest();
+    expect([shared.limit, shared.needed > 3500, next.requests]).toEqual(["max_seconds", true, []]);
+    expect((await next.command("/resume")).status).toBe("complete");
   });
 });
 

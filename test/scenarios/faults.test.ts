@@ -257,7 +257,7 @@ describe.concurrent("a passing fault is tried again", () => {
 
   test("by the fallback, when the wait asked for is long", async () => {
     const quota = (reply) => reply.send(429, error("Daily limit"), { "retry-after": "30000" });
-    const met = await meet(quota, { models: { fallback: ["mock:b"] } });
+    const met = await meet(quota, { models: { default: "mock:spent", fallback: ["mock:b"] } });
     expectMet(met, "complete", ["failed", "answered"]);
     expect(met.sent[1].model).toBe("b");
   });

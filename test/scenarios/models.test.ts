@@ -108,16 +108,11 @@ test.concurrent.each([
   ["azure", "json_schema", "max_completion_tokens"],
   ["groq", "json_schema", "max_completion_tokens"],
   ["deepseek", "json_object", "max_tokens"],
-  ...[
-    "openrouter",
-    "anthropic",
-    "gemini",
-    "ollama",
-    "llama.cpp",
-    "vllm",
-    "lmstudio",
-    "generic",
-  ].map((name) => [name, "json_schema", "max_tokens"]),
+  ...["openrouter", "gemini", "ollama", "llama.cpp", "vllm", "lmstudio", "generic"].map((name) => [
+    name,
+    "json_schema",
+    "max_tokens",
+  ]),
 ])("%s is sent %s and %s, and nothing that it may not know", async (provider, format, capField) => {
   const council = await convene(
     { panel: undefined, models: { default: `${provider}:m` }, budget: { max_model_calls: 1 } },

@@ -145,11 +145,19 @@ export const DAMAGE = [
         manifest.setup = put(setup);
         manifest.models = put({
           ...models,
-          pinned: pinned.map(({ small: _f, ...model }) => model),
+          pinned: pinned.map(
+            ({
+              small: _f,
+              cache: _g,
+              reasoning_effort: _h,
+              dialect: { cache_marks: _i, ...dialect },
+              ...model
+            }) => ({ ...model, dialect }),
+          ),
         });
         manifest.format = "council-manifest/1";
         delete manifest.workspace;
-        for (const field of ["acts", "checks", "skips"]) delete manifest[field];
+        for (const field of ["acts", "checks", "skips", "cache"]) delete manifest[field];
       }),
     ),
   ],

@@ -10,6 +10,12 @@ import { STOCK_MEMBERS } from "../../core/protocols/panel/members.ts";
 
 const STOCK = [...STOCK_MEMBERS, ...PROTOCOLS.flatMap(({ seats = [] }) => seats)];
 
+/** In either API. */
+const textOf = ({ system, messages }) =>
+  [...(system ? [system] : []), ...messages.map(({ content }) => content)]
+    .map((content) => (Array.isArray(content) ? content.map(({ text }) => text).join("") : content))
+    .join("\n\n");
+
 /** A stock seat goes by its id, and any other by its lens. */
 function seatOf(text) {
   if (text.startsWith("You check a claim")) return "checker";
@@ -60,19 +66,28 @@ export async function startModelServer() {
 
   async function handle(request, response) {
     const body = await json(request);
-    const text = body.messages.map((message) => message.content).join("\n\n");
+    const text = textOf(body);
     const tag = /\(case (\d+)\)/.exec(text)?.[1];
     const { requests, script } = councils.get(tag) ?? untagged;
     const kind = request.headers["council-turn"];
     const seat = seatOf(text);
     const earlier = requests.filter((other) => other.kind === kind && other.seat === seat);
-    const { headers } = request;
-    const call = { body, text, headers, kind, seat, model: body.model, try: earlier.length + 1 };
+    const { headers, url: path } = request;
+    const call = {
+      body,
+      text,
+      path,
+      headers,
+      kind,
+      seat,
+      model: body.model,
+      try: earlier.length + 1,
+    };
     requests.push(call);
     Object.defineProperty(call, "all", { value: requests });
 
     // A request that has stepped down from a schema is answered from one that came with the same words.
-    const sent = body.response_format?.json_schema?.schema;
+    const sent = body.response_format?.json_schema?.schema ?? body.output_config?.format?.schema;
     const [inWords] = /^Reply with one JSON object.*?^Use at most/ms.exec(text) ?? [];
     if (sent) schemas.set(inWords, sent);
     const reply = controls(call, response, sent ?? schemas.get(inWords));

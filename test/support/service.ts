@@ -98,6 +98,7 @@ export async function useService({
     dataDir,
     settings,
     variables,
+    log,
     logged,
     temporal,
     start,

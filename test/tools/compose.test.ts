@@ -7,7 +7,7 @@ import { expect, inject, test } from "vitest";
 import which from "which";
 import { clientOf } from "../support/client.ts";
 import { council } from "../support/command.ts";
-import { scratchFolder } from "../support/files.ts";
+import { folderWith, scratchFolder } from "../support/files.ts";
 import { usePostgres } from "../support/postgres.ts";
 import { smallRequest } from "../support/requests.ts";
 
@@ -34,6 +34,30 @@ test("ports are on loopback, data is in named volumes, and every mounted file is
       true,
     ]);
   expect(services.worker.volumes).toEqual(services.api.volumes);
+});
+
+test("any provider's key reaches the API and the workers, from the shell or from .env", () => {
+  const folder = folderWith({ ".env": "MISTRAL_KEY=from-the-file\n" });
+  const args = [
+    "-f",
+    "docker-compose.yml",
+    "--project-directory",
+    folder,
+    "config",
+    "--format",
+    "json",
+  ];
+  const env = {
+    PATH: process.env.PATH,
+    HOME: process.env.HOME,
+    ANTHROPIC_API_KEY: "from-the-shell",
+  };
+  const { api, worker } = JSON.parse(execFileSync(program, [...prefix, ...args], { env })).services;
+  for (const { environment } of [api, worker])
+    expect(environment).toMatchObject({
+      ANTHROPIC_API_KEY: "from-the-shell",
+      MISTRAL_KEY: "from-the-file",
+    });
 });
 
 test("the API and two workers run a council, share a signing key, and pass their health checks", async () => {

@@ -9,6 +9,7 @@ import { council } from "../support/command.ts";
 import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { scratchFolder } from "../support/files.ts";
 import { startModelServer } from "../support/model-server.ts";
+import { startProxy } from "../support/proxy.ts";
 
 const folder = scratchFolder();
 const pem = (name) => join(folder, `${name}.pem`);
@@ -62,6 +63,23 @@ test("an API and a worker run a council over TLS, with an API key and a client c
   const { start, convene } = deployment(models, SECURE);
   await Promise.all([start("api"), start("worker")]);
   expect((await (await convene()).rest()).status).toBe("complete");
+});
+
+test("and so they do through a proxy, which alone knows the server's name", async () => {
+  const proxy = await startProxy();
+  const TEMPORAL_ADDRESS = `server.test:${front.address().port}`;
+  const through = { HTTPS_PROXY: proxy.url, https_proxy: "", NO_PROXY: "", no_proxy: "" };
+  const { start, convene } = deployment(models, {
+    ...SECURE,
+    ...sharedTemporal(),
+    ...through,
+    TEMPORAL_ADDRESS,
+  });
+  await Promise.all([start("api"), start("worker")]);
+  expect((await (await convene()).rest()).status).toBe("complete");
+  expect(new Set(proxy.asked.map(({ to, as }) => `${as} ${to}`))).toEqual(
+    new Set([`ada:p@ss ${TEMPORAL_ADDRESS}`]),
+  );
 });
 
 test.each([

@@ -383,6 +383,20 @@ describe("when the service itself is in the way", () => {
     await badge(page, "Complete");
   });
 
+  test("a wait for the provider shows, and can be cut short", async () => {
+    const council = await service.convene(
+      { panel: { size: 3 }, models: { default: "mock:limited" } },
+      (call, reply) => call.all.length === 1 && reply.send(429, {}, { "retry-after": "3600" }),
+    );
+    const page = await pageOf(council);
+    await badge(page, "Waiting");
+    await page.getByText(/^Waiting until .* UTC/).waitFor();
+    await look(page, "waiting");
+    await button(page, "Try now").click();
+    await badge(page, "Complete");
+    expect(await page.getByText(/Waiting/).count()).toBe(0);
+  });
+
   test("a stop at the ceiling says who can lift it", async () => {
     const council = await capped.convene({ panel: undefined });
     await council.rest();

@@ -145,6 +145,22 @@ const Accept = ({ button, ...acting }: Acting & { button: string }): JSX.Element
   />
 );
 
+const Retry = (props: Acting & { button: string }): JSX.Element => (
+  <Resume
+    {...props}
+    field={{ label: "Another model", hint: "Leave it empty to try the same one.", required: false }}
+    request={(name) => (name ? { models: { default: name } } : {})}
+  />
+);
+
+/** The page's heading says what the council waits for. */
+export const PastAWait = (acting: Acting): JSX.Element => (
+  <section class="card action stack tight" aria-labelledby="action">
+    <h2 id="action">Waiting for {acting.head.waiting?.model}</h2>
+    <Retry {...acting} button="Try now" />
+  </section>
+);
+
 function Start({ head, onHead }: Acting): JSX.Element {
   const { client } = useSession();
   return (
@@ -215,19 +231,7 @@ function formFor(need: Need, acting: Acting): [title: string, form: JSX.Element,
         </>,
       ];
     case "model":
-      return [
-        "A model failed",
-        <Resume
-          {...acting}
-          button="Try again"
-          field={{
-            label: "Another model",
-            hint: "Leave it empty to try the same one.",
-            required: false,
-          }}
-          request={(name) => (name ? { models: { default: name } } : {})}
-        />,
-      ];
+      return ["A model failed", <Retry {...acting} button="Try again" />];
     case "attempts": {
       const grant = (
         <Resume

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
-import { liveOf, stalled, withEvent, type Live } from "../../client/shown/live.ts";
+import { liveOf, tellingDelays, withEvent, type Live } from "../../client/shown/live.ts";
 import { hasCode, sleep } from "../../client/transport.ts";
 import type { CouncilEvent, Manifest } from "../../client/types.ts";
 import { useFailure, useIsVisible } from "../requests.ts";
@@ -29,7 +29,7 @@ export function useLive(first: Manifest): Following {
         setError(null);
         for await (const event of client.events(first.council_id, {
           after: told.current,
-          onStall: (stall) => setLive((last) => stalled(last, stall)),
+          ...tellingDelays(setLive),
           signal,
         })) {
           if (event.type === "revision") told.current = event.data.revision;

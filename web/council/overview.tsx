@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { seatName, type Live } from "../../client/shown/live.ts";
-import { needOf } from "../../client/shown/needs.ts";
+import { isHeld, needOf } from "../../client/shown/needs.ts";
 import { metersOf, percent } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
 import { capitalised } from "../../core/base/text.ts";
 import { Prose, Said, When } from "../parts/text.tsx";
-import { Action } from "./action.tsx";
+import { Action, PastAWait } from "./action.tsx";
 import { Brief } from "./brief.tsx";
 import type { Following } from "./live.ts";
 import { Movement } from "./movement.tsx";
@@ -103,6 +103,7 @@ export function Overview({ live, onHead }: Following): JSX.Element {
       <div class="stack">
         {verdict && <Verdict head={head} {...verdict} />}
         {need && <Action key={JSON.stringify(need)} need={need} head={head} onHead={onHead} />}
+        {isHeld(head) && <PastAWait head={head} onHead={onHead} />}
         {head.archived && (
           <p class="card soft">
             This council was given up. It has no ruling, and its record stays.

@@ -67,6 +67,11 @@ const firstAskSchema = askSchema.extend({
   look_ups: askSchema.shape.look_ups.meta({ minItems: 1 }),
 });
 
+export const ASK_SCHEMAS = [firstAskSchema, askSchema];
+
+/** What a call that asks for look-ups goes by, in place of its turn's kind. */
+export const LOOK_UP = "look_up";
+
 const LONGEST_INPUT = 200;
 
 export function askedBy({ reply }: Call): Asked[] {

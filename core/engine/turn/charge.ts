@@ -1,8 +1,7 @@
 // What a call is charged. When in doubt, more: a limit must hold even against a careless provider.
 import { byteLength } from "../../base/text.ts";
-import { estimateTokens } from "../../base/tokens.ts";
 import type { Ending } from "../../record/call.ts";
-import { costOf, exceeds, type Usage } from "../../record/models.ts";
+import { cacheUse, costOf, exceeds, type Usage } from "../../record/models.ts";
 import type { ModelRequest } from "./request.ts";
 
 /** Usage as the provider reported it. What it left out is 0. */
@@ -12,10 +11,11 @@ export interface Reported extends Usage {
   cost_micros: number | null;
 }
 
-export type Charge = Pick<Ending, "usage" | "charged" | "estimated" | "overrun">;
+export type Charge = Pick<Ending, "usage" | "cache" | "charged" | "estimated" | "overrun">;
 
 export const atReservation = ({ reserved }: ModelRequest): Charge => ({
   usage: null,
+  cache: null,
   charged: reserved,
   estimated: true,
   overrun: false,
@@ -51,21 +51,6 @@ export function chargeFor(
           reserved.cost_micros === null ? stated : Math.max(stated ?? 0, reserved.cost_micros),
       };
   const overrun = exceeds(charged, reserved);
-  return { usage, charged, estimated: !credible || !consistent, overrun };
-}
-
-/** Tokenizers agree on ASCII and differ severalfold on other scripts, so those count for little here. */
-function fewestTokens(text: string): number {
-  const ascii = text.replace(/\P{ASCII}+/gu, "");
-  return estimateTokens([ascii]) + (text.length - ascii.length) / 6;
-}
-
-/** Whether the server read so few tokens that it must have cut the request short. */
-export function wasCut({ parts }: ModelRequest, input: number): boolean {
-  // A server that cuts reports its window, which is as a rule a power of two.
-  const atWindow = input >= 2048 && Number.isInteger(Math.log2(input));
-  const sparse = input * 6 < parts.reduce((sum, { text }) => sum + byteLength(text), 0);
-  if (input === 0 || !(atWindow || sparse)) return false;
-  const sent = parts.reduce((sum, { text }) => sum + fewestTokens(text), 0);
-  return input < sent * (atWindow ? 0.97 : 0.6);
+  const cache = credible ? cacheUse(model, read) : null;
+  return { usage, cache, charged, estimated: !credible || !consistent, overrun };
 }

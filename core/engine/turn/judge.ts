@@ -103,11 +103,19 @@ function wordLimit(reply: unknown, most: number): ReplyFinding[] {
 
 /** Accepts the one object in `text` that fits the schema, whatever is wrapped around it. */
 export function judge(
-  { prompt, parts, canSpareRepair }: Pick<ModelRequest, "prompt" | "parts" | "canSpareRepair">,
+  {
+    prompt,
+    parts,
+    sharing,
+    canSpareRepair,
+  }: Pick<ModelRequest, "prompt" | "parts" | "sharing" | "canSpareRepair">,
   text: string,
 ): Judgement {
   if (text.trim() === "") return invalid("The reply was empty.");
+  const field = sharing?.envelope?.field;
   const parsed = candidatesIn(text)
+    // What is wrong with a reply is not that its envelope lacks the reply's fields.
+    .filter(({ value }) => !(field && (value as Record<string, unknown> | null)?.[field]))
     .map((one) => ({ ...one, result: prompt.schema.safeParse(one.value, PARSING) }))
     .toSorted((a, b) => b.end - b.start - (a.end - a.start));
   const valid = parsed.filter(({ result }) => result.success);

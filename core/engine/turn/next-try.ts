@@ -3,15 +3,17 @@ import { callsOfTurn, sinceLookUps, type Call } from "../../record/call.ts";
 import type { Blocker, State } from "../../record/council.ts";
 import { chainFor, CONTROLLER, type PinnedModel } from "../../record/models.ts";
 import { attemptedEpochs, committed, type Interval } from "../../record/spend.ts";
+import { sharingFor } from "../cache/sharing.ts";
 import {
   lookUpProgress,
   retrievalFor,
   type LookUpProgress,
   type Searched,
 } from "../look-ups/retrieval.ts";
+import { heldUntil, isShut, laneOf, resumedAt, type Pace } from "../pace.ts";
 import type { Step } from "../replay.ts";
 import { roomForExtra } from "./extra.ts";
-import { buildRequest, tokensNeeded, type ModelRequest } from "./request.ts";
+import { buildRequest, tokensNeeded, type ModelRequest, type Variation } from "./request.ts";
 import { canSpareRepair, setAside } from "./spare.ts";
 import { backOff, checkerGivenUp, givenUp, variationAfter } from "./tries.ts";
 
@@ -19,6 +21,8 @@ export interface Clock {
   now: number;
   /** The first wait after a passing fault. */
   backOffMs: number;
+  /** The models that have told everyone to wait. */
+  holds?: Pace[];
 }
 
 export interface Try {
@@ -30,6 +34,10 @@ export interface Try {
   wait: Interval | null;
   /** What it must leave of the budget, if its step is optional. */
   aside: Need | null;
+  /** The key of the cache entry that it writes for other turns, which therefore wait for it. */
+  writes: string | null;
+  /** How far ahead it goes in a queue, so that an entry that was paid for does not lapse unread. */
+  headStartMs: number;
 }
 
 export type NextTry =
@@ -38,7 +46,7 @@ export type NextTry =
   | { kind: "stuck"; seat: string; lack: Blocker; reason: string };
 
 /** A model that asks for a longer wait than this lets a fallback go first. */
-const FALL_BACK_AFTER_MS = 60_000;
+export const FALL_BACK_AFTER_MS = 60_000;
 
 /** A call with less time than the model's quickest answer would only be cut off, and charged in full. */
 function leastTime(calls: Call[], model: PinnedModel): number {
@@ -77,31 +85,67 @@ export function overBudget(state: State, next: Try, now: number): NextTry | null
   return meter ? { kind: "over_budget", meter, needed: used[meter] ?? 0 } : null;
 }
 
-function requestFor(
+function variationFor(
   state: Searched,
   step: Step,
   model: PinnedModel,
   lookUps: LookUpProgress,
   now: number,
-): ReturnType<typeof buildRequest> {
+): Variation {
   const variation = variationAfter(state, step.key, model);
   const { turn } = step;
   const index = step.role === "checker" ? null : state.council.index;
   const offering =
     turn.extra && buildRequest(turn, model, { ...variation, extra: true, spare: lookUps.spare });
   const extra = !!offering && roomForExtra(state, turn, offering, now);
-  if (extra && !index) return offering;
-  const retrieval = index ? retrievalFor(state, index, step, lookUps) : undefined;
-  return buildRequest(turn, model, { ...variation, extra, retrieval });
+  return {
+    ...variation,
+    extra,
+    retrieval: index ? retrievalFor(state, index, step, lookUps) : undefined,
+  };
 }
 
-/** The part of a back-off that passes at rest, or long before anyone looks, is not work. */
+/** The same try by way of the provider's cache, if that pays and the budget has room for its envelope. */
+function cached(state: State, plain: Try, variation: Variation, now: number): Try {
+  const { step, request } = plain;
+  const sharing = sharingFor(state, step, request, now);
+  if (!sharing) return plain;
+  const next = {
+    ...plain,
+    request: { ...request, ...buildRequest(step.turn, request.model, { ...variation, sharing }) },
+    writes: sharing.writes ? sharing.shared.key : null,
+    headStartMs: !sharing.writes && sharing.terms.write > 1 ? sharing.terms.lifeMs : 0,
+  };
+  return next.request.fits && !overBudget(state, next, now) ? next : plain;
+}
+
+/** The part of a back-off that passes at rest, or long before anyone looks, is not work. A resume ends it. */
 function waitAfter({ council }: State, own: Call[], { now, backOffMs }: Clock): Interval | null {
   const failedAt = own.at(-1)?.ended_at ?? 0;
   const from = Math.max(failedAt, council.created_at ?? 0);
   const to = failedAt + backOff(own, backOffMs);
-  return to > from && now < to + 1000 ? { from, to } : null;
+  return to > from && failedAt >= resumedAt(council) && now < to + 1000 ? { from, to } : null;
 }
+
+/** A place in a queue is no time at work. Yet a council with a minute to decide in should not sit out an hour. */
+function heldTooLong(
+  { council, calls }: State,
+  hold: Pace | undefined,
+  now: number,
+): NextTry | null {
+  const waitMs = (hold?.held_until ?? 0) - now;
+  if (waitMs <= FALL_BACK_AFTER_MS) return null;
+  const needed = committed(council, calls, now).elapsed_ms + waitMs;
+  return needed > council.budget.elapsed_ms
+    ? { kind: "over_budget", meter: "elapsed_ms", needed }
+    : null;
+}
+
+const shutOut = ({ strikes }: Pace, own: Call[]): Blocker => ({
+  kind: "provider",
+  message:
+    `Its last ${strikes + 1} requests, of all councils, were refused for its rate limit. ${own.at(-1)?.problems.join(" ") ?? ""}`.trim(),
+});
 
 function stuck(step: Step, reasons: Blocker[]): NextTry {
   const what = step.kind.replaceAll("_", " ");
@@ -143,12 +187,18 @@ export function nextTry(state: Searched, step: Step, clock: Clock): NextTry {
     const own = sinceLookUps(earlier).filter(
       (c) => c.model === model.name && c.revision >= council.tries_since,
     );
-    const reason = step.role === "checker" ? checkerGivenUp(state, own, model) : givenUp(own);
+    const hold = clock.holds?.find(
+      (pace) => pace.lane === laneOf(model) && heldUntil(pace, resumedAt(council)) > 0,
+    );
+    const reason =
+      (step.role === "checker" ? checkerGivenUp(state, own, model) : givenUp(own)) ??
+      (hold && isShut(hold, clock.backOffMs) ? shutOut(hold, own) : null);
     if (reason) {
       reasons.push({ ...reason, message: `${model.name}: ${reason.message}` });
       continue;
     }
-    const request = requestFor(state, step, model, lookUps, clock.now);
+    const variation = variationFor(state, step, model, lookUps, clock.now);
+    const request = buildRequest(step.turn, model, variation);
     if (step.round?.blind && request.parts.some(({ kind }) => kind === "submission")) {
       throw new Error(`The blind turn ${step.key} would be shown a seat's answer`);
     }
@@ -162,13 +212,23 @@ export function nextTry(state: Searched, step: Step, clock: Clock): NextTry {
       earlier,
       request: {
         ...request,
+        counted: own.flatMap(({ outcome, usage }) =>
+          outcome === "invalid" ? (usage?.input ?? []) : [],
+        ),
         canSpareRepair: () => canSpareRepair(state, step, request.reserved, clock.now),
       },
       wait: waitAfter(state, own, clock),
       aside: step.optional ? setAside(state, step) : null,
+      writes: null,
+      headStartMs: 0,
     };
-    const outcome = overBudget(state, next, clock.now) ?? { kind: "ready", ...next };
-    if ((next.wait?.to ?? 0) - clock.now <= FALL_BACK_AFTER_MS) return outcome;
+    const outcome = overBudget(state, next, clock.now) ??
+      heldTooLong(state, hold, clock.now) ?? {
+        kind: "ready",
+        ...cached(state, next, variation, clock.now),
+      };
+    const until = Math.max(next.wait?.to ?? 0, hold?.held_until ?? 0);
+    if (until - clock.now <= FALL_BACK_AFTER_MS) return outcome;
     if (step.optional)
       reasons.push({ kind: "provider", message: `${model.name}: It asks for a long wait.` });
     else afterLongWait ??= outcome;

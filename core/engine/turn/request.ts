@@ -2,9 +2,17 @@
 import { byteLength } from "../../base/text.ts";
 import { BYTES_PER_TOKEN, estimateTokens } from "../../base/tokens.ts";
 import type { Allowance, Prompt, Turn } from "../../protocols/protocol.ts";
+import { CACHE_TERMS, type SharedStart } from "../../record/cache.ts";
 import type { LookUp, Part } from "../../record/call.ts";
 import { worstCase, type Amount, type PinnedModel } from "../../record/models.ts";
 import { schemaAsJson, schemaInWords, wireSchema, type WireSchema } from "./wire.ts";
+
+/** How a request is made to begin as others do. */
+export interface Sharing {
+  shared: SharedStart;
+  /** What is sent in place of the turn's own schema, the field of it that the reply goes in, and how the model is told. */
+  envelope: { schema: WireSchema; field: string; words: string } | null;
+}
 
 export interface ModelRequest {
   model: PinnedModel;
@@ -16,7 +24,10 @@ export interface ModelRequest {
   outputCap: number;
   reserved: Amount;
   retrieval?: Retrieval;
+  sharing?: Sharing;
   spare: number;
+  /** The tokens of input that the server reported for the turn's earlier, shorter requests. */
+  counted?: number[];
   /** Asked only of a reply whose findings are all optional. */
   canSpareRepair?: () => boolean;
 }
@@ -31,6 +42,7 @@ export interface Variation {
   /** On an indexed pack, what the call is shown beyond the index; or in a forecast, the tokens to leave for that. */
   retrieval?: Retrieval;
   spare?: number;
+  sharing?: Sharing;
 }
 
 /** Room for what a chat template adds around the messages. */
@@ -60,14 +72,30 @@ export function draftRequest(
   turn: Turn,
   model: PinnedModel,
   allowance: Allowance,
-  { repair = [], truncations = 0, leastCap = false, retrieval, spare = 0 }: Partial<Variation> = {},
+  {
+    repair = [],
+    truncations = 0,
+    leastCap = false,
+    retrieval,
+    spare = 0,
+    sharing,
+  }: Partial<Variation> = {},
 ): ModelRequest & { fits: boolean } {
-  const plain = turn.prompt({ ...allowance, small: model.small });
+  const plain = turn.prompt({
+    ...allowance,
+    small: model.small,
+    lateSystem: CACHE_TERMS[model.cache]?.lateSystem,
+  });
   const prompt = retrieval?.adapt(plain) ?? plain;
   const schema = wireSchema(prompt.schema);
-  const format = `${schemaInWords(prompt.schema)}\nUse at most ${prompt.mostWords} words in all.`;
+  const envelope = sharing?.envelope;
+  const format = [
+    schemaInWords(prompt.schema),
+    `Use at most ${prompt.mostWords} words in all.`,
+    ...(envelope ? [envelope.words] : []),
+  ].join("\n");
   const parts = assembled(prompt, format, repair);
-  const texts = [...parts.map((part) => part.text), schemaAsJson(schema)];
+  const texts = [...parts.map((part) => part.text), schemaAsJson(envelope?.schema ?? schema)];
   const mostInput = texts.reduce(
     (sum, text) => sum + byteLength(text) + 2,
     TEMPLATE_TOKENS + spare * BYTES_PER_TOKEN,
@@ -90,6 +118,7 @@ export function draftRequest(
     outputCap,
     reserved,
     retrieval,
+    sharing,
     spare,
     fits: room >= outputCap,
   };

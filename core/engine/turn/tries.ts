@@ -26,6 +26,7 @@ const RETRY_LIMITS: RetryLimit[] = [
   { outcomes: ["timed_out"], most: 4, kind: "provider" },
   { outcomes: ["failed", "timed_out"], most: 10, kind: "provider" },
   { outcomes: ["unsupported_cap"], most: 2, kind: "provider" },
+  { outcomes: ["unsupported_marks"], most: 2, kind: "provider" },
   { outcomes: ["cap_too_high"], most: 2, kind: "provider" },
 ];
 
@@ -79,7 +80,7 @@ export function stepDown(dialect: Dialect, call: Pick<Call, "outcome" | "setting
     const other = cap_field === "max_tokens" ? "max_completion_tokens" : "max_tokens";
     return { ...dialect, cap_field: other };
   }
-  return dialect;
+  return call.outcome === "unsupported_marks" ? { ...dialect, cache_marks: false } : dialect;
 }
 
 /** As long as the provider said, or else doubling from `base`, spread so that seats do not bunch. */

@@ -17,6 +17,8 @@ export interface WireSchema {
 export interface FullSchema extends WireSchema {
   minItems?: number;
   maxItems?: number;
+  /** Its enum differs from seat to seat, or with earlier replies. */
+  varies?: true;
   properties?: Record<string, FullSchema>;
   items?: FullSchema;
   anyOf?: FullSchema[];
@@ -39,17 +41,19 @@ export function boundsInWords({ minItems = 0, maxItems }: FullSchema): string {
  * Closed objects, every field required, and no keyword that some provider refuses. The prompt describes each
  * field, so this does not: it would be paid for twice.
  */
-function portable(full: FullSchema, keepsBounds: boolean): FullSchema {
-  const inner = (field: FullSchema): FullSchema => portable(field, keepsBounds);
+function portable(full: FullSchema, form: "plain" | "bounded" | "steady"): FullSchema {
+  const inner = (field: FullSchema): FullSchema => portable(field, form);
   const { minItems = 0, maxItems } = full;
   const description = boundsInWords(full);
   const fields = Object.entries(full.properties ?? {});
   return {
     ...(full.type && { type: full.type }),
     ...(description && { description }),
-    ...(full.enum && fitsOnWire(full.enum) && { enum: full.enum }),
+    ...(full.enum &&
+      fitsOnWire(full.enum) &&
+      !(form === "steady" && full.varies) && { enum: full.enum }),
     ...(full.items && { items: inner(full.items) }),
-    ...(keepsBounds && maxItems !== undefined && { minItems, maxItems }),
+    ...(form === "bounded" && maxItems !== undefined && { minItems, maxItems }),
     ...(full.anyOf && { anyOf: full.anyOf.map(inner) }),
     ...(full.properties && {
       properties: Object.fromEntries(fields.map(([name, field]) => [name, inner(field)])),
@@ -64,11 +68,16 @@ const fullSchema = memo(
 );
 
 export const wireSchema = memo((schema: z.ZodType): WireSchema =>
-  portable(fullSchema(schema), false),
+  portable(fullSchema(schema), "plain"),
 );
 
 /** The same with its lists' bounds, for a server that takes them. */
-export const boundedSchema = memo((schema: z.ZodType) => portable(fullSchema(schema), true));
+export const boundedSchema = memo((schema: z.ZodType) => portable(fullSchema(schema), "bounded"));
+
+/** The same without the enums that vary. */
+export const steadySchema = memo((schema: z.ZodType): WireSchema =>
+  portable(fullSchema(schema), "steady"),
+);
 
 /** A field's schema without its null, and whether it had one. */
 export function withoutNull(field: FullSchema): { schema: FullSchema; nullable: boolean } {

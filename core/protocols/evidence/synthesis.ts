@@ -220,6 +220,7 @@ export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review):
           room,
           steps: review.failed ? null : stepsFor(inputs, hearing, extra),
         }),
+        otherSchema: () => schemaFor(pack, { brief, options, room, steps: null }),
         mostWords: wordsIn(room, 600 + 50 * brief.success_criteria.length) + demandWords(brief),
         check: (reply) => [...checkStep(reply), ...checkWording(inputs, reply)],
       };

@@ -11,13 +11,7 @@ import { checkDemands, demandFields, demandWords, type Demanded } from "../share
 import { hardIf, softIf } from "../shared/findings.ts";
 import { groundsField, miscited } from "../shared/grounds.ts";
 import type { Ground } from "../../claims/marks.ts";
-import {
-  briefPart,
-  instruction,
-  previousVerdictParts,
-  seatPart,
-  submissionPart,
-} from "../shared/parts.ts";
+import { instruction, restOfBrief, seatPart, submissionPart } from "../shared/parts.ts";
 import { agree, holders, OTHER, tally, type Camp } from "../shared/positions.ts";
 import { confidence, nameField, optionField, prose, proseList } from "../shared/reply-fields.ts";
 import { ARCHITECT, framedOpening, viewShown, type View } from "./voices.ts";
@@ -91,7 +85,12 @@ const rejectionField = ({ persona_id: name, reply }: Submission<View>): z.ZodTyp
           `Null if the ${name} chose the option that you now do. Else a sentence that begins "That would be a mistake, because".`,
         );
 
-function schemaFor({ brief, pack }: Inputs, hearing: Hearing, denied: boolean): z.ZodType {
+function schemaFor(
+  { brief, pack }: Inputs,
+  hearing: Hearing,
+  denied: boolean,
+  isOpposed: boolean,
+): z.ZodType {
   const rejected = hearing.voices.map((voice) => [voice.persona_id, rejectionField(voice)]);
   const names = [
     ...hearing.voices.map(({ persona_id }) => persona_id),
@@ -105,7 +104,7 @@ function schemaFor({ brief, pack }: Inputs, hearing: Hearing, denied: boolean): 
     premise_check: prose(
       'One sentence that begins "The skeptic": whether it doubted the question itself, and whether the question stands.',
     ),
-    ...(sharedView(hearing) && {
+    ...(isOpposed && {
       answer_to_shared_view: prose(
         "One or two sentences: whether the voices who agree against you are right, and why.",
       ),
@@ -167,7 +166,7 @@ const check = (hearing: Hearing, reply: Synthesis): ReplyFinding[] => [
 ];
 
 export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review): Turn<Synthesis> {
-  const { brief, pack, setup, sources } = inputs;
+  const { brief, pack, setup } = inputs;
   const voices = shuffled(hearing.voices, `${setup.seed}:controller`);
   const shared = sharedView(hearing);
   const flag =
@@ -177,15 +176,11 @@ export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review):
     persona_id,
     reply.option,
   ]);
-  const demands = inputs.material.demands(brief);
   return {
     prompt: ({ digest }) => ({
       parts: [
         ...framedOpening(inputs, hearing.panel),
-        ...(labelled(demands)
-          ? [briefPart(inputs, "The rest of the brief", demands, sources.brief)]
-          : []),
-        ...previousVerdictParts(inputs),
+        ...restOfBrief(inputs),
         submissionPart(
           "Your opening position",
           hearing.opening,
@@ -203,7 +198,8 @@ export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review):
         instruction(TASK),
         ...reviewParts(review, digest),
       ],
-      schema: schemaFor(inputs, { ...hearing, voices }, review.denials.length > 0),
+      schema: schemaFor(inputs, { ...hearing, voices }, review.denials.length > 0, !!shared),
+      otherSchema: () => schemaFor(inputs, { ...hearing, voices }, false, !shared),
       mostWords: 550 + demandWords(brief),
       check: (reply) => [
         ...check(hearing, reply),

@@ -36,7 +36,9 @@ export function counterfactualTurns(
       own: memberParts(inputs, persona, task),
       schema: z.object({
         if_wrong: prose('One sentence that begins "It is wrong if".'),
-        alternative: optionField(rest, "The strongest alternative to the common view."),
+        alternative: optionField(rest, "The strongest alternative to the common view.").meta({
+          varies: true,
+        }),
         grounds: groundsField(inputs.pack, 2, "The facts that speak for that alternative."),
         case_for_it: prose("One or two sentences: why that alternative would then be better."),
       }),

@@ -29,26 +29,30 @@ function citedSoFar({ pack }: Inputs, { analyses, exchanges, counterfactuals }: 
   return [...new Set(all)].filter((id) => id !== "brief" || pack.items.length === 0);
 }
 
+const schemaFor = (inputs: Inputs, hearing: Hearing, mayAsk: boolean): z.ZodType =>
+  z.object({
+    ...(mayAsk && {
+      question: z
+        .string()
+        .nullable()
+        .describe("One question that the panel has not faced, or null."),
+    }),
+    ...finalFields(hearing.panel.options),
+    citations: z
+      .array(z.enum(citedSoFar(inputs, hearing)).meta({ varies: true }))
+      .min(1)
+      .max(2)
+      .describe("The ids, among those already cited, that the reason rests on."),
+  });
+
 export const finalTurns = (inputs: Inputs, hearing: Hearing): SeatTurn<Final>[] =>
   hearing.panel.personas.map((persona) => ({
     persona_id: persona.id,
     prompt: ({ digest }) => ({
       parts: transcript(inputs, hearing, "member", digest),
       own: memberParts(inputs, persona, TASK, ownPosition(hearing, persona, digest)),
-      schema: z.object({
-        ...(persona.id === QUESTIONER && {
-          question: z
-            .string()
-            .nullable()
-            .describe("One question that the panel has not faced, or null."),
-        }),
-        ...finalFields(hearing.panel.options),
-        citations: z
-          .array(z.enum(citedSoFar(inputs, hearing)))
-          .min(1)
-          .max(2)
-          .describe("The ids, among those already cited, that the reason rests on."),
-      }),
+      schema: schemaFor(inputs, hearing, persona.id === QUESTIONER),
+      otherSchema: () => schemaFor(inputs, hearing, true),
       mostWords: 100,
       check: (final) => [
         ...oneQuestion("question", final.question),

@@ -173,6 +173,7 @@ export function verdictTurn(
         ...reviewParts(review, digest),
       ],
       schema: findingsSchema(inputs, panel, isSplit(finals)),
+      otherSchema: () => findingsSchema(inputs, panel, !isSplit(finals)),
       mostWords: findingsWords(inputs, panel),
       check: (findings) => [
         ...checkFindings(inputs, panel, finals, findings),

@@ -68,6 +68,17 @@ export function previousVerdictParts(inputs: Shown<"previous_verdict" | "sources
   return [briefPart(inputs, "The verdict of an earlier council", shown, sources.previous_verdict)];
 }
 
+/** What `decisionPart` leaves out. */
+export function restOfBrief(inputs: Inputs): Part[] {
+  const demands = inputs.material.demands(inputs.brief);
+  return [
+    ...(labelled(demands)
+      ? [briefPart(inputs, "The rest of the brief", demands, inputs.sources.brief)]
+      : []),
+    ...previousVerdictParts(inputs),
+  ];
+}
+
 const evidencePart = (source: string, text: string): Part => ({
   role: "user",
   kind: "evidence",

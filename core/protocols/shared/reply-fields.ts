@@ -53,7 +53,7 @@ export function optionField(options: string[], description: string): z.ZodString
 
 /** One of a few names that are ours, or the caller's ASCII words. */
 export const nameField = (names: string[], description: string): z.ZodType<string> =>
-  z.enum(names).describe(description);
+  z.enum(names).meta({ varies: true }).describe(description);
 
 type SchemaFor<Shape, Schema> = (pack: Pack, shape: Shape) => Schema;
 

@@ -5,7 +5,7 @@ import type { Pack } from "../../evidence/pack.ts";
 import type { Part } from "../../record/call.ts";
 import type { Persona } from "../../record/council.ts";
 import type { Fields } from "../../record/fences.ts";
-import type { Inputs, SeatTurn } from "../protocol.ts";
+import type { Inputs, Prompt, SeatTurn } from "../protocol.ts";
 import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
 import type { Ground } from "../../claims/marks.ts";
 import { decisionPart, groundRules, instruction, packParts, seatPart } from "../shared/parts.ts";
@@ -112,15 +112,27 @@ function sightOf(sent: Part[]): Sight {
   };
 }
 
+/** The lens goes last where a system message may, so that the seats share all before it. */
+function messagesFor(
+  inputs: Inputs,
+  persona: Persona,
+  lateSystem = false,
+): Pick<Prompt, "parts" | "own"> {
+  const lens = [seatPart(inputs, persona), instruction(TASK)].map((part): Part => ({
+    ...part,
+    role: "system",
+  }));
+  const message = [decisionPart(inputs), ...packParts(inputs)];
+  return lateSystem
+    ? { parts: [groundRules(inputs), ...message, ...lens] }
+    : { parts: [groundRules(inputs), ...lens], own: message };
+}
+
 export const ballotTurns = (inputs: Inputs): SeatTurn<Ballot>[] =>
   SEATS.map(({ persona, adds }) => ({
     persona_id: persona.id,
-    prompt: () => ({
-      parts: [groundRules(inputs), seatPart(inputs, persona), instruction(TASK)].map((part) => ({
-        ...part,
-        role: "system",
-      })),
-      own: [decisionPart(inputs), ...packParts(inputs)],
+    prompt: ({ lateSystem }) => ({
+      ...messagesFor(inputs, persona, lateSystem),
       schema: schemaFor(inputs.pack, adds),
       mostWords: 300,
       check: (ballot) => miscited(inputs.pack, ballot),

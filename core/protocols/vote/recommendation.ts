@@ -1,7 +1,7 @@
 // The controller writes up a vote that code has counted. It may go against it, but only in writing.
 import { z } from "zod";
 import { shuffled } from "../../base/seeded.ts";
-import type { Submission } from "../../record/call.ts";
+import type { Part, Submission } from "../../record/call.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import type { Inputs, Turn } from "../protocol.ts";
 import { reviewParts, type Review } from "../shared/ruling.ts";
@@ -9,9 +9,17 @@ import { checkDemands, demandFields, demandWords, type Demanded } from "../share
 import { hardIf, misattributed } from "../shared/findings.ts";
 import { groundsField, miscited } from "../shared/grounds.ts";
 import type { Ground } from "../../claims/marks.ts";
-import { instruction, opening, submissionPart } from "../shared/parts.ts";
+import {
+  decisionPart,
+  groundRules,
+  instruction,
+  opening,
+  packParts,
+  restOfBrief,
+  submissionPart,
+} from "../shared/parts.ts";
 import { confidence, prose, proseList } from "../shared/reply-fields.ts";
-import { ballotShown, type Ballot } from "./ballot.ts";
+import { ballotShown, type Ballot, type Vote } from "./ballot.ts";
 import { countInWords, SIDES, type Count } from "./consensus.ts";
 
 const TASK = `You are the controller. Write the recommendation that follows from this vote, and be fair to each seat.
@@ -47,6 +55,7 @@ function schemaFor(
   { brief, pack }: Inputs,
   ballots: Submission<Ballot>[],
   { option }: Count,
+  dissents = (vote: Vote): boolean => option !== null && SIDES[vote] !== option,
 ): z.ZodType {
   const seats = ballots.map(({ persona_id, reply }) => [
     persona_id,
@@ -54,7 +63,7 @@ function schemaFor(
       best_point: prose(
         `A point that the ${persona_id} made and the others did not, in one short sentence that begins "The ${persona_id}".`,
       ),
-      ...(option !== null && SIDES[reply.vote] !== option && { dissent: fateSchema }),
+      ...(dissents(reply.vote) && { dissent: fateSchema }),
     }),
   ]);
   return z.object({
@@ -82,6 +91,13 @@ function schemaFor(
   });
 }
 
+const asTheSeatsBegan = (inputs: Inputs): Part[] => [
+  groundRules(inputs),
+  decisionPart(inputs),
+  ...packParts(inputs),
+  ...restOfBrief(inputs),
+];
+
 export function recommendationTurn(
   inputs: Inputs,
   cast: Submission<Ballot>[],
@@ -96,9 +112,9 @@ export function recommendationTurn(
     Action: count.action,
   });
   return {
-    prompt: ({ digest }) => ({
+    prompt: ({ digest, lateSystem }) => ({
       parts: [
-        ...opening(inputs),
+        ...(lateSystem ? asTheSeatsBegan(inputs) : opening(inputs)),
         ...ballots.map((one) =>
           submissionPart(`The ${one.persona_id}`, one, ballotShown(one.reply), digest),
         ),
@@ -108,6 +124,7 @@ export function recommendationTurn(
         ...reviewParts(review, digest),
       ],
       schema: schemaFor(inputs, ballots, count),
+      otherSchema: () => schemaFor(inputs, ballots, count, () => true),
       mostWords: 500 + demandWords(inputs.brief),
       check: (reply) => [
         ...hardIf(

@@ -2,33 +2,24 @@ import { execFile } from "node:child_process";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
-import { isFetched } from "../activities/local/start.ts";
-import { FROM_ENVIRONMENT, LOCAL } from "../activities/models/config.ts";
-import { probe, type Probe } from "../activities/models/probe.ts";
-import { openProviders, type Providers } from "../activities/models/providers.ts";
-import { printable } from "../core/base/text.ts";
-import type { PinnedModel } from "../core/record/models.ts";
-import { readKeys } from "../ledger/keys.ts";
-import { Ledger } from "../ledger/ledger.ts";
-import { isPostgres, shownAddress } from "../ledger/sql/engine.ts";
-import { findTemporal } from "../service/embedded/program.ts";
-import { configuredModels } from "../service/models.ts";
-import { logFor } from "../service/observe/log.ts";
-import { readSettings, type Settings } from "../service/settings.ts";
-import { cannotOpen } from "../service/storage.ts";
-import { reachTemporal } from "../service/temporal.ts";
-
-interface Finding {
-  state: "ok" | "note" | "fault";
-  detail: string;
-  mend?: string;
-}
-
-const fault = (error: unknown, mend?: string): Finding => ({
-  state: "fault",
-  detail: (error as Error).message,
-  mend,
-});
+import { isFetched } from "../../activities/local/start.ts";
+import { FROM_ENVIRONMENT, LOCAL } from "../../activities/models/config.ts";
+import { probe, type Probe } from "../../activities/models/probe.ts";
+import { openProviders, type Providers } from "../../activities/models/providers.ts";
+import { printable } from "../../core/base/text.ts";
+import type { PinnedModel } from "../../core/record/models.ts";
+import { readKeys } from "../../ledger/keys.ts";
+import { Ledger } from "../../ledger/ledger.ts";
+import { isPostgres, shownAddress } from "../../ledger/sql/engine.ts";
+import { findTemporal } from "../../service/embedded/program.ts";
+import { configuredModels } from "../../service/models.ts";
+import { logFor } from "../../service/observe/log.ts";
+import { readSettings, type Settings } from "../../service/settings.ts";
+import { cannotOpen } from "../../service/storage.ts";
+import { reachTemporal } from "../../service/temporal.ts";
+import { fault, type Finding } from "./finding.ts";
+import { TrialCouncil } from "./trial.ts";
+import { findingsOn } from "./trial-findings.ts";
 
 async function checkTemporal(settings: Settings): Promise<Finding> {
   const { address, namespace } = settings.temporal;
@@ -143,7 +134,7 @@ async function checkModel(
   };
 }
 
-export async function doctor(json: boolean): Promise<void> {
+export async function doctor({ json, live }: { json?: boolean; live?: boolean }): Promise<void> {
   const settings = readSettings(process.env);
   const providers = openProviders(settings.models, settings.local);
   const models = configuredModels(settings.models);
@@ -170,12 +161,33 @@ export async function doctor(json: boolean): Promise<void> {
   const findings = await Promise.all(
     checks.map(async ([check, found]) => ({ check, ...(await found) })),
   );
+  // A model that does not answer, or has yet to be fetched, would show nothing more.
+  const answering = models.filter(
+    ({ name, provider }) =>
+      (provider !== LOCAL || isFetched(settings.local)) &&
+      findings.some(({ check, state }) => check === `Model ${name}` && state !== "fault"),
+  );
+  const trials = await Promise.all(answering.map((model) => TrialCouncil.draft(settings, model)));
+  const costs = trials.map((trial) => `  ${trial.costInWords()}`);
+  if (live) {
+    console.error(printable(["Running a tiny council on each model:", ...costs].join("\n")));
+    for (const found of await Promise.all(
+      trials.map(async (trial) => findingsOn(trial.model, await trial.run(providers))),
+    ))
+      findings.push(...found);
+  }
   await providers.close();
 
   const lines = findings.map(
     ({ state, check, detail, mend }) =>
       `${state.padEnd(6)}${check}: ${detail}${mend ? `\n      ${mend}` : ""}`,
   );
+  if (!live && answering.some(({ rehearsal }) => !rehearsal))
+    lines.push(
+      "",
+      "council doctor --live also checks each model's schemas, cache and context, with a tiny council:",
+      ...costs,
+    );
   console.log(json ? JSON.stringify({ items: findings }) : printable(lines.join("\n")));
   if (findings.some(({ state }) => state === "fault")) process.exitCode = 1;
 }
