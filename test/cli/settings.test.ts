@@ -135,6 +135,8 @@ test("every snippet in the docs on models is a valid config, and together they c
     expect(pinned.filter(({ price }) => price === null)).toEqual([]);
     return pinned.map(({ provider }) => provider);
   });
+  // OpenAI has shut these down.
+  expect(page).not.toMatch(/gpt-5(-mini|-nano)?"/);
   expect(profiles).toEqual(
     expect.arrayContaining(Object.keys(PROFILES).filter((name) => name !== "generic")),
   );

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { memo, memoByKey } from "../../base/memo.ts";
 import { bare, clip, oneLine } from "../../base/text.ts";
 import { unchecked, type Ground, type Mark, type MarkedGround } from "../../claims/marks.ts";
-import { sharedWords } from "../../claims/overlap.ts";
+import { mayContradict, sharedWords } from "../../claims/overlap.ts";
 import type { Passage } from "../../evidence/pack.ts";
 import type { Part } from "../../record/call.ts";
 import { fence, labelled } from "../../record/fences.ts";
@@ -80,6 +80,7 @@ export interface Claim extends Ground {
   text: string;
   /** It is shown all that the claim cites, so it can tell what is not there. */
   isWhole: boolean;
+  hasSmallChecker: boolean;
 }
 
 /** Of an item that is cited as a whole. */
@@ -121,7 +122,8 @@ export function claimOf(
 ): Claim | null {
   const shown =
     citation === "brief" ? briefShown(inputs) : passagesShown(inputs, { claim, citation });
-  return shown.parts.length > 0 ? { claim, citation, made_in, ...shown } : null;
+  const hasSmallChecker = inputs.setup.claims_per_check === 1;
+  return shown.parts.length > 0 ? { claim, citation, made_in, hasSmallChecker, ...shown } : null;
 }
 
 /** Letter case, spacing and punctuation aside. It may have joined sentences that stand apart, or taken the passage's heading along. */
@@ -152,7 +154,11 @@ function markOf(claim: Claim, { evidence_sentence: sentence, verdict }: Judged):
     marked_by: CHECKER,
   });
   if (verdict === "supported") return mark("supported", null);
-  if (verdict === "contradicted")
+  // A small checker calls a third of true claims contradicted, even by the very same sentence.
+  if (
+    verdict === "contradicted" &&
+    (!claim.hasSmallChecker || mayContradict(sentence, claim.claim))
+  )
     return mark("unsupported", `${citation} contradicts it: "${clip(oneLine(sentence), 300)}"`);
   if (verdict === "not_stated" && isWhole && isCredible)
     return mark("unsupported", `${citation} does not say so`);
