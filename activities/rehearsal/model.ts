@@ -145,7 +145,7 @@ function replyTo(prompt: string, schema: FullSchema | null): unknown {
   if (!schema)
     return { reply: `This is a rehearsal of request ${hash(prompt)}. No model was consulted.` };
   const fields = Object.entries(schema.properties ?? {});
-  const placed = fields.find(([name]) => prompt.includes(placeInWords(name)));
+  const placed = fields.find(([name]) => prompt.includes(placeInWords(schema, name)));
   if (placed)
     return {
       ...Object.fromEntries(fields.map(([name]) => [name, null])),

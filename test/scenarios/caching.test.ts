@@ -172,6 +172,14 @@ test("a reply in its envelope is checked by its turn's own schema, and its repai
   expect([second.outcome, sent().at(-1).read > 0]).toEqual(["answered", true]);
 });
 
+test("a model that fills the wrong field of the envelope is given its turn's own schema", async () => {
+  const { head } = await run(
+    { use_checker: false },
+    ({ analysis_reply }) => analysis_reply && { panel_reply: { personas: [] } },
+  );
+  expect([head.status, head.spend.model_calls <= 19]).toEqual(["complete", true]);
+});
+
 test("a second ruling reads the cache too", async () => {
   const { head, sent } = await run({}, (reply) => {
     if (reply.synthesis_reply) reply.synthesis_reply.grounds[0].claim = "Pigs are able to fly.";

@@ -54,8 +54,13 @@ export function widest(first: WireSchema, second: WireSchema): WireSchema {
   return nullable || mayBeNull ? orNull(both) : both;
 }
 
-export const placeInWords = (field: string): string =>
-  `If the response format has "${field}", put that object there, and null in each field that is not described above.`;
+/** Told only the field's name, a small model fills the first one. */
+export function placeInWords({ properties = {} }: WireSchema, field: string): string {
+  const fields = Object.keys(properties).map(
+    (name) => `"${name}": ${name === field ? "{…}" : "null"}`,
+  );
+  return `Wrap that object like this: {${fields.join(", ")}}. Inside it, give null for any field that is not described above.`;
+}
 
 export const ONE_OF = " must be one of ";
 
@@ -82,7 +87,7 @@ export function placeIn(
   return {
     schema: envelope,
     field: name,
-    words: [...choicesInWords(field, schema, []), placeInWords(name)].join("\n"),
+    words: [...choicesInWords(field, schema, []), placeInWords(envelope, name)].join("\n"),
   };
 }
 

@@ -29,6 +29,15 @@ const hasRefusedMarks = (calls: Call[], { name }: PinnedModel): boolean =>
       call.model === name && (!call.settings.cache_marks || call.outcome === "unsupported_marks"),
   );
 
+/** A model that fills the wrong field does so again in its repair. Its own schema leaves it no such choice. */
+const isConfused = (calls: Call[], { name }: PinnedModel): boolean =>
+  calls.filter(
+    ({ model, shared, outcome }) =>
+      model === name && shared?.has_envelope && (outcome === "invalid" || outcome === "truncated"),
+  ).length >= MOST_SPOILT;
+
+const MOST_SPOILT = 3;
+
 export const isBeingWritten = (calls: Call[], key: string, turn: string): boolean =>
   calls.some((call) => call.shared?.key === key && call.turn !== turn && isOpen(call));
 
@@ -91,6 +100,7 @@ export function sharingFor(
 ): (Start & { writes: boolean }) | null {
   const start = startOf(state, step, request);
   if (!start || hasRefusedMarks(state.calls, request.model)) return null;
+  if (start.envelope && isConfused(state.calls, request.model)) return null;
   if (isWarm(state.calls, start, now)) return { ...start, writes: false };
   if (isBeingWritten(state.calls, start.shared.key, step.key) || isFailing(state, step, start))
     return null;
