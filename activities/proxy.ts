@@ -32,7 +32,7 @@ export const outbound = (options: Pool.Options = {}): Dispatcher =>
             ...options,
             uri: proxy.href,
             proxyTunnel: false,
-            factory: (to, own) => new Pool(to, { ...options, ...own }),
+            factory: (to, own: Pool.Options) => new Pool(to, { ...options, ...own }),
           })
         : new Pool(origin, options);
     },
