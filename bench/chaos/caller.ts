@@ -9,9 +9,10 @@ const PROTOCOLS = ["evidence", "panel", "vote", "four-voice"];
 export const requestFor = (number: number, seed: string, callback_url: string): object => ({
   question: `Should we move the database? (case ${number})`,
   options: ["Move now", "Upgrade first", "Stay"],
+  // The model server tells a request's council by its case, and a checker sees that only in the evidence.
   evidence: [
-    { text: `Load test ${number} held at 900 reads a second.` },
-    { text: "Traffic will grow by a fifth." },
+    { source: `Test (case ${number})`, text: `Load test ${number} held at 900 reads a second.` },
+    { source: `Plan (case ${number})`, text: "Traffic will grow by a fifth." },
   ],
   protocol: PROTOCOLS[number % PROTOCOLS.length],
   budget: [{}, { max_model_calls: 3 }, { max_cost_usd: 0.02 }][
