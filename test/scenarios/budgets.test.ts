@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { countWords, stringsIn } from "../../core/base/text.ts";
 import { billed } from "../support/model-server.ts";
+import { personas } from "../support/requests.ts";
 import { PRICE, useService } from "../support/service.ts";
 
 const { convene, send } = await useService({
@@ -90,11 +91,13 @@ describe("suggested_budget finishes the council", () => {
 
 describe("reservations", () => {
   test("when a round's seats do not all fit at once, they run in turn and nothing stops", async () => {
-    const unlimited = await convene();
+    // So many that their reservations pass the budget whatever the lengths of the replies.
+    const panel = { personas: personas(7) };
+    const unlimited = await convene({ panel });
     const { spend } = await unlimited.rest();
     const largest = Math.max(...reservedTokens(await unlimited.calls()));
 
-    const council = await convene({ budget: { max_tokens: spend.tokens + largest } });
+    const council = await convene({ panel, budget: { max_tokens: spend.tokens + largest } });
     const head = await council.rest();
     const critiques = (await council.calls()).filter(({ round }) => round?.kind === "critique");
     const together = reservedTokens(critiques).reduce((sum, tokens) => sum + tokens);
