@@ -18,6 +18,7 @@ import { inApiUnits, METERS } from "../core/record/budget.ts";
 import type { Submission } from "../core/record/call.ts";
 import { isAtCeiling, lowered, type Ceiling } from "../core/record/ceiling.ts";
 import * as council from "../core/record/council.ts";
+import type { Stall, Waiting } from "../core/record/delays.ts";
 import type { Models } from "../core/record/models.ts";
 import { asRead } from "../core/reports/as-read.ts";
 import { whyStopped } from "../core/reports/stops.ts";
@@ -167,10 +168,10 @@ export function withETag(manifest: council.Manifest, reply: FastifyReply): Manif
   return viewManifest(manifest, reply.request);
 }
 
-export const viewStall = (stall: council.Stall | null | undefined): StallEvent["stall"] =>
+export const viewStall = (stall: Stall | null | undefined): StallEvent["stall"] =>
   stall ? { since: isoTime(stall.since), message: stall.message } : null;
 
-export const viewWaiting = (waiting: council.Waiting | null | undefined): WaitingEvent["waiting"] =>
+export const viewWaiting = (waiting: Waiting | null | undefined): WaitingEvent["waiting"] =>
   waiting
     ? {
         ...waiting,

@@ -1,6 +1,7 @@
 // Word of the councils whose work keeps failing. It is kept in this process too, since the store may be what fails.
 import { LRUCache } from "lru-cache";
-import type { Council, Stall } from "../core/record/council.ts";
+import type { Council } from "../core/record/council.ts";
+import type { Stall } from "../core/record/delays.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
 

@@ -1,7 +1,8 @@
 // Word of the turns that wait to send a request: for people, and for other workers, whose turns queue behind them.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { WAIT_REASONS, type Council, type Waiting } from "../core/record/council.ts";
+import type { Council } from "../core/record/council.ts";
+import { WAIT_REASONS, type Waiting } from "../core/record/delays.ts";
 import type { Database, Tables } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
 

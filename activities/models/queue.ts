@@ -8,7 +8,7 @@ import {
   type Pace,
   type Refused,
 } from "../../core/engine/pace.ts";
-import type { Waiting } from "../../core/record/council.ts";
+import type { Waiting } from "../../core/record/delays.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
 import type { Reader } from "../../ledger/reader.ts";
 

@@ -6,19 +6,18 @@ import { claimsIn, sentencesOf } from "./reading.ts";
 export const isCheck = (schema: WireSchema): boolean => hasField(schema, "evidence_sentence");
 
 export function rehearseCheck(prompt: string, schema: WireSchema): object {
-  const judged = claimsIn(prompt).map(({ field, claim, passage }): [string | null, object] => {
+  const entry = schema.properties?.checks?.items;
+  const verdicts = (entry ?? schema).properties?.verdict?.enum;
+  const doubt = verdicts?.includes("not_stated") ? "not_stated" : "unclear";
+  const checks = claimsIn(prompt).map(({ claim, passage }, at) => {
     const [best = ""] = sentencesOf(passage).toSorted(
       (a, b) => sharedWords(claim, b) - sharedWords(claim, a),
     );
-    const verdicts = (field ? schema.properties?.[field] : schema)?.properties?.verdict?.enum;
-    const doubt = verdicts?.includes("not_stated") ? "not_stated" : "unclear";
-    return [
-      field,
-      {
-        evidence_sentence: best.split(" ", 60).join(" "),
-        verdict: isMostlyIn(claim, passage) ? "supported" : doubt,
-      },
-    ];
+    return {
+      ...(entry && { number: at + 1 }),
+      evidence_sentence: best.split(" ", 60).join(" "),
+      verdict: isMostlyIn(claim, passage) ? "supported" : doubt,
+    };
   });
-  return judged.find(([field]) => field === null)?.[1] ?? Object.fromEntries(judged);
+  return entry ? { checks } : { ...checks[0] };
 }

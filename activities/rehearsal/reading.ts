@@ -48,19 +48,13 @@ export function seatIn(prompt: string): { name: string; lens: string } {
   return { name, lens };
 }
 
-/** The claims that a checker is given, each with its field in the reply. One alone has none, and cites all that is shown. */
-export function claimsIn(
-  prompt: string,
-): { field: string | null; claim: string; passage: string }[] {
+/** The claims that a checker is given, in order. One alone cites all that is shown. */
+export function claimsIn(prompt: string): { claim: string; passage: string }[] {
   const [, alone] = /<material title="Claim">\n(.*)/.exec(prompt) ?? [];
   const shown = (): string =>
     [...passageIdsIn(prompt), "brief"].map((id) => textOf(prompt, id)).join("\n\n");
-  if (alone !== undefined) return [{ field: null, claim: alone, passage: shown() }];
-  return [...prompt.matchAll(/<material title="(claim_\d+)">\nCites: (.*)\nClaim: (.*)/g)].map(
-    ([, field = "", citation = "", claim = ""]) => ({
-      field,
-      claim,
-      passage: textOf(prompt, citation),
-    }),
+  if (alone !== undefined) return [{ claim: alone, passage: shown() }];
+  return [...prompt.matchAll(/<material title="Claim \d+">\n(.*) \((.*)\)$/gm)].map(
+    ([, claim = "", citation = ""]) => ({ claim, passage: textOf(prompt, citation) }),
   );
 }

@@ -1,5 +1,7 @@
 // The simplest checks of a claim, by the words that its passage has too.
 import { countWords, gist } from "../base/text.ts";
+import { figuresIn, withPlainDigits } from "./digits.ts";
+import { operandsOf } from "./source.ts";
 
 /** From 0 to 1. */
 export function sharedWords(claim: string, passage: string): number {
@@ -15,10 +17,11 @@ const [ONE_FACT, WITH_A_FIGURE] = [12, 25];
 
 const NEGATION = /\b(no|not|never|none|cannot)\b|n['’]t\b/i;
 
-const quantitiesIn = (text: string): string[] =>
-  (text.match(/(?<![\p{L}\d.])\d+(?:[.,]\d+)*/gu) ?? []).filter(
-    (figure) => !/^(19|20)\d\d$/.test(figure),
-  );
+function quantitiesIn(written: string): number[] {
+  const text = withPlainDigits(written);
+  const inDigits = figuresIn(text).filter(({ isWord }) => !isWord);
+  return operandsOf(text, inDigits).amounts;
+}
 
 /** Whether a sentence could contradict a claim: it speaks of the same one fact, and in some other words. */
 export function mayContradict(sentence: string, claim: string): boolean {

@@ -8,7 +8,7 @@ import type { Council, Effort, Setup, State } from "../record/council.ts";
 import { chainFor, CHECKER, CONTROLLER, exceeds, pinned } from "../record/models.ts";
 
 /** A small model judges well only one claim at a time. */
-const CLAIMS_PER_CHECK = { small: 1, large: 12 };
+const CLAIMS_PER_CHECK = { small: 1, large: 16 };
 
 /** Thorough replies may take a minute each, four deep and checked. */
 const LEAST_TIME_MS = 600_000;

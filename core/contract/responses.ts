@@ -8,6 +8,7 @@ import { ALL_METERS, METERS, type Meter } from "../record/budget.ts";
 import { cacheRuleSchema } from "../record/cache.ts";
 import { lookUpSchema, roundHeadingSchema, type Call } from "../record/call.ts";
 import * as council from "../record/council.ts";
+import { WAIT_REASONS } from "../record/delays.ts";
 import { reasoningEffortSchema } from "../record/models.ts";
 import { FINDINGS } from "../record/findings.ts";
 import { modelsSchema } from "../record/models.ts";
@@ -67,7 +68,7 @@ export interface StallEvent {
 
 export const waitingView = z
   .object({
-    reason: z.enum(council.WAIT_REASONS),
+    reason: z.enum(WAIT_REASONS),
     model: z.string(),
     since: time,
     until: time.nullable().describe("For a place in a queue, an estimate"),

@@ -273,23 +273,6 @@ export interface State<
 /** As much of that as needs no pack. */
 export type Journalled<C extends Council = Council> = Omit<State<C>, "pack">;
 
-/** What keeps a turn's next request from being sent. It is no part of the record. */
-export const WAIT_REASONS = ["loading", "rate_limit", "retry", "pace", "max_concurrent"] as const;
-
-export interface Waiting {
-  reason: (typeof WAIT_REASONS)[number];
-  model: string;
-  since: number;
-  /** When it ends; in a queue, when it likely will. Null if there is no telling. */
-  until: number | null;
-}
-
-/** Work that keeps failing, where the record cannot say so. It is no part of the record. */
-export interface Stall {
-  since: number;
-  message: string;
-}
-
 /** A revision that is yet to be committed. */
 export interface Change {
   council: Council;

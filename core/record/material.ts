@@ -49,6 +49,19 @@ export function itemLine(item: PackItem): string {
   );
 }
 
+/** Several passages of one item, which is named once. A heading stands where it changes. */
+export function excerpt(item: PackItem, passages: Passage[]): string {
+  const headings = passages.map(({ number }) => item.content.spans[number - 1]?.heading);
+  const lines = passages.flatMap((passage, at) => [
+    ...(headings[at] === (headings[at - 1] ?? null)
+      ? []
+      : [`Under: ${headings[at] ?? "no heading"}`]),
+    marked(passage),
+  ]);
+  const about = oneLine([originOf(item), labelAndDate(item)].filter(Boolean).join("; "));
+  return fence(`Evidence ${item.id}`, [about, ...lines].join("\n"));
+}
+
 export const landmarkLine = ({ id, locator }: Passage): string => `  ${id}: ${oneLine(locator)}`;
 
 export const MATERIAL: Material = {

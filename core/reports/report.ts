@@ -1,7 +1,8 @@
 // The report in each of its forms. A protocol supplies the verdict and each submission's summary.
 import { clip } from "../base/text.ts";
 import type { Pack } from "../evidence/pack.ts";
-import type { Manifest, Stall, Verdict, Waiting } from "../record/council.ts";
+import type { Manifest, Verdict } from "../record/council.ts";
+import type { Stall, Waiting } from "../record/delays.ts";
 import { line, panelSection, type Block } from "../wording/document.ts";
 import { toHtml } from "../wording/html.ts";
 import { toMarkdown } from "../wording/markdown.ts";

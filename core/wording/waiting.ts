@@ -1,5 +1,5 @@
 import { isoTime } from "../base/text.ts";
-import type { Waiting } from "../record/council.ts";
+import type { Waiting } from "../record/delays.ts";
 
 const TRY_NOW = "Resume the council to try now, or with another model.";
 

@@ -1,6 +1,7 @@
 import type { Kysely } from "kysely";
 import type { Pace } from "../../core/engine/pace.ts";
-import type { Status, Waiting } from "../../core/record/council.ts";
+import type { Status } from "../../core/record/council.ts";
+import type { Waiting } from "../../core/record/delays.ts";
 
 /** `blocks` is the record. The other tables index it, and hold what is no part of it. */
 export interface Tables {

@@ -14,6 +14,11 @@ test.each([
     "The entry plan is losing 71% of our customers.",
     true,
   ],
+  [
+    PATCH,
+    "The new queue takes 1.9k jobs each second, which is far more than is forecast for the spring sale.",
+    true,
+  ],
   ["The board rejected the budget.", "The board approved the budget.", true],
   ["The service is not audited.", "The service is audited.", true],
   [PATCH, PATCH, false],

@@ -262,6 +262,30 @@ describe.concurrent("the checker", () => {
     expect(mark).toMatchObject({ support: "unsupported", support_note: "E1.1 does not say so" });
   });
 
+  test("that lists its verdicts in another order has each put to its own claim", async () => {
+    const { council, mark } = await ruledOn(MISREAD, (call, reply) => {
+      if (call.kind === "analysis") claiming(reply, MISREAD);
+      if (call.kind !== "check" || !reply.valid().checks) return;
+      const backwards = ({ checks }) => reply.answer({ checks: checks.toReversed() });
+      contradicting(call, { ...reply, answer: backwards });
+      if (!reply.response.headersSent) backwards(reply.valid());
+    });
+    expect(mark.support).toBe("unsupported");
+    expect(JSON.stringify(await council.get())).not.toContain("quotation is not in");
+  });
+
+  test("that judges one claim twice, and another not at all, is sent back", async () => {
+    const council = await convene({}, (call, reply) => {
+      if (call.kind !== "check" || call.try > 1) return;
+      const { checks } = reply.valid();
+      reply.answer({ checks: checks.with(1, checks[0]) });
+    });
+    await council.rest();
+    const [sentBack, ...others] = (await council.calls()).filter((c) => c.outcome === "invalid");
+    expect(sentBack.problems.join()).toMatch(/one entry for each number from 1 to \d/);
+    expect(others).toEqual([]);
+  });
+
   test("that is small gets one claim a call, at no temperature, and its doubt accuses nobody", async () => {
     const doubting = judging(MISREAD, { evidence_sentence: "", verdict: "unclear" });
     const { council, mark } = await ruledOn(MISREAD, doubting, { models: { checker: "tiny:t" } });

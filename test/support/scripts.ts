@@ -1,4 +1,6 @@
 // Model scripts that bring a council to each kind of stop.
+import { claimsIn } from "../../activities/rehearsal/reading.ts";
+
 export const wantingEvidence = (call, reply) => {
   if (call.kind !== "synthesis" || call.try > 1) return;
   const open_fact = { fact: "Is the new service audited?", could_change: "If not, stay." };
@@ -48,10 +50,9 @@ export const judging =
   ({ claim }, judged) =>
   (call, reply) => {
     if (call.kind !== "check" || !call.text.includes(claim)) return;
-    const field = [...call.text.matchAll(/title="(claim_\d+)">\n.*\nClaim: (.*)/g)].find(
-      (match) => match[2] === claim,
-    )?.[1];
-    reply.answer(field ? { [field]: judged } : judged);
+    const at = claimsIn(call.text).findIndex((one) => one.claim === claim);
+    const { checks } = reply.valid();
+    reply.answer(checks ? { checks: checks.with(at, { number: at + 1, ...judged }) } : judged);
   };
 
 export const contradicting = judging(MISREAD, {

@@ -31,7 +31,7 @@ function namesOfBoth(a: string[], b: string[]): string[] {
 }
 
 /** What admits the values of both. A field that one lacks may be null. If their types differ, it is the first. */
-export function widest(first: WireSchema, second: WireSchema): WireSchema {
+function widest(first: WireSchema, second: WireSchema): WireSchema {
   const [{ schema: a, nullable }, { schema: b, nullable: mayBeNull }] = [
     withoutNull(first),
     withoutNull(second),

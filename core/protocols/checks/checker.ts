@@ -6,10 +6,10 @@ import { unchecked, type Ground, type Mark, type MarkedGround } from "../../clai
 import { mayContradict, sharedWords } from "../../claims/overlap.ts";
 import type { Passage } from "../../evidence/pack.ts";
 import type { Part } from "../../record/call.ts";
-import { fence, labelled } from "../../record/fences.ts";
+import { fence } from "../../record/fences.ts";
 import { CHECKER } from "../../record/models.ts";
 import type { Inputs, Turn } from "../protocol.ts";
-import { briefPart, instruction, passageParts } from "../shared/parts.ts";
+import { briefPart, excerptParts, instruction, passageParts } from "../shared/parts.ts";
 import { passagesCited } from "./cited.ts";
 
 // A small model's verdicts turn on these words. Score any change with `council eval`.
@@ -19,7 +19,7 @@ A rule that requires something does not show that it is so.`;
 
 const ONE = "Copy the sentence of the evidence, and then say whether that claim is true by it.";
 const SEVERAL =
-  "For each claim, copy the sentence of the passage that it cites, and then say whether the claim is true by that passage alone.";
+  "For each claim, copy the sentence of the passage that it cites in brackets, and then say whether the claim is true by that passage alone.";
 
 /** A small model says of many true claims that they are not stated, so it is offered only a doubt. */
 const VERDICTS = {
@@ -41,42 +41,56 @@ interface Judged {
   verdict: keyof typeof VERDICTS.large;
 }
 
-function judgedSchema(size: keyof typeof VERDICTS, isDescribed: boolean): z.ZodType {
+type Size = keyof typeof VERDICTS;
+
+function judgedFields(size: Size): z.ZodRawShape {
   const verdicts = Object.entries(VERDICTS[size]);
-  const described = (field: z.ZodType, words: string): z.ZodType =>
-    isDescribed ? field.describe(words) : field;
-  return z.object({
-    evidence_sentence: described(
-      z.string(),
-      "The one sentence of the evidence that bears most on the claim, copied word for word.",
-    ),
-    verdict: described(
-      z.enum(verdicts.map(([name]) => name)),
-      `${verdicts.map(([name, when]) => `"${name}" ${when}`).join("; ")}.`,
-    ),
-  });
+  return {
+    evidence_sentence: z
+      .string()
+      .describe(
+        "The one sentence of the evidence that bears most on the claim, copied word for word.",
+      ),
+    verdict: z
+      .enum(verdicts.map(([name]) => name))
+      .describe(`${verdicts.map(([name, when]) => `"${name}" ${when}`).join("; ")}.`),
+  };
 }
 
-const fieldOf = (at: number): string => `claim_${at + 1}`;
+interface Several {
+  checks: (Judged & { number: number })[];
+}
+
+/** Each verdict names its claim, so that one which is left out cannot shift the rest onto other claims. */
+function severalSchema(count: number, size: Size): z.ZodType {
+  const numbers = Array.from({ length: count }, (_, at) => at + 1);
+  const entry = z.object({
+    number: z.number().describe("The claim's number."),
+    ...judgedFields(size),
+  });
+  const checks = z
+    .array(entry)
+    .length(count, `must have ${count} entries`)
+    .refine(
+      (entries) => numbers.every((one) => entries.some(({ number }) => number === one)),
+      `must have one entry for each number from 1 to ${count}`,
+    );
+  return z.object({ checks: checks.describe("One for each claim, in order.") });
+}
 
 const schemas = memoByKey<z.ZodType>(50);
 
-/** One verdict; or, for several claims, one under each claim's name. */
-const schemaFor = (count: number, size: keyof typeof VERDICTS): z.ZodType =>
+const schemaFor = (count: number, size: Size): z.ZodType =>
   schemas(`${count} ${size}`, () =>
-    count === 1
-      ? judgedSchema(size, true)
-      : z.object(
-          Object.fromEntries(
-            Array.from({ length: count }, (_, at) => [fieldOf(at), judgedSchema(size, at === 0)]),
-          ),
-        ),
+    count === 1 ? z.object(judgedFields(size)) : severalSchema(count, size),
   );
 
 /** A claim, the turn that made it, and what the checker is shown for it. */
 export interface Claim extends Ground {
   made_in: string | null;
   parts: Part[];
+  /** Those that the parts hold. None if it cites the brief. */
+  passages: Passage[];
   text: string;
   /** It is shown all that the claim cites, so it can tell what is not there. */
   isWhole: boolean;
@@ -86,7 +100,7 @@ export interface Claim extends Ground {
 /** Of an item that is cited as a whole. */
 const MOST_PASSAGES = 3;
 
-type Shown = Pick<Claim, "parts" | "text" | "isWhole">;
+type Shown = Pick<Claim, "parts" | "passages" | "text" | "isWhole">;
 
 function passagesShown(inputs: Inputs, { claim, citation }: Ground): Shown {
   const all = passagesCited(inputs.pack, citation);
@@ -97,6 +111,7 @@ function passagesShown(inputs: Inputs, { claim, citation }: Ground): Shown {
       inputs,
       best.map(({ id }) => id),
     ),
+    passages: best,
     text: best.map(({ text }) => text).join("\n"),
     isWhole: best.length === all.length,
   };
@@ -109,6 +124,7 @@ function briefShown(inputs: Inputs): Shown {
   const text = [...success_criteria, ...constraints].join("\n");
   return {
     parts: text ? [briefPart(inputs, "brief", fields, inputs.sources.brief)] : [],
+    passages: [],
     text,
     isWhole: false,
   };
@@ -165,25 +181,33 @@ function markOf(claim: Claim, { evidence_sentence: sentence, verdict }: Judged):
   return mark("unchecked", `The checker doubts that ${citation} says so`);
 }
 
+/** Each passage once, however many of the claims cite it. */
+function shownFor(claims: Claim[]): Part[] {
+  if (claims.length === 1) return claims.flatMap(({ parts }) => parts);
+  const brief = claims.find(({ passages }) => passages.length === 0)?.parts ?? [];
+  return [...excerptParts(claims.flatMap(({ passages }) => passages)), ...brief];
+}
+
 /** Its marks go in `derived.marks`. Which model made them is in the submission. */
-export function checkTurn(claims: Claim[]): Turn<Judged | Record<string, Judged>> {
+export function checkTurn(claims: Claim[]): Turn<Judged | Several> {
   const isOne = claims.length === 1;
-  const passages = new Map(claims.flatMap(({ parts }) => parts).map((part) => [part.text, part]));
   const stated = claims.map(({ claim, citation, made_in }, at): Part => {
     const text = isOne
       ? fence("Claim", oneLine(claim))
-      : fence(fieldOf(at), labelled({ Cites: citation, Claim: oneLine(claim) }));
+      : fence(`Claim ${at + 1}`, `${oneLine(claim)} (${citation})`);
     return { role: "user", kind: "submission", source: made_in, text };
   });
   return {
     prompt: ({ small }) => ({
       parts: [{ ...instruction(TASK), role: "system" }],
-      own: [...passages.values(), ...stated, instruction(isOne ? ONE : SEVERAL)],
+      own: [...shownFor(claims), ...stated, instruction(isOne ? ONE : SEVERAL)],
       schema: schemaFor(claims.length, small ? "small" : "large"),
       mostWords: 100 + 120 * claims.length,
       derive: (reply) => ({
         marks: claims.map((one, at): MarkedGround => {
-          const judged = (isOne ? reply : Reflect.get(reply, fieldOf(at))) as Judged;
+          const judged = (
+            "checks" in reply ? reply.checks.find(({ number }) => number === at + 1) : reply
+          ) as Judged;
           return {
             claim: one.claim,
             citation: one.citation,

@@ -1,11 +1,11 @@
 // The parts that prompts are made of.
 import { memo } from "../../base/memo.ts";
 import { clipBytes, oneLine } from "../../base/text.ts";
-import { passagesNamed, type Pack, type PackItem } from "../../evidence/pack.ts";
+import { passagesNamed, type Pack, type PackItem, type Passage } from "../../evidence/pack.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import type { Index, Persona } from "../../record/council.ts";
 import { fence, labelled, type Fields } from "../../record/fences.ts";
-import type { Material } from "../../record/material.ts";
+import { excerpt, type Material } from "../../record/material.ts";
 import type { Inputs } from "../protocol.ts";
 
 const GROUND_RULES = `You sit on a council that must reach a decision it can defend a year from now.
@@ -88,6 +88,14 @@ const evidencePart = (source: string, text: string): Part => ({
 
 export const passageParts = ({ material, pack }: Shown<"pack">, ids: string[]): Part[] =>
   passagesNamed(pack, ids).map((one) => evidencePart(one.item.cid, material.passage(one)));
+
+/** One part for each item, with its passages in their own order. */
+export const excerptParts = (passages: Passage[]): Part[] =>
+  [...new Set(passages.map(({ item }) => item))].map((item) => {
+    const own = new Map(passages.filter((one) => one.item === item).map((one) => [one.id, one]));
+    const inOrder = [...own.values()].toSorted((a, b) => a.number - b.number);
+    return evidencePart(item.cid, excerpt(item, inOrder));
+  });
 
 // Items and indexes never change, and a large one is costly to render for every call.
 export const itemPartIn = memo((material: Material) =>
