@@ -34,9 +34,9 @@ export interface Planned extends Try {
   isHeld: boolean;
 }
 
-/** A check is not left to chance, if its model is known to take a temperature. */
+/** A check or a reading is not left to chance, if its model is known to take a temperature. */
 const temperatureFor = ({ role }: Step, { temperature }: PinnedModel): number | null =>
-  role === "checker" && temperature !== null ? 0 : temperature;
+  (role === "checker" || role === "reader") && temperature !== null ? 0 : temperature;
 
 /** A server may find an envelope too large, and still take each turn's own schema. */
 const dialectKey = ({ model, sharing }: ModelRequest): string =>
@@ -116,7 +116,7 @@ function reserve(
     await transaction.journal.open(
       head,
       facts,
-      { ...request, envelope: request.sharing?.envelope?.schema },
+      { ...request, envelope: request.envelope?.schema },
       now + timings.leaseMs,
     );
     await transaction.clearStall(head.council_id);

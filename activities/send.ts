@@ -1,5 +1,5 @@
 // The wait for one reply, and the two things that may end it first.
-import { LOOK_UP } from "../core/engine/look-ups/retrieval.ts";
+import { LOOK_UP } from "../core/engine/turn/envelope.ts";
 import { atReservation } from "../core/engine/turn/charge.ts";
 import type { ModelRequest } from "../core/engine/turn/request.ts";
 import { boundedSchema } from "../core/engine/turn/wire.ts";
@@ -26,7 +26,7 @@ export interface Reservation {
 }
 
 export function outgoingOf(
-  { model, parts, prompt, schema, retrieval, sharing }: ModelRequest,
+  { model, parts, prompt, schema, envelope, retrieval, sharing }: ModelRequest,
   { kind, settings }: Pick<CallFacts, "kind" | "settings">,
   { takes_bounds }: Profile,
 ): Outgoing {
@@ -35,7 +35,9 @@ export function outgoingOf(
     model: model.model,
     cache: model.cache,
     parts,
-    schema: sharing?.envelope?.schema ?? (takes_bounds ? boundedSchema(prompt.schema) : schema),
+    schema: takes_bounds
+      ? (envelope?.bounded ?? envelope?.schema ?? boundedSchema(prompt.schema))
+      : (envelope?.schema ?? schema),
     shared: sharing?.shared ?? null,
     settings,
   };

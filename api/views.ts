@@ -120,6 +120,7 @@ export function viewRecord(
     attempt: attemptStamp(manifest),
     require_approval: setup.require_approval,
     effort: setup.effort,
+    reading: setup.reading,
     use_checker: setup.claims_per_check > 0,
     models: viewModels(manifest.models),
     budget: inApiUnits(manifest.budget, "limit"),

@@ -128,12 +128,7 @@ function parsed(json: string): unknown {
 
 /** One list, or one value on each line. */
 function rowsOf(file: string, bytes: Buffer): { place: string; value: unknown }[] {
-  let whole: string;
-  try {
-    whole = textOf(bytes, { fatal: true });
-  } catch {
-    throw new Failure(`${file} cannot be read as text. Save it as UTF-8.`);
-  }
+  const whole = textOf(bytes);
   if (/^\s*\{\s*[\r\n]/.test(whole))
     throw new Failure(`${file} must have one question on each line. jq -c . makes it so.`);
   if (/^\s*\[/.test(whole)) {

@@ -12,7 +12,7 @@ export interface PlanOptions {
   /** Under another name, all is asked afresh. */
   name: string;
   models: CreateRequest["models"];
-  effort: Pick<CreateRequest, "effort" | "use_checker">;
+  effort: Pick<CreateRequest, "effort" | "use_checker" | "reading">;
   allowSecrets?: boolean;
   /** Called once for each case, when its files have been read. */
   onCollected: (collector: FileCollector) => void;

@@ -42,6 +42,7 @@ export function writeManifest(batch: Batch, unwritten: Unwritten): Manifest {
     rounds: manifest.rounds.map((round) => ({ ...round, submissions: ids(round.submissions) })),
     controller_turns: ids(manifest.controller_turns),
     checks: ids(manifest.checks),
+    readings: ids(manifest.readings),
     ...Object.fromEntries(links),
   };
   return { ...manifest, manifest_id: batch.node(anyManifest, block), sources: sourcesOf(block) };
@@ -62,6 +63,7 @@ const abridged = (block: ManifestBlock): ManifestBlock => ({
   rounds: block.rounds.filter((round) => round.attempt !== null),
   controller_turns: [],
   checks: [],
+  readings: [],
 });
 
 async function readManifestBlock(store: BlockReader, id: string): Promise<ManifestBlock> {
@@ -106,6 +108,7 @@ export const readManifest = (
       rounds,
       controller_turns: await submissions(block.controller_turns),
       checks: await submissions(block.checks),
+      readings: await submissions(block.readings),
       manifest_id: id,
       sources: sourcesOf(block),
       ...Object.fromEntries(expanded),

@@ -38,8 +38,11 @@ export async function writeContent(
   return { file, bytes: Buffer.from(text.buffer, text.byteOffset, text.length), spans, links };
 }
 
-function writeItem(batch: Batch, { id, label, source, as_of, content }: Item): PackItem {
-  const about = { id, label, source, as_of };
+/** One that a pack has already is stored, and need not be encoded again. */
+function writeItem(batch: Batch, item: Item | PackItem): PackItem {
+  if ("cid" in item) return item;
+  const { id, label, source, as_of, git, content } = item;
+  const about = { id, label, source, as_of, ...(git && { git }) };
   const cid = batch.node(itemBlock, { ...about, file: content.file, ...content.links });
   return { ...about, content, cid };
 }

@@ -17,6 +17,8 @@ export type Place = [unit: string, number: number];
 export interface Row {
   cells: string[];
   place: Place;
+  /** The cells that span columns. */
+  spans?: { column: number; width: number; isLabel: boolean }[];
 }
 
 export interface TableBody {
@@ -135,6 +137,20 @@ export class Composer {
         this.#add("\n", lineOf(spread ? cells.flatMap(named) : cells), place, LONGEST, carried),
       end: () => this.#close(),
     };
+  }
+
+  /** Another document, whole, with `where` before each of its places. */
+  embed({ text, spans }: Extraction, where: string): void {
+    this.newPage(true);
+    const { start: by } = this.#write("\n\n", text);
+    const moved = ({ start, end }: Pick<Span, "start" | "end">): Pick<Span, "start" | "end"> => ({
+      start: start + by,
+      end: end + by,
+    });
+    for (const span of spans) {
+      const header = span.header && moved(span.header);
+      this.#spans.push({ ...span, ...moved(span), header, place: `${where}, ${span.place}` });
+    }
   }
 
   finish(notes: string[] = []): Extraction {

@@ -85,3 +85,10 @@ export function byLines(text: string, cuts: Iterable<Cut>): Extraction {
   });
   return { text, spans, notes: [] };
 }
+
+export const IMAGE = "is an image. Send its words as text, or as a PDF that has been through OCR";
+export const MARGINS = "Not read: the page header and footer.";
+export const TRACKED = "It has tracked changes, and was read as if they were accepted.";
+
+/** Reads a file that is inside another. One that cannot be read has no text, and a note that says why. */
+export type ReadPart = (name: string, bytes: Buffer) => Promise<Extraction>;

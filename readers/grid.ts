@@ -1,6 +1,7 @@
 // A sheet of cells as people fill one in: titles above the header, empty rows, and several tables.
 import { oneLine } from "../core/base/text.ts";
 import type { Composer, Row, TableBody } from "./composer.ts";
+import { spreadAcross } from "./tables.ts";
 
 const filled = ({ cells }: Row): number => cells.filter(Boolean).length;
 
@@ -56,8 +57,9 @@ function headerAt(rows: Row[]): number {
 /** Labels over groups of columns, such as Q1 and Q2, join the header that they stand on. */
 function withGroups(header: Row, above: Row | undefined): Row {
   if (!above || filled(above) < 2 || !touch(above, header)) return header;
-  if (above.cells.some((cell) => cell.endsWith(":")) || (above.cells[0] && above.cells[1]))
-    return header;
+  const [first, second] = above.cells;
+  const isTitle = first && second && first !== header.cells[0];
+  if (isTitle || above.cells.some((cell) => cell.endsWith(":"))) return header;
   let group = "";
   const cells = header.cells.map((cell, at) => {
     group = above.cells[at] || group;
@@ -83,12 +85,12 @@ export class Grid {
   }
 
   #write(rows: Row[], goesOn: boolean): void {
-    let body = rows;
+    let body = rows.map(spreadAcross);
     if (!this.#begun) {
       const at = headerAt(rows);
       for (const { cells, place } of rows.slice(0, at))
         this.#composer.entry(cells.filter(Boolean).join(" "), place);
-      const table = rows.slice(at).map((row, down) => (down ? row : withGroups(row, rows[at - 1])));
+      const table = body.slice(at).map((row, down) => (down ? row : withGroups(row, rows[at - 1])));
       const [head, ...below] = goesOn ? table : tidied(table);
       if (!head) return;
       [this.#begun, body] = [this.#composer.table(head), below];
@@ -99,8 +101,8 @@ export class Grid {
     this.#begun = null;
   }
 
-  add({ cells, place }: Row): void {
-    const row = { place, cells: cells.map(oneLine) };
+  add(given: Row): void {
+    const row = { ...given, cells: given.cells.map(oneLine) };
     if (filled(row) === 0 || this.#rows.push(row) < 2 * LONG) return;
     const tables = [...tablesIn(this.#rows)];
     this.#rows = tables.pop() ?? [];

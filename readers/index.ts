@@ -1,108 +1,133 @@
-// Tells what a file is by what is in it. Its name only chooses between the kinds of text.
+// Tells what a file is by what is in it. The readers of large formats are loaded only when they are needed.
 import { extname } from "node:path";
+import CFB from "cfb";
 import { fileTypeFromBuffer } from "file-type";
 import { clip, oneLine } from "../core/base/text.ts";
-import { delimiterOf, readCsv } from "./csv.ts";
-import { decode, markedEncoding } from "./decode.ts";
-import { Unreadable, type Extraction } from "./extraction.ts";
-import { readHtml } from "./html.ts";
-import { readCode, readJson } from "./nested.ts";
-import { readProse } from "./prose.ts";
+import {
+  IMAGE,
+  OverLimit,
+  requireWithinLimit,
+  Unreadable,
+  type Extraction,
+  type ReadPart,
+} from "./extraction.ts";
+import { CODE, PROSE, readText } from "./text/text.ts";
 import { namesIn, unpack } from "./zip.ts";
 
 export interface FileText extends Extraction {
   kind: string;
 }
 
-const PROSE = /^(md|markdown|mdx|rst|rest|adoc|org|tex)$/;
-const CODE =
-  /^(log|jsonl|ndjson|ya?ml|toml|ini|cfg|conf|xml|[cm]?[jt]sx?|vue|svelte|s?css|pyi?|rb|go|rs|java|kts?|scala|swift|[ch](pp|c|s)?|php|(ba|z)?sh|ps1|sql|tf|proto|lua|r|pl|exs?|hs|dart|diff|patch)$/;
+type Read = [kind: string, Extraction];
 
-const HTML = /^\s*(<\?xml[^>]*>\s*)?(<!--[^]{0,2000}?-->\s*)?<(!doctype html|html|head|body)[\s>]/i;
-const SVG = /^\s*(<[?!][^>]*>\s*){0,5}<svg[\s>]/;
+const ENCRYPTED =
+  "is an encrypted Word or Excel file, or other document. Save a copy without its password";
 
-const IMAGE = "is an image. Send its words as text, or as a PDF that has been through OCR";
-
-function isJson(text: string): boolean {
-  try {
-    return /^\s*[[{]/.test(text) && typeof JSON.parse(text) === "object";
-  } catch {
-    return false;
-  }
-}
-
-/** Many of its lines are indented or end as statements do, or it names the program that runs it. */
-function isCode(text: string): boolean {
-  const lines = text
-    .slice(0, 20_000)
-    .split("\n")
-    .filter((line) => line.trim());
-  const marked = lines.filter((line) =>
-    /[;{}]$|^\s*(- )?[\w.-]+:( |$)|^\s*(def|import|return|func) /.test(line),
-  );
-  return text.startsWith("#!") || marked.length > lines.length * 0.4;
-}
-
-function readText(text: string, extension: string): [string, Extraction] {
-  if (CODE.test(extension)) return ["code", readCode(text)];
-  if (text.startsWith("{\\rtf")) throw new Unreadable("is in Rich Text Format. Save it as DOCX");
-  if (SVG.test(text)) throw new Unreadable(IMAGE);
-  const hasTags = /^(x?html?|xls|doc)$/.test(extension) && /<\/[a-z]\w*>/i.test(text);
-  if (HTML.test(text) || hasTags) return ["html", readHtml(text)];
-  if (isJson(text)) return ["json", readJson(text)];
-  if (PROSE.test(extension)) return ["text", readProse(text)];
-  const delimiter = delimiterOf(text, /^(csv|tsv|tab|xlsx?)$/.test(extension));
-  if (delimiter) return ["csv", readCsv(text, delimiter)];
-  return isCode(text) ? ["code", readCode(text)] : ["text", readProse(text)];
-}
-
-/** The readers of large formats are loaded only when they are needed. */
-async function readArchive(bytes: Buffer): Promise<[string, Extraction]> {
+async function readArchive(bytes: Buffer, readPart: ReadPart): Promise<Read> {
   const names = namesIn(bytes);
   if (names.includes("xl/workbook.xml"))
-    return ["xlsx", (await import("./xlsx.ts")).readXlsx(unpack(bytes))];
+    return ["xlsx", await (await import("./sheets/xlsx.ts")).readXlsx(unpack(bytes))];
   if (names.some((name) => /^word\/document\d*\.xml$/.test(name)))
-    return ["docx", await (await import("./docx.ts")).readDocx(unpack(bytes))];
-  const isOffice = names.includes("[Content_Types].xml") || names.includes("mimetype");
+    return ["docx", await (await import("./office/docx.ts")).readDocx(unpack(bytes), readPart)];
+  if (names.includes("ppt/presentation.xml"))
+    return ["pptx", (await import("./office/pptx.ts")).readPptx(unpack(bytes))];
+  if (!names.includes("[Content_Types].xml") && !names.includes("mimetype"))
+    throw new Unreadable("is a ZIP archive. Unpack it, and send the files");
+  const parts = unpack(bytes);
+  if (parts.get("META-INF/manifest.xml")?.includes("encryption-data"))
+    throw new Unreadable(ENCRYPTED);
+  const [, kind] = /opendocument\.(\w+)/.exec(parts.get("mimetype")?.toString() ?? "") ?? [];
+  if (kind === "spreadsheet") return ["ods", (await import("./sheets/ods.ts")).readOds(parts)];
+  const format = kind === "text" ? "odt" : kind === "presentation" && "odp";
+  if (format) return [format, (await import("./office/odf.ts")).readOdf(parts, format)];
   throw new Unreadable(
-    isOffice
-      ? "is a kind of office document that is not read. Save it as DOCX, XLSX or PDF"
-      : "is a ZIP archive. Unpack it, and send the files",
+    "is a kind of office document that is not read. Save it as DOCX, XLSX or PDF",
+  );
+}
+
+/** The container of Outlook's messages, of old Office files, and of encrypted new ones. */
+async function readCompound(bytes: Buffer, readPart: ReadPart): Promise<Read> {
+  const container = CFB.parse(bytes);
+  const stream = (name: string): CFB.CFB$Blob | undefined =>
+    CFB.find(container, `/${name}`)?.content;
+  if (stream("__properties_version1.0"))
+    return ["mail", await (await import("./mail/outlook.ts")).readOutlook(bytes, readPart)];
+  const workbook = stream("Workbook");
+  if (workbook)
+    return ["xls", await (await import("./sheets/xls.ts")).readXls(bytes, Buffer.from(workbook))];
+  throw new Unreadable(
+    stream("EncryptedPackage")
+      ? ENCRYPTED
+      : "is in an old Office format. Save it as DOCX, XLSX or PPTX",
+  );
+}
+
+/** It opens with headers, and they are those of mail. Other texts, such as a proposal's, may open with a Subject too. */
+function isMail(start: string, extension: string): boolean {
+  const [head = ""] = start.split(/\r?\n\r?\n/, 1);
+  if (!/^[\w-]+:/.test(head) || CODE.test(extension) || PROSE.test(extension)) return false;
+  return (
+    /^(eml|mht|mhtml)$/.test(extension) ||
+    /^(MIME-Version|Content-Transfer-Encoding|Message-ID|Received):/im.test(head)
   );
 }
 
 /** Why a file that is not text cannot be taken, if its kind can be told. */
 async function binaryKind(bytes: Buffer): Promise<string | undefined> {
   const { ext, mime = "" } = (await fileTypeFromBuffer(bytes).catch(() => undefined)) ?? {};
-  if (mime.startsWith("image/")) return IMAGE;
-  if (ext !== "cfb") return ext && `is a binary file (${ext}), and not a document`;
-  return bytes.includes("EncryptedPackage", "utf16le")
-    ? "is an encrypted Word or Excel file. Save a copy without its password"
-    : "is in an old Office format. Save it as DOCX or XLSX";
+  return mime.startsWith("image/") ? IMAGE : ext && `is a binary file (${ext}), and not a document`;
 }
 
-async function extract(name: string, bytes: Buffer): Promise<[string, Extraction]> {
+async function extract(
+  name: string,
+  bytes: Buffer,
+  encoding: string | undefined,
+  readPart: ReadPart,
+): Promise<Read> {
   const extension = extname(name).slice(1).toLowerCase();
-  const start = bytes.toString("latin1", 0, 1024);
-  if (
-    /^\W{0,10}%PDF-\d/.test(start.replace(/^\xef\xbb\xbf/, "")) ||
-    (extension === "pdf" && start.includes("%PDF-"))
-  )
-    return ["pdf", await (await import("./pdf.ts")).readPdf(bytes)];
-  if (start.startsWith("PK\x03\x04")) return readArchive(bytes);
+  const start = bytes.toString("latin1", 0, 1024).replace(/^\xef\xbb\xbf/, "");
+  if (/^\W{0,10}%PDF-\d/.test(start) || (extension === "pdf" && start.includes("%PDF-")))
+    return ["pdf", await (await import("./pdf/pdf.ts")).readPdf(bytes)];
+  if (start.startsWith("PK\x03\x04")) return readArchive(bytes, readPart);
+  if (start.startsWith("\xd0\xcf\x11\xe0")) return readCompound(bytes, readPart);
+  if (start.startsWith("{\\rtf")) return ["rtf", (await import("./office/rtf.ts")).readRtf(bytes)];
+  if (isMail(start, extension)) {
+    const unmarked = bytes.subarray(bytes.indexOf(start.slice(0, 2)));
+    return ["mail", await (await import("./mail/mime.ts")).readMime(unmarked, readPart)];
+  }
   // Text may begin with the two or three letters that mark some binary format.
   const mayBeBinary =
-    /[^\P{Cc}\s\x80-\x9f]/u.test(start.replaceAll("\x1b", "")) && !markedEncoding(bytes);
-  const kind = mayBeBinary && (await binaryKind(bytes));
+    /[^\P{Cc}\s\x80-\x9f]/u.test(start.replaceAll("\x1b", "")) &&
+    !/^(\xff\xfe|\xfe\xff)/.test(start);
+  const kind = mayBeBinary && !encoding && (await binaryKind(bytes));
   if (kind) throw new Unreadable(kind);
-  const { text, notes } = decode(bytes);
-  const [as, read] = readText(text, extension);
-  return [as, { ...read, notes: [...notes, ...read.notes] }];
+  return readText(bytes, extension, encoding);
 }
 
-export async function readFile(name: string, bytes: Buffer): Promise<FileText> {
+/** Of files inside files. */
+const DEEPEST = 5;
+
+async function readAt(
+  name: string,
+  bytes: Buffer,
+  encoding: string | undefined,
+  depth: number,
+  tally: { size: number },
+): Promise<FileText> {
   if (bytes.length === 0) throw new Unreadable("is empty");
-  const [kind, read] = await extract(name, bytes).catch((error: unknown) => {
+  if (depth > DEEPEST) throw new Unreadable("is inside too many other files");
+  const readPart: ReadPart = async (inner, contents) => {
+    const about = `"${clip(oneLine(inner), 100)}"`;
+    try {
+      const read = await readAt(inner, contents, encoding, depth + 1, tally);
+      requireWithinLimit((tally.size += read.text.length));
+      return { ...read, notes: read.notes.map((note) => `In ${about}: ${note}`) };
+    } catch (error) {
+      if (!(error instanceof Unreadable) || error instanceof OverLimit) throw error;
+      return { text: "", spans: [], notes: [`Not read: ${about}, which ${error.message}.`] };
+    }
+  };
+  const [kind, read] = await extract(name, bytes, encoding, readPart).catch((error: unknown) => {
     if (error instanceof Unreadable) throw error;
     const why =
       error instanceof RangeError ? "is too large or too deeply nested to read" : "is damaged";
@@ -114,3 +139,7 @@ export async function readFile(name: string, bytes: Buffer): Promise<FileText> {
   const notes = read.notes.slice(0, 50).map((note) => clip(note.toWellFormed(), 500));
   return { ...read, notes, kind };
 }
+
+/** `encoding` is that of text which does not declare its own. */
+export const readFile = (name: string, bytes: Buffer, encoding?: string): Promise<FileText> =>
+  readAt(name, bytes, encoding, 0, { size: 0 });

@@ -1,5 +1,6 @@
-// Word and Excel files are ZIP archives of XML.
-import { Unzip, UnzipInflate, unzipSync } from "fflate";
+// Office and OpenDocument files are ZIP archives of XML.
+import { Unzip, UnzipInflate, unzipSync, zipSync } from "fflate";
+import { textOf } from "../core/base/decode.ts";
 import { requireWithinLimit, Unreadable } from "./extraction.ts";
 
 /** Deflate packs at most about a thousand to one, so this much can swell only a little past the limit. */
@@ -43,3 +44,32 @@ export function unpack(archive: Uint8Array): Parts {
 
 export const countParts = (parts: Parts, name: RegExp): number =>
   [...parts.keys()].filter((one) => name.test(one)).length;
+
+/** A library is given the parts that were counted, so that no other reading of the archive can swell. */
+export const repack = (parts: Parts): Uint8Array =>
+  zipSync(Object.fromEntries(parts), { level: 0 });
+
+/** The libraries read what they can of XML that was cut short, and say nothing. */
+export function xmlOf(parts: Parts, name: string): string {
+  const xml = textOf(parts.get(name) ?? Buffer.alloc(0));
+  const [, root] = /<([\w:.-]+)/.exec(xml) ?? [];
+  const end = xml.slice(-1000).replace(/<!--.*?-->|\s/gs, "");
+  if (root && !end.endsWith(`</${root}>`) && xml.includes("<", xml.indexOf(`<${root}`) + 1))
+    throw new Error("a part of it is cut short");
+  return xml;
+}
+
+/** With each XML part whose name matches put through `edit`. */
+export const edited = (
+  parts: Parts,
+  names: RegExp,
+  edit: (xml: string, name: string) => string,
+): Parts =>
+  new Map(
+    [...parts].map(([name, bytes]) => [
+      name,
+      names.test(name)
+        ? Buffer.from(edit(xmlOf(parts, name), name).replace(/^\s*<\?xml.*?\?>/s, ""))
+        : bytes,
+    ]),
+  );

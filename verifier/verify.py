@@ -303,6 +303,8 @@ MANIFEST_2: Map = {
     "workspace": is_word,
     "acts": is_empty,
     "checks": [Link],
+    "readings": [Link],
+    "removed": nullable(Link),
     "skips": [Link],
     "cache": nullable({"read_tokens": COUNT, "written_tokens": COUNT, "saved_micros": int}),
     "exhaustion": lambda value: any(fits(value, shape) for shape in EXHAUSTIONS_2),

@@ -2,7 +2,7 @@
 import { clip } from "../../core/base/text.ts";
 import { atReservation, chargeFor, type Charge } from "../../core/engine/turn/charge.ts";
 import { wasCut } from "../../core/engine/turn/cut.ts";
-import { judge, withoutReasoning, type Judgement } from "../../core/engine/turn/judge.ts";
+import { judgeTurn, withoutReasoning } from "../../core/engine/turn/judge.ts";
 import type { ModelRequest } from "../../core/engine/turn/request.ts";
 import type { Ending, Outcome, SubmissionFacts } from "../../core/record/call.ts";
 import { NOTHING } from "../../core/record/models.ts";
@@ -67,12 +67,12 @@ function faulted(context: CallContext, fault: Fault, charge: Charge): Ended {
 }
 
 /** A protocol's check may throw. The reply is paid for, so it is recorded all the same. */
-function judgeSafely(request: ModelRequest, text: string): Judgement {
+function judgeSafely(request: ModelRequest, text: string): ReturnType<typeof judgeTurn> {
   try {
-    return judge(request, text);
+    return judgeTurn(request, text);
   } catch (error) {
     const problem = clip(`Council itself failed to check the reply: ${String(error)}`, 400);
-    return { outcome: "invalid", problems: [problem] };
+    return { outcome: "invalid", problems: [problem], looksUp: false };
   }
 }
 
@@ -128,7 +128,7 @@ function completed(
   const problems = judged.problems.map((problem) => context.mask(problem).toWellFormed());
   if (judged.outcome === "invalid") return { ...unanswered("invalid", ""), problems };
   const { outcome, accepted, reply, derived } = judged;
-  if (request.retrieval?.asks)
+  if (judged.looksUp)
     return { ...unanswered("looks_up", ""), problems: [], reply: { text, accepted } };
   const answer = { reply, derived, warnings: problems };
   return { ...unanswered(outcome, ""), problems, reply: { text, accepted }, answer };

@@ -61,14 +61,12 @@ export class Provider {
   }
 
   /** Limits that are stated for the provider hold for all its models together. Providers count a request's cap too. */
-  gatesFor({ model, parts, outputCap, sharing }: ModelRequest): Ticket["gates"] {
+  gatesFor({ model, parts, outputCap, envelope }: ModelRequest): Ticket["gates"] {
     const { name, traits, models } = this.settings;
     const own = models.get(model.model) ?? {};
     const isCounted = traits.tokens_per_minute ?? own.tokens_per_minute;
-    const envelope = estimateTokens(
-      isCounted && sharing?.envelope ? [schemaAsJson(sharing.envelope.schema)] : [],
-    );
-    const tokens = isCounted ? likelyInput(parts) + envelope + outputCap : 0;
+    const wrapping = estimateTokens(isCounted && envelope ? [schemaAsJson(envelope.schema)] : []);
+    const tokens = isCounted ? likelyInput(parts) + wrapping + outputCap : 0;
     const whole = { lane: name, statedMs: statedGap(traits, tokens) };
     return [
       { lane: laneOf(model), statedMs: statedGap(own, tokens) },

@@ -1,7 +1,7 @@
 // The stand-in as a checker. It goes by shared words, and understands nothing.
 import { isMostlyIn, sharedWords } from "../../core/claims/overlap.ts";
 import { hasField, type WireSchema } from "../../core/engine/turn/wire.ts";
-import { claimsIn, sentencesOf } from "./reading.ts";
+import { claimsIn, sentencesOf } from "./request.ts";
 
 export const isCheck = (schema: WireSchema): boolean => hasField(schema, "evidence_sentence");
 

@@ -1,14 +1,16 @@
 // A stand-in for a model. Its reply is a function of the request alone, and means nothing.
 import { hash } from "../../core/base/seeded.ts";
 import { byteLength, clip, clipBytes, oneLine } from "../../core/base/text.ts";
-import { ONE_OF, placeInWords } from "../../core/engine/cache/envelope.ts";
+import { ONE_OF } from "../../core/engine/cache/envelope.ts";
+import { fieldFor, LOOK_UP, placeInWords } from "../../core/engine/turn/envelope.ts";
 import { sampleOf, type Sampler } from "../../core/engine/turn/sample.ts";
 import { boundsInWords, withoutNull, type FullSchema } from "../../core/engine/turn/wire.ts";
 import { OTHER } from "../../core/protocols/shared/positions.ts";
 import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
 import { isCheck, rehearseCheck } from "./checker.ts";
-import { optionsIn, passageIdsIn, questionIn, seatIn, sentencesOf, textOf } from "./reading.ts";
+import { rehearseReading } from "./reader.ts";
+import { optionsIn, passageIdsIn, questionIn, seatIn, sentencesOf, textOf } from "./request.ts";
 import { OPTIONS, PERSONAS, sentenceFor, type Speaker } from "./sentences.ts";
 
 /** Fields that steer a protocol. The first value of each is the one that goes straight to a ruling. */
@@ -145,13 +147,17 @@ function replyTo(prompt: string, schema: FullSchema | null): unknown {
   if (!schema)
     return { reply: `This is a rehearsal of request ${hash(prompt)}. No model was consulted.` };
   const fields = Object.entries(schema.properties ?? {});
-  const placed = fields.find(([name]) => prompt.includes(placeInWords(schema, name)));
+  // Where it may choose, it looks something up once, and then answers.
+  const offered = fields.filter(([name]) => prompt.includes(placeInWords(schema, name)));
+  const asks = !prompt.includes('<material title="Your look-ups">');
+  const placed = offered.find(([name]) => (name === fieldFor(LOOK_UP)) === asks) ?? offered[0];
   if (placed)
     return {
       ...Object.fromEntries(fields.map(([name]) => [name, null])),
       [placed[0]]: replyTo(prompt, withoutNull(placed[1]).schema),
     };
   if (isCheck(schema)) return rehearseCheck(prompt, schema);
+  if (schema.properties?.picks) return rehearseReading(prompt);
   const roll = hash(prompt);
   const { name, lens } = seatIn(prompt);
   const speaker = {

@@ -1,17 +1,15 @@
 // From a request's evidence and uploads to items that have been read. It stores nothing.
 import pLimit from "p-limit";
 import { invalidField, invalidFields, Refusal, type FieldError } from "../../core/base/refusal.ts";
-import {
-  MOST_PACK_BYTES,
-  TOO_MANY_BYTES,
-  type Offer,
-  type OfferedItem,
-} from "../../core/evidence/offers.ts";
+import type { Offer } from "../../core/evidence/items.ts";
+import { MOST_PACK_BYTES, TOO_MANY_BYTES, type OfferedItem } from "../../core/evidence/offers.ts";
 import type { Content, Item } from "../../core/evidence/pack.ts";
+import type { State } from "../../core/record/council.ts";
+import type { BlockReader } from "../../ledger/block-reader.ts";
 import type { Batch } from "../../ledger/blocks.ts";
 import { writeBytes, writeContent } from "../../ledger/packs.ts";
 import { FileReader, type Job, type Refused, type Result } from "../../readers/process/parent.ts";
-import { readProse } from "../../readers/prose.ts";
+import { readProse } from "../../readers/text/prose.ts";
 import { quoted, type Upload } from "./multipart.ts";
 
 /** Text up to this size is split at once, which is quicker than starting a process. */
@@ -57,7 +55,12 @@ function wantedBy({ evidence = [], uploads }: Offered, current: Item[]): Wanted[
   const unclaimed = new Set(uploads);
   const uploaded = (item: OfferedItem, from: Upload): Wanted => {
     const upload = uploads.indexOf(from);
-    return { item, from, upload, pointer: `/files/${upload}` };
+    return {
+      item,
+      from: { ...from, encoding: item.encoding ?? undefined },
+      upload,
+      pointer: `/files/${upload}`,
+    };
   };
   const listed = evidence.map((item, index): Wanted => {
     const pointer = `/evidence/${index}`;
@@ -77,6 +80,9 @@ function wantedBy({ evidence = [], uploads }: Offered, current: Item[]): Wanted[
   return [...listed, ...[...unclaimed].map((upload) => uploaded({}, upload))];
 }
 
+const isReadAs = ({ file }: Content, encoding?: string | null): boolean =>
+  !encoding || file?.encoding === encoding;
+
 type Read = (job: Job) => Promise<Result>;
 
 /** An original that the pack already has keeps its extraction, however this release would read it. */
@@ -86,16 +92,27 @@ async function contentOf(
   current: Item[],
   read: Read,
 ): Promise<Content | Refused> {
-  const { name, bytes } = job;
+  const { name, bytes, encoding } = job;
   const original = await writeBytes(batch, bytes);
   const known = current.find(
-    ({ content }) => content.links.original === original && (content.file?.name ?? null) === name,
+    ({ content }) =>
+      content.links.original === original &&
+      (content.file?.name ?? null) === name &&
+      isReadAs(content, encoding),
   );
   if (known) return known.content;
   const result = await read(job);
   if ("refused" in result) return result;
   const file =
-    name === null ? null : { name, size: bytes.length, read_as: result.kind, notes: result.notes };
+    name === null
+      ? null
+      : {
+          name,
+          size: bytes.length,
+          read_as: result.kind,
+          notes: result.notes,
+          ...(encoding && { encoding }),
+        };
   return writeContent(batch, original, { file, text: result.text ?? bytes, spans: result.spans });
 }
 
@@ -121,8 +138,8 @@ async function offersOf(
     }
     if ((size += content.bytes.length) > MOST_PACK_BYTES)
       throw new Refusal("too_large", TOO_MANY_BYTES);
-    const { id, label = null, source = null, as_of = null } = item;
-    offers.push({ id, label, source, as_of, content });
+    const { id, label = null, source = null, as_of = null, git } = item;
+    offers.push({ id, label, source, as_of, ...(git && { git }), content });
   }
   if (errors.length > 0) throw invalidFields(errors, { unreadable });
   return offers;
@@ -131,21 +148,37 @@ async function offersOf(
 const readHere: Read = ({ bytes }) =>
   Promise.resolve({ ...readProse(Buffer.from(bytes).toString()), text: null, kind: "text" });
 
+/** Format 1 has no place for an item's encoding or its checkout. */
+function inFormat1({ git: _git, content, ...offer }: Offer): Offer {
+  const { encoding, ...file } = content.file ?? {};
+  return { ...offer, content: encoding ? ({ ...content, file } as Content) : content };
+}
+
 /** Adds the blocks of all that is offered to `batch`. One file that cannot be read refuses them all. */
 export async function ingest(
   batch: Batch,
   offered: Offered,
-  current: Item[],
   deadlineMs: number,
+  known?: { state: State; blocks: BlockReader },
 ): Promise<Offer[]> {
+  const current = known?.state.pack.items ?? [];
   const wanted = wantedBy(offered, current);
-  const size = wanted.reduce((sum, { from }) => sum + ("links" in from ? 0 : from.bytes.length), 0);
-  if (offered.uploads.length === 0 && size <= SMALL_BYTES)
-    return offersOf(batch, wanted, current, readHere);
-  return readers(() => {
-    const reader = new FileReader(deadlineMs);
-    return offersOf(batch, wanted, current, (job) => reader.read(job)).finally(() =>
-      reader.close(),
-    );
-  });
+  // A file that the pack has is read again if its item names another encoding.
+  for (const one of wanted) {
+    const { from, item } = one;
+    if (!known || !("links" in from) || isReadAs(from, item.encoding)) continue;
+    const bytes = await known.blocks.bytes(from.links.original);
+    one.from = { name: item.file ?? null, bytes, encoding: item.encoding ?? undefined };
+  }
+  const jobs = wanted.flatMap(({ from }) => ("links" in from ? [] : from));
+  const size = jobs.reduce((sum, { bytes }) => sum + bytes.length, 0);
+  const offers = await (jobs.every(({ name }) => name === null) && size <= SMALL_BYTES
+    ? offersOf(batch, wanted, current, readHere)
+    : readers(() => {
+        const reader = new FileReader(deadlineMs);
+        return offersOf(batch, wanted, current, (job) => reader.read(job)).finally(() =>
+          reader.close(),
+        );
+      }));
+  return known?.state.council.format === "council-manifest/1" ? offers.map(inFormat1) : offers;
 }

@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { labelSchema } from "../../core/evidence/pack.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
-import { approvableSchema, effortSchema } from "../../core/record/council.ts";
+import { approvableSchema, effortSchema, readingModeSchema } from "../../core/record/council.ts";
 
 const OFFERED = PROTOCOLS.filter(({ isBaseline }) => !isBaseline);
 
@@ -47,7 +47,13 @@ const evidence = z
   .describe("Documents, measurements and code that bear on it. Never the conversation, or secrets");
 
 export const files = z
-  .array(z.strictObject({ path: z.string(), ...labelled }))
+  .array(
+    z.strictObject({
+      path: z.string(),
+      ...labelled,
+      encoding: z.string().optional().describe("Only if a file is refused for it"),
+    }),
+  )
   .describe("Files or folders in the workspace, as evidence. Better than retyping them");
 
 const budget = z
@@ -81,6 +87,11 @@ export const convene = z.strictObject({
   effort: effortSchema
     .optional()
     .describe("For evidence. By default it suits the models and the budget"),
+  reading: readingModeSchema
+    .optional()
+    .describe(
+      '"whole" has every passage read if the evidence is larger than the context, at a higher cost',
+    ),
   budget: budget.describe("It stops before it would pass a limit, and can be resumed"),
   require_approval: z
     .array(approvableSchema)
@@ -105,7 +116,12 @@ export const resume = z.strictObject({
   wait_seconds,
 });
 
-export const addEvidence = z.strictObject({ council_id, evidence, note: z.string().optional() });
+export const addEvidence = z.strictObject({
+  council_id,
+  evidence,
+  replace: z.boolean().optional().describe("A file takes the place of the one of its name"),
+  note: z.string().optional(),
+});
 export type AddEvidence = z.infer<typeof addEvidence> & { files?: unknown };
 
 export const report = z.strictObject({

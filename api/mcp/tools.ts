@@ -202,12 +202,16 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
       outputSchema: outcomeSchema,
       annotations: writes,
     },
-    ({ council_id, note, ...given }: inputs.AddEvidence, { mcpReq }) =>
+    ({ council_id, note, replace, ...given }: inputs.AddEvidence, { mcpReq }) =>
       acting(0, mcpReq.signal, async (client, key) => {
         const id = await client.resolve(council_id);
         const before = await client.get(id);
         const head = await sending(given, key, (evidence, options) =>
-          client.addEvidence(id, { note, ...(evidence.length > 0 && { evidence }) }, options),
+          client.addEvidence(
+            id,
+            { note, replace, ...(evidence.length > 0 && { evidence }) },
+            options,
+          ),
         );
         if (head.evidence_pack_id !== before.evidence_pack_id) return head;
         return { ...head, notices: [...head.notices, "The council has that evidence already."] };

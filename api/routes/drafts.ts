@@ -12,12 +12,13 @@ import {
   type EditRequest,
 } from "../../core/contract/requests.ts";
 import { estimateView, manifestView, type amountView } from "../../core/contract/responses.ts";
-import { estimate } from "../../core/engine/estimate.ts";
+import { estimate, type Estimate } from "../../core/engine/estimate.ts";
+import { fitsContext } from "../../core/engine/forecast.ts";
 import { noticesOf } from "../../core/engine/versions.ts";
-import { addItems, replaceItems } from "../../core/evidence/offers.ts";
+import { addItems, NO_ITEMS, replaceItems } from "../../core/evidence/items.ts";
 import { readingNotes } from "../../core/evidence/pack.ts";
 import { inApiUnits } from "../../core/record/budget.ts";
-import type { Manifest, State } from "../../core/record/council.ts";
+import { heldBy, type Manifest, type State } from "../../core/record/council.ts";
 import type { Amount } from "../../core/record/models.ts";
 import { Batch } from "../../ledger/blocks.ts";
 import type { Reader } from "../../ledger/reader.ts";
@@ -44,6 +45,16 @@ const viewAmount = ({ tokens, cost_micros }: Amount): z.infer<typeof amountView>
   cost_usd: cost_micros && cost_micros / 1e6,
 });
 
+const viewPrice = (
+  sizes: Pick<Estimate, "calls" | "reading_calls" | "likely" | "worst" | "suggested">,
+): NonNullable<z.infer<typeof estimateView>["whole"]> => ({
+  calls: sizes.calls,
+  reading_calls: sizes.reading_calls,
+  likely: viewAmount(sizes.likely),
+  worst_case: viewAmount(sizes.worst),
+  suggested_budget: inApiUnits(sizes.suggested, "limit"),
+});
+
 async function followedBy(
   reader: Reader,
   follows: string | null | undefined,
@@ -68,8 +79,8 @@ export function draftRoutes(app: App, context: Context): void {
     const offers = await ingest(
       contents,
       { evidence, uploads },
-      draft?.pack.items ?? [],
       readingMs,
+      draft && { state: draft, blocks: ledger.blocks },
     );
     const follows = body.follows === undefined ? draft?.council.follows : body.follows;
     const followed = await followedBy(ledger, follows);
@@ -77,7 +88,7 @@ export function draftRoutes(app: App, context: Context): void {
       if (body.follows === undefined && now?.council.follows !== follows)
         throw new Refusal("stale", "The draft was edited meanwhile. Send the request again.");
       // Files with no list of evidence beside them are added to the draft's.
-      const items = (evidence ? replaceItems : addItems)(now?.pack.items ?? [], offers);
+      const items = (evidence ? replaceItems : addItems)(now ? heldBy(now) : NO_ITEMS, offers);
       return { pack: packOf(items), followed, resolveModels, roster, ceiling };
     };
   }
@@ -153,27 +164,27 @@ export function draftRoutes(app: App, context: Context): void {
     },
     async (request) => {
       const inputs = await gather(request, new Batch());
-      const { result: draft } = await withPack((packOf) =>
-        newDraft(request.body, inputs(packOf), ""),
-      );
+      const { result: made } = await withPack(inputs);
+      const draft = await newDraft(request.body, made, "");
+      const { index, setup } = draft.council;
       requireUnderCeiling(null, draft.council, ceiling);
-      const { calls, check_calls, depth, rounds, likely, worst, suggested, gaps } = estimate(
-        draft,
-        Date.now(),
-      );
+      const { check_calls, depth, rounds, gaps, ...sizes } = estimate(draft, Date.now());
+      const whole =
+        index && setup.reading === "index"
+          ? await newDraft({ ...request.body, reading: "whole" }, made, "")
+          : null;
       return {
+        ...viewPrice(sizes),
         protocol: draft.council.protocol.name,
-        calls,
         depth,
         rounds,
-        indexed: draft.council.index !== null,
-        effort: draft.council.setup.effort,
+        indexed: index !== null,
+        reading: setup.reading,
+        whole: whole && fitsContext(whole) ? viewPrice(estimate(whole, Date.now())) : null,
+        effort: setup.effort,
         check_calls,
-        likely: viewAmount(likely),
-        worst_case: viewAmount(worst),
         models: viewModels(draft.council.models),
         budget: inApiUnits(draft.council.budget, "limit"),
-        suggested_budget: inApiUnits(suggested, "limit"),
         gaps,
         notices: [...noticesOf(draft.council), ...readingNotes(draft.pack)],
       };
@@ -201,7 +212,7 @@ export function draftRoutes(app: App, context: Context): void {
         async (seen, contents) => {
           const inputs = await gather(request, contents, seen);
           return async ({ state, packOf }) => {
-            const edited = await edit(state.council, request.body, inputs(packOf, state));
+            const edited = await edit(state, request.body, inputs(packOf, state));
             return isDeepStrictEqual(edited, state.council) ? null : edited;
           };
         },

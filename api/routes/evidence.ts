@@ -5,8 +5,15 @@ import { requireAllowed } from "../../core/commands/allowed.ts";
 import { changeEvidence } from "../../core/commands/epoch.ts";
 import { evidenceRequest } from "../../core/contract/requests.ts";
 import { itemView, packView, type passageView } from "../../core/contract/responses.ts";
-import { addItems, replaceItems } from "../../core/evidence/offers.ts";
+import {
+  addItems,
+  namesakes,
+  replaceItems,
+  updateItems,
+  type Offer,
+} from "../../core/evidence/items.ts";
 import { findCited, passagesOf, type PackItem, type Passage } from "../../core/evidence/pack.ts";
+import { heldBy } from "../../core/record/council.ts";
 import { commandHeaders, commandWith } from "../commands.ts";
 import type { App, Context } from "../context.ts";
 import { ingest } from "../intake/intake.ts";
@@ -29,7 +36,7 @@ const viewPassage = ({ id, locator, text }: Passage): z.infer<typeof passageView
 });
 
 function viewItem(
-  { id, label, source, as_of, content }: PackItem,
+  { id, label, source, as_of, git, content }: PackItem,
   withText: boolean,
 ): z.infer<typeof itemView> {
   const { file } = content;
@@ -38,8 +45,10 @@ function viewItem(
     label,
     source,
     as_of,
+    git,
     ...(file && {
       file: file.name,
+      encoding: file.encoding,
       about: { size: file.size, read_as: file.read_as, notes: file.notes },
     }),
     ...(withText && { text: content.bytes.toString() }),
@@ -138,7 +147,7 @@ export function evidenceRoutes(app: App, context: Context): void {
     },
   );
 
-  for (const [method, summary, change] of CHANGES) {
+  for (const [method, summary, usual] of CHANGES) {
     app.route({
       method,
       url: PATH,
@@ -154,29 +163,31 @@ export function evidenceRoutes(app: App, context: Context): void {
       async handler(request, reply) {
         const {
           uploads = [],
-          body: { evidence },
+          body: { evidence, replace },
         } = request;
         if (!evidence && uploads.length === 0) throw invalidField("/evidence", "is required");
+        const change = method === "POST" && replace ? updateItems : usual;
+        let offers: Offer[] = [];
         const manifest = await commandWith(
           context,
           request,
           "evidence_changed",
           async (seen, contents) => {
             requireAllowed(seen.council, "evidence");
-            const offers = await ingest(
-              contents,
-              { evidence, uploads },
-              seen.pack.items,
-              readingMs,
-            );
+            offers = await ingest(contents, { evidence, uploads }, readingMs, {
+              state: seen,
+              blocks: ledger.blocks,
+            });
             return ({ state, act, packOf }) =>
-              changeEvidence(state, packOf(change(state.pack.items, offers)), {
+              changeEvidence(state, packOf(change(heldBy(state), offers)), {
                 now: act.at,
                 backOffMs,
               });
           },
         );
-        return withReadingNotes(manifest, await ledger.pack(manifest), reply);
+        const pack = await ledger.pack(manifest);
+        const view = withReadingNotes(manifest, pack, reply);
+        return { ...view, notices: [...view.notices, ...namesakes(pack.items, offers)] };
       },
     });
   }

@@ -124,10 +124,12 @@ export function councilCommands(program: Command): void {
   const evidence = printing(noted(on("evidence", "List a council's evidence, or change it")))
     .argument("[path...]", "files or folders to add")
     .option("--remove <items>", "such as E2,E5", listed)
+    .option("--replace", "a file takes the place of the one of its name")
     .option("--show <citation>", "print an item or a passage, such as E2.7");
   withExamples(withEvidence(evidence), [
     "council evidence 3f2a",
     "council evidence 3f2a --fact load-test.csv --remove E2",
+    "council evidence 3f2a plan.md --replace",
     "council evidence 3f2a --show E1.4",
   ]).action(async (id: string, paths: string[], flags) =>
     (await import("./evidence.ts")).evidence(id, paths, flags),

@@ -1,4 +1,10 @@
-import { amountInWords, gapsInWords, money } from "../../client/shown/words.ts";
+import {
+  amountInWords,
+  gapsInWords,
+  money,
+  readingInWords,
+  wholeInWords,
+} from "../../client/shown/words.ts";
 import type { Estimate } from "../../client/types.ts";
 import { plural } from "../../core/base/text.ts";
 import { REHEARSAL_NOTE } from "../../core/wording/phrases.ts";
@@ -6,7 +12,7 @@ import { rows } from "../record/print.ts";
 import { limitFlags } from "./hints.ts";
 
 export function estimateInWords(estimate: Estimate): string {
-  const { protocol, calls, rounds, models, budget, suggested_budget: suggested } = estimate;
+  const { protocol, calls, rounds, models, budget, whole, suggested_budget: suggested } = estimate;
   const raise = limitFlags(suggested);
   return rows({
     Protocol: `${protocol}: ${plural(calls, "call")} in ${plural(rounds, "round")}, barring retries`,
@@ -21,7 +27,10 @@ export function estimateInWords(estimate: Estimate): string {
     Budget: raise
       ? `It may stop early. To be sure of finishing, use ${raise}`
       : `Enough${typeof budget.max_cost_usd === "number" ? `, at ${money(budget.max_cost_usd)}` : ""}`,
-    Evidence: estimate.indexed && "Too large to show whole, so the seats look passages up",
+    Evidence: readingInWords(estimate) ?? false,
+    "Read it all":
+      !!whole &&
+      `${wholeInWords(whole)}. Use ${`--reading whole ${limitFlags(whole.suggested_budget)}`.trim()}`,
     Gaps: gapsInWords(estimate),
     Notes: estimate.notices,
   }).join("\n");

@@ -11,6 +11,7 @@ import { gapsOf, gather, tellLeftOut } from "./sources.ts";
 
 interface Flags extends EvidenceFlags, NoteFlags {
   remove?: string[];
+  replace?: boolean;
   show?: string;
 }
 
@@ -44,26 +45,17 @@ async function keptItems(
   return items.filter((item) => !remove.includes(item.id));
 }
 
-function tellTwins(items: Item[]): void {
-  for (const item of items) {
-    const first = items.find(({ file }) => file && file === item.file);
-    if (first && first !== item)
-      tell(
-        `${first.id} and ${item.id} are both ${item.file}. To drop one, use --remove.`,
-        "yellow",
-      );
-  }
-}
-
 export async function evidence(prefix: string, paths: string[], flags: Flags): Promise<void> {
-  const { remove, show, json, note } = flags;
+  const { remove, replace, show, json, note } = flags;
   const collector = await gather({ ...flags, evidence: [...paths, ...(flags.evidence ?? [])] });
   const gaps = gapsOf(flags);
   const changes = !collector.isEmpty || gaps.length > 0 || remove !== undefined;
-  if (collector.isEmpty && (flags.label ?? flags.asOf))
+  if (collector.isEmpty && (flags.label ?? flags.asOf ?? flags.encoding ?? replace))
     throw new Failure(
-      "--label and --as-of go with a file. To relabel one, give it again with --remove and its item.",
+      "--label, --as-of, --encoding and --replace go with a file. To relabel one, give it again with --replace.",
     );
+  if (replace && remove)
+    throw new Failure("--replace cannot go with --remove. Give them one after the other.");
   if (changes && show) throw new Failure("--show only reads, so it cannot go with a change.");
 
   async function change(client: CouncilClient, head: Manifest, key: string): Promise<Manifest> {
@@ -73,7 +65,7 @@ export async function evidence(prefix: string, paths: string[], flags: Flags): P
       const request = { evidence: [...(kept ?? []), ...gaps, ...added], note };
       return kept
         ? client.replaceEvidence(id, request, { files, idempotencyKey, ifMatch: head.manifest_id })
-        : client.addEvidence(id, request, { files, idempotencyKey });
+        : client.addEvidence(id, { ...request, replace }, { files, idempotencyKey });
     });
     tellLeftOut(collector);
     for (const notice of changed.notices) tell(notice, "yellow");
@@ -96,7 +88,6 @@ export async function evidence(prefix: string, paths: string[], flags: Flags): P
     const pack = await connection.use((client) => client.evidence(id, { file_text: false }));
     if (!changes) return console.log(json ? asJson(pack) : listing(pack.evidence));
     if (!json) console.log(`${listing(pack.evidence)}\n`);
-    tellTwins(pack.evidence);
     printStanding(head, flags);
   });
 }

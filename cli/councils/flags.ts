@@ -61,6 +61,7 @@ export interface PanelFlags {
   mode?: string;
   effort?: CreateRequest["effort"];
   checker?: boolean;
+  reading?: CreateRequest["reading"];
 }
 
 export const withPanel = (command: Command): Command =>
@@ -72,6 +73,12 @@ export const withPanel = (command: Command): Command =>
         "thorough",
       ]),
     )
+    .addOption(
+      new Option(
+        "--reading <how>",
+        "whole reads every passage of evidence that does not fit",
+      ).choices(["index", "whole"]),
+    )
     .option("--no-checker", "leave claims to code's check of figures and quotations")
     .option("--members <names>", "for panel, such as ada,feynman,socrates", listed)
     .option("--triad <name>", "for panel, such as risk or shipping")
@@ -82,8 +89,9 @@ export const withPanel = (command: Command): Command =>
 export const effortOf = ({
   effort,
   checker,
-}: PanelFlags): Pick<CreateRequest, "effort" | "use_checker"> =>
-  given({ effort, use_checker: checker === false ? false : undefined });
+  reading,
+}: PanelFlags): Pick<CreateRequest, "effort" | "use_checker" | "reading"> =>
+  given({ effort, reading, use_checker: checker === false ? false : undefined });
 
 /** The settings of the panel protocol. */
 export const stockOf = ({
@@ -92,7 +100,7 @@ export const stockOf = ({
   profile,
   full,
   mode,
-}: PanelFlags): Omit<PanelFlags, "effort" | "checker"> =>
+}: PanelFlags): Omit<PanelFlags, "effort" | "checker" | "reading"> =>
   given({ members, triad, profile, full, mode });
 
 export interface ModelFlags {
@@ -129,6 +137,7 @@ export interface EvidenceFlags {
   missing?: string[];
   label?: string;
   asOf?: string;
+  encoding?: string;
   allowSecrets?: boolean;
 }
 
@@ -144,6 +153,7 @@ export const withEvidence = (command: Command): Command =>
       new Option("--label <label>", "for all of -e").choices(["fact", "assumption", "disputed"]),
     )
     .option("--as-of <date>", "when the files were true")
+    .option("--encoding <name>", "of text that does not declare its own, such as shift_jis")
     .option("--allow-secrets", "also send files that look like secrets");
 
 export interface OutputFlags {

@@ -63,10 +63,10 @@ function asWritten(text: string): unknown {
 function parsed(bytes: Buffer, name: string): Draft {
   let request: unknown;
   try {
-    const text = textOf(bytes, { fatal: true }).replace(/\r\n?/g, "\n");
+    const text = textOf(bytes).replace(/\r\n?/g, "\n");
     request = asWritten(/\.jsonc?$/i.test(name) ? stripComments(text, " ") : text);
   } catch (error) {
-    const why = error instanceof TypeError ? "Save it as UTF-8" : (error as Error).message;
+    const why = (error as Error).message;
     throw new Failure(`${name} cannot be read as JSON or YAML. ${why.split(/:?\n/)[0]}.`);
   }
   if (!isMap(request)) throw new Failure(`${name} must hold one request, with a "question".`);

@@ -12,7 +12,12 @@ const STDIN = "standard input";
 const pathsOf = (flags: EvidenceFlags): Source[] =>
   (["evidence", "fact", "assumption", "disputed"] as const).flatMap((flag) =>
     (flags[flag] ?? []).map((path) =>
-      given({ path, label: flag === "evidence" ? flags.label : flag, as_of: flags.asOf }),
+      given({
+        path,
+        label: flag === "evidence" ? flags.label : flag,
+        as_of: flags.asOf,
+        encoding: flags.encoding,
+      }),
     ),
   );
 

@@ -9,7 +9,7 @@ import { ingest } from "../../api/intake/intake.ts";
 import { plural } from "../../core/base/text.ts";
 import { create, start } from "../../core/commands/draft.ts";
 import { estimate } from "../../core/engine/estimate.ts";
-import { replaceItems } from "../../core/evidence/offers.ts";
+import { NO_ITEMS, replaceItems } from "../../core/evidence/items.ts";
 import { SERVICE, type Journalled, type Manifest, type State } from "../../core/record/council.ts";
 import type { PinnedModel } from "../../core/record/models.ts";
 import { Batch } from "../../ledger/blocks.ts";
@@ -51,8 +51,8 @@ export class TrialCouncil {
   static async draft(settings: Settings, model: PinnedModel): Promise<TrialCouncil> {
     const [id, batch] = [randomUUID(), new Batch()];
     const evidence = [{ label: "fact" as const, text: READINGS }];
-    const offers = await ingest(batch, { evidence, uploads: [] }, [], settings.timings.readingMs);
-    const pack = writePack(batch, replaceItems([], offers));
+    const offers = await ingest(batch, { evidence, uploads: [] }, settings.timings.readingMs);
+    const pack = writePack(batch, replaceItems(NO_ITEMS, offers));
     const request = {
       // The id keeps an earlier trial's cache entry out of this one.
       question: `Should we renew the lease of the printers? (Trial ${id.slice(0, 8)})`,

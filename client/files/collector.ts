@@ -6,6 +6,7 @@ import { MOST_FILE_BYTES, MOST_ITEMS, MOST_PACK_BYTES } from "../../core/evidenc
 import { hasSecretName, secretIn } from "../../core/evidence/secrets.ts";
 import { hasCode, sendableName } from "../transport.ts";
 import type { OfferedItem, Upload } from "../types.ts";
+import { Checkouts } from "./checkout.ts";
 import { walk } from "./walk.ts";
 
 export interface Source extends Omit<OfferedItem, "file" | "text"> {
@@ -38,7 +39,7 @@ const nameOf = (path: string): string =>
 /** Spares an upload. The service has the last word on what it can read. */
 function isBinary(bytes: Buffer): boolean {
   const start = bytes.toString("latin1", 0, 1024);
-  return !/%PDF-|^(PK|\xff\xfe|\xfe\xff)/.test(start) && start.includes("\0\0\0");
+  return !/%PDF-|^(PK|\xd0\xcf|\xff\xfe|\xfe\xff)/.test(start) && start.includes("\0\0\0");
 }
 
 interface Options {
@@ -50,6 +51,7 @@ interface Options {
 export class FileCollector {
   readonly #allowSecrets: boolean;
   readonly #isGate: boolean;
+  readonly #checkouts = new Checkouts();
   readonly #seen = new Set<string>();
   readonly #leftOut = new Map<string, string[]>();
   #taken: Taken[] = [];
@@ -99,10 +101,10 @@ export class FileCollector {
         );
       this.#leave(name, why);
     };
-    let bytes = given;
+    let [bytes, real] = [given, path];
     try {
       // A pipe, as from <(git diff), has no real path.
-      const real = !bytes && statSync(path).isFile() ? realpathSync(path) : path;
+      if (!bytes && statSync(path).isFile()) real = realpathSync(path);
       if (this.#seen.size === this.#seen.add(real).size) return;
       if (!this.#allowSecrets && [path, real].some(hasSecretName))
         return withhold("may hold secrets");
@@ -122,7 +124,8 @@ export class FileCollector {
       throw new Failure(`With ${name}, the evidence is over the limit of 1,000 files or 100 MB.`);
     const file = sendableName(name.replaceAll(sep, "/").slice(-500));
     const upload = { name: file, content: new Blob([bytes as Uint8Array<ArrayBuffer>]) };
-    this.#taken.push({ item: { ...labels, file }, upload, isOptional });
+    const git = isAbsolute(real) ? this.#checkouts.of(real, !isOptional) : undefined;
+    this.#taken.push({ item: { ...(git && { git }), ...labels, file }, upload, isOptional });
   }
 
   get isEmpty(): boolean {

@@ -13,7 +13,12 @@ interface Rules {
 function rulesIn(base: string, name = ".gitignore"): Rules[] {
   try {
     const text = textOf(readFileSync(join(base, name)));
-    return [{ base, rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }];
+    return [
+      {
+        base,
+        rules: ignore({ ignorecase: false, allowRelativePaths: true }).add(text.split(/\r\n?|\n/)),
+      },
+    ];
   } catch {
     return [];
   }

@@ -110,6 +110,7 @@ export function stagesOf({ head, turns }: Live): Stage[] {
 const CONTROLLER: Record<string, string> = {
   panel: "Convening the panel",
   framing: "Framing the question",
+  reading: "Reading all of the evidence",
 };
 
 export const controllerTask = ({ kind }: SeatEvent): string =>
@@ -125,6 +126,6 @@ export const isChecking = (live: Live): boolean =>
 
 export const CHECKING = "Checking claims against their passages";
 
-/** The controller's turn, if one is under way. */
+/** The controller's turn or a reader's, if one is under way. */
 export const controllerTurn = ({ turns }: Live): SeatEvent | undefined =>
   turns.findLast(({ round, state }) => round === null && state !== "answered");

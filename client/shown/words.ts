@@ -1,5 +1,5 @@
 // Figures and names as people read them.
-import { capitalised, oneLine } from "../../core/base/text.ts";
+import { capitalised, oneLine, plural } from "../../core/base/text.ts";
 import type { Budget, Estimate, Item, Listed, Spend } from "../types.ts";
 
 export const shortId = (id: string): string => id.slice(0, 8);
@@ -138,3 +138,18 @@ export const originOf = ({ source, file }: Item): string | null =>
 
 export const isSame = (option: string, expected: string): boolean =>
   oneLine(option).toLowerCase() === oneLine(expected).toLowerCase();
+
+/** What a pack that does not fit means for the council. Null if it fits. */
+export function readingInWords({ indexed, reading, reading_calls }: Estimate): string | null {
+  if (!indexed) return null;
+  return reading === "whole"
+    ? `Too large to show whole, so up to ${plural(reading_calls, "call")} read every passage and pick for the seats`
+    : "Too large to show whole, so the seats see a part and look passages up";
+}
+
+export const wholeInWords = ({
+  calls,
+  likely,
+  worst_case,
+}: NonNullable<Estimate["whole"]>): string =>
+  `Up to ${plural(calls, "call")} in all: likely ${amountInWords(likely)}, and at most ${amountInWords(worst_case)}`;

@@ -69,8 +69,8 @@ const heardEveryone = ({ role, round, parts }: RecordedCall, under: Manifest): b
 export const checkPacks = (history: History): Finding[] =>
   history.calls.flatMap((call) => {
     const under = history.revisions[call.revision - 1];
-    // What a checker was shown follows from the protocol, and is checked where that is replayed.
-    if (!under || call.role === "checker") return [];
+    // What a checker or a reader was shown follows from the protocol, and is checked where that is replayed.
+    if (!under || call.role === "checker" || call.role === "reader") return [];
     const name = callName(call);
     return [
       ...foundIf(

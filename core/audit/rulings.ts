@@ -24,7 +24,7 @@ const checkRounds = (revision: Manifest, opened: RoundHeading[]): Finding[] =>
   });
 
 /** By the reply's schema alone. The checks that need judgement may be tuned within a version. */
-function checkReading(call: RecordedCall, { reached }: Progress): Finding[] {
+function checkReply(call: RecordedCall, { reached }: Progress): Finding[] {
   const { submission, reply, parts } = call;
   const step = reached.find(({ key }) => key === call.turn);
   if (!submission || !reply || !step) return [];
@@ -50,27 +50,31 @@ function checkRole(call: RecordedCall, { reached }: Progress): Finding[] {
   return foundIf(
     step
       ? step.role !== call.role || step.kind !== call.kind
-      : call.role === "reader" || (call.role === "checker" && !isCheck(call.turn)),
+      : call.role === "checker" && !isCheck(call.turn),
     "panel_partial",
     `${callName(call)} does not have the role and the kind that the protocol gives its turn.`,
   );
 }
 
-/** A checker is shown the claims and passages that the protocol gives it, and is told nothing of the question. */
+/** A checker is shown its claims and their passages, and nothing of the question. A reader is shown its stretch and the brief. */
 function checkSight(
   call: RecordedCall,
   { reached }: Progress,
   { brief }: Manifest,
   isHead: boolean,
 ): Finding[] {
-  if (call.role !== "checker") return [];
+  if (call.role !== "checker" && call.role !== "reader") return [];
+  const [what, shown] =
+    call.role === "checker"
+      ? ["check", "claims and their passages"]
+      : ["reading", "stretch and the brief"];
   const step = reached.find(({ key }) => key === call.turn);
-  // The last revision of an earlier epoch may not have the turn whose claims were being checked when it ended.
+  // The last revision of an earlier epoch may not have the turns that led to this one.
   if (!step)
     return foundIf(
       isHead,
       "panel_partial",
-      `${callName(call)} is a check that the protocol does not call for.`,
+      `${callName(call)} is a ${what} that the protocol does not call for.`,
     );
   const material = (parts: Part[]): Part[] =>
     parts.filter(({ kind }) => kind !== "instruction" && kind !== "repair");
@@ -82,7 +86,18 @@ function checkSight(
   return foundIf(
     !isDeepStrictEqual(material(call.parts), material(own)) || call.parts.some(isTold),
     "pack_differs",
-    `${callName(call)} was not shown just its claims and their passages.`,
+    `${callName(call)} was not shown just its ${shown}.`,
+  );
+}
+
+/** No round begins before the reading is done, and every turn from then on is shown the same picks. */
+function checkPicks(call: RecordedCall, { reached, reading }: Progress): Finding[] {
+  const picks = reached.find(({ key }) => key === call.turn)?.picks ?? [];
+  return foundIf(
+    (call.round !== null && reading?.picks === null) ||
+      !isDeepStrictEqual(call.shown.slice(0, picks.length), picks),
+    "pack_differs",
+    `${callName(call)} was not shown what the readers picked from the whole pack.`,
   );
 }
 
@@ -177,7 +192,8 @@ export async function checkRulings(history: History): Promise<Finding[]> {
       checkRounds(revision, await Promise.all(opened)),
       calls.flatMap((call) => [
         ...checkRole(call, progress),
-        ...checkReading(call, progress),
+        ...checkReply(call, progress),
+        ...checkPicks(call, progress),
         ...checkSight(call, progress, revision, index === revisions.length - 1),
       ]),
       checkOutcome(revision, progress),

@@ -1,5 +1,6 @@
-/** Windows editors save UTF-16 as readily as UTF-8. With `fatal`, bytes that are neither throw. */
-export function textOf(bytes: Buffer, { fatal = false }: { fatal?: boolean } = {}): string {
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)];
-  return new TextDecoder(encoding ?? "utf-8", { fatal }).decode(bytes);
-}
+import { isUtf8 } from "node:buffer";
+import { decodeBuffer } from "encoding-sniffer";
+
+/** As a browser reads: by a byte order mark, the encoding that is named, or a page's own. Else it is Windows-1252. */
+export const textOf = (bytes: Buffer, encoding = isUtf8(bytes) ? "utf-8" : undefined): string =>
+  decodeBuffer(bytes, { userEncoding: encoding, maxBytes: 8192 });

@@ -22,6 +22,7 @@ import { withJournal } from "../record/journal.ts";
 import { isPriced, type ResolveModels } from "../record/models.ts";
 import { requireAllowed } from "./allowed.ts";
 import { checksAndEffort, requireInFormat, withEffort } from "./effort.ts";
+import { removedFor } from "./epoch.ts";
 import { requirePrices } from "./prices.ts";
 
 /** What the caller has looked up or built for a request. */
@@ -101,6 +102,7 @@ async function applyRequest(
       ...checksAndEffort(draft, request),
       seed: setup.seed,
       date: setup.date,
+      reading: request.reading ?? setup.reading,
       panel: parseOrRefuse(protocol.panelSchema, panel, ["panel"]),
       seating: {},
       earlier_attempts: [],
@@ -136,6 +138,7 @@ export async function create(
     workspace: DEFAULT_WORKSPACE,
     protocol: newestVersion("evidence", NEWEST_FORMAT),
     evidence_pack_id: inputs.pack.id,
+    removed: null,
     index: null,
     epoch: 1,
     reworded_in: 0,
@@ -158,6 +161,7 @@ export async function create(
       effort: "brief",
       effort_by: "service",
       claims_per_check: 1,
+      reading: "index",
       panel: {},
       seating: {},
       earlier_attempts: [],
@@ -171,6 +175,7 @@ export async function create(
     rounds: [],
     controller_turns: [],
     checks: [],
+    readings: [],
     skips: [],
     cache: null,
     approvals: [],
@@ -180,10 +185,11 @@ export async function create(
 }
 
 export async function edit(
-  draft: Council,
+  state: State,
   request: EditRequest,
   inputs: DraftInputs,
 ): Promise<Council> {
+  const { council: draft } = state;
   requireAllowed(draft, "edit");
   const models = request.models ? inputs.resolveModels(request.models, draft.models) : draft.models;
   // A draft that had no limit on cost only for want of a price gets the default once it has one.
@@ -195,7 +201,11 @@ export async function edit(
   const newEpoch =
     edited.evidence_pack_id !== draft.evidence_pack_id ||
     edited.brief.question !== draft.brief.question;
-  return { ...edited, epoch: draft.epoch + Number(newEpoch) };
+  return {
+    ...edited,
+    removed: removedFor(state, inputs.pack),
+    epoch: draft.epoch + Number(newEpoch),
+  };
 }
 
 export async function start(state: State): Promise<Council> {

@@ -16,6 +16,7 @@ const LEAST_TIME_MS = 600_000;
 export function requireInFormat({ format }: Council, request: EditRequest): void {
   const asked = {
     "/effort": request.effort === "thorough",
+    "/reading": request.reading === "whole",
     "/use_checker": request.use_checker,
     "/models/checker": request.models?.checker,
     "/require_approval": request.require_approval?.includes("unsupported"),

@@ -5,9 +5,16 @@ import { fitPack } from "../engine/look-ups/pack-index.ts";
 import { withSearches, type Searched } from "../engine/look-ups/retrieval.ts";
 import { replay } from "../engine/replay.ts";
 import type { Clock } from "../engine/turn/next-try.ts";
+import { removedAfter } from "../evidence/items.ts";
 import type { Pack } from "../evidence/pack.ts";
 import { requireMaterialChange } from "../record/attempts.ts";
-import { statusFields, type Approval, type Council, type State } from "../record/council.ts";
+import {
+  heldBy,
+  statusFields,
+  type Approval,
+  type Council,
+  type State,
+} from "../record/council.ts";
 import { withJournal } from "../record/journal.ts";
 import { requireAllowed } from "./allowed.ts";
 
@@ -43,6 +50,12 @@ function withCurrentStop(state: Searched, clock: Clock): Council {
   return council;
 }
 
+/** Format 1 has no place for them. */
+export function removedFor(state: State, { items }: Pack): Council["removed"] {
+  const removed = removedAfter(heldBy(state), items);
+  return removed.length > 0 && state.council.format !== "council-manifest/1" ? removed : null;
+}
+
 /** Null when the pack is the one that the council already has. */
 export async function changeEvidence(
   state: State,
@@ -51,7 +64,7 @@ export async function changeEvidence(
 ): Promise<Council | null> {
   requireAllowed(state.council, "evidence");
   if (pack.id === state.pack.id) return null;
-  const council = { ...state.council, evidence_pack_id: pack.id };
+  const council = { ...state.council, evidence_pack_id: pack.id, removed: removedFor(state, pack) };
   const changed = await nextEpoch({ ...state, council, pack });
   // A council at rest may be resumed on another model, so the resume makes this check for it.
   if (council.status === "in_progress") checkContext(changed);

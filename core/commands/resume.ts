@@ -142,7 +142,10 @@ async function resumed(
   });
   // Other models may hold more of the pack, or less. But all the seats of an epoch see the same.
   const begun = asked.calls.some(
-    (call) => call.epoch === council.epoch && call.round && (isOpen(call) || call.reply?.accepted),
+    (call) =>
+      call.epoch === council.epoch &&
+      (call.round || call.role === "reader") &&
+      (isOpen(call) || call.reply?.accepted),
   );
   const fitted = repin && !begun ? await fitPack(repinned) : repinned;
   requirePrices(fitted.council);

@@ -7,7 +7,7 @@ import { offeredEvidence } from "../evidence/offers.ts";
 import { PROTOCOLS } from "../protocols/index.ts";
 import { OTHER } from "../protocols/shared/positions.ts";
 import { takes } from "../protocols/shared/settings.ts";
-import { approvableSchema, effortSchema } from "../record/council.ts";
+import { approvableSchema, effortSchema, readingModeSchema } from "../record/council.ts";
 import { callbackUrlSchema } from "./callback.ts";
 
 const count = z.int("must be a whole number").nonnegative("must not be negative").max(1e12);
@@ -76,6 +76,9 @@ export const editRequest = z
       .describe(
         "How much room the turns of the evidence protocol get. By default it follows from the models and the budget",
       ),
+    reading: readingModeSchema.describe(
+      'For a pack that is larger than the context. With "whole", some call reads every passage',
+    ),
     use_checker: z
       .boolean()
       .describe("False leaves claims to code's check of their figures and quotations"),
@@ -112,6 +115,10 @@ export type DecisionRequest = z.infer<typeof decisionRequest>;
 
 export const evidenceRequest = z.strictObject({
   evidence: offeredEvidence.optional().describe("Required, unless files are uploaded"),
+  replace: z
+    .boolean()
+    .optional()
+    .describe("In a POST, a file takes the place of the one of its name"),
   evidence_pack_id: z.string().optional().describe("As it was read. It is ignored"),
   note,
 });

@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { summarySchema } from "../audit/summary.ts";
 import { SUPPORTS } from "../claims/marks.ts";
-import { fileSchema, labelSchema } from "../evidence/pack.ts";
+import { aboutSchema } from "../evidence/offers.ts";
+import { checkoutSchema, labelSchema } from "../evidence/pack.ts";
 import { RESULTS } from "../protocols/evidence/synthesis.ts";
 import { ALL_METERS, METERS, type Meter } from "../record/budget.ts";
 import { cacheRuleSchema } from "../record/cache.ts";
@@ -138,6 +139,7 @@ export const manifestView = z
     attempt: z.string().nullable().describe("In a vote, such as: attempt 2 of 3 (1 remaining)"),
     require_approval: z.array(council.approvableSchema),
     effort: council.effortSchema,
+    reading: council.readingModeSchema,
     use_checker: z.boolean(),
     models: modelsView,
     budget: limitsView,
@@ -211,7 +213,7 @@ export interface SeatEvent extends Pick<
   "epoch" | "turn" | "kind" | "try" | "model" | "problems"
 > {
   persona_id: string;
-  /** Null for a turn of the controller's. */
+  /** Null for a turn of the controller's, or a reader's. */
   round: { number: number; kind: string; seats: string[] } | null;
   state: "working" | "looking_up" | "answered" | "failed";
   outcome: Call["outcome"] | null;
@@ -236,6 +238,20 @@ export const estimateView = z.object({
   indexed: z
     .boolean()
     .describe("The pack does not fit whole. The calls then include all that may ask for look-ups"),
+  reading: council.readingModeSchema,
+  reading_calls: z.int().describe("The most of the calls that are readers'"),
+  whole: z
+    .object({
+      calls: z.int(),
+      reading_calls: z.int(),
+      likely: amountView,
+      worst_case: amountView,
+      suggested_budget: limitsView,
+    })
+    .nullable()
+    .describe(
+      'The same council with "reading": "whole", if the pack does not fit and it is not so already',
+    ),
   effort: council.effortSchema,
   check_calls: z
     .int()
@@ -261,7 +277,9 @@ export const itemView = z.object({
   source: z.string().nullable(),
   as_of: z.string().nullable(),
   file: z.string().optional(),
-  about: fileSchema.omit({ name: true }).optional(),
+  encoding: z.string().optional(),
+  git: checkoutSchema.optional(),
+  about: aboutSchema.optional(),
   text: z.string().optional(),
   passages: z.array(passageView).optional(),
 });

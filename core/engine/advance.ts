@@ -173,7 +173,8 @@ export function advance(head: Searched<State<Manifest>>, clock: Clock): Advance 
   const before = head.council;
   const progress = replay(current);
   const council = { ...current.council, panel: progress.panel };
-  if (council.rounds.filter(isFull).length > before.rounds.filter(isFull).length) {
+  const hasRead = progress.reading?.picks && council.readings.length > before.readings.length;
+  if (hasRead || council.rounds.filter(isFull).length > before.rounds.filter(isFull).length) {
     return commit("round_finished", council);
   }
   switch (progress.on) {

@@ -17,19 +17,20 @@ import { protocolOf } from "./versions.ts";
  * is sized as if it quoted the whole of every reply that it draws on, and of every controller's turn.
  */
 function worstCases(simulated: SimulatedCall[]): Amount[] {
-  return simulated.flatMap(({ request, lookUps }, index) => {
+  return simulated.flatMap(({ request, calls }, index) => {
     const sources = new Set(request.parts.map((part) => part.source));
     const quoted = simulated
       .slice(0, index)
-      .filter(({ step }) => step.round === null || sources.has(step.key))
+      .filter(({ step }) => (step.round === null && !step.readers) || sources.has(step.key))
       .reduce((bytes, earlier) => bytes + replyTokens(earlier.request.prompt) * BYTES_PER_TOKEN, 0);
     const worst = worstCase(request.model, request.mostInput + quoted, request.outputCap);
-    return Array.from({ length: 1 + lookUps.asksLeft }, () => worst);
+    return Array.from({ length: calls }, () => worst);
   });
 }
 
 export interface Forecast {
   calls: number;
+  reading_calls: number;
   /** The most look-ups that those calls can make. */
   look_ups: number;
   /** How many calls run one after another. */
@@ -51,10 +52,11 @@ export function forecast(state: State): Forecast {
     ...simulated.map(({ step }) => step.round),
   ];
   const stages = new Map<number, number>();
-  for (const { step, lookUps } of simulated)
-    stages.set(step.stage, Math.max(stages.get(step.stage) ?? 0, 1 + lookUps.asksLeft));
+  for (const { step, depth } of simulated)
+    stages.set(step.stage, Math.max(stages.get(step.stage) ?? 0, depth));
   return {
-    calls: simulated.reduce((sum, { lookUps }) => sum + 1 + lookUps.asksLeft, 0),
+    calls: simulated.reduce((sum, one) => sum + one.calls, 0),
+    reading_calls: simulated.find(({ step }) => step.readers)?.calls ?? 0,
     look_ups: simulated.reduce((sum, { lookUps }) => sum + lookUps.mostLookUps, 0),
     depth: [...stages.values()].reduce((sum, calls) => sum + calls, 0),
     rounds: new Set(headings.flatMap((round) => (round?.counted ? [round.number] : []))).size,
@@ -79,12 +81,14 @@ const TRIES = 3;
 export const stillNeeded = memo((state: State): Need => {
   const simulated = simulateCalls(state, LONGEST);
   const chargesReservations = state.calls.some(({ estimated, reply }) => estimated && reply);
-  const ample = simulated.flatMap(({ request: { model, parts, outputCap, reserved }, lookUps }) => {
-    const one = chargesReservations
-      ? reserved
-      : worstCase(model, likelyInput(parts) + lookUps.spare, outputCap);
-    return Array.from({ length: 1 + lookUps.asksLeft }, () => one);
-  });
+  const ample = simulated.flatMap(
+    ({ request: { model, parts, outputCap, reserved, spare }, calls }) => {
+      const one = chargesReservations
+        ? reserved
+        : worstCase(model, likelyInput(parts) + spare, outputCap);
+      return Array.from({ length: calls }, () => one);
+    },
+  );
   const largest = simulated
     .map(({ request }) => request.reserved)
     .toSorted((a, b) => b.tokens - a.tokens);

@@ -118,7 +118,7 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
 
     "the index does not change once a seat has answered on it": ({ parent, child }) =>
       parent?.epoch !== child.epoch ||
-      currentRounds(parent).length === 0 ||
+      ![...currentRounds(parent), ...parent.readings].some(({ epoch }) => epoch === child.epoch) ||
       isDeepStrictEqual(parent.index, child.index),
 
     "a round is superseded exactly when its epoch is over": ({ child }) =>

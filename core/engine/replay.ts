@@ -12,8 +12,14 @@ import {
   type State,
   type Verdict,
 } from "../record/council.ts";
-import { CHECKER, CONTROLLER, type Place } from "../record/models.ts";
+import { CHECKER, CONTROLLER, READER, type Place } from "../record/models.ts";
 import { ClaimChecks, type Check } from "./claims.ts";
+import {
+  readingProgress,
+  withPicks,
+  type ReaderCall,
+  type ReadingProgress,
+} from "./look-ups/reading.ts";
 import { formatOf, protocolOf } from "./versions.ts";
 
 /** A turn that has no submission yet. Its key is made of a protocol's words and counters alone. */
@@ -32,7 +38,17 @@ export interface Step {
   /** How many stops for a person come before it. */
   stops: number;
   turn: Turn;
+  /** The readers' picks, which its turn is shown. Null in a forecast, if they are yet to be made. */
+  picks?: string[] | null;
+  /** In a forecast one reader stands for all: how many calls are due, how many more may follow, and how much longer one may be. */
+  readers?: { due: number; later: number; slackBytes: number };
 }
+
+/** They are given the first seat's model. */
+export const READERS: Place = 0;
+
+/** Readers that run side by side. */
+export const READERS_AT_ONCE = 16;
 
 export type Wait =
   | { on: "turns"; steps: Step[] }
@@ -45,6 +61,8 @@ export type Progress = (Wait | { on: "nothing"; verdict: Verdict }) & {
   opened: RoundPlan[];
   /** Every turn that it has called for, answered or not. */
   reached: Step[];
+  /** Null unless the pack is read whole, and the council has come to that. */
+  reading: ReadingProgress | null;
 };
 
 /** The heading that a round is recorded under. */
@@ -117,12 +135,49 @@ export function replay(state: State, simulate?: Simulate): Progress {
   const claims = protocol.skipsChecks
     ? null
     : new ClaimChecks(inputs, (check) => outcomeOf(stepOf(check)));
-  const checking = (turn: Turn): Turn => claims?.withCodeCheck(turn) ?? turn;
+  let reading: ReadingProgress | null = null;
+  /** A seat's or the controller's turn, with what the engine adds to it. */
+  function prepared(turn: Turn): Pick<Step, "turn" | "picks"> {
+    const checked = claims?.withCodeCheck(turn) ?? turn;
+    return reading
+      ? { turn: withPicks(checked, inputs, reading.picks), picks: reading.picks }
+      : { turn: checked };
+  }
   /** Checks run beside whatever else is due. */
   const waitFor = (steps: Step[]): Wait => ({
     on: "turns",
     steps: [...steps, ...(claims?.due ?? []).map(stepOf)],
   });
+
+  /** Before the first round, so that nothing is read for a council that stops at its panel or its question. */
+  function readWhole(): Wait | null {
+    if (reading || !index?.reading) return null;
+    const answers = council.readings.filter(({ epoch }) => epoch === council.epoch);
+    reading = readingProgress(inputs, index.reading, answers);
+    const stage = count("stage");
+    const readerStep = ({ key, turn }: ReaderCall): Step => ({
+      key,
+      kind: "reading",
+      role: "reader",
+      seat: READER,
+      place: READERS,
+      optional: false,
+      round: null,
+      stage,
+      stops,
+      turn,
+    });
+    const { calls, due, later } = reading;
+    for (const call of calls) reached.push(readerStep(call));
+    const [first] = due;
+    if (!first) return null;
+    if (!simulate) return waitFor(due.slice(0, READERS_AT_ONCE).map(readerStep));
+    simulate({
+      ...readerStep(first),
+      readers: { due: due.length, later, slackBytes: first.slackBytes },
+    });
+    return null;
+  }
 
   function resultOf(move: Move): Result {
     const since = firstEpoch[(move as Lifetime).lasts ?? "epoch"];
@@ -155,7 +210,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
           round: null,
           stage: count("stage"),
           stops,
-          turn: checking(turn),
+          ...prepared(turn),
         };
         if (optional && typeof outcomeOf(step) === "string") return { value: null };
         const value = submitted(step);
@@ -169,6 +224,8 @@ export function replay(state: State, simulate?: Simulate): Progress {
         }
         return claims?.due.length ? waitFor([]) : { value: claims?.result() ?? null };
       case "open": {
+        const readers = readWhole();
+        if (readers) return readers;
         const { kind, seats, blind = false, attempt = false } = move;
         const heading = {
           number: count("round"),
@@ -198,7 +255,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
             round,
             stage,
             stops,
-            turn: checking(turn),
+            ...prepared(turn),
           };
         });
         const value = steps.map(submitted);
@@ -236,9 +293,9 @@ export function replay(state: State, simulate?: Simulate): Progress {
   }
 
   for (let next = script.next(); ;) {
-    if (next.done) return { on: "nothing", verdict: next.value, panel, opened, reached };
+    if (next.done) return { on: "nothing", verdict: next.value, panel, opened, reached, reading };
     const result = resultOf(next.value);
-    if ("on" in result) return { ...result, panel, opened, reached };
+    if ("on" in result) return { ...result, panel, opened, reached, reading };
     if (next.value.type === "approval" || next.value.type === "halt") stops++;
     next = script.next(result.value);
   }

@@ -6,7 +6,7 @@ import { callsOfTurn, sinceLookUps, type Submission } from "../record/call.ts";
 import type { State } from "../record/council.ts";
 import { chainFor, type PinnedModel } from "../record/models.ts";
 import { lookUpProgress, type LookUpProgress } from "./look-ups/retrieval.ts";
-import { replay, type Step } from "./replay.ts";
+import { READERS_AT_ONCE, replay, type Step } from "./replay.ts";
 import { buildRequest, replyTokens, type ModelRequest } from "./turn/request.ts";
 import { sampleOf } from "./turn/sample.ts";
 import { givenUp, variationAfter } from "./turn/tries.ts";
@@ -17,6 +17,9 @@ export interface SimulatedCall {
   /** For the turn's answer. One that asks for look-ups is smaller. */
   request: ModelRequest & { fits: boolean };
   lookUps: LookUpProgress;
+  /** The most calls that it stands for, and how many of them run one after another. */
+  calls: number;
+  depth: number;
   claims: number;
 }
 
@@ -55,6 +58,16 @@ function modelFor({ council, calls }: State, step: Step): PinnedModel {
   return chain.find(({ name }) => !givenUp(recent.filter((c) => c.model === name))) ?? chain[0];
 }
 
+function countsOf(
+  { readers }: Step,
+  { asksLeft }: LookUpProgress,
+): { calls: number; depth: number } {
+  if (!readers) return { calls: 1 + asksLeft, depth: 1 + asksLeft };
+  const { due, later } = readers;
+  const depth = Math.ceil((due + later) / READERS_AT_ONCE) + Math.ceil(Math.log2(later + 1));
+  return { calls: due + later, depth };
+}
+
 /** The requests still to come, if each is answered at its next try and every approval is given. */
 export function simulateCalls(state: State, size: ReplySize): SimulatedCall[] {
   const simulated: SimulatedCall[] = [];
@@ -65,11 +78,18 @@ export function simulateCalls(state: State, size: ReplySize): SimulatedCall[] {
     const variation = {
       ...variationAfter(state, step.key, model),
       extra: true,
-      spare: lookUps.spare,
+      spare:
+        lookUps.spare + Math.ceil(Math.max(0, step.readers?.slackBytes ?? 0) / BYTES_PER_TOKEN),
     };
     const request = buildRequest(step.turn, model, variation);
     const reply = madeUpReply(request, size);
-    simulated.push({ step, request, lookUps, claims: groundsIn(reply).length });
+    simulated.push({
+      step,
+      request,
+      lookUps,
+      ...countsOf(step, lookUps),
+      claims: groundsIn(reply).length,
+    });
     const about = { epoch, turn: step.key, try: 1, persona_id: step.seat, model: model.name };
     const derived = request.prompt.derive?.(reply as never, request.parts) ?? {};
     return {

@@ -25,8 +25,18 @@ export const fileSchema = z.strictObject({
   read_as: z.string(),
   /** What of the file is not in its text, and how it was read where that was a judgement. */
   notes: z.array(z.string()),
+  /** Only if the caller named one. */
+  encoding: z.string().optional(),
 });
 export type FileFacts = z.infer<typeof fileSchema>;
+
+export const checkoutSchema = z
+  .strictObject({
+    commit: z.string().regex(/^([\da-f]{40}|[\da-f]{64})$/, "must be a whole commit id"),
+    clean: z.boolean().describe("The tree had no changed or untracked file"),
+  })
+  .describe("The git checkout that it was gathered from, as the caller says");
+export type Checkout = z.infer<typeof checkoutSchema>;
 
 /** What was made of a text or a file. It does not depend on an item's id or labels. */
 export interface Content {
@@ -42,6 +52,7 @@ export interface Item {
   label: z.infer<typeof labelSchema> | null;
   source: string | null;
   as_of: string | null;
+  git?: Checkout;
   content: Content;
 }
 

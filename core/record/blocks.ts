@@ -1,7 +1,8 @@
 // The shape of every block in the newest format. docs/record.md describes the same in words.
 import { z } from "zod";
 import { link } from "../base/link.ts";
-import { fileSchema, labelSchema, spanSchema } from "../evidence/pack.ts";
+import { removedSchema } from "../evidence/items.ts";
+import { checkoutSchema, fileSchema, labelSchema, spanSchema } from "../evidence/pack.ts";
 import { metersSchema } from "./budget.ts";
 import { cacheUseSchema } from "./cache.ts";
 import {
@@ -33,13 +34,14 @@ import { modelsSchema } from "./models.ts";
 
 const whole = z.int().nonnegative();
 
-// Evidence and receipts are the same in every format, so that one pack has one id.
+// Evidence and receipts are the same in every format, so that one pack has one id. Format 1 has no item with `git` or `encoding`.
 
 export const itemBlock = z.strictObject({
   id: z.string(),
   label: labelSchema.nullable(),
   source: z.string().nullable(),
   as_of: z.string().nullable(),
+  git: checkoutSchema.optional(),
   file: fileSchema.nullable(),
   original: link,
   text: link,
@@ -124,6 +126,7 @@ const manifestBlock = z.strictObject({
   ),
   controller_turns: z.array(link),
   checks: z.array(link),
+  readings: z.array(link),
   calls: z.array(link),
   cause: link,
   brief: link,
@@ -132,6 +135,7 @@ const manifestBlock = z.strictObject({
   panel: link,
   index: link.nullable(),
   previous_verdict: link.nullable(),
+  removed: link.nullable(),
   blocker: link.nullable(),
   ruling: link.nullable(),
   dissent: z.array(link),
@@ -168,6 +172,7 @@ const fields = {
   panel: panelSchema,
   index: indexSchema,
   previous_verdict: previousVerdictSchema,
+  removed: z.array(removedSchema),
   blocker: blockerSchema,
   ruling: rulingSchema,
 };

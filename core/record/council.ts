@@ -1,5 +1,6 @@
 // What a council is at one revision. `blocks.ts` says how it is stored.
 import { z } from "zod";
+import type { Held, Removed } from "../evidence/items.ts";
 import type { Pack } from "../evidence/pack.ts";
 import { meterSchema, metersSchema, type Meters } from "./budget.ts";
 import type { CacheUse } from "./cache.ts";
@@ -60,6 +61,8 @@ export const approvableSchema = z.enum(["panel", "ruling", "budget", "unsupporte
 export const effortSchema = z.enum(["brief", "thorough"]);
 export type Effort = z.infer<typeof effortSchema>;
 
+export const readingModeSchema = z.enum(["index", "whole"]);
+
 /** The rest of the request: how to deliberate, and the caller's own bookkeeping. */
 export const setupSchema = z.strictObject({
   /** The request's `panel`, as it was given. */
@@ -76,6 +79,8 @@ export const setupSchema = z.strictObject({
   effort_by: z.enum(["caller", "service"]),
   /** How many claims one call of the checker is given. 0 if the council has no checker. */
   claims_per_check: whole,
+  /** What is done with a pack that does not fit. */
+  reading: readingModeSchema,
   /** The day on which it was created, in UTC, which its models are told. Null in format 1. */
   date: z.string().nullable(),
 });
@@ -107,15 +112,23 @@ export const panelSchema = z.strictObject({
 });
 export type Panel = z.infer<typeof panelSchema>;
 
+/** In bytes: the most that one reader is given, and the most of their picks that a turn is shown. */
+const readingSchema = z.strictObject({ stretch: whole, room: whole });
+export type Reading = z.infer<typeof readingSchema>;
+
 /** What every call is shown in place of a pack that does not fit. Each list holds ids. */
 export const indexSchema = z.strictObject({
   /** The items that it lists, and the passages whose headings it gives. */
   listed: strings,
   landmarks: strings,
+  /** How it gives the other items: each by name, or by their folders down to this depth. Not in format 1. */
+  rest: z.union([z.literal("named"), whole]).optional(),
   /** The passages that it holds in full. */
   passages: strings,
   /** The tokens that a turn has for further passages. */
   room: whole,
+  /** Only if the pack is read whole. */
+  reading: readingSchema.optional(),
 });
 export type Index = z.infer<typeof indexSchema>;
 
@@ -219,6 +232,8 @@ export type Council = StatusFields & {
   workspace: string;
   protocol: { name: string; version: number };
   evidence_pack_id: string;
+  /** Null if no item was ever removed. */
+  removed: Removed[] | null;
   /** Null if the pack is shown whole. */
   index: Index | null;
   /** Rises with each change of pack or question. */
@@ -241,6 +256,7 @@ export type Council = StatusFields & {
   rounds: Round[];
   controller_turns: Submission[];
   checks: Submission[];
+  readings: Submission[];
   skips: Skip[];
   approvals: Approval[];
   answers: Answer[];
@@ -293,7 +309,13 @@ export const statusFields = {
   complete: (verdict: Verdict): StatusFields => ({ ...open, status: "complete", ...verdict }),
 };
 
-export const submissionsOf = ({ controller_turns, rounds, checks }: Council): Submission[] => [
+export const submissionsOf = ({
+  readings,
+  controller_turns,
+  rounds,
+  checks,
+}: Council): Submission[] => [
+  ...readings,
   ...controller_turns,
   ...rounds.flatMap((round) => round.submissions),
   ...checks,
@@ -303,3 +325,8 @@ export const currentRounds = ({ rounds }: Council): Round[] =>
   rounds.filter((round) => !round.superseded);
 
 export const isFull = (round: Round): boolean => round.submissions.length === round.seats.length;
+
+export const heldBy = ({ council, pack }: State): Held => ({
+  items: pack.items,
+  removed: council.removed ?? [],
+});

@@ -31,6 +31,7 @@ function withSubmission(rounds: Round[], call: Call, submission: Submission): Ro
 export function withJournal<S extends Journalled>(state: S): S {
   const { council, calls } = state;
   let { rounds, controller_turns, checks } = council;
+  const readings = [...council.readings];
   const keyOf = (one: { epoch: number; turn: string }): string => `${one.epoch}/${one.turn}`;
   const seen = new Set(submissionsOf(council).map(keyOf));
 
@@ -38,6 +39,7 @@ export function withJournal<S extends Journalled>(state: S): S {
     if (!call.submission || seen.has(keyOf(call))) continue;
     if (call.round) rounds = withSubmission(rounds, call, call.submission);
     else if (call.role === "checker") checks = [...checks, call.submission];
+    else if (call.role === "reader") readings.push(call.submission);
     else controller_turns = [...controller_turns, call.submission];
   }
 
@@ -48,6 +50,7 @@ export function withJournal<S extends Journalled>(state: S): S {
       rounds: rounds.map((round) => ({ ...round, superseded: round.epoch < council.epoch })),
       controller_turns,
       checks,
+      readings,
       spend: spendOf(council, calls),
       cache: cacheUseOf(calls),
       rehearsal: isRehearsal(council, calls),

@@ -1,6 +1,6 @@
 // How a model is shown the brief and the evidence. The verifier renders these again and compares, so every
 // character here is part of the format: docs/changing.md says how to change one.
-import { oneLine, plural } from "../base/text.ts";
+import { clip, oneLine, plural } from "../base/text.ts";
 import {
   originOf,
   passageCount,
@@ -62,6 +62,32 @@ export function excerpt(item: PackItem, passages: Passage[]): string {
   return fence(`Evidence ${item.id}`, [about, ...lines].join("\n"));
 }
 
+const pathOf = ({ content }: PackItem): string[] => oneLine(content.file?.name ?? "").split("/");
+
+export const shortName = (item: PackItem): string =>
+  `${item.id} ${pathOf(item).at(-1) || clip(oneLine(item.source ?? ""), 40)}`.trim();
+
+/** A line for each folder: with its items' names, or with how many it holds and the first and last of them. */
+export function folderLines(items: PackItem[], rest: Index["rest"]): string[] {
+  const folders = new Map<string, PackItem[]>();
+  for (const item of items) {
+    const folder = pathOf(item)
+      .slice(0, -1)
+      .slice(0, rest === "named" ? undefined : rest)
+      .join("/");
+    folders
+      .set(folder, folders.get(folder) ?? [])
+      .get(folder)
+      ?.push(item);
+  }
+  return [...folders].map(([folder, held]) => {
+    const ends = [...new Set([held[0]?.id, held.at(-1)?.id])].join(" to ");
+    const what =
+      rest === "named" ? held.map(shortName).join(", ") : `${plural(held.length, "item")}, ${ends}`;
+    return `${folder ? `In ${folder}/` : "Also"}: ${what}`;
+  });
+}
+
 export const landmarkLine = ({ id, locator }: Passage): string => `  ${id}: ${oneLine(locator)}`;
 
 export const MATERIAL: Material = {
@@ -102,17 +128,18 @@ export const MATERIAL: Material = {
     return fence(`Evidence ${item.id}`, `${about}\n${marked(passage)}`);
   },
 
-  contents(pack, { listed, landmarks }) {
+  contents(pack, { listed, landmarks, rest }) {
     const marks = passagesNamed(pack, landmarks);
-    const items = pack.items.filter(({ id }) => listed.includes(id));
-    const unlisted = pack.items.length - items.length;
+    const inFull = new Set(listed);
+    const items = pack.items.filter(({ id }) => inFull.has(id));
+    const others = pack.items.filter(({ id }) => !inFull.has(id));
     const lines = [
       `The evidence has ${plural(passageCount(pack), "passage")}, and only a few of them are shown.`,
       ...items.flatMap((item) => [
         itemLine(item),
         ...marks.filter((one) => one.item === item).map(landmarkLine),
       ]),
-      ...(unlisted > 0 ? [`Not listed: ${plural(unlisted, "more item")}.`] : []),
+      ...folderLines(others, rest),
     ];
     return fence("Evidence index", lines.join("\n"));
   },

@@ -3,6 +3,7 @@ import { cacheRuleSchema, type CacheUse } from "./cache.ts";
 
 export const CONTROLLER = "controller";
 export const CHECKER = "checker";
+export const READER = "reader";
 
 const whole = z.int().nonnegative();
 

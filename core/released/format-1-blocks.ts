@@ -165,6 +165,8 @@ export const BLOCKS_1: Blocks = {
       workspace: DEFAULT_WORKSPACE,
       acts: [],
       checks: [],
+      readings: [],
+      removed: null,
       skips: [],
       cache: null,
     }),
@@ -172,6 +174,8 @@ export const BLOCKS_1: Blocks = {
       workspace: _workspace,
       acts: _acts,
       checks: _checks,
+      readings: _readings,
+      removed: _removed,
       skips: _skips,
       cache: _cache,
       ...rest
@@ -224,12 +228,14 @@ export const BLOCKS_1: Blocks = {
         effort: "brief",
         effort_by: "service",
         claims_per_check: 0,
+        reading: "index",
         date: null,
       }),
       encode: ({
         effort: _effort,
         effort_by: _by,
         claims_per_check: _claims,
+        reading: _reading,
         date: _date,
         ...rest
       }) => rest as z.infer<typeof setup>,
@@ -265,6 +271,7 @@ export const BLOCKS_1: Blocks = {
       ...each(text, "question", "decision", "rationale"),
       option: text.nullable(),
     }),
+    removed: z.never(),
     blocker: map({
       kind: z.enum([
         "approval",

@@ -45,3 +45,6 @@ export function standOf({
 /** Such as "97% is not in E2.5. Checked by code." */
 export const markInWords = ({ support_note: note, marked_by: by }: Mark): string =>
   [note?.replace(/(?<![.?!]"?)$/, "."), by && `Checked by ${by}.`].filter(Boolean).join(" ");
+
+export const checkoutInWords = ({ commit, clean }: { commit: string; clean: boolean }): string =>
+  `commit ${commit.slice(0, 12)}, ${clean ? "with a clean tree" : "with uncommitted changes"}`;

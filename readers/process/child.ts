@@ -2,7 +2,7 @@
 import { Worker } from "node:worker_threads";
 import { OverLimit, Unreadable } from "../extraction.ts";
 import { readFile } from "../index.ts";
-import { readProse } from "../prose.ts";
+import { readProse } from "../text/prose.ts";
 import type { Job, ReaderMessage } from "./parent.ts";
 
 const MOST_MEMORY = 1_500_000_000;
@@ -20,13 +20,14 @@ new Worker(WATCHDOG, { eval: true }).unref();
 const say = (message: ReaderMessage): Promise<unknown> =>
   new Promise((sent) => process.send?.(message, sent));
 
-async function work({ name, bytes: given }: Job): Promise<void> {
-  const bytes = Buffer.from(given.buffer, given.byteOffset, given.length);
+async function work({ name, bytes: given, encoding }: Job): Promise<void> {
+  // They arrive at any offset in their message. At an odd one, Node's search for UTF-16 text never ends.
+  const bytes = Buffer.from(new Uint8Array(given).buffer);
   try {
     const { text, spans, notes, kind } =
       name === null
         ? { ...readProse(bytes.toString()), kind: "text" }
-        : await readFile(name, bytes);
+        : await readFile(name, bytes, encoding);
     for (let at = 0; at < spans.length; at += SPANS_A_MESSAGE)
       await say({ spans: spans.slice(at, at + SPANS_A_MESSAGE) });
     const encoded = Buffer.from(text);

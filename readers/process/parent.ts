@@ -7,6 +7,7 @@ export interface Job {
   /** Null for text that came as JSON, which is kept exactly as it is. */
   name: string | null;
   bytes: Uint8Array;
+  encoding?: string;
 }
 
 interface Read {

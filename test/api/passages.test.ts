@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readCode, readJson } from "../../readers/nested.ts";
-import { readProse } from "../../readers/prose.ts";
+import { readProse } from "../../readers/text/prose.ts";
 
 const texts = (text, read = readProse) =>
   read(text).spans.map(({ start, end }) => Buffer.from(text).toString("utf8", start, end));

@@ -41,6 +41,14 @@ test.each(["", "docs", "docs/deep"])("a walk of /%s takes the files that git wou
   );
 });
 
+test("a .gitignore with CR line ends is honoured", () => {
+  const root = folderWith({
+    ".gitignore": "*.log\rout/\r",
+    ...each(["a.md", "a.log", "out/b.md"]),
+  });
+  expect(taken(root, "")).toEqual(["a.md"]);
+});
+
 test("a folder that is asked for by name is read, though git ignores it", () => {
   const root = folderWith({
     ".git/HEAD": "",

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { search } from "../../core/evidence/search.ts";
-import { readProse } from "../../readers/prose.ts";
+import { readProse } from "../../readers/text/prose.ts";
 import { haystack } from "../support/haystack.ts";
 
 const packOf = (...texts) => ({

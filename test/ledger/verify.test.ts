@@ -567,9 +567,9 @@ test("awkward text and replies raise no false alarm", async () => {
 describe("on an indexed pack", async () => {
   const { text, number } = haystack(900_000, "Zanzibar will not have it.");
   const council = await convene({ evidence: [{ text }] }, (call, reply) => {
-    if (call.kind !== "look_up") return;
-    const isFirst = call.seat === "cost" && call.try === 1;
-    reply.answer({ look_ups: isFirst ? [{ tool: "search", input: "Zanzibar" }] : [] });
+    const isFirst = call.kind === "analysis" && call.seat === "cost" && call.try === 1;
+    if (isFirst) reply.lookUp([{ tool: "search", input: "Zanzibar" }]);
+    else reply.answer({});
   });
   await council.rest();
   const { bytes } = await council.send("GET", "/bundle");
@@ -596,6 +596,58 @@ describe("on an indexed pack", async () => {
         },
       },
       /the index does not change/,
+    ],
+  ])("%s", async (_, edits, words) => {
+    const { verdict, findings } = await verified(forge(bytes, secret, edits));
+    expect(verdict).toBe(words ? "faulty" : "sound");
+    expect(findings.map(({ detail }) => detail).join()).toMatch(words ?? /^$/);
+  });
+});
+
+describe("a pack that was read whole", async () => {
+  const { text } = haystack(900_000, "Zanzibar will not have it.");
+  const council = await convene({
+    evidence: [{ text }],
+    reading: "whole",
+    budget: { max_tool_calls: 0 },
+  });
+  await council.rest();
+  const { bytes } = await council.send("GET", "/bundle");
+  const isRead = ({ turn }) => turn === "reading-1-2";
+  const isSeat = ({ turn }) => turn === "round-1-seat-2";
+
+  test.each([
+    ["nothing changed", {}, null],
+    [
+      "a reader that was not shown all of its stretch",
+      {
+        call(one, { get, put, read, text: raw }) {
+          if (!isRead(one)) return;
+          const request = get(one.request);
+          const part = request.parts.find(({ kind }) => kind === "evidence");
+          part.text = raw(read(part.text).replace(/\n\[E1.*/, ""));
+          one.request = put(request);
+        },
+      },
+      /not shown just its stretch/,
+    ],
+    [
+      "a pick that its reader did not make",
+      { submission: (one) => isRead(one) && (one.derived.picked = []) },
+      /not what its reply said/,
+    ],
+    [
+      "a seat that was spared a pick",
+      {
+        submission: (one) => isSeat(one) && one.shown.shift(),
+        call(one, { get, put, read }) {
+          if (!isSeat(one)) return;
+          const [request, spared] = [get(one.request), `[${one.shown.shift()}]`];
+          const parts = request.parts.filter(({ text: cid }) => !read(cid).includes(spared));
+          one.request = put({ ...request, parts });
+        },
+      },
+      /not shown what the readers picked/,
     ],
   ])("%s", async (_, edits, words) => {
     const { verdict, findings } = await verified(forge(bytes, secret, edits));

@@ -4,7 +4,7 @@ import { billed, gate } from "../support/model-server.ts";
 import { personas } from "../support/requests.ts";
 import { KEY, PRICE, useService } from "../support/service.ts";
 
-const { convene, send, block } = await useService({
+const { convene, conveneIn, send, block } = await useService({
   providers(base_url) {
     const sized = (context_window) => ({
       base_url,
@@ -38,8 +38,7 @@ const passagesIn = ({ text }) => [...text.matchAll(/^\[(E\d+\.\d+)\] /gm)].map((
 function oneSeatLooks(call, reply) {
   const id = /\[(E\d+\.\d+)\] Our licence/.exec(call.text)?.[1];
   const grounds = [{ claim: "The licence forbids it.", citation: id }];
-  if (call.kind === "look_up")
-    reply.answer({ look_ups: call.seat === "cost" && !id ? [search("LICENCES forbidding")] : [] });
+  if (call.mayLookUp && call.seat === "cost" && !id) reply.lookUp([search("LICENCES forbidding")]);
   else if (id && call.kind === "synthesis")
     reply.answer({
       grounds,
@@ -47,7 +46,7 @@ function oneSeatLooks(call, reply) {
         ? { first: grounds[0], second: null, third: null }
         : grounds,
     });
-  else if (id) reply.answer({ grounds });
+  else reply.answer(id ? { grounds } : {});
 }
 
 test("a fact in one passage of a 20 MB pack is found, cited, and shown in the report", async () => {
@@ -56,7 +55,8 @@ test("a fact in one passage of a 20 MB pack is found, cited, and shown in the re
   const head = await council.rest();
   expect(head.index.passages).not.toContain(`E1.${at}`);
   expect(head.ruling.citations).toEqual([`E1.${at}`]);
-  expect(head.spend.tool_calls).toBe(1);
+  // Only the seat that looked made a call for it.
+  expect(head.spend).toMatchObject({ tool_calls: 1, model_calls: 8 });
   expect(head.rounds[0].submissions[0].look_ups).toMatchObject([
     { tool: "search", found: [`E1.${at}`], matched: 1 },
   ]);
@@ -66,6 +66,7 @@ test("a fact in one passage of a 20 MB pack is found, cited, and shown in the re
       .map((call) => [call.seat, call.text.includes(FACT)])
       .toSorted((a, b) => a[0].localeCompare(b[0])),
   ).toEqual([
+    ["cost", false],
     ["cost", true],
     ["safety", false],
     ["speed", false],
@@ -116,13 +117,14 @@ test("read gives a passage and those after it, and nothing reaches outside the p
   ];
   const asks = [[{ tool: "read", input: `[E1.${number - 1}]` }], outside];
   const council = await large({}, (call, reply) => {
-    if (call.kind === "look_up")
-      reply.answer({ look_ups: (call.seat === "cost" && asks[call.try - 1]) || [] });
+    const isAsking = call.mayLookUp && call.kind === "analysis" && call.seat === "cost";
+    if (isAsking) reply.lookUp(asks[call.try - 1]);
+    else reply.answer({});
   });
   const [read, ...rest] = (await council.rest()).rounds[0].submissions[0].look_ups;
   expect(read.found.slice(0, 2)).toEqual([`E1.${number - 1}`, PLANTED]);
   expect(rest).toEqual(outside.map((asked) => ({ ...asked, matched: 0, found: [], known: [] })));
-  const { text } = council.of("analysis").find(({ seat }) => seat === "cost");
+  const { text } = council.of("analysis").findLast(({ seat }) => seat === "cost");
   expect(text).toContain('read "secret.1": The evidence has no such id.');
   expect(text).not.toContain("password");
 });
@@ -133,7 +135,7 @@ test("a seat may not cite a passage that it was not shown", async () => {
       reply.answer({ grounds: [{ claim: "It is so.", citation: PLANTED }] });
   });
   expect((await council.rest()).status).toBe("complete");
-  expect(council.of("analysis").findLast(({ seat }) => seat === "cost").text).toContain(
+  expect(council.of("analysis").filter(({ seat }) => seat === "cost")[1].text).toContain(
     `You cite ${PLANTED}, which you have not been shown`,
   );
 });
@@ -145,19 +147,20 @@ test("with max_tool_calls at 0 no look-up is offered", async () => {
 });
 
 describe.each(["evidence", "panel", "vote", "four-voice"])("%s", (protocol) => {
-  const allPro = (call, reply) => call.kind === "vote" && reply.answer({ vote: "PRO" });
+  const allPro = (call, reply) =>
+    call.kind === "vote" && call.text.includes("Your look-ups") && reply.answer({ vote: "PRO" });
 
   test("stopped by max_tool_calls, it resumes with no look-up or call repeated", async () => {
     const council = await large({ protocol, budget: { max_tool_calls: 2 } }, allPro);
     let head = await council.rest();
-    for (const limit of [2, 5]) {
+    for (const limit of [2, 3]) {
       expect(head).toMatchObject({
         ruling: null,
         exhaustion: { limit: "max_tool_calls", needed: limit + 1 },
         spend: { tool_calls: limit },
       });
       head = await council.command("/resume", {
-        budget: limit === 2 ? { max_tool_calls: 5 } : head.exhaustion.suggested_budget,
+        budget: limit === 2 ? { max_tool_calls: 3 } : head.exhaustion.suggested_budget,
       });
     }
     expect(head.status).toBe("complete");
@@ -165,7 +168,7 @@ describe.each(["evidence", "panel", "vote", "four-voice"])("%s", (protocol) => {
     expect(new Set(council.requests.map(({ text }) => text)).size).toBe(council.requests.length);
     const made = (await council.calls()).flatMap((call) => call.look_ups);
     expect([made.length, head.spend.tool_calls]).toEqual([
-      council.of("look_up").length,
+      (await council.calls()).filter(({ outcome }) => outcome === "looks_up").length,
       made.length,
     ]);
   });
@@ -176,14 +179,13 @@ test("look-ups outlive a failed call and a pause, and each stage of a turn has i
   const council = await large({}, async (call, reply) => {
     if (call.seat !== "cost" || call.all.some(({ kind }) => kind === "critique"))
       return oneSeatLooks(call, reply);
-    if (call.kind === "look_up" && call.try < 3) return reply.say("No.");
-    if (call.kind === "look_up" && call.try === 4) return reply.send(503, {});
-    if (call.kind === "look_up" && call.try === 5) await held.opened;
-    if (call.kind === "analysis" && call.try < 3) return reply.say("No.");
+    if (call.try === 4) return reply.send(503, {});
+    if (call.try === 5) await held.opened;
+    if ([1, 2, 5, 6].includes(call.try)) return reply.say("No.");
     return oneSeatLooks(call, reply);
   });
   await expect
-    .poll(() => council.of("look_up").filter(({ seat }) => seat === "cost").length)
+    .poll(() => council.of("analysis").filter(({ seat }) => seat === "cost").length)
     .toBe(5);
   await council.post("/pause");
   held.open();
@@ -196,7 +198,6 @@ test("look-ups outlive a failed call and a pause, and each stage of a turn has i
     "invalid 0",
     "looks_up 0",
     "failed 1",
-    "looks_up 0",
     "invalid 0",
     "invalid 0",
     "answered 0",
@@ -207,10 +208,8 @@ test("look-ups outlive a failed call and a pause, and each stage of a turn has i
 test("an estimate's calls and worst case cover a council that looks up all that it may", async () => {
   const fields = { panel: { personas: personas(3) } };
   const council = await large(fields, (call, reply) => {
-    if (call.kind === "look_up")
-      reply.answer({
-        look_ups: ["disk", "queue", "shard"].map((word) => search(`${word} ${call.try}`)),
-      });
+    if (call.mayLookUp)
+      reply.lookUp(["disk", "queue", "shard"].map((word) => search(`${word} ${call.try}`)));
   });
   const { spend, brief } = await council.rest();
   const request = {
@@ -262,4 +261,46 @@ test("evidence that outgrows the context begins an epoch with an index", async (
     2,
     expect.arrayContaining(["E1.1", "E2.1"]),
   ]);
+});
+
+test("a council in format 1 is asked for its look-ups apart, since its record cannot hold a choice", async () => {
+  const council = await conveneIn(1, {
+    evidence: [{ text: NOTES }],
+    models: { default: "small:a" },
+  });
+  expect((await council.rest()).status).toBe("complete");
+  expect(council.of("look_up")).toHaveLength(14);
+  expect(council.requests.filter(({ mayLookUp }) => mayLookUp)).toEqual([]);
+});
+
+describe("the index of 500 files", () => {
+  const names = Array.from({ length: 500 }, (_, at) => `src/part-${at % 20}/module-${at}.md`);
+  const files = Object.fromEntries(
+    names.map((name, at) => [name, NOTES.slice(at * 50, at * 50 + 4000)]),
+  );
+  async function contents(model, budget = {}) {
+    const council = await convene({
+      evidence: [],
+      files,
+      models: { default: model },
+      budget: { max_model_calls: 1, ...budget },
+    });
+    const { index } = await council.rest();
+    return [evidenceIn(council.requests[0])[0], index.passages.length];
+  }
+
+  test("names each of them, and grows with the model's room as far as the budget allows", async () => {
+    const [[ample, many], [usual, few]] = [
+      await contents("wide:a", { max_tokens: 9e6, max_cost_usd: 50 }),
+      await contents("wide:a", { max_tokens: 400_000 }),
+    ];
+    for (const name of names)
+      expect([ample, usual]).toEqual(Array(2).fill(expect.stringContaining(name.split("/")[2])));
+    expect(many).toBeGreaterThan(3 * few);
+  });
+
+  test("names each one's folder where there is no room for more", async () => {
+    const [index] = await contents("small:a");
+    expect(new Set(index.match(/In src\/part-\d+\/: \d+ items/g)).size).toBe(20);
+  });
 });

@@ -1,15 +1,18 @@
 // Small files of each kind, made here.
 import { deflateSync } from "node:zlib";
+import CFB from "cfb";
 import { strToU8, zipSync } from "fflate";
 
+const HELVETICA = "/Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding";
+
 /** A page is a list of `[x, y, size, text]`, or the bytes of a compressed content stream. */
-export function pdf(pages, trailer = "", onEachPage = "") {
+export function pdf(pages, trailer = "", onEachPage = "", font = HELVETICA) {
   const drawn = (runs) =>
     runs.map(([x, y, size, text]) => `BT /F ${size} Tf ${x} ${y} Td (${text}) Tj ET`).join("\n");
   const objects = [
     "<< /Type /Catalog /Pages 2 0 R >>",
     `<< /Type /Pages /Count ${pages.length} /Kids [${pages.map((_, at) => `${4 + 2 * at} 0 R`).join(" ")}] >>`,
-    "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
+    `<< /Type /Font ${font} >>`,
     ...pages.flatMap((page, at) => {
       const stream = Array.isArray(page) ? deflateSync(Buffer.from(drawn(page), "latin1")) : page;
       return [
@@ -99,12 +102,12 @@ export const PNG = Buffer.from(
 );
 
 /** The container of old Office files, and of encrypted new ones. */
-export const compoundFile = (stream) =>
-  Buffer.concat([
-    Buffer.from("d0cf11e0a1b11ae1", "hex"),
-    Buffer.alloc(1000),
-    Buffer.from(stream, "utf16le"),
-  ]);
+export function compoundFile(streams) {
+  const container = CFB.utils.cfb_new();
+  for (const [name, bytes] of Object.entries(streams))
+    CFB.utils.cfb_add(container, `/${name}`, bytes);
+  return Buffer.from(CFB.write(container, { type: "buffer" }));
+}
 
 /** A multipart body. `files` maps names to their contents, or is a list of such pairs. */
 export function form(request, files) {

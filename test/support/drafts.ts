@@ -3,7 +3,7 @@ import { randomUUID } from "node:crypto";
 import { modelResolver } from "../../activities/models/catalog.ts";
 import { ingest } from "../../api/intake/intake.ts";
 import { create, edit } from "../../core/commands/draft.ts";
-import { replaceItems } from "../../core/evidence/offers.ts";
+import { NO_ITEMS, replaceItems } from "../../core/evidence/items.ts";
 import { Batch } from "../../ledger/blocks.ts";
 import { writePack } from "../../ledger/packs.ts";
 
@@ -30,9 +30,9 @@ const inFormat1 = (blank) => ({
 
 export async function commitDraft(ledger, settings, { format, ...request }, now) {
   const [id, batch] = [randomUUID(), new Batch()];
-  const offers = await ingest(batch, { evidence: request.evidence, uploads: [] }, [], 60_000);
+  const offers = await ingest(batch, { evidence: request.evidence, uploads: [] }, 60_000);
   const inputs = {
-    pack: writePack(batch, replaceItems([], offers)),
+    pack: writePack(batch, replaceItems(NO_ITEMS, offers)),
     followed: request.follows ? await ledger.manifest(request.follows) : null,
     ceiling: {},
     roster: settings.roster,
@@ -43,7 +43,11 @@ export async function commitDraft(ledger, settings, { format, ...request }, now)
     seed: "seed",
     now,
   });
-  const council = await edit(format === 1 ? inFormat1(blank) : blank, request, inputs);
+  const council = await edit(
+    { council: format === 1 ? inFormat1(blank) : blank, pack: inputs.pack },
+    request,
+    inputs,
+  );
   return ledger.transact(id, async (transaction) => {
     await transaction.blocks.put(batch);
     return transaction.commit(null, { council, cause: CAUSE }, now);

@@ -33,7 +33,14 @@ function controls(call, response, schema) {
   };
   let made;
   const rehearsed = () => (made ??= rehearse({ ...chatRequestOf(call.body), schema }));
-  const valid = () => JSON.parse(rehearsed().content);
+  // A turn on a large pack may ask for look-ups in place of its answer.
+  const inner = schema?.properties?.look_up_reply && schema.properties.answer?.anyOf[0];
+  call.mayLookUp = !!inner;
+  const valid = () =>
+    JSON.parse(
+      (inner ? rehearse({ ...chatRequestOf(call.body), schema: inner }) : rehearsed()).content,
+    );
+  const sendJson = (value) => send(200, completion(JSON.stringify(value)));
   const completion = (content = rehearsed().content) => {
     const { usage } = rehearsed();
     const output = Math.ceil(Buffer.byteLength(content) / 4);
@@ -47,7 +54,11 @@ function controls(call, response, schema) {
     /** Answers with this text. */
     say: (content) => send(200, completion(content)),
     /** Answers with a valid reply that has these fields in it. */
-    answer: (fields) => send(200, completion(JSON.stringify({ ...valid(), ...fields }))),
+    answer(fields) {
+      const answer = { ...valid(), ...fields };
+      sendJson(inner ? { look_up_reply: null, answer } : answer);
+    },
+    lookUp: (look_ups) => sendJson({ look_up_reply: { need: "More.", look_ups }, answer: null }),
     /** Answers with a valid completion, after `edit` has been at it. */
     edited(edit) {
       const body = completion();

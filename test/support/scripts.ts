@@ -1,5 +1,5 @@
 // Model scripts that bring a council to each kind of stop.
-import { claimsIn } from "../../activities/rehearsal/reading.ts";
+import { claimsIn } from "../../activities/rehearsal/request.ts";
 
 export const wantingEvidence = (call, reply) => {
   if (call.kind !== "synthesis" || call.try > 1) return;

@@ -5,9 +5,10 @@ import { stopMessage, type Need } from "../../client/shown/needs.ts";
 import { budgetInWords, LIMITS, limitsOf } from "../../client/shown/words.ts";
 import type { Approval, Budget, Manifest, ResumeRequest, Role } from "../../client/types.ts";
 import { EvidencePicker, offered, type Picked } from "../parts/evidence-picker.tsx";
-import { Field } from "../parts/field.tsx";
+import { Check, Field } from "../parts/field.tsx";
 import { budgetOf, LimitFields, typedLimits } from "../parts/limits.tsx";
 import { Prose, Said } from "../parts/text.tsx";
+import { useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
 import { CommandForm, type Acting } from "./command-form.tsx";
 
@@ -106,10 +107,21 @@ export function AddEvidence({
 }: Acting & { resumes?: boolean }): JSX.Element {
   const { client } = useSession();
   const [items, setItems] = useState<Picked[]>([]);
+  const [replace, setReplace] = useState(true);
+  const { evidence, files } = offered(items);
+  const { value: pack } = useLoad(
+    async (signal) =>
+      files.length > 0 ? client.evidence(head.council_id, { file_text: false, signal }) : null,
+    [head.evidence_pack_id, files.length > 0],
+  );
+  const known = files.filter(({ name }) => pack?.evidence.some(({ file }) => file === name));
   async function add(): Promise<Manifest> {
-    const { evidence, files } = offered(items);
     if (evidence.length === 0) throw new Error("Choose a file, or write a note.");
-    const added = await client.addEvidence(head.council_id, { evidence }, { files });
+    const added = await client.addEvidence(
+      head.council_id,
+      { evidence, replace: replace && known.length > 0 },
+      { files },
+    );
     if (added.evidence_pack_id === head.evidence_pack_id)
       throw new Error("The council has that evidence already.");
     setItems([]);
@@ -122,6 +134,13 @@ export function AddEvidence({
       commands={[[resumes ? "Add and resume" : "Add evidence", add]]}
     >
       <EvidencePicker items={items} onChange={setItems} />
+      {known.length > 0 && (
+        <Check
+          label={`Replace the earlier ${known.map(({ name }) => name).join(", ")}`}
+          checked={replace}
+          onChange={setReplace}
+        />
+      )}
     </CommandForm>
   );
 }

@@ -2,6 +2,7 @@ import type { JSX } from "preact";
 import { fileSize, originOf } from "../../client/shown/words.ts";
 import type { Item } from "../../client/types.ts";
 import { clip } from "../../core/base/text.ts";
+import { checkoutInWords } from "../../core/wording/phrases.ts";
 import { Empty, Once } from "../parts/states.tsx";
 import { Prose } from "../parts/text.tsx";
 import { useLoad } from "../requests.ts";
@@ -11,7 +12,7 @@ import { Cite } from "./citations.tsx";
 import type { Acting } from "./command-form.tsx";
 
 function Row({ item }: { item: Item }): JSX.Element {
-  const { id, label, as_of, about, text } = item;
+  const { id, label, as_of, git, about, text } = item;
   const origin = originOf(item);
   return (
     <li>
@@ -23,6 +24,7 @@ function Row({ item }: { item: Item }): JSX.Element {
           <span>{label ?? "unlabelled"}</span>
           <span>{as_of ?? "undated"}</span>
           {about && <span>{fileSize(about.size)}</span>}
+          {git && <span>{checkoutInWords(git)}</span>}
         </p>
         {about?.notes.map((note) => (
           <Prose class="warned">{note}</Prose>

@@ -22,6 +22,7 @@ const BLANK = {
   model: "",
   checker: "",
   effort: "",
+  reading: "index" as CreateRequest["reading"],
   budget: {} as TypedLimits,
   require_approval: [] as Approvable[],
   include_previous_verdict: false,
@@ -75,6 +76,7 @@ export const requestOf = (draft: Draft, followed: Manifest | null): CreateReques
   models: { default: draft.model.trim() || undefined, checker: draft.checker.trim() || undefined },
   effort:
     draft.protocol === "evidence" ? ((draft.effort || null) as CreateRequest["effort"]) : null,
+  reading: draft.reading,
   budget: budgetOf(draft.budget),
   require_approval: draft.require_approval,
   ...(followed && {

@@ -1,6 +1,12 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { amountInWords, budgetInWords, gapsInWords } from "../../client/shown/words.ts";
+import {
+  amountInWords,
+  budgetInWords,
+  gapsInWords,
+  readingInWords,
+  wholeInWords,
+} from "../../client/shown/words.ts";
 import { sleep } from "../../client/transport.ts";
 import type { Budget, CreateRequest, Estimate, Upload } from "../../client/types.ts";
 import { plural } from "../../core/base/text.ts";
@@ -34,20 +40,15 @@ export function useEstimate(request: CreateRequest, files: Upload[], version: st
   return { ...loaded, ask: isHeld && request.question ? () => setAskedFor(version) : null };
 }
 
-function Figures({
-  estimate,
-  onRaise,
-}: {
-  estimate: Estimate;
+interface Offers {
   onRaise: (budget: Budget) => void;
-}): JSX.Element {
-  const { calls, check_calls, rounds, models, indexed, notices } = estimate;
+  onReading: (reading: Estimate["reading"]) => void;
+}
+
+function Figures({ estimate, onRaise, onReading }: { estimate: Estimate } & Offers): JSX.Element {
+  const { calls, check_calls, rounds, models, indexed, reading, whole, notices } = estimate;
   const suggested = estimate.suggested_budget as Budget;
-  const remarks = [
-    ...notices,
-    ...(indexed ? ["The evidence is too large to show whole, so the seats look passages up."] : []),
-    ...gapsInWords(estimate),
-  ];
+  const remarks = [...notices, ...gapsInWords(estimate)];
   return (
     <>
       <dl class="figures">
@@ -67,6 +68,20 @@ function Figures({
       </dl>
       {models.pinned.some(({ provider }) => provider === "rehearsal") && (
         <p class="note">{REHEARSAL_NOTE}</p>
+      )}
+      {indexed && (
+        <div class="note">
+          <div class="stack tight">
+            <p>The evidence: {readingInWords(estimate)}.</p>
+            {whole && <p>Every passage can be read. {wholeInWords(whole)}.</p>}
+            <button
+              type="button"
+              onClick={() => onReading(reading === "whole" ? "index" : "whole")}
+            >
+              {reading === "whole" ? "Use the index alone" : "Have every passage read"}
+            </button>
+          </div>
+        </div>
       )}
       {Object.keys(suggested).length > 0 && (
         <div class="note">
@@ -91,11 +106,8 @@ function Figures({
 
 export function EstimateCard({
   estimating,
-  onRaise,
-}: {
-  estimating: Estimating;
-  onRaise: (budget: Budget) => void;
-}): JSX.Element | null {
+  ...offers
+}: { estimating: Estimating } & Offers): JSX.Element | null {
   const { value, error, isLoading, ask } = estimating;
   if (ask) {
     return (
@@ -108,7 +120,7 @@ export function EstimateCard({
   return (
     <div class="stack tight" aria-busy={isLoading}>
       {value ? (
-        <Figures estimate={value} onRaise={onRaise} />
+        <Figures estimate={value} {...offers} />
       ) : (
         <p class="soft">
           {isLoading

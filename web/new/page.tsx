@@ -163,6 +163,7 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
         <EstimateCard
           estimating={estimating}
           onRaise={(budget) => change({ budget: { ...draft.budget, ...typedLimits(budget) } })}
+          onReading={(reading) => change({ reading })}
         />
         <Problem error={error} />
         <button class="primary" aria-busy={isBusy}>

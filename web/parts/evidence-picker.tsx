@@ -15,6 +15,8 @@ export interface Picked {
   source?: string | null;
   /** A file; or with none, a note. */
   file?: File;
+  /** Only for a text file that is not UTF-8, whose encoding may need naming. */
+  encoding?: string;
   text: string;
 }
 
@@ -29,11 +31,12 @@ export const picked = (fields: Partial<Picked>): Picked => ({
 export function offered(items: Picked[]): { evidence: OfferedItem[]; files: Upload[] } {
   const filled = items.filter(({ file, text }) => file ?? text.trim());
   return {
-    evidence: filled.map(({ file, text, label, asOf, source }) => ({
+    evidence: filled.map(({ file, text, label, asOf, source, encoding }) => ({
       ...(file ? { file: sendableName(file.name) } : { text }),
       label,
       as_of: asOf,
       source,
+      encoding,
     })),
     files: filled.flatMap(({ file }) =>
       file ? { name: sendableName(file.name), content: file } : [],
@@ -61,6 +64,14 @@ async function whyNot(file: File, folders: string[]): Promise<string | null> {
   return secret ? `seems to hold ${secret}, so it was left out` : null;
 }
 
+async function isLegacyText(file: File): Promise<boolean> {
+  const start = await file
+    .slice(0, 1e6)
+    .text()
+    .catch(() => "");
+  return start.slice(0, -3).includes("\ufffd") && !/^(%PDF|PK)|\0{3}/.test(start);
+}
+
 interface RowProps {
   item: Picked;
   name: string;
@@ -68,7 +79,7 @@ interface RowProps {
 }
 
 function Row({ item, name, onChange }: RowProps): JSX.Element {
-  const { file, text, label, asOf } = item;
+  const { file, text, label, asOf, encoding } = item;
   return (
     <li>
       {file ? (
@@ -101,6 +112,16 @@ function Row({ item, name, onChange }: RowProps): JSX.Element {
         value={asOf}
         onInput={({ currentTarget }) => onChange({ ...item, asOf: currentTarget.value })}
       />
+      {encoding !== undefined && (
+        <input
+          type="text"
+          class="date"
+          aria-label={`Encoding of ${name}`}
+          placeholder="Encoding"
+          value={encoding}
+          onInput={({ currentTarget }) => onChange({ ...item, encoding: currentTarget.value })}
+        />
+      )}
       <button
         type="button"
         class="quiet"
@@ -137,7 +158,9 @@ export function EvidencePicker({
       );
     setRefusals(files.flatMap(({ name }, at) => (whys[at] ? `${name} ${whys[at]}.` : [])));
     const taken = files.filter((file, at) => !whys[at] && isNew(file));
-    onChange([...latest.current, ...taken.map((file) => picked({ file }))]);
+    const legacy = await Promise.all(taken.map(isLegacyText));
+    const added = taken.map((file, at) => picked({ file, encoding: legacy[at] ? "" : undefined }));
+    onChange([...latest.current, ...added]);
   }
 
   function onDrop({ dataTransfer }: DragEvent): void {
@@ -158,7 +181,8 @@ export function EvidencePicker({
         onDrop={onDrop}
       >
         <p>
-          <strong>Drop files here.</strong> PDF, Word, Excel, CSV, web pages, text and code.
+          <strong>Drop files here.</strong> PDF, documents, sheets, slides, mail, web pages, text
+          and code.
         </p>
         <div class="row">
           <label class="button">

@@ -1,26 +1,21 @@
 // Some providers cache the reply's schema as the start of a request, so turns share nothing unless they send
-// the same one. The envelope has a field for each kind of turn. A reply is still checked by its turn's own schema.
+// the same one. So they share an envelope that has a field for each kind of turn.
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { memoByKey } from "../../base/memo.ts";
 import type { State } from "../../record/council.ts";
 import type { PinnedModel } from "../../record/models.ts";
-import { ASK_SCHEMAS, LOOK_UP } from "../look-ups/retrieval.ts";
+import { ASK_SCHEMAS } from "../look-ups/retrieval.ts";
 import { SHORTEST, simulateCalls } from "../simulate.ts";
-import type { Sharing } from "../turn/request.ts";
+import {
+  closed,
+  fieldFor,
+  LOOK_UP,
+  orNull,
+  placeInWords,
+  type Envelope,
+} from "../turn/envelope.ts";
 import { steadySchema, withoutNull, type WireSchema } from "../turn/wire.ts";
-
-const fieldFor = (kind: string): string => `${kind}_reply`;
-
-const orNull = (schema: WireSchema): WireSchema =>
-  schema.anyOf ? schema : { anyOf: [withoutNull(schema).schema, { type: "null" }] };
-
-const closed = (fields: [string, WireSchema][]): WireSchema => ({
-  type: "object",
-  properties: Object.fromEntries(fields),
-  required: fields.map(([name]) => name),
-  additionalProperties: false,
-});
 
 /** A model writes fields in order, and its reasons must come before its choice. So each keeps its neighbour. */
 function namesOfBoth(a: string[], b: string[]): string[] {
@@ -54,14 +49,6 @@ function widest(first: WireSchema, second: WireSchema): WireSchema {
   return nullable || mayBeNull ? orNull(both) : both;
 }
 
-/** Told only the field's name, a small model fills the first one. */
-export function placeInWords({ properties = {} }: WireSchema, field: string): string {
-  const fields = Object.keys(properties).map(
-    (name) => `"${name}": ${name === field ? "{…}" : "null"}`,
-  );
-  return `Wrap that object like this: {${fields.join(", ")}}. Inside it, give null for any field that is not described above.`;
-}
-
 export const ONE_OF = " must be one of ";
 
 /** The choices that the envelope does not enforce. The passages show their own ids. */
@@ -76,11 +63,7 @@ function choicesInWords(field: WireSchema, own: WireSchema, path: string[]): str
 }
 
 /** Null unless the envelope's field for this kind of turn admits every reply that `schema` does. */
-export function placeIn(
-  envelope: WireSchema,
-  kind: string,
-  schema: WireSchema,
-): Sharing["envelope"] {
+export function placeIn(envelope: WireSchema, kind: string, schema: WireSchema): Envelope | null {
   const name = fieldFor(kind);
   const field = envelope.properties?.[name];
   if (!field || !isDeepStrictEqual(widest(field, schema), field)) return null;
@@ -113,6 +96,7 @@ function build(state: State, model: PinnedModel): WireSchema {
     rounds: [],
     controller_turns: [],
     checks: [],
+    readings: [],
     skips: [],
     approvals: [],
     answers: [],
@@ -131,7 +115,7 @@ function build(state: State, model: PinnedModel): WireSchema {
     request: { model: taker, prompt },
     lookUps,
   } of calls) {
-    if (taker.name !== model.name) continue;
+    if (taker.name !== model.name || step.role === "reader") continue;
     add(step.kind, prompt.schema);
     if (prompt.otherSchema) add(step.kind, prompt.otherSchema());
     if (lookUps.asksLeft > 0) for (const schema of ASK_SCHEMAS) add(LOOK_UP, schema);

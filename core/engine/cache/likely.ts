@@ -12,7 +12,7 @@ export function likelyAmount(draft: State): Amount {
     const { model, parts, prompt } = request;
     const start = startOf(draft, step, request);
     const entry = `${step.stops} ${start?.shared.key}`;
-    return Array.from({ length: 1 + lookUps.asksLeft }, (_, asked) => {
+    return Array.from({ length: step.readers?.due ?? 1 + lookUps.asksLeft }, (_, asked) => {
       const reads = isWritten.get(entry) === true;
       if (start && !isWritten.has(entry))
         isWritten.set(entry, isWorthWriting(draft, step, request, start, 0));
@@ -22,7 +22,9 @@ export function likelyAmount(draft: State): Amount {
         Math.ceil(likelyInput(parts) + lookUps.spare / 2) + cached.addedTokens,
       );
       const output =
-        asked > 0 ? 0 : Math.ceil(replyTokens(prompt) * USUAL.share + model.reasoning_tokens * 0.1);
+        asked > 0 && !step.readers
+          ? 0
+          : Math.ceil(replyTokens(prompt) * USUAL.share + model.reasoning_tokens * 0.1);
       const [cached_input, cache_write] = reads ? [cached.tokens, 0] : [0, cached.tokens];
       const usage = { input, output, cached_input, cache_write, reasoning: 0 };
       return { tokens: input + output, cost_micros: costOf(model, usage) };

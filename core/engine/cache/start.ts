@@ -3,9 +3,9 @@ import { digestOf } from "../../base/text.ts";
 import { estimateTokens } from "../../base/tokens.ts";
 import { CACHE_TERMS, type CacheTerms, type SharedStart } from "../../record/cache.ts";
 import type { State } from "../../record/council.ts";
-import { LOOK_UP } from "../look-ups/retrieval.ts";
 import type { Step } from "../replay.ts";
 import type { SimulatedCall } from "../simulate.ts";
+import { LOOK_UP } from "../turn/envelope.ts";
 import type { ModelRequest, Sharing } from "../turn/request.ts";
 import { schemaAsJson } from "../turn/wire.ts";
 import { envelopeFor, placeIn } from "./envelope.ts";
@@ -21,6 +21,7 @@ export interface Start extends Sharing {
 /** It runs to the end of the evidence, or of the brief if there is none. Null if its model would not cache it. */
 export function startOf(state: State, step: Step, request: ModelRequest): Start | null {
   const { model, prompt, schema, retrieval } = request;
+  const unshared = request.envelope?.schema ?? schema;
   const terms = CACHE_TERMS[model.cache];
   if (!terms) return null;
   const last = state.pack.items.length > 0 ? "evidence" : "brief";
@@ -30,7 +31,7 @@ export function startOf(state: State, step: Step, request: ModelRequest): Start 
 
   const kind = retrieval?.asks ? LOOK_UP : step.kind;
   const envelope = terms.schemaFirst ? placeIn(envelopeFor(state, model), kind, schema) : null;
-  const first = terms.schemaFirst ? [schemaAsJson(envelope?.schema ?? schema)] : [];
+  const first = terms.schemaFirst ? [schemaAsJson(envelope?.schema ?? unshared)] : [];
   // The pack's id stands for the evidence, which is long.
   const own = parts.map((part) => (part.kind === "evidence" ? part.source : part.text));
   const shared: SharedStart = {
@@ -45,7 +46,7 @@ export function startOf(state: State, step: Step, request: ModelRequest): Start 
     envelope,
     terms,
     tokens: estimateTokens([...first, ...texts]),
-    addedTokens: envelope ? estimateTokens(first) - estimateTokens([schemaAsJson(schema)]) : 0,
+    addedTokens: envelope ? estimateTokens(first) - estimateTokens([schemaAsJson(unshared)]) : 0,
   };
 }
 

@@ -1,48 +1,30 @@
 // Chooses the shared index of a pack that does not fit.
-import { oneLine } from "../../base/text.ts";
-import {
-  passageOf,
-  passagesNamed,
-  textBytes,
-  type PackItem,
-  type Passage,
-} from "../../evidence/pack.ts";
+import { byteLength, oneLine } from "../../base/text.ts";
+import { beginningOf, passagesNamed, textBytes, type Pack } from "../../evidence/pack.ts";
 import { search } from "../../evidence/search.ts";
-import type { Index, State } from "../../record/council.ts";
-import { itemLine, landmarkLine } from "../../record/material.ts";
-import { roomLeft } from "../forecast.ts";
+import type { Index, Reading, State } from "../../record/council.ts";
+import { chainFor, exceeds, total } from "../../record/models.ts";
+import { roomLeft, stillNeeded } from "../forecast.ts";
+import { READERS } from "../replay.ts";
 import { formatOf } from "../versions.ts";
-import { TokenAllowance } from "./allowance.ts";
+import { TokenAllowance, weightOf } from "./allowance.ts";
+import { contentsOf } from "./contents.ts";
+import { PICKS_BYTES_PER_TOKEN } from "./reading.ts";
 
 /** The context that a model is taken to have, for this choice alone, if its own is not known. */
 const ASSUMED_CONTEXT = 128_000;
 
-// In tokens. A longer index is paid for in every call, and is read less well.
-const INDEX = { least: 700, most: 16_000 };
+// In tokens. An index is paid for in every call, so it goes past the usual size only if the budget has room.
+const INDEX = { least: 700, usual: 16_000, most: 100_000 };
 const OWN = { least: 900, most: 8000 };
 
 /** Of the room in the largest step, for each of the two. The rest is left to the seats' words. */
 const SHARE = 0.4;
 
-const MOST_LANDMARKS = 60;
-
 /** Text has fewer bytes than this to a token, so a pack that is too large by it need not be rendered. */
 const MOST_BYTES_PER_TOKEN = 12;
 
 const itemOf = (id: string): string => id.slice(0, id.indexOf("."));
-
-/** Where the headings change, thinned out evenly. */
-function landmarksOf(items: PackItem[], most: number): Passage[] {
-  const all = items.flatMap((item) =>
-    item.content.spans.flatMap(({ heading }, at, spans) =>
-      heading !== null && heading !== spans[at - 1]?.heading ? { item, at } : [],
-    ),
-  );
-  const stride = Math.ceil(all.length / Math.max(1, most));
-  return all.flatMap(({ item, at }, index) =>
-    index % stride === 0 ? (passageOf(item, at + 1) ?? []) : [],
-  );
-}
 
 async function choose({ council, pack }: State, tokens: number, own: number): Promise<Index> {
   const { question, options, success_criteria, constraints } = council.brief;
@@ -58,15 +40,12 @@ async function choose({ council, pack }: State, tokens: number, own: number): Pr
     ...pack.items.filter(({ id }) => !led.has(id)).map(({ id }) => `${id}.1`),
   ];
 
-  const contents = new TokenAllowance(tokens / 4);
-  const listed = [...new Set([...gaps, ...each].map(itemOf))]
-    .flatMap((id) => pack.items.filter((item) => item.id === id))
-    .filter((item) => contents.tryTake(itemLine(item)));
-  const landmarks = landmarksOf(listed, Math.min(contents.left / 25, MOST_LANDMARKS)).filter(
-    (one) => contents.tryTake(landmarkLine(one)),
-  );
+  const items = new Map(pack.items.map((item) => [item.id, item]));
+  const ranked = [...new Set([...gaps, ...each].map(itemOf))].flatMap((id) => items.get(id) ?? []);
+  const namesAll = council.format !== "council-manifest/1";
+  const { left, ...contents } = contentsOf(pack, ranked, tokens / 2, namesAll);
 
-  const room = new TokenAllowance((tokens * 3) / 4 + contents.left - 60);
+  const room = new TokenAllowance(tokens / 2 + left - 60);
   const texts = new Set<string>();
   const mixed = best.flatMap((id, at) => (at % 2 === 1 ? [id, each[(at - 1) / 2] ?? id] : id));
   const passages = passagesNamed(pack, [...new Set([...gaps.slice(0, 10), ...mixed, ...each])])
@@ -80,12 +59,36 @@ async function choose({ council, pack }: State, tokens: number, own: number): Pr
       (a, b) => pack.items.indexOf(a.item) - pack.items.indexOf(b.item) || a.number - b.number,
     );
 
-  const ids = (things: { id: string }[]): string[] => things.map(({ id }) => id);
-  return { listed: ids(listed), landmarks: ids(landmarks), passages: ids(passages), room: own };
+  return { ...contents, passages: passages.map(({ id }) => id), room: own };
 }
 
-const within = ({ least, most }: typeof INDEX, tokens: number): number =>
+const within = ({ least, most }: typeof OWN, tokens: number): number =>
   Math.floor(Math.min(Math.max(least, tokens), most));
+
+// In bytes, of which no tokenizer makes more tokens. A model finds more in a shorter stretch, and a small one in a very short one.
+const STRETCH = { least: 1500, small: 6000, most: 100_000 };
+
+/** In tokens: a reader's task, and its reply. */
+const READER_TOKENS = 1200;
+
+/** Of the index's room, when the pack is read whole. Readers choose better than the question's words do. */
+const FOR_PICKS = 2 / 3;
+
+/** From a sample of each item's start. */
+function bytesPerToken({ items }: Pack): number {
+  const sample = items.slice(0, 50).map(beginningOf).join("\n");
+  return Math.min(byteLength(sample) / weightOf(sample), PICKS_BYTES_PER_TOKEN);
+}
+
+function readingFor({ council, pack }: State, tokens: number): Reading {
+  const [{ context_window, small }] = chainFor(council.models, READERS);
+  const free =
+    (context_window ?? ASSUMED_CONTEXT) - READER_TOKENS - weightOf(JSON.stringify(council.brief));
+  return {
+    stretch: within({ ...STRETCH, most: small ? STRETCH.small : STRETCH.most }, free),
+    room: Math.floor(tokens * FOR_PICKS * bytesPerToken(pack)),
+  };
+}
 
 /** The council with no index if its pack fits every step whole, and else with one. It may still not fit. */
 export async function fitPack<S extends State>(state: S): Promise<S> {
@@ -105,5 +108,14 @@ export async function fitPack<S extends State>(state: S): Promise<S> {
 
   const empty = withIndex({ listed: [], landmarks: [], passages: [], room: 0 });
   const share = roomLeft(empty, ASSUMED_CONTEXT) * SHARE;
-  return withIndex(await choose(state, within(INDEX, share), within(OWN, share)));
+  async function sized(most: number): Promise<S> {
+    const tokens = within({ ...INDEX, most }, share);
+    const own = within(OWN, share);
+    if (council.setup.reading === "index") return withIndex(await choose(state, tokens, own));
+    const index = await choose(state, tokens * (1 - FOR_PICKS), own);
+    return withIndex({ ...index, reading: readingFor(state, tokens) });
+  }
+  const ample = await sized(INDEX.most);
+  const needed = total([stillNeeded(ample), council.spend]);
+  return share > INDEX.usual && exceeds(needed, council.budget) ? sized(INDEX.usual) : ample;
 }

@@ -23,19 +23,29 @@ import type { Retrieval } from "../turn/request.ts";
 import { hasField, wireSchema } from "../turn/wire.ts";
 import { formatOf } from "../versions.ts";
 import { TokenAllowance } from "./allowance.ts";
+import { PICKS_BYTES_PER_TOKEN } from "./reading.ts";
 import { lookUp, resultInWords, type SearchedPack } from "./tools.ts";
 
 export const MOST_ASKS = 2;
 const MOST_AN_ASK = 3;
 
 /** In tokens: the words around a turn's look-ups, apart from the passages. */
-const TALK = 700;
+const TALK = 900;
 
-const LOOK = `Do not answer yet. You have seen only a little of the evidence, and the fact that decides the question
-may be in the rest. Read the brief at the top again, with its criteria and constraints. Then look up what the
-passages above do not tell you.`;
-
-const LOOK_AGAIN = `You may look up more, once. If you have what you need, leave look_ups empty.`;
+/** Format 1 cannot record a choice of two replies, so there a seat is asked for its look-ups apart. */
+const WORDS = {
+  apart: {
+    first: `Do not answer yet. You have seen only a little of the evidence, and the fact that decides the question
+may be in the rest. Read the brief again, with its criteria and constraints. Then look up what the
+passages above do not tell you.`,
+    again: `You may look up more, once. If you have what you need, leave look_ups empty.`,
+  },
+  together: {
+    first: `You have been shown only part of the evidence, and the fact that decides the question may be in the rest.
+If the brief turns on something that the passages above do not tell you, look it up. Otherwise do your task now.`,
+    again: `You may look up more, once. If you have what you need, do your task now.`,
+  },
+};
 
 const ANSWER = `The look-ups are over. Now do your task, with all the passages that you have been shown.`;
 
@@ -68,9 +78,6 @@ const firstAskSchema = askSchema.extend({
 });
 
 export const ASK_SCHEMAS = [firstAskSchema, askSchema];
-
-/** What a call that asks for look-ups goes by, in place of its turn's kind. */
-export const LOOK_UP = "look_up";
 
 const LONGEST_INPUT = 200;
 
@@ -133,12 +140,14 @@ const basePrompt = ({ turn }: Step): Prompt => turn.prompt({ digest: true, extra
 /** Only a turn that brings evidence of its own has a use for look-ups. */
 const cites = ({ schema }: Prompt): boolean => hasField(wireSchema(schema), "citation");
 
+export const seesPack = ({ role }: Step): boolean => role === "seat" || role === "controller";
+
 export function lookUpProgress({ council, calls }: State, step: Step): LookUpProgress {
   const { index, epoch, budget } = council;
-  if (!index || step.role === "checker")
-    return { asks: [], due: 0, asksLeft: 0, mostLookUps: 0, spare: 0 };
+  if (!index || !seesPack(step)) return { asks: [], due: 0, asksLeft: 0, mostLookUps: 0, spare: 0 };
   const asks = asksIn(callsOfTurn(calls, epoch, step.key));
   const last = asks.at(-1);
+  const toCome = step.picks === null ? (index.reading?.room ?? 0) : 0;
   const offered = budget.tool_calls > 0 && cites(basePrompt(step));
   const due = offered && last?.made === null ? last.asked.length : 0;
   const asksLeft = offered && last?.made?.length !== 0 ? MOST_ASKS - asks.length : 0;
@@ -147,7 +156,7 @@ export function lookUpProgress({ council, calls }: State, step: Step): LookUpPro
     due,
     asksLeft,
     mostLookUps: due + asksLeft * MOST_AN_ASK,
-    spare: index.room + TALK,
+    spare: index.room + TALK + Math.ceil(toCome / PICKS_BYTES_PER_TOKEN),
   };
 }
 
@@ -180,6 +189,7 @@ function conversation(
   evidence: Pick<Inputs, "material" | "pack">,
   asks: (Ask & { made: LookUp[] })[],
   goesOn: boolean,
+  { first, again }: (typeof WORDS)["apart"],
 ): Part[] {
   const exchanges = asks.flatMap(({ call, made }, at) => [
     said(
@@ -194,9 +204,9 @@ function conversation(
       evidence,
       made.flatMap(({ found }) => found),
     ),
-    said("user", goesOn || at < asks.length - 1 ? LOOK_AGAIN : ANSWER),
+    said("user", goesOn || at < asks.length - 1 ? again : ANSWER),
   ]);
-  return [said("user", LOOK), ...exchanges];
+  return [said("user", first), ...exchanges];
 }
 
 export function retrievalFor(
@@ -207,7 +217,8 @@ export function retrievalFor(
 ): Retrieval {
   const { pack } = state;
   const { material } = formatOf(state.council);
-  const seen = new Set(index.passages);
+  const picks = step.picks ?? [];
+  const seen = new Set([...index.passages, ...picks]);
   const looks = lookUps.asksLeft > 0 || lookUps.asks.length > 0;
 
   const forCited = new TokenAllowance(looks ? index.room / 2 : index.room);
@@ -239,19 +250,22 @@ export function retrievalFor(
       weight: "hard",
       message: `You cite ${id}, which you have not been shown. Cite only passages that are shown above.`,
     }));
+  const isApart = state.council.format === "council-manifest/1";
+  const words = isApart ? WORDS.apart : WORDS.together;
   return {
-    asks: goesOn,
+    asks: goesOn && isApart,
+    mayAsk: goesOn && !isApart ? firstAskSchema : null,
     fresh: lookUps.due > 0 ? (asks.at(-1)?.made ?? []) : [],
     look_ups,
-    shown: [...cited, ...look_ups.flatMap(({ found }) => found)],
+    shown: [...picks, ...cited, ...look_ups.flatMap(({ found }) => found)],
     adapt(prompt) {
       const own = [...passageParts({ material, pack }, cited), ...(prompt.own ?? [])];
       const shown = {
         parts: prompt.parts,
         own,
-        later: looks ? conversation({ material, pack }, asks, goesOn) : undefined,
+        later: looks ? conversation({ material, pack }, asks, goesOn, words) : undefined,
       };
-      if (goesOn)
+      if (goesOn && isApart)
         return { ...shown, schema: asks.length === 0 ? firstAskSchema : askSchema, mostWords: 80 };
       return {
         ...prompt,

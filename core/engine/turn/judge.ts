@@ -106,13 +106,14 @@ export function judge(
   {
     prompt,
     parts,
-    sharing,
+    envelope,
     canSpareRepair,
-  }: Pick<ModelRequest, "prompt" | "parts" | "sharing" | "canSpareRepair">,
+  }: Pick<ModelRequest, "prompt" | "parts"> &
+    Partial<Pick<ModelRequest, "envelope" | "canSpareRepair">>,
   text: string,
 ): Judgement {
   if (text.trim() === "") return invalid("The reply was empty.");
-  const field = sharing?.envelope?.field;
+  const field = envelope?.field;
   const parsed = candidatesIn(text)
     // What is wrong with a reply is not that its envelope lacks the reply's fields.
     .filter(({ value }) => !(field && (value as Record<string, unknown> | null)?.[field]))
@@ -147,4 +148,17 @@ export function judge(
     derived: prompt.derive?.(reply as never, parts) ?? {},
     accepted: [byteLength(text.slice(0, best.start)), byteLength(text.slice(0, best.end))],
   };
+}
+
+/** As `judge`, for a turn that may have asked for look-ups. If it has answered as well, the answer counts. */
+export function judgeTurn(request: ModelRequest, text: string): Judgement & { looksUp: boolean } {
+  const { asks = false, mayAsk } = request.retrieval ?? {};
+  const answer = judge(request, text);
+  const ask =
+    mayAsk &&
+    answer.outcome === "invalid" &&
+    judge({ prompt: { parts: [], schema: mayAsk, mostWords: Infinity }, parts: [] }, text);
+  return ask && ask.outcome !== "invalid"
+    ? { ...ask, looksUp: true }
+    : { ...answer, looksUp: asks };
 }

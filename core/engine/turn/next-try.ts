@@ -1,12 +1,13 @@
 import { after, passed, type Meter, type Meters, type Need } from "../../record/budget.ts";
 import { callsOfTurn, sinceLookUps, type Call } from "../../record/call.ts";
 import type { Blocker, State } from "../../record/council.ts";
-import { chainFor, CONTROLLER, type PinnedModel } from "../../record/models.ts";
+import { chainFor, CONTROLLER, READER, type PinnedModel } from "../../record/models.ts";
 import { attemptedEpochs, committed, type Interval } from "../../record/spend.ts";
 import { sharingFor } from "../cache/sharing.ts";
 import {
   lookUpProgress,
   retrievalFor,
+  seesPack,
   type LookUpProgress,
   type Searched,
 } from "../look-ups/retrieval.ts";
@@ -94,7 +95,7 @@ function variationFor(
 ): Variation {
   const variation = variationAfter(state, step.key, model);
   const { turn } = step;
-  const index = step.role === "checker" ? null : state.council.index;
+  const index = seesPack(step) ? state.council.index : null;
   const offering =
     turn.extra && buildRequest(turn, model, { ...variation, extra: true, spare: lookUps.spare });
   const extra = !!offering && roomForExtra(state, turn, offering, now);
@@ -164,6 +165,8 @@ export function blockerOf(tries: NextTry[]): Blocker | null {
   const all = tries.filter((next) => next.kind === "stuck");
   const lines = [...new Set(all.map(({ lack }) => lack.message))].map((message) => {
     const seats = all.filter(({ lack }) => lack.message === message).map(({ seat }) => seat);
+    if (seats[0] === READER)
+      return `${seats.length > 1 ? `${seats.length} readers have` : "A reader has"} ${message}`;
     if (seats.length > 1) return `Seats ${seats.join(", ")} have ${message}`;
     return `${seats[0] === CONTROLLER ? "The controller" : `Seat ${seats[0]}`} has ${message}`;
   });

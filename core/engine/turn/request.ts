@@ -1,17 +1,18 @@
 // Builds the request for one try on one model, and sizes it.
+import type { z } from "zod";
 import { byteLength } from "../../base/text.ts";
 import { BYTES_PER_TOKEN, estimateTokens } from "../../base/tokens.ts";
 import type { Allowance, Prompt, Turn } from "../../protocols/protocol.ts";
 import { CACHE_TERMS, type SharedStart } from "../../record/cache.ts";
 import type { LookUp, Part } from "../../record/call.ts";
 import { worstCase, type Amount, type PinnedModel } from "../../record/models.ts";
+import { withLookUps, type Envelope } from "./envelope.ts";
 import { schemaAsJson, schemaInWords, wireSchema, type WireSchema } from "./wire.ts";
 
 /** How a request is made to begin as others do. */
 export interface Sharing {
   shared: SharedStart;
-  /** What is sent in place of the turn's own schema, the field of it that the reply goes in, and how the model is told. */
-  envelope: { schema: WireSchema; field: string; words: string } | null;
+  envelope: Envelope | null;
 }
 
 export interface ModelRequest {
@@ -19,6 +20,8 @@ export interface ModelRequest {
   prompt: Prompt;
   parts: Part[];
   schema: WireSchema;
+  /** What is sent in its place, if anything. */
+  envelope: Envelope | null;
   /** No tokenizer makes more tokens than this of the request. */
   mostInput: number;
   outputCap: number;
@@ -88,7 +91,10 @@ export function draftRequest(
   });
   const prompt = retrieval?.adapt(plain) ?? plain;
   const schema = wireSchema(prompt.schema);
-  const envelope = sharing?.envelope;
+  const shared = sharing?.envelope ?? null;
+  const envelope = retrieval?.mayAsk
+    ? withLookUps(shared, prompt.schema, retrieval.mayAsk)
+    : shared;
   const format = [
     schemaInWords(prompt.schema),
     `Use at most ${prompt.mostWords} words in all.`,
@@ -114,6 +120,7 @@ export function draftRequest(
     prompt,
     parts,
     schema,
+    envelope,
     mostInput,
     outputCap,
     reserved,
@@ -144,6 +151,8 @@ export const tokensNeeded = (request: ModelRequest): number =>
 export interface Retrieval {
   /** Its reply is to be look-ups, and no answer. */
   asks: boolean;
+  /** Set if its reply may be either: the schema of look-ups. */
+  mayAsk: z.ZodType | null;
   /** Those that are made for this call, and all of the turn's. */
   fresh: LookUp[];
   look_ups: LookUp[];

@@ -4,6 +4,7 @@ import { memo, memoByKey } from "../../base/memo.ts";
 import { bare, clip, oneLine } from "../../base/text.ts";
 import { unchecked, type Ground, type Mark, type MarkedGround } from "../../claims/marks.ts";
 import { mayContradict, sharedWords } from "../../claims/overlap.ts";
+import { legendFor } from "../../evidence/legend.ts";
 import type { Passage } from "../../evidence/pack.ts";
 import type { Part } from "../../record/call.ts";
 import { fence } from "../../record/fences.ts";
@@ -199,7 +200,12 @@ export function checkTurn(claims: Claim[]): Turn<Judged | Several> {
   });
   return {
     prompt: ({ small }) => ({
-      parts: [{ ...instruction(TASK), role: "system" }],
+      parts: [
+        {
+          ...instruction([TASK, ...legendFor(claims.map(({ text }) => text))].join("\n")),
+          role: "system",
+        },
+      ],
       own: [...shownFor(claims), ...stated, instruction(isOne ? ONE : SEVERAL)],
       schema: schemaFor(claims.length, small ? "small" : "large"),
       mostWords: 100 + 120 * claims.length,

@@ -1,6 +1,7 @@
 // The parts that prompts are made of.
 import { memo } from "../../base/memo.ts";
 import { clipBytes, oneLine } from "../../base/text.ts";
+import { legendFor } from "../../evidence/legend.ts";
 import { passagesNamed, type Pack, type PackItem, type Passage } from "../../evidence/pack.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import type { Index, Persona } from "../../record/council.ts";
@@ -28,11 +29,12 @@ const MEANINGS = {
   missing: "it names what nobody knows",
 };
 
-const labelsOf = memo(({ items }: Pack): string[] =>
-  Object.entries(MEANINGS)
+const labelsOf = memo(({ items }: Pack): string[] => [
+  ...Object.entries(MEANINGS)
     .filter(([label]) => items.some((item) => item.label === label))
     .map(([label, meaning]) => `Where evidence is labelled "${label}", ${meaning}.`),
-);
+  ...legendFor(items.map(({ content }) => content)),
+]);
 
 export const groundRules = ({ setup: { date }, pack }: Inputs): Part => ({
   role: "system",

@@ -1,7 +1,24 @@
-import { getDocumentProxy } from "unpdf";
-import { Composer } from "./composer.ts";
-import { placeOf, Unreadable, type Extraction } from "./extraction.ts";
-import { bodySize, composePage, isCharts, linesOf, type Line } from "./pdf-layout.ts";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
+import { Composer } from "../composer.ts";
+import { placeOf, Unreadable, type Extraction } from "../extraction.ts";
+import { withSymbols } from "../runs.ts";
+import { linksIn, strokesIn, withBoxes, wordsOf, type Annotation } from "./annotations.ts";
+import { inkOf, type Box, type Ink, type Operation } from "./ink.ts";
+import { looksOn } from "./looks.ts";
+import { bodySize, composePage, layoutOf, type Layout } from "./page.ts";
+import { piecesOf, type Piece } from "./pieces.ts";
+
+// PDF.js needs it for fonts, and Node 20 lacks it.
+(ArrayBuffer.prototype as { transferToFixedLength?: unknown }).transferToFixedLength ??= function (
+  this: ArrayBuffer,
+  length: number,
+): ArrayBuffer {
+  return this.slice(0, length);
+};
+
+const cMapUrl = `${dirname(createRequire(import.meta.url).resolve("#cmaps"))}/`;
 
 /** A page with fewer letters than this has at most a page number or a stamp. */
 const FEWEST_LETTERS = 12;
@@ -24,8 +41,8 @@ const WARNINGS: [RegExp, flaw: string | null][] = [
   [/stream|xref|ignoring errors/i, DAMAGED],
 ];
 
-interface Page {
-  lines: Line[];
+interface Page extends Layout {
+  pieces: Piece[];
   /** What was typed into its form, and the comments on it. */
   added: string[];
   letters: number;
@@ -33,46 +50,38 @@ interface Page {
   flaw: string | null;
 }
 
-async function open(bytes: Uint8Array): ReturnType<typeof getDocumentProxy> {
+type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
+
+async function open(bytes: Uint8Array, options: object): Promise<Pdf> {
   // A file that was cut short may still open, with pages or words gone.
   if (!Buffer.from(bytes.subarray(-65_536)).includes("%%EOF"))
     throw new Unreadable("is a damaged PDF: its end is missing");
   try {
-    return await getDocumentProxy(new Uint8Array(bytes), { stopAtErrors: true });
+    return await getDocumentProxy(new Uint8Array(bytes), { cMapUrl, cMapPacked: true, ...options });
   } catch (error) {
     if ((error as Error).name !== "PasswordException") throw error;
     throw new Unreadable("is an encrypted PDF. Save a copy without its password");
   }
 }
 
-interface Annotation {
-  subtype: string;
-  fieldName?: string;
-  alternativeText?: string;
-  fieldValue?: unknown;
-  contentsObj?: { str: string };
-}
-
-function wordsOf({
-  subtype,
-  fieldName,
-  alternativeText,
-  fieldValue,
-  contentsObj,
-}: Annotation): string[] {
-  const value = [fieldValue]
-    .flat()
-    .filter((one) => typeof one === "string")
-    .join(", ");
-  if (subtype === "Widget")
-    return value.trim() ? [`Form field "${alternativeText || fieldName}": ${value}`] : [];
-  return contentsObj?.str.trim() && !/^(Link|Popup)$/.test(subtype)
-    ? [`Comment: ${contentsObj.str}`]
-    : [];
+async function inkOn(pdf: Pdf, number: number): Promise<Ink> {
+  const { OPS, AnnotationMode } = await getResolvedPDFJS();
+  const names = new Map(Object.entries(OPS).map(([name, code]) => [code, name]));
+  const nameOf = (code: number): string => names.get(code) ?? "";
+  const page = await pdf.getPage(number);
+  const list = await page.getOperatorList({ annotationMode: AnnotationMode.DISABLE });
+  const operations = list.fnArray.map((code, at): Operation => [
+    nameOf(code),
+    (list.argsArray[at] ?? []) as never[],
+  ]);
+  page.cleanup();
+  return inkOf(operations, page.view as Box, nameOf);
 }
 
 async function pagesOf(bytes: Uint8Array): Promise<Page[]> {
-  const pdf = await open(bytes);
+  const pdf = await open(bytes, { stopAtErrors: true });
+  // Decoding pictures takes long. Leaving them out counts as an error, so the drawing is read from a second copy.
+  const drawn = await open(bytes, { maxImageSize: 0, disableFontFace: true });
   const pages: Page[] = [];
   const { warn } = console;
   let warned: string | null = null;
@@ -83,16 +92,20 @@ async function pagesOf(bytes: Uint8Array): Promise<Page[]> {
     for (let number = 1; number <= pdf.numPages; number++) {
       warned = null;
       const page = await pdf.getPage(number);
-      const runs = (await page.getTextContent()).items
+      const items = (await page.getTextContent()).items
         .filter((item) => "str" in item)
-        .map((run) => ({ ...run, str: run.str.replace(BULLET, "•") }));
-      const added = [...new Set(((await page.getAnnotations()) as Annotation[]).flatMap(wordsOf))];
+        .map((item) => ({ ...item, str: withSymbols(item.str.replace(BULLET, "•")) }));
+      const annotations = (await page.getAnnotations()) as Annotation[];
+      const added = [...new Set(annotations.flatMap(wordsOf))];
       page.cleanup();
-      const text = [...runs.map(({ str }) => str), ...added].join("");
+      const text = [...items.map(({ str }) => str), ...added].join("");
       const letters = text.match(/[\p{L}\p{N}]/gu)?.length ?? 0;
       const flaw = warned ?? ((text.match(GARBLED)?.length ?? 0) > letters / 5 ? UNMAPPED : null);
-      const legible = runs.map((run) => ({ ...run, str: run.str.replace(GARBLED, "\ufffd") }));
-      pages.push({ lines: linesOf(legible), added, letters, flaw });
+      const legible = items.map((item) => ({ ...item, str: item.str.replace(GARBLED, "\ufffd") }));
+      const ink = await inkOn(drawn, number);
+      ink.lines.push(...strokesIn(annotations));
+      const pieces = piecesOf(withBoxes(legible, annotations), looksOn(ink, linksIn(annotations)));
+      pages.push({ ...layoutOf(pieces), pieces, added, letters, flaw });
     }
   } finally {
     console.warn = warn;
@@ -123,19 +136,25 @@ export async function readPdf(bytes: Uint8Array): Promise<Extraction> {
     );
   }
   const composer = new Composer();
-  const body = bodySize(pages.flatMap(({ lines }) => lines));
-  pages.forEach(({ lines, added }, at) => {
-    composePage(composer, lines, body, ["page", at + 1]);
-    for (const words of added) composer.entry(words, ["page", at + 1]);
+  const body = bodySize(pages.flatMap(({ pieces }) => pieces));
+  pages.forEach((page, at) => {
+    composePage(composer, page, body, ["page", at + 1]);
+    for (const words of page.added) composer.entry(words, ["page", at + 1]);
   });
   const bare = pagesWhere(pages, (page) => isBare(page) && !page.flaw);
-  const charts = pagesWhere(pages, (page) => isCharts(page.lines));
+  const charts = pagesWhere(pages, (page) => page.isCharts);
+  const unclear = pagesWhere(pages, (page) => page.isUnclear && !page.isCharts);
   const flawed = pagesWhere(pages, (page) => page.flaw !== null);
   return composer.finish([
     ...(bare ? [`Little or no text, as on a scan or a picture: ${bare}.`] : []),
     ...(flawed ? [`Some text could not be made out: ${flawed}.`] : []),
     ...(charts
       ? [`Mostly charts, whose figures come without the labels that they belong to: ${charts}.`]
+      : []),
+    ...(unclear
+      ? [
+          `Its layout could not be told, so lines are as they are drawn, and a figure may be parted from its label: ${unclear}.`,
+        ]
       : []),
     ...(hasPictures ? ["Not read: its pictures, and any words or figures in them."] : []),
   ]);

@@ -8,7 +8,7 @@ import {
   type Cut,
   type Extraction,
   type Range,
-} from "./extraction.ts";
+} from "../extraction.ts";
 
 const FENCE = /^ {0,3}(```|~~~)/;
 

@@ -1,7 +1,7 @@
 import { CsvError, parse } from "csv-parse/sync";
-import { Composer } from "./composer.ts";
-import { Unreadable, type Extraction } from "./extraction.ts";
-import { Grid } from "./grid.ts";
+import { Composer } from "../composer.ts";
+import { Unreadable, type Extraction } from "../extraction.ts";
+import { Grid } from "../grid.ts";
 
 const DELIMITERS = ["\t", ";", ",", "|"];
 

@@ -3,22 +3,8 @@ import { gzipSync } from "node:zlib";
 import { unzipSync } from "fflate";
 import iconv from "iconv-lite";
 import { describe, expect, test } from "vitest";
-import { passagesOf } from "../../core/evidence/pack.ts";
-import { readFile } from "../../readers/index.ts";
 import { compoundFile, docx, PASSWORD, pdf, PNG, STYLES, xlsx, zip } from "../support/documents.ts";
-
-async function read(name, contents) {
-  const { text, spans, notes, kind } = await readFile(name, Buffer.from(contents));
-  const passages = passagesOf({ id: "E1", content: { bytes: Buffer.from(text), spans } });
-  const holding = (words) => passages.find((passage) => passage.text.includes(words));
-  return {
-    text,
-    notes,
-    kind,
-    passages: passages.map(({ locator, text: words }) => [locator, words]),
-    holding,
-  };
-}
+import { fixture, read } from "../support/reading.ts";
 
 const times = (count, make) => Array.from({ length: count }, (_, at) => make(at + 1));
 
@@ -240,7 +226,6 @@ describe("as really saved, a file reads the same as a clean one", () => {
     "accents apart from their letters": (text) => text.normalize("NFD"),
     "UTF-16": (text) => iconv.encode(text, "utf-16le", { addBOM: true }),
     "UTF-16, big end first": (text) => iconv.encode(text, "utf-16be", { addBOM: true }),
-    "UTF-16 with no mark": (text) => iconv.encode(text, "utf-16le"),
     "Windows-1252": (text) => iconv.encode(text, "windows-1252"),
   };
   const CLEAN = {
@@ -298,16 +283,32 @@ describe("as really saved, a file reads the same as a clean one", () => {
       "shift_jis",
       "評議会は、古いサーバーが遅すぎるため、来四半期にデータベースを移行することを決定しました。",
     ],
-    ["utf-16", "قرر المجلس نقل قاعدة البيانات. परिषद ने निर्णय लिया। 🙂"],
-  ])("other scripts, in %s", async (encoding, text) => {
-    expect((await read("a.txt", iconv.encode(text, encoding))).text).toBe(text);
+    ["gbk", "委员会决定在下个季度迁移数据库，因为旧服务器太慢了。"],
+    ["utf-16le", SENTENCE],
+  ])(
+    "%s with no mark is refused for its encoding, and read once that is named",
+    async (encoding, text) => {
+      const bytes = iconv.encode(text, encoding);
+      await expect(read("a.txt", bytes)).rejects.toThrow(/Name its "encoding"/);
+      expect(await read("a.txt", bytes, encoding)).toMatchObject({ text, notes: [] });
+    },
+  );
+
+  test("UTF-16 has every script", async () => {
+    const text = "قرر المجلس نقل قاعدة البيانات. परिषद ने निर्णय लिया। 🙂";
+    expect((await read("a.txt", iconv.encode(text, "utf-16"))).text).toBe(text);
   });
 
-  test("a stray byte in UTF-8 costs one character, and is told of", async () => {
-    const { text, notes } = await read(
-      "a.log",
-      Buffer.concat([Buffer.from(SENTENCE), Buffer.of(0xff)]),
-    );
+  test("a page is read in the encoding that it declares, unless it is plainly UTF-8", async () => {
+    const page = '<html><meta charset="iso-8859-2"><p>Łódź';
+    for (const bytes of [iconv.encode(page, "iso-8859-2"), page])
+      expect(await read("a.html", bytes)).toMatchObject({ text: "Łódź", notes: [] });
+  });
+
+  test("UTF-8 with a stray byte is not taken for Windows-1252, and once named loses one character", async () => {
+    const bytes = Buffer.concat([Buffer.from(SENTENCE), Buffer.of(0xff)]);
+    await expect(read("a.log", bytes)).rejects.toThrow(/Name its "encoding"/);
+    const { text, notes } = await read("a.log", bytes, "utf-8");
     expect([text, notes]).toEqual([`${SENTENCE}\ufffd`, [expect.stringContaining("1 character")]]);
   });
 
@@ -346,13 +347,15 @@ test.each([
   ["a Word file of bad XML", zip({ "word/document.xml": "<w:document><w:bo" }), /is damaged/],
   ["a Word file with no words", docx([""]), /has no text/],
   ["a workbook with no cells", xlsx({ Sheet1: [] }), /has no text/],
-  ["an encrypted Office file", compoundFile("EncryptedPackage"), /encrypted Word or Excel/],
-  ["an old Office file", compoundFile("WordDocument"), /old Office format/],
+  ["an encrypted Office file", compoundFile({ EncryptedPackage: PNG }), /encrypted Word or Excel/],
+  ["an old Office file", compoundFile({ WordDocument: PNG }), /old Office format/],
   [
-    "slides",
-    zip({ "[Content_Types].xml": "", "ppt/presentation.xml": "" }),
+    "a diagram",
+    zip({ "[Content_Types].xml": "", "visio/document.xml": "" }),
     /Save it as DOCX, XLSX or PDF/,
   ],
+  ["half an old Excel file", fixture("costs.xls").subarray(0, 3000), /is damaged/],
+  ["half of some RTF", fixture("terms.rtf").subarray(0, 6000), /is damaged/],
   ["an image", PNG, /is an image/],
   ["a drawing", '<?xml version="1.0"?><svg xmlns="a"><path d="M0"/></svg>', /is an image/],
   ["an archive", zip({ "a.txt": "a" }), /ZIP archive/],
@@ -481,7 +484,7 @@ describe("nothing is misread in silence", () => {
         ...parts,
         [sheet]: Buffer.from(parts[sheet])
           .toString()
-          .replace("</sheetData>", '$&<mergeCell ref="A2:A3"/>'),
+          .replace("</sheetData>", '$&<mergeCells><mergeCell ref="A2:A3"/></mergeCells>'),
         "xl/drawings/drawing1.xml": "<x:txBody><a:p><a:t>Prices exclude VAT</a:t></a:p></x:txBody>",
       }),
     );

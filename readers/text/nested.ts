@@ -8,7 +8,7 @@ import {
   SHORTEST,
   type Cut,
   type Extraction,
-} from "./extraction.ts";
+} from "../extraction.ts";
 
 /** A place where a passage may begin. */
 interface Seam {

@@ -1,0 +1,83 @@
+// Words with the looks that change their meaning, and the one way in which every format writes those.
+import { clip, oneLine } from "../core/base/text.ts";
+import { HIDDEN, RAISED, STRUCK, tick } from "../core/evidence/legend.ts";
+
+export interface Look {
+  hidden?: boolean;
+  link?: string;
+  struck?: boolean;
+  raised?: boolean;
+}
+
+export interface Run extends Look {
+  text: string;
+}
+
+/** Raised by habit, as in 1st. */
+const PLAIN_WHEN_RAISED = /^(st|nd|rd|th|er|re|ème|[®™°ºª*†‡]+)$/;
+
+const NO_ADDRESS = /^\s*(#|javascript:|data:|cid:|$)/i;
+
+const LONGEST_ADDRESS = 300;
+
+function linked(words: string, { link = "" }: Look): string {
+  const isShown = words.includes(link.replace(/^(https?:\/\/|mailto:|tel:)|\/$/g, ""));
+  return isShown || NO_ADDRESS.test(link)
+    ? words
+    : `${words} (${clip(link.trim(), LONGEST_ADDRESS)})`;
+}
+
+function raised(words: string): string {
+  if (PLAIN_WHEN_RAISED.test(words)) return words;
+  return RAISED + (/\s/.test(words) ? `(${words})` : words);
+}
+
+export const hidden = (words: string): string => words && `${HIDDEN}${words}]`;
+
+/** Outermost first. */
+const MARKS: [keyof Look, (words: string, look: Look) => string][] = [
+  ["hidden", hidden],
+  ["link", linked],
+  ["struck", (words) => STRUCK + words + STRUCK],
+  ["raised", raised],
+];
+
+/** A mark is closed within this many characters, so that no passage begins deep inside one. */
+const STRETCH = /\S(?:.{0,238}\S(?!\S)|\S*)/g;
+
+/** Neighbours that look alike share a mark, and white space stays outside it. */
+export function marked(runs: Run[], depth = 0): string {
+  const [name, mark] = MARKS[depth] ?? [];
+  if (!name || !mark) return runs.map(({ text }) => text).join("");
+  const groups: Run[][] = [];
+  for (const run of runs) {
+    const last = groups.at(-1);
+    if (last && (!run.text.trim() || (last[0]?.[name] || null) === (run[name] || null)))
+      last.push(run);
+    else groups.push([run]);
+  }
+  const written = groups.map((group) => {
+    const [look, words] = [group[0], marked(group, depth + 1)];
+    if (!look?.[name]) return words;
+    return words.replace(name === "link" ? /\S(.*\S)?/s : STRETCH, (some) => mark(some, look));
+  });
+  return written.join("");
+}
+
+export const picture = (description = ""): string =>
+  description.trim() && ` [Picture: ${oneLine(description)}] `;
+
+export const comment = (words: string): string => ` [Comment: ${oneLine(words)}] `;
+
+/** Wingdings draws its boxes and ticks for private characters. */
+const SYMBOLS: Record<string, string> = {
+  "\uf0fe": tick(true),
+  "\uf0fd": tick(true),
+  "\uf0a8": tick(false),
+  "\uf06f": tick(false),
+  "\uf0fc": "✓",
+  "\uf0fb": "✗",
+};
+
+export const withSymbols = (text: string): string =>
+  text.replace(/[\uf06f-\uf0fe]/g, (symbol) => SYMBOLS[symbol] ?? symbol);

@@ -1,0 +1,241 @@
+// What a reader of the original sees is what is stored: ticks, struck, raised and hidden text, and cells in their places.
+import { existsSync, readFileSync } from "node:fs";
+import { unzipSync } from "fflate";
+import { describe, expect, test } from "vitest";
+import { docx, xlsx, zip } from "../support/documents.ts";
+import { fixture, read, readFixture } from "../support/reading.ts";
+
+const MARKS = "Notice is ~~90 days~~ 30 days, or ~~60~~ 45. We serve 10^9 requests in Łódź for 5 €";
+
+const PLANS = `| Item | Basic | Plus |
+| Servers | 9000 [one cell for 2 rows] | 12 |
+| Racks | [merged] | 14 |
+| Audit log | Included | Included |
+| Help |  | 7 |`;
+
+/** A fixture with one of its parts changed. */
+function withPart(name, part, edit) {
+  const parts = unzipSync(fixture(name));
+  return zip({ ...parts, [part]: edit(Buffer.from(parts[part]).toString()) });
+}
+
+describe.each(["docx", "odt", "rtf"])("a document in %s", (kind) => {
+  test.each([
+    ["struck and raised text", MARKS],
+    ["hidden text", "The supplier may [Hidden: not] raise its prices."],
+    ["a choice from a list", "Plan: Plus\n"],
+    ["a footnote's number", "It costs $40^[1] a seat."],
+    ["the footnote", "[1] An estimate."],
+    ["a link's address", "here (https://example.com/terms)"],
+    ["the numbers of clauses", "1. Scope\n2. Fees\n(a) Late fees\n(b) Interest"],
+    ["merged cells", PLANS],
+    ["a text box", "Prices exclude tax."],
+  ])("has %s", async (_, words) => {
+    expect(await readFixture(`terms.${kind}`)).toMatchObject({
+      kind,
+      text: expect.stringContaining(words),
+    });
+  });
+});
+
+test.each(["docx", "odt"])("%s has its ticks and comments", async (kind) => {
+  const { text } = await readFixture(`terms.${kind}`);
+  expect(text).toMatch(/Encrypted\? \[ \] ?Yes \[x\] ?No/);
+  expect(text).toContain("[Comment: Too high.]");
+});
+
+describe.each(["xlsx", "xls", "ods"])("a workbook in %s", (kind) => {
+  test.each([
+    ["merged cells", PLANS],
+    ["struck words in a cell", "| ~~50~~80 |"],
+    ["raised words in a cell", "| Cells | 10^6 |"],
+    ["a struck cell", "| Gone | ~~70~~ |"],
+    ["a hidden column", "| Item | Now | [Hidden: Old] |"],
+    ["a hidden row", "| [Hidden: Dropped] | [Hidden: 900] |"],
+    ["a hidden sheet", "| [Hidden: Least] | [Hidden: 5] |"],
+    ["numbers as they are shown", "| Growth | 12% |"],
+    ["dates year first", "| Due | 2026-03-04 |"],
+    ["a formula's result", "| Łódź | 21 |"],
+  ])("has %s", async (_, words) => {
+    expect(await readFixture(`costs.${kind}`)).toMatchObject({
+      kind,
+      text: expect.stringContaining(words),
+    });
+  });
+});
+
+test.each(["pptx", "odp"])("slides in %s have their notes, and each its place", async (kind) => {
+  const { holding } = await readFixture(`pitch.${kind}`);
+  expect(holding(MARKS).locator).toBe('"Terms", slide 1');
+  expect(holding("promise")).toMatchObject({
+    locator: '"Terms", notes of slide 1',
+    text: "Speaker's notes: Do not promise a date.",
+  });
+  expect(holding(PLANS).locator).toBe('"Plans", slide 2, rows 1-5');
+  expect(holding("[Hidden: Our floor is 5.]").locator).toMatch(/slide 3$/);
+});
+
+test("a shape that is hidden on a slide is marked", async () => {
+  const file = withPart("pitch.pptx", "ppt/slides/slide1.xml", (xml) =>
+    xml.replaceAll("<p:cNvPr ", '<p:cNvPr hidden="1" '),
+  );
+  expect((await read("a.pptx", file)).text).toContain("[Hidden: Notice is ~~90 days~~");
+});
+
+describe("Word", () => {
+  const run = (text, properties = "") =>
+    `<w:r><w:rPr>${properties}</w:rPr><w:t xml:space="preserve">${text}</w:t></w:r>`;
+  const box = (checked, drawn) =>
+    `<w:sdt xmlns:w14="http://schemas.microsoft.com/office/word/2010/wordml"><w:sdtPr><w14:checkbox><w14:checked w14:val="${checked}"/></w14:checkbox></w:sdtPr><w:sdtContent><w:r>${drawn}</w:r></w:sdtContent></w:sdt>`;
+  const field = (settings) =>
+    `<w:r><w:fldChar w:fldCharType="begin"><w:ffData>${settings}</w:ffData></w:fldChar></w:r><w:r><w:instrText>FORMCHECKBOX</w:instrText></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>`;
+  const styles = `<w:style w:type="character" w:styleId="Aside"><w:rPr><w:vanish/></w:rPr></w:style><w:style w:type="character" w:styleId="Strong"><w:name w:val="Strong"/><w:rPr><w:b/><w:i/></w:rPr></w:style>`;
+
+  test.each([
+    [box(0, "<w:t>☐</w:t>") + run(" Yes ") + box(1, "<w:t>☒</w:t>") + run(" No"), "[ ] Yes [x] No"],
+    [box(1, '<w:sym w:font="Wingdings 2" w:char="F052"/>') + run(" No"), "[x] No"],
+    [field('<w:checkBox><w:default w:val="1"/></w:checkBox>') + run(" No"), "[x] No"],
+    [
+      field('<w:checkBox><w:default w:val="1"/><w:checked w:val="0"/></w:checkBox>') + run(" No"),
+      "[ ] No",
+    ],
+    ['<w:r><w:sym w:font="Wingdings" w:char="F0FE"/></w:r>' + run(" No"), "[x] No"],
+    [run("May ") + run("not", '<w:rStyle w:val="Aside"/>'), "May [Hidden: not]"],
+    [run("May ") + run("not", '<w:vanish w:val="0"/>'), "May not"],
+    [run("Bold", "<w:b/><w:i/>") + run(" too", '<w:rStyle w:val="Strong"/>'), "Bold too"],
+    [run("31") + run("st", '<w:vertAlign w:val="superscript"/>') + run(" May"), "31st May"],
+    [run("H") + run("2", '<w:vertAlign w:val="subscript"/>') + run("O"), "H2O"],
+  ])("%#: %2$s", async (xml, text) => {
+    const file = docx([{ xml: `<w:p>${xml}</w:p>` }], { styles });
+    expect((await read("a.docx", file)).text).toBe(text);
+  });
+
+  const cell = (inner) =>
+    `<w:tc>${inner.startsWith("<") ? inner : `<w:p>${run(inner)}</w:p>`}</w:tc>`;
+  const table = (...rows) =>
+    `<w:tbl>${rows.map((row) => `<w:tr>${row.map((one) => (one.startsWith("<w:trPr") ? one : cell(one))).join("")}</w:tr>`).join("")}</w:tbl>`;
+
+  test("a row that starts late, and a table in a cell, keep their columns", async () => {
+    const late = ['<w:trPr><w:gridBefore w:val="1"/></w:trPr>', "70", "80"];
+    const nested = ["Oak", "", `${table(["Year 1", "5"], ["Year 2", "6"])}<w:p/>`];
+    const xml = table(["Firm", "Setup", "Monthly"], late, nested);
+    expect((await read("a.docx", docx([{ xml }]))).text).toBe(
+      "| Firm | Setup | Monthly |\n|  | 70 | 80 |\n| Oak |  | (Year 1 / 5; Year 2 / 6) |",
+    );
+  });
+
+  test("a page that is included in it is read in its place", async () => {
+    const chunk = '<w:altChunk xmlns:r="r" r:id="page"/>';
+    const file = zip({
+      ...unzipSync(docx(["Before", { xml: chunk }, "After"])),
+      "word/_rels/document.xml.rels":
+        '<Relationships><Relationship Id="page" Type="r/aFChunk" Target="/word/a.htm"/></Relationships>',
+      "word/a.htm": "<html><p>The boiler <s>works</s> leaks &amp; rusts.</p></html>",
+    });
+    expect((await read("a.docx", file)).text).toBe(
+      "Before\n\nThe boiler ~~works~~ leaks & rusts.\n\nAfter",
+    );
+  });
+
+  test("a long struck stretch is marked in every passage that it reaches", async () => {
+    const xml = `<w:p>${run("All of this was withdrawn. ".repeat(200), "<w:strike/>")}</w:p>`;
+    const { passages } = await read("a.docx", docx([{ xml }]));
+    expect(passages.length).toBeGreaterThan(3);
+    for (const [, text] of passages)
+      expect(text.replace(/~~\S.*?\S~~/g, "").length).toBeLessThan(500);
+  });
+});
+
+test("RTF: Word's tick boxes have their state, and one that has none says so", async () => {
+  const box = (state) =>
+    String.raw`{\field{\*\fldinst { FORMCHECKBOX }{\*\formfield{\fftype1${state}}}}{\fldrslt }}`;
+  const source = String.raw`{\rtf1\ansi {\b Bold} \\v {\i too}: ${box("\\ffres25\\ffdefres1")}Yes ${box("\\ffres0\\ffdefres1")}No\par}`;
+  expect((await read("a.rtf", source)).text).toBe("Bold \\v too: [x] Yes [ ] No");
+  expect((await readFixture("terms.rtf")).notes).toContainEqual(expect.stringContaining("[?]"));
+});
+
+describe("Excel", () => {
+  const sums = [
+    ["Item", "Cost"],
+    ["Rent", 5],
+    ["Total", { formula: "SUM(B2:B2)", value: 0 }],
+  ];
+
+  test("a 0 only holds a formula's place if the file asks to be calculated", async () => {
+    expect(await read("a.xlsx", xlsx({ sums }, '<calcPr fullCalcOnLoad="1"/>'))).toMatchObject({
+      text: expect.stringContaining("| Total | =SUM(B2:B2) |"),
+      notes: [expect.stringContaining("1 formula with no saved result")],
+    });
+    expect((await read("a.xlsx", xlsx({ sums }))).text).toContain("| Total | 0 |");
+  });
+
+  test("a tick box that floats over the cells is read", async () => {
+    const shape = `<v:shape><v:textbox><div>Audited</div></v:textbox><x:ClientData ObjectType="Checkbox"><x:Anchor>1, 0, 2, 0</x:Anchor><x:Checked>1</x:Checked></x:ClientData></v:shape>`;
+    const file = zip({ ...unzipSync(xlsx({ sums })), "xl/drawings/vmlDrawing1.vml": shape });
+    expect((await read("a.xlsx", file)).text).toContain("[x] Audited (at row 3)");
+  });
+});
+
+test.each([
+  ['<p>Was <span style="text-decoration: underline line-through">$9</span> $6', "Was ~~$9~~ $6"],
+  ["<style>.old b { text-decoration: line-through }</style><p class=old><b>$9</b> $6", "~~$9~~ $6"],
+  ["<del><p>One<p>Two</del>", "~~One~~\n\n~~Two~~"],
+  [
+    "<style>.t { display: none } .t.on { display: block }</style><p class=t>A<p class='t on'>B",
+    "[Hidden: A]\n\nB",
+  ],
+  ["<style>@media print { p { display: none } } p::after { display: none }</style><p>Seen", "Seen"],
+  ["<p>May <span hidden>not</span> go", "May [Hidden: not] go"],
+  ['<p>10<span style="vertical-align:super">-6</span> m<sup>2 or 3</sup>', "10^-6 m^(2 or 3)"],
+  ["<p><input type=radio> Yes <input type=radio checked> No", "[ ] Yes [x] No"],
+  [
+    "<p>Plan: <select><option>Basic<option selected>Plus</select> for <input value=40>",
+    "Plan: Plus for 40",
+  ],
+  [
+    "<ul class=inline-task-list><li class=checked>Tested<li>Signed</ul>",
+    "- [x] Tested\n- [ ] Signed",
+  ],
+  [
+    '<p><a href="https://example.com/a">this</a> <a href="#top">up</a>',
+    "this (https://example.com/a) up",
+  ],
+  ['<p><a href="https://example.com/">example.com</a>', "example.com"],
+  [
+    "<table><tr><th>Firm<th>Setup<th>Monthly<tr><td>Oak<td><td><table><tr><td>Y1<td>5<tr><td>Y2<td>6</table></table>",
+    "| Firm | Setup | Monthly |\n| Oak |  | (Y1 / 5; Y2 / 6) |",
+  ],
+  [
+    "<table><tr><th>Item<th>A<th>B<tr><td>Seats<td colspan=2>Up to 5</table>",
+    "| Item | A | B |\n| Seats | Up to 5 [one cell for 2 columns] | [merged] |",
+  ],
+  [
+    "<table><tr><th rowspan=2>Team<th colspan=2>Q1<tr><th>Plan<th>Real<tr><td>Ops<td>1<td>2<tr><td>Web<td>3<td>4</table>",
+    "Team Q1\n\n| Team | Q1: Plan | Q1: Real |\n| Ops | 1 | 2 |\n| Web | 3 | 4 |",
+  ],
+])("HTML: %s", async (html, text) => {
+  expect((await read("a.html", `<html>${html}`)).text).toBe(text);
+});
+
+const SHARED = "../shared/data/misread";
+
+test.skipIf(!existsSync(SHARED)).each([
+  ["confluence-export.doc", "148,000 €"],
+  ["docx-altchunk.docx", "The roof must be replaced."],
+  ["docx-checkbox.docx", "[ ] Yes [x] No"],
+  ["docx-footnote-numbers.docx", "[2] An estimate."],
+  ["docx-textbox-drawing.docx", "Prices exclude tax."],
+  ["html-meta-charset.html", "Договор"],
+  ["pdf-cjk-cmap.pdf", "本契約は三月末に終了し"],
+  ["pdf-columns-by-row.pdf", "the lease and\nfound that"],
+  ["pdf-empty-cells-wrapped.pdf", "| Transfer A |  | 250.00 |"],
+  ["pdf-rtl.pdf", "המחיר עלה מ 300 ל 450"],
+  ["pdf-rtl.pdf", "العقد قبل 30 يوما"],
+  ["pdf-strike.pdf", "~~90 days~~ 30 days"],
+  ["pdf-superscript.pdf", "$40^1 a seat"],
+  ["public/REPAIR-2022-INV-001_multipage.pdf", "| Body Labor |  | 2 | 150 | 300 |"],
+  ["public/msg_simple.msg", "This is a simple email body."],
+  ["public/test.xls", "| Alpha | Beta | Gamma | Delta |"],
+])("the sample %s has %j", async (name, words) => {
+  expect((await read(name, readFileSync(`${SHARED}/${name}`))).text).toContain(words);
+});
