@@ -189,6 +189,7 @@ export async function commandWith(
       if (!council) return head.council;
       await transaction.blocks.put(contents);
       await store(transaction.blocks);
+      if (council.evidence_pack_id !== head.pack.id) transaction.blocks.forgetPack(head.pack.id);
       let parent = head.council;
       for (const change of [...before, { council, cause: causeOf(type, act) }])
         parent = await transaction.commit(parent, change, act.at);

@@ -7,6 +7,7 @@ import { button, heading, link, look, useBrowser } from "../support/browser.ts";
 import { clientOf } from "../support/client.ts";
 import { council as command } from "../support/command.ts";
 import { scratchFolder } from "../support/files.ts";
+import { haystack } from "../support/haystack.ts";
 import { gate } from "../support/model-server.ts";
 import { EVIDENCE, OPTIONS } from "../support/requests.ts";
 import {
@@ -205,6 +206,38 @@ describe("each stop has its way on", () => {
     await badge(page, "Complete");
     await look(page, "complete-four-voice");
     expect(council.requests.at(-1).text).toContain("The orders database");
+  });
+
+  test("a file is replaced by its name, and one that is not UTF-8 takes an encoding", async () => {
+    const council = await service.convene({
+      evidence: [],
+      files: { "plan.txt": "Old." },
+      start: false,
+    });
+    const page = await pageOf(council);
+    await link(page, "Evidence").click();
+    await page
+      .locator("input[type=file]")
+      .setInputFiles(file("plan.txt", Buffer.from("a3f3649f206973206f70656e2e", "hex")));
+    await page.getByLabel("Encoding of plan.txt").fill("windows-1250");
+    expect(await page.getByLabel("Replace the earlier plan.txt").isChecked()).toBe(true);
+    await look(page, "replacing");
+    await button(page, "Add evidence").click();
+    await expect
+      .poll(async () => (await council.get("/evidence")).evidence)
+      .toMatchObject([{ id: "E1", text: "Łódź is open." }]);
+  });
+
+  test("the estimate offers to read a pack that does not fit, and the council then does", async () => {
+    const page = await open(`${service.url}/new`);
+    await page.getByLabel("Question", { exact: true }).fill("Should we move the database?");
+    await drop(page, { "notes.txt": haystack(900_000, "It is leased.").text });
+    await button(page, "Have every passage read").click();
+    await button(page, "Use the index alone").waitFor();
+    await look(page, "whole");
+    await button(page, "Convene the council").click();
+    await page.getByText(/Readers went through/).waitFor();
+    expect(await page.locator("main").textContent()).toMatch(/of them \(100%\)/);
   });
 
   test("missing evidence is added, and a file that cannot be read loses nothing", async () => {
