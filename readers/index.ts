@@ -64,7 +64,7 @@ async function readCompound(bytes: Buffer, readPart: ReadPart): Promise<Read> {
 
 /** It opens with headers, and they are those of mail. Other texts, such as a proposal's, may open with a Subject too. */
 function isMail(start: string, extension: string): boolean {
-  const [head = ""] = start.split(/\r?\n\r?\n/, 1);
+  const [head = ""] = start.replace(/^From .*\d{4}\r?\n/, "").split(/\r?\n\r?\n/, 1);
   if (!/^[\w-]+:/.test(head) || CODE.test(extension) || PROSE.test(extension)) return false;
   return (
     /^(eml|mht|mhtml)$/.test(extension) ||

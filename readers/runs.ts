@@ -1,12 +1,15 @@
 // Words with the looks that change their meaning, and the one way in which every format writes those.
 import { clip, oneLine } from "../core/base/text.ts";
-import { HIDDEN, RAISED, STRUCK, tick } from "../core/evidence/legend.ts";
+import { HIDDEN, RAISED, STRUCK } from "../core/evidence/legend.ts";
+import { inFont } from "./symbols.ts";
 
 export interface Look {
   hidden?: boolean;
   link?: string;
   struck?: boolean;
   raised?: boolean;
+  /** Only a symbol font. */
+  font?: string;
 }
 
 export interface Run extends Look {
@@ -15,6 +18,9 @@ export interface Run extends Look {
 
 /** Raised by habit, as in 1st. */
 const PLAIN_WHEN_RAISED = /^(st|nd|rd|th|er|re|ème|[®™°ºª*†‡]+)$/;
+
+/** More than this is only set a little high. */
+const LONGEST_RAISED = 20;
 
 const NO_ADDRESS = /^\s*(#|javascript:|data:|cid:|$)/i;
 
@@ -28,7 +34,7 @@ function linked(words: string, { link = "" }: Look): string {
 }
 
 function raised(words: string): string {
-  if (PLAIN_WHEN_RAISED.test(words)) return words;
+  if (PLAIN_WHEN_RAISED.test(words) || words.length > LONGEST_RAISED) return words;
   return RAISED + (/\s/.test(words) ? `(${words})` : words);
 }
 
@@ -48,7 +54,7 @@ const STRETCH = /\S(?:.{0,238}\S(?!\S)|\S*)/g;
 /** Neighbours that look alike share a mark, and white space stays outside it. */
 export function marked(runs: Run[], depth = 0): string {
   const [name, mark] = MARKS[depth] ?? [];
-  if (!name || !mark) return runs.map(({ text }) => text).join("");
+  if (!name || !mark) return runs.map(({ text, font }) => inFont(text, font)).join("");
   const groups: Run[][] = [];
   for (const run of runs) {
     const last = groups.at(-1);
@@ -68,16 +74,3 @@ export const picture = (description = ""): string =>
   description.trim() && ` [Picture: ${oneLine(description)}] `;
 
 export const comment = (words: string): string => ` [Comment: ${oneLine(words)}] `;
-
-/** Wingdings draws its boxes and ticks for private characters. */
-const SYMBOLS: Record<string, string> = {
-  "\uf0fe": tick(true),
-  "\uf0fd": tick(true),
-  "\uf0a8": tick(false),
-  "\uf06f": tick(false),
-  "\uf0fc": "✓",
-  "\uf0fb": "✗",
-};
-
-export const withSymbols = (text: string): string =>
-  text.replace(/[\uf06f-\uf0fe]/g, (symbol) => SYMBOLS[symbol] ?? symbol);

@@ -33,7 +33,8 @@ export function applyMerges(rows: Row[], merges: Merge[]): void {
     const spanned = rows.slice(row, row + height);
     requireWithinLimit((size += spanned.length * (text.length + width * 8)));
     const used = spanned.filter((one) => firstFilled(one) >= 0);
-    const isRepeated = used.length === 1 || column === left || row === top || !hasAmount(text);
+    const isLabel = column === left && /\p{L}{2}|^(19|20)\d\d$/u.test(text);
+    const isRepeated = used.length === 1 || isLabel || row === top || !hasAmount(text);
     used.forEach((one, down) => {
       // A file may keep what the covered cells held before they were merged.
       one.cells.fill("", column, column + width);

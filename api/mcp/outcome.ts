@@ -72,6 +72,9 @@ function nextStep(head: Manifest): string {
   }
 }
 
+const PARTLY_SEEN =
+  'The evidence is larger than the context, so the seats see only part of it. With reading "whole", which costs more, every passage is read.';
+
 function inLines(block: ReportBlock): string[] {
   const entries = block.type === "list" ? block.entries : "label" in block ? [block] : [];
   return entries.map(({ label, text }) => (label === null ? text : `${labelOf(label)} ${text}`));
@@ -95,7 +98,11 @@ export function outcomeOf(
     next_step: nextStep(head),
     stop,
     caveats: caveats.flatMap(inLines),
-    notices: [...rehearsalNotes(head), ...head.notices],
+    notices: [
+      ...rehearsalNotes(head),
+      ...head.notices,
+      ...(head.index && head.reading === "index" ? [PARTLY_SEEN] : []),
+    ],
     web_url: site ? webUrl(site, head.council_id) : head.web_url,
   });
 }

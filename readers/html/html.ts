@@ -6,10 +6,10 @@ import { Composer, type Place, type Row } from "../composer.ts";
 import { leftOut, requireWithinLimit, type Extraction } from "../extraction.ts";
 import { composeGrid } from "../grid.ts";
 import { numeral } from "../numerals.ts";
-import { marked, picture, type Look, type Run } from "../runs.ts";
+import { marked, picture, type Run } from "../runs.ts";
 import { applyMerges, inWords, type Merge } from "../tables.ts";
 import { stateOf } from "./controls.ts";
-import { looksIn } from "./styles.ts";
+import { stylesIn, type Style } from "./styles.ts";
 
 const UNSEEN = /^(script|style|template|svg|noscript|iframe|object|option|datalist)$/;
 const HEADING = /^(h[1-6]|title)$/;
@@ -63,20 +63,25 @@ const besideCells = (node: Element): ChildNode[] =>
 
 export function readHtml(html: string): Extraction {
   const document = parseDocument(html);
-  const lookUnder = looksIn(document);
-  const looks = new WeakMap<Element, Look>();
+  const lookUnder = stylesIn(document);
+  const looks = new WeakMap<Element, Style>();
   const composer = new Composer();
   let [paragraphs, tables] = [0, 0];
   const counts = new Map<Element, number>();
   let [runs, marker]: [Run[], string] = [[], ""];
   const nextPlace = (): Place => ["paragraph", ++paragraphs];
 
-  function lookOf(node: ChildNode | Element["parent"]): Look {
+  function lookOf(node: ChildNode | Element["parent"]): Style {
     if (!node || !isTag(node)) return node && isText(node) ? lookOf(node.parent) : {};
     const look = looks.get(node) ?? lookUnder(node, lookOf(node.parent));
     looks.set(node, look);
     return look;
   }
+
+  /** CSS may set elements apart that their tags would run together. */
+  const isApart = (node: Element): boolean =>
+    /^(block|flex|grid|table|list-item)/.test(lookOf(node).display ?? "") ||
+    /flex|grid/.test(lookOf(node.parent).display ?? "");
 
   function runsOf(node: ChildNode, isVerbatim = false): Run[] {
     const run = (text: string): Run[] => (text ? [{ ...lookOf(node), text }] : []);
@@ -85,13 +90,15 @@ export function readHtml(html: string): Extraction {
     if (node.name === "br") return run("\n");
     if (node.name === "img") return run(picture(node.attribs.alt));
     if (node.name === "table" && holdsData(node)) return [{ text: inWords(rowsOf(node, "")) }];
-    const gap = run(BLOCK.test(node.name) && !isVerbatim ? " " : "");
+    const gap = run((BLOCK.test(node.name) || isApart(node)) && !isVerbatim ? " " : "");
     const inner = node.children.flatMap((child) => runsOf(child, isVerbatim));
     return [...gap, ...run(stateOf(node)), ...inner, ...gap];
   }
 
   function rowsOf(table: Element, unit: string): Row[] {
-    const elements = within(table, /^tr$/);
+    // A foot may be written before the body.
+    const isFoot = ({ parent }: Element): number => Number((parent as Element).name === "tfoot");
+    const elements = within(table, /^tr$/).toSorted((a, b) => isFoot(a) - isFoot(b));
     const rows = elements.map((_, at): Row => ({ cells: [], place: [unit, at + 1] }));
     const merges: Merge[] = [];
     let size = 0;
@@ -140,8 +147,10 @@ export function readHtml(html: string): Extraction {
   }
 
   function inside(node: Element): void {
-    runs.push({ ...lookOf(node), text: stateOf(node) });
+    const gap = { text: isApart(node) ? " " : "" };
+    runs.push(gap, { ...lookOf(node), text: stateOf(node) });
     node.children.forEach(walk);
+    runs.push(gap);
   }
 
   function walk(node: ChildNode): void {

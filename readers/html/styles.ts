@@ -2,18 +2,25 @@
 import { compile } from "css-select";
 import type { AnyNode, Document, Element } from "domhandler";
 import { DomUtils } from "htmlparser2";
-import postcss, { type AtRule, type Container } from "postcss";
+import type { AtRule, Container } from "postcss";
+import parse from "postcss-safe-parser";
 import type { Look } from "../runs.ts";
+import { symbolFontIn } from "../symbols.ts";
 
 /** Each property that can change what words mean, and the values that do. */
-const PROPERTIES: Record<string, ["hidden" | "struck" | "raised", RegExp]> = {
+const PROPERTIES: Record<string, ["hidden" | "struck" | "raised", RegExp] | []> = {
+  color: ["hidden", /^transparent/],
+  left: ["hidden", /^-\d{4}/],
+  "text-indent": ["hidden", /^-\d{4}/],
+  top: ["raised", /^-0?\.[3-9]\d*em/],
+  "font-family": [],
   display: ["hidden", /^none/],
   visibility: ["hidden", /^(hidden|collapse)/],
   opacity: ["hidden", /^0(\.0+)?$/],
   "mso-hide": ["hidden", /^screen/],
   "text-decoration": ["struck", /line-through/],
   "text-decoration-line": ["struck", /line-through/],
-  "vertical-align": ["raised", /^super/],
+  "vertical-align": ["raised", /^(super|[1-9]\d%|0?\.[3-9]\d*em)/],
   "font-size": ["hidden", /^0(\.0+)?[a-z%]*$/],
 };
 
@@ -26,14 +33,8 @@ const BY_TAG: Record<string, [property: string, value: string]> = {
 
 type Declarations = [property: string, value: string][];
 
-/** CSS that cannot be parsed has no effect in a browser either. */
-function parsed(css: string): Container {
-  try {
-    return postcss.parse(css.replace(/<!--|-->/g, ""), { map: false });
-  } catch {
-    return postcss.root();
-  }
-}
+const parsed = (css: string): Container =>
+  parse(css.replace(/<!--|-->/g, ""), { map: false }) as Container;
 
 const declarationsOf = ({ nodes = [] }: Container): Declarations =>
   nodes.flatMap((node): Declarations => {
@@ -46,56 +47,85 @@ const declarationsOf = ({ nodes = [] }: Container): Declarations =>
 interface Rule {
   matches: (element: Element) => boolean;
   declarations: Declarations;
-  specificity: number;
+  /** Its specificity, and then its place. */
+  rank: number;
 }
 
-/** Not those for print, for a narrow screen, or for a state such as hovering. */
-function rulesOf(document: Document): Rule[] {
-  const rules: Rule[] = [];
+/** Such as ".price", which an element must have for the selector to match. Empty if there is no such thing. */
+const keyOf = (selector: string): string =>
+  /[.#](?:[\w-]|\\\W)+/
+    .exec(
+      selector
+        .replace(/\(.*\)|\[.*\]/g, "")
+        .split(/[\s>+~]/)
+        .at(-1) ?? "",
+    )?.[0]
+    .replaceAll("\\", "") ?? "";
+
+const ON_A_DESKTOP = /^((only )?(screen|all)( and )?)?(\(min-width: ?[\d.]+\w+\))?$/;
+
+/** By their keys, so that an element is tried against few. Not those for print, a narrow screen, or a state such as hovering. */
+function rulesOf(document: Document): Map<string, Rule[]> {
+  const rules = new Map<string, Rule[]>();
+  let count = 0;
   for (const sheet of DomUtils.getElementsByTagName("style", document)) {
     if (sheet.attribs.media === "print") continue;
     parsed(DomUtils.textContent(sheet)).walkRules((rule) => {
       const { name = "", params = "" } = rule.parent as Partial<AtRule>;
       const declarations = declarationsOf(rule);
       if (declarations.length === 0 || rule.parent?.type === "rule") return;
-      if (name && name !== "layer" && !/^(screen|all)$/.test(params)) return;
+      if (name !== "layer" && !ON_A_DESKTOP.test(params)) return;
       for (const selector of rule.selectors) {
-        const specificity = selector.split("#").length * 100 + selector.split(/[.[:]/).length;
+        const specificity =
+          selector.split("#").length * 100 + selector.split(/(?<!\\)[.[:]/).length;
         try {
-          rules.push({ matches: compile<AnyNode, Element>(selector), declarations, specificity });
+          const [key, matches] = [keyOf(selector), compile<AnyNode, Element>(selector)];
+          rules
+            .set(key, rules.get(key) ?? [])
+            .get(key)
+            ?.push({ matches, declarations, rank: specificity * 1e7 + count++ });
         } catch {
           // Such as ::before, which is no element.
         }
       }
     });
   }
-  return rules.toSorted((a, b) => a.specificity - b.specificity);
+  return rules;
 }
 
-const changesLook = ([property, value]: Declarations[number]): boolean =>
-  PROPERTIES[property]?.[1].test(value) ?? false;
+export interface Style extends Look {
+  /** Its own, if its CSS sets one. */
+  display?: string;
+}
 
-/** Gives an element's look from its parent's. */
-export function looksIn(document: Document): (element: Element, outer: Look) => Look {
+/** Gives an element's style from its parent's. */
+export function stylesIn(document: Document): (element: Element, outer: Style) => Style {
   const rules = rulesOf(document);
-  const changing = rules.filter(({ declarations }) => declarations.some(changesLook));
   return (element, outer) => {
     const { name, attribs, children } = element;
-    // The other rules matter only where they may undo one of these.
-    const applied = changing.some(({ matches }) => matches(element)) ? rules : [];
+    const classes = attribs.class?.split(/\s+/).map((one) => `.${one}`) ?? [];
+    const applied = ["", `#${attribs.id}`, ...classes]
+      .flatMap((key) => rules.get(key)?.filter(({ matches }) => matches(element)) ?? [])
+      .toSorted((a, b) => a.rank - b.rank);
     const values = new Map([
       ...(Object.hasOwn(BY_TAG, name) ? [BY_TAG[name] as Declarations[number]] : []),
       ...("hidden" in attribs ? [["display", "none"] as Declarations[number]] : []),
-      ...applied.flatMap(({ matches, declarations }) => (matches(element) ? declarations : [])),
+      ...applied.flatMap(({ declarations }) => declarations),
       ...(attribs.style ? declarationsOf(parsed(attribs.style)) : []),
     ]);
     // Mail sets a size of 0 around elements that have sizes of their own.
     if (children.some(({ type }) => type === "tag")) values.delete("font-size");
-    const look = { ...outer, ...(name === "a" && { link: attribs.href }) };
-    for (const declaration of values) {
-      const [effect] = PROPERTIES[declaration[0]] ?? [];
-      if (effect && changesLook(declaration)) look[effect] = true;
+    const fonts = values.get("font-family") ?? attribs.face;
+    const style: Style = {
+      ...outer,
+      display: values.get("display"),
+      ...(name === "a" && { link: attribs.href }),
+      ...(fonts && { font: symbolFontIn(fonts) }),
+    };
+    for (const [property, value] of values) {
+      const [effect, pattern] = PROPERTIES[property] ?? [];
+      if (effect && pattern?.test(value)) style[effect] = true;
     }
-    return look;
+    return style;
   };
 }

@@ -61,7 +61,10 @@ export async function readOutlook(bytes: Buffer, read: ReadPart): Promise<Extrac
       },
       body: await bodyOf(fields),
       attachments: (fields.attachments ?? [])
-        .filter(({ attachmentHidden }) => !attachmentHidden)
+        .filter(
+          ({ attachmentHidden, attachMimeTag }) =>
+            !(attachmentHidden && attachMimeTag?.startsWith("image/")),
+        )
         .map((one) => reader.getAttachment(one))
         .map(({ fileName, content }) => ({
           name: fileName || "attachment",

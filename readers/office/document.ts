@@ -10,7 +10,8 @@ import { Composer, type Place, type Row } from "../composer.ts";
 import { leftOut, OverLimit, Unreadable, type Extraction } from "../extraction.ts";
 import { composeGrid } from "../grid.ts";
 import { numeral } from "../numerals.ts";
-import { marked, picture, withSymbols, type Run } from "../runs.ts";
+import { marked, picture, type Run } from "../runs.ts";
+import { withTicks } from "../symbols.ts";
 import { applyMerges, inWords, type Merge } from "../tables.ts";
 
 const wasm = createRequire(import.meta.url).resolve("@firecrawl/anydoc-wasm/anydoc_wasm_bg.wasm");
@@ -64,7 +65,7 @@ export function readDocument(bytes: Uint8Array, format: Format, notes: string[] 
       math: `$${text}$`,
       anchor: "",
     };
-    const words = kind === "text" ? withSymbols(text) : others[kind];
+    const words = kind === "text" ? withTicks(text) : others[kind];
     return [{ text: words, hidden: style?.bold, raised: style?.italic, struck: style?.strike }];
   }
 

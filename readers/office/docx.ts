@@ -2,10 +2,11 @@
 import { posix } from "node:path";
 import { tick } from "../../core/evidence/legend.ts";
 import { leftOut, MARGINS, TRACKED, type Extraction, type ReadPart } from "../extraction.ts";
-import { comment, withSymbols } from "../runs.ts";
+import { comment } from "../runs.ts";
+import { inFont, symbolFontIn } from "../symbols.ts";
 import { countParts, edited, repack, xmlOf, type Parts } from "../zip.ts";
 import { readDocument } from "./document.ts";
-import { attribute, elements, escaped, wordsIn } from "./xml.ts";
+import { attribute, elements, escaped, withWords, wordsIn } from "./xml.ts";
 
 const asText = (words: string): string => `<w:t xml:space="preserve">${words}</w:t>`;
 
@@ -50,12 +51,31 @@ const withControls = (xml: string): string =>
     .replace(TICK_BOX, (_, box: string, between: string) =>
       [box, between, asText(tick(isOn(valueOf(box, "w14:checked"))))].join(""),
     )
+    // Rows inside a control would be passed over.
+    .replace(elements("w:sdt(?:End)?Pr"), "")
+    .replace(/<\/?w:(sdt|sdtContent|customXml)(\s[^>]*)?>/g, "");
+
+function withSymbols(run: string): string {
+  const font = symbolFontIn(attribute(run, "w:ascii"));
+  return (
+    font
+      ? run.replace(elements("w:t"), (text) => withWords(text, (words) => inFont(words, font)))
+      : run
+  )
+    .replace(elements("w:noBreakHyphen"), asText("‑"))
     .replace(elements("w:sym"), (symbol) => {
-      const code = Number.parseInt(attribute(symbol, "w:char") ?? "", 16) | 0xf000;
-      const drawn = withSymbols(String.fromCharCode(code));
-      const isKnown = attribute(symbol, "w:font") === "Wingdings" && !/\p{Co}/u.test(drawn);
-      return isKnown ? asText(drawn) : symbol;
+      const letter = String.fromCharCode(Number.parseInt(attribute(symbol, "w:char") ?? "", 16));
+      return asText(escaped(inFont(letter, symbolFontIn(attribute(symbol, "w:font")))));
     });
+}
+
+/** Of words with a reading above them, the words. */
+const withCharacters = (xml: string): string =>
+  xml
+    .replace(elements("w:ruby"), (ruby) =>
+      asText(escaped(wordsIn(first(ruby, "w:rubyBase") ?? ""))),
+    )
+    .replace(elements("w:r"), withSymbols);
 
 function withComments(xml: string, parts: Parts): string {
   const all = xmlOf(parts, "word/comments.xml").match(elements("w:comment")) ?? [];
@@ -84,7 +104,10 @@ export async function readDocx(parts: Parts, read: ReadPart): Promise<Extraction
       .map((line) => `<w:p><w:r>${asText(escaped(line))}</w:r></w:p>`)
       .join("");
   const rewritten = edited(parts, /^word\/(document\d*|styles|footnotes|endnotes)\.xml$/, (xml) =>
-    withComments(withControls(withLooks(xml)), parts).replace(elements("w:altChunk"), paragraphsOf),
+    withComments(withCharacters(withControls(withLooks(xml))), parts).replace(
+      elements("w:altChunk"),
+      paragraphsOf,
+    ),
   );
   const body = parts.get("word/document.xml") ?? Buffer.alloc(0);
   const margins = [...parts].some(

@@ -2,9 +2,10 @@
 import { tick } from "../../core/evidence/legend.ts";
 import { leftOut, MARGINS, TRACKED, type Extraction } from "../extraction.ts";
 import { comment, hidden } from "../runs.ts";
+import { inFont, symbolFontIn } from "../symbols.ts";
 import { countParts, edited, repack, type Parts } from "../zip.ts";
 import { readDocument, slideMark } from "./document.ts";
-import { attribute, elements, escaped, wordsIn } from "./xml.ts";
+import { attribute, elements, escaped, withWords, wordsIn } from "./xml.ts";
 
 export const isRaised = (position: string): boolean =>
   position.startsWith("super") || Number.parseFloat(position) > 0;
@@ -64,9 +65,23 @@ const withAsides = (xml: string): string =>
         ? hidden(attribute(one, "text:string-value") ?? "")
         : one,
     )
+    .replace(elements("text:page-number"), "")
     .replace(/<text:section\b[^>]*text:display="none".*?<\/text:section>/gs, (section) =>
-      section.replace(/>([^<]*[^<\s][^<]*)/g, (_, words: string) => `>${hidden(words)}`),
+      withWords(section, hidden),
     );
+
+/** A font's second use gets a number after its name. */
+export const fontOf = (style: string): string | undefined =>
+  symbolFontIn(attribute(style, "style:font-name")?.replace(/(?<! )\d+$/, ""));
+
+function withSymbols(xml: string): string {
+  const styles = xml.match(elements("style:style")) ?? [];
+  const fonts = new Map(styles.map((style) => [attribute(style, "style:name"), fontOf(style)]));
+  return xml.replace(/<text:span\b[^>]*>[^<]+/g, (span) => {
+    const font = fonts.get(attribute(span, "text:style-name"));
+    return font ? withWords(span, (words) => inFont(words, font)) : span;
+  });
+}
 
 function withSlideMarks(xml: string): string {
   const hiddenStyles = (xml.match(elements("style:style")) ?? [])
@@ -81,7 +96,7 @@ function withSlideMarks(xml: string): string {
 
 export function readOdf(parts: Parts, format: "odt" | "odp"): Extraction {
   const rewritten = edited(parts, /^(content|styles)\.xml$/, (xml) =>
-    withSlideMarks(withAsides(withControls(withLooks(xml)))),
+    withSlideMarks(withAsides(withControls(withSymbols(withLooks(xml))))),
   );
   const margins = parts.get("styles.xml")?.toString().match(elements("style:(?:header|footer)"));
   return readDocument(repack(rewritten), format, [

@@ -1,8 +1,9 @@
 // PowerPoint.
 import { leftOut, type Extraction } from "../extraction.ts";
+import { inFont, symbolFontIn } from "../symbols.ts";
 import { countParts, edited, repack, type Parts } from "../zip.ts";
 import { readDocument, slideMark } from "./document.ts";
-import { attribute, elements } from "./xml.ts";
+import { attribute, elements, withWords } from "./xml.ts";
 
 const withLooks = (xml: string): string =>
   xml.replace(/<a:(?:rPr|defRPr|endParaRPr)\b[^>]*>/g, (tag) =>
@@ -11,12 +12,34 @@ const withLooks = (xml: string): string =>
       .replace(/\sbaseline="([^"]*)"/, (_, by: string) => ` i="${+(Number.parseInt(by) > 0)}"`),
   );
 
-const withHiddenShapes = (xml: string): string =>
-  xml.replace(elements("p:(?:sp|graphicFrame)"), (shape) =>
-    /<p:cNvPr\b[^>]*\shidden="(1|true)"/.test(shape)
-      ? shape.replace(/<a:r>(?!\s*<a:rPr)/g, "$&<a:rPr/>").replaceAll("<a:rPr", '<a:rPr b="1"')
-      : shape,
+/** A shape is hidden if its own properties say so, or those of a group that it is in. */
+function withHiddenShapes(xml: string): string {
+  const open: boolean[] = [];
+  return xml.replace(
+    /<(\/?)p:(?:sp|grpSp|graphicFrame|pic|cxnSp)>|<p:cNvPr\b[^>]*>|<a:r>(\s*<a:rPr)?/g,
+    (tag, closes?: string, properties?: string) => {
+      if (tag.startsWith("<a:r>"))
+        return !open.includes(true) ? tag : properties ? `${tag} b="1"` : '<a:r><a:rPr b="1"/>';
+      if (closes) open.pop();
+      else if (closes === "") open.push(false);
+      else if (/\shidden="(1|true)"/.test(tag)) open.fill(true, -1);
+      return tag;
+    },
   );
+}
+
+const withSymbols = (xml: string): string =>
+  xml.replace(elements("a:r"), (run) => {
+    const font = symbolFontIn(/<a:latin typeface="([^"]*)"/.exec(run)?.[1]);
+    const symbols = symbolFontIn(/<a:sym typeface="([^"]*)"/.exec(run)?.[1]);
+    if (!font && !symbols) return run;
+    return withWords(run, (words) =>
+      inFont(
+        words.replace(/\p{Co}/gu, (one) => inFont(one, symbols)),
+        font,
+      ),
+    );
+  });
 
 function withSlideMark(xml: string): string {
   const isHidden = /^(0|false)$/.test(
@@ -29,7 +52,7 @@ function withSlideMark(xml: string): string {
 export function readPptx(parts: Parts): Extraction {
   const rewritten = edited(parts, /^ppt\/.*\.xml$/, (xml, name) =>
     name.startsWith("ppt/slides/")
-      ? withSlideMark(withHiddenShapes(withLooks(xml)))
+      ? withSlideMark(withHiddenShapes(withSymbols(withLooks(xml))))
       : withLooks(xml),
   );
   return readDocument(repack(rewritten), "pptx", [

@@ -12,5 +12,10 @@ export const elements = (name: string): RegExp =>
 export const attribute = (xml: string, name: string): string | undefined =>
   new RegExp(`\\s${name}=(["'])(.*?)\\1`, "s").exec(xml)?.[2];
 
-export const wordsIn = (xml: string): string =>
-  DomUtils.textContent(parseDocument(xml.replace(/<\/\w+:p>/g, " $&"), { xmlMode: true })).trim();
+const plain = (xml: string): string => DomUtils.textContent(parseDocument(xml, { xmlMode: true }));
+
+export const wordsIn = (xml: string): string => plain(xml.replace(/<\/\w+:p>/g, " $&")).trim();
+
+/** Changes the words between its tags. */
+export const withWords = (xml: string, change: (words: string) => string): string =>
+  xml.replace(/>([^<]*[^<\s][^<]*)/g, (_, words: string) => `>${escaped(change(plain(words)))}`);

@@ -73,7 +73,16 @@ export function inkOf(operations: Operation[], page: Box, nameOf: (code: number)
   const ink: Ink = { glyphs: [], lines: [], isScan: false };
   /** What white letters can be seen on. */
   const backdrops: Box[] = [];
-  let state = { matrix: IDENTITY, fill: "", mode: 0, size: 0, leading: 0, rise: 0 };
+  let state = {
+    matrix: IDENTITY,
+    fill: "",
+    mode: 0,
+    size: 0,
+    leading: 0,
+    rise: 0,
+    pen: 1,
+    alpha: 1,
+  };
   let spacing = { letter: 0, word: 0, scale: 1 };
   const saved: [typeof state, typeof spacing][] = [];
   let [line, cursor] = [IDENTITY, IDENTITY];
@@ -103,7 +112,9 @@ export function inkOf(operations: Operation[], page: Box, nameOf: (code: number)
         const size = Math.hypot(c, d) * Math.abs(state.size);
         const isBlank = isWhite(state.fill) && state.mode === 0;
         const isUnseen =
-          state.mode === NO_INK || (isBlank && !backdrops.some((box) => holds(box, x, y + 1)));
+          state.mode === NO_INK ||
+          state.alpha === 0 ||
+          (isBlank && !backdrops.some((box) => holds(box, x, y + 1)));
         ink.glyphs.push({ text: one.unicode, x, y, size, isUnseen });
       }
       const gap = isGap ? 0 : spacing.letter + (one.isSpace ? spacing.word : 0);
@@ -114,10 +125,12 @@ export function inkOf(operations: Operation[], page: Box, nameOf: (code: number)
   function paint(how: number, [path]: [ArrayLike<number>?]): void {
     const isFilled = /fill/i.test(nameOf(how));
     if (nameOf(how) === "endPath" || (isFilled && isWhite(state.fill))) return;
-    for (const box of boxesOf(path).map((one) => boxOf(one, state.matrix))) {
+    const reach = isFilled || state.pen < 4 ? 0 : state.pen / 2;
+    for (const [x1, y1, x2, y2] of boxesOf(path)) {
+      const box = boxOf([x1 - reach, y1 - reach, x2 + reach, y2 + reach], state.matrix);
       const [left, bottom, right, top] = box;
       if (top - bottom < 2.5 && right - left > 2.5) ink.lines.push(box);
-      else if (isFilled) backdrops.push(box);
+      else if (isFilled || reach > 0) backdrops.push(box);
     }
   }
 
@@ -131,6 +144,9 @@ export function inkOf(operations: Operation[], page: Box, nameOf: (code: number)
     shadingFill: () => backdrops.push(page),
     setFillRGBColor: (colour: string) => (state.fill = colour),
     setFillColorN: () => (state.fill = ""),
+    setLineWidth: (width: number) => (state.pen = width),
+    setGState: (entries: [string, number][]) =>
+      (state.alpha = new Map(entries).get("ca") ?? state.alpha),
     beginText: () => (cursor = line = IDENTITY),
     setTextMatrix: (to: Matrix) => (cursor = line = [...to]),
     moveText: newLine,

@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
 import { Composer } from "../composer.ts";
 import { placeOf, Unreadable, type Extraction } from "../extraction.ts";
-import { withSymbols } from "../runs.ts";
+import { withTicks } from "../symbols.ts";
 import { linksIn, strokesIn, withBoxes, wordsOf, type Annotation } from "./annotations.ts";
 import { inkOf, type Box, type Ink, type Operation } from "./ink.ts";
 import { looksOn } from "./looks.ts";
@@ -94,7 +94,7 @@ async function pagesOf(bytes: Uint8Array): Promise<Page[]> {
       const page = await pdf.getPage(number);
       const items = (await page.getTextContent()).items
         .filter((item) => "str" in item)
-        .map((item) => ({ ...item, str: withSymbols(item.str.replace(BULLET, "•")) }));
+        .map((item) => ({ ...item, str: withTicks(item.str.replace(BULLET, "•")) }));
       const annotations = (await page.getAnnotations()) as Annotation[];
       const added = [...new Set(annotations.flatMap(wordsOf))];
       page.cleanup();

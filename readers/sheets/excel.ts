@@ -5,6 +5,7 @@ import { format, getFormatDateInfo } from "numfmt";
 import { tick } from "../../core/evidence/legend.ts";
 import { requireWithinLimit } from "../extraction.ts";
 import { comment, marked, type Look } from "../runs.ts";
+import { symbolFontIn } from "../symbols.ts";
 import { NO_RESULT, type Sheet } from "./workbook.ts";
 
 export interface Book {
@@ -12,6 +13,10 @@ export interface Book {
   isUncalculated: boolean;
   is1904: boolean;
 }
+
+/** A format may tell a negative number by its colour alone. */
+const withSign = (text: string, number: number): string =>
+  number < 0 && /[1-9]/.test(text) && !/[-−(]/.test(text) ? `-${text.trim()}` : text;
 
 /** A date is written year first, whatever its format, since 03/04 could be either day. */
 function shownNumber(value: number | Date, pattern: string, { is1904 }: Book): string {
@@ -21,7 +26,7 @@ function shownNumber(value: number | Date, pattern: string, { is1904 }: Book): s
   try {
     const { day, year, hours, minutes, seconds } = getFormatDateInfo(pattern);
     const isDay = day || year || (value instanceof Date && !hours && !minutes && !seconds);
-    if (!isDay) return format(pattern, number) || plain;
+    if (!isDay) return withSign(format(pattern, number) || plain, number);
     const time = hours ? ` hh:mm${seconds ? ":ss" : ""}` : "";
     return format(`yyyy-mm${year && !day ? "" : "-dd"}${time}`, number + (is1904 ? 1462 : 0));
   } catch {
@@ -32,6 +37,7 @@ function shownNumber(value: number | Date, pattern: string, { is1904 }: Book): s
 const lookOf = (font: FontStyle = {}): Look => ({
   struck: font.strikethrough,
   raised: font.vertAlign === "superscript",
+  font: symbolFontIn(font.name),
 });
 
 function shown(value: CellValue, cell: Partial<Cell>, book: Book): string {

@@ -1,7 +1,7 @@
 // OpenDocument spreadsheets, whose cells hold their text as it is shown. The libraries lose its looks, and what is hidden.
 import { Parser } from "htmlparser2";
 import { leftOut, requireWithinLimit, type Extraction } from "../extraction.ts";
-import { isRaised } from "../office/odf.ts";
+import { fontOf, isRaised } from "../office/odf.ts";
 import { attribute, elements } from "../office/xml.ts";
 import { comment, marked, type Look, type Run } from "../runs.ts";
 import { countParts, xmlOf, type Parts } from "../zip.ts";
@@ -16,6 +16,7 @@ function looksIn(xml: string): Map<string | undefined, Look> {
     const position = attribute(style, "style:text-position");
     looks.set(attribute(style, "style:name"), {
       ...looks.get(attribute(style, "style:parent-style-name")),
+      ...(style.includes("style:font-name=") && { font: fontOf(style) }),
       ...(line && { struck: line !== "none" }),
       ...(position && { raised: isRaised(position) }),
       ...(/\s(table:display="false|text:display="none)"/.test(style) && { hidden: true }),

@@ -66,6 +66,7 @@ function stylesIn(records: BiffRecord[]): Styles {
   const all = (wanted: number): Buffer[] =>
     records.filter(({ type }) => type === wanted).map(({ data }) => data);
   const listed = all(FONT).map((data): FontStyle => ({
+    name: data.toString(data.readUInt8(15) & 1 ? "utf16le" : "latin1", 16),
     strikethrough: (data.readUInt16LE(2) & 8) > 0,
     ...(data.readUInt16LE(8) === 1 && { vertAlign: "superscript" }),
   }));

@@ -1,8 +1,9 @@
 import { readXlsx as parse } from "hucre/xlsx";
+import { getFormatFromId } from "numfmt";
 import { tick } from "../../core/evidence/legend.ts";
 import { leftOut, type Extraction } from "../extraction.ts";
-import { elements, wordsIn } from "../office/xml.ts";
-import { countParts, repack, xmlOf, type Parts } from "../zip.ts";
+import { attribute, elements, escaped, wordsIn } from "../office/xml.ts";
+import { countParts, edited, repack, xmlOf, type Parts } from "../zip.ts";
 import { sheetOf } from "./excel.ts";
 import { composeWorkbook, emptySheet } from "./workbook.ts";
 
@@ -30,11 +31,39 @@ const boxesOf = (parts: Parts): string[] =>
     return [...shapes.filter(Boolean), ...(xml.match(elements("v:shape")) ?? []).flatMap(tickBox)];
   });
 
+/** hucre knows only some of Excel's own number formats. */
+const ACCOUNTING = [5, 6, 7, 8, 41, 42, 43, 44]
+  .map(
+    (id) =>
+      `<numFmt numFmtId="${id}" formatCode="${escaped(getFormatFromId(id) ?? "").replaceAll('"', "&quot;")}"/>`,
+  )
+  .join("");
+
+/** Without what hucre takes for damage: a sheet that is a chart, and empty cells far from the rest. */
+function withoutOddities(parts: Parts): Parts {
+  const relations =
+    xmlOf(parts, "xl/_rels/workbook.xml.rels").match(elements("Relationship")) ?? [];
+  const others = relations
+    .filter((one) => !one.includes('/worksheet"'))
+    .map((one) => attribute(one, "Id"));
+  return edited(parts, /^xl\/(workbook|styles|worksheets\/[^/]+)\.xml$/, (xml) =>
+    xml
+      .replace(elements("(?:\\w+:)?sheet"), (sheet) =>
+        others.includes(attribute(sheet, "\\w+:id")) ? "" : sheet,
+      )
+      .replace(/<c r="\w+"[^>]*?(\/>|><\/c>)/g, "")
+      .replace(/<(\w+:)?styleSheet\b[^>]*>/, (root) => `${root}<numFmts>${ACCOUNTING}</numFmts>`),
+  );
+}
+
 export async function readXlsx(parts: Parts): Promise<Extraction> {
   const isUncalculated = /\sfullCalcOnLoad="(1|true)"/.test(xmlOf(parts, "xl/workbook.xml"));
-  const { sheets, dateSystem } = await parse(repack(new Map([...USUAL, ...parts])), {
-    readStyles: true,
-  });
+  const { sheets, dateSystem } = await parse(
+    repack(new Map([...USUAL, ...withoutOddities(parts)])),
+    {
+      readStyles: true,
+    },
+  );
   const book = { isUncalculated, is1904: dateSystem === "1904" };
   return composeWorkbook(
     [

@@ -103,6 +103,16 @@ describe("Word", () => {
     [run("May ") + run("not", '<w:rStyle w:val="Aside"/>'), "May [Hidden: not]"],
     [run("May ") + run("not", '<w:vanish w:val="0"/>'), "May not"],
     [run("Bold", "<w:b/><w:i/>") + run(" too", '<w:rStyle w:val="Strong"/>'), "Bold too"],
+    [
+      '<w:r><w:sym w:font="Wingdings 2" w:char="00A3"/><w:t>A</w:t><w:sym w:font="Wingdings 2" w:char="0052"/><w:t>B</w:t></w:r>',
+      "[ ]A[x]B",
+    ],
+    [run("5 ") + run("m", '<w:rFonts w:ascii="Symbol"/>') + run("g"), "5 μg"],
+    ["<w:r><w:t>10</w:t><w:noBreakHyphen/><w:t>20</w:t></w:r>", "10‑20"],
+    [
+      `<w:r><w:ruby><w:rt>${run("きん")}</w:rt><w:rubyBase>${run("金")}</w:rubyBase></w:ruby></w:r>`,
+      "金",
+    ],
     [run("31") + run("st", '<w:vertAlign w:val="superscript"/>') + run(" May"), "31st May"],
     [run("H") + run("2", '<w:vertAlign w:val="subscript"/>') + run("O"), "H2O"],
   ])("%#: %2$s", async (xml, text) => {
@@ -122,6 +132,14 @@ describe("Word", () => {
     expect((await read("a.docx", docx([{ xml }]))).text).toBe(
       "| Firm | Setup | Monthly |\n|  | 70 | 80 |\n| Oak |  | (Year 1 / 5; Year 2 / 6) |",
     );
+  });
+
+  test("rows inside a content control are read", async () => {
+    const xml = table(["Item", "Cost"], ["Roof", "90"]).replace(
+      /<w:tr>(?!.*<w:tr>).*<\/w:tr>/,
+      "<w:sdt><w:sdtPr/><w:sdtContent>$&</w:sdtContent></w:sdt>",
+    );
+    expect((await read("a.docx", docx([{ xml }]))).text).toContain("| Roof | 90 |");
   });
 
   test("a page that is included in it is read in its place", async () => {
@@ -154,6 +172,15 @@ test("RTF: Word's tick boxes have their state, and one that has none says so", a
   expect((await readFixture("terms.rtf")).notes).toContainEqual(expect.stringContaining("[?]"));
 });
 
+test.each([
+  [String.raw`Fee {\deleted\revauthdel1 5\'30\u8364?}{\revised 80}`, "Fee 80"],
+  [String.raw`5 {\f3 m}g, {\f3\'b3} 9 {\f4\u-3842\'fe} No`, "5 μg, ≥ 9 [x] No"],
+  [String.raw`Up {\field{\*\fldinst SYMBOL 179 \\f "Symbol"}{\fldrslt\f3}} 9`, "Up ≥ 9"],
+])("RTF: %s", async (body, text) => {
+  const fonts = String.raw`{\fonttbl{\f0 Arial;}{\f3\fcharset2{\*\panose 05}Symbol;}{\f4\fnil Wingdings;}}`;
+  expect((await read("a.rtf", String.raw`{\rtf1\ansi${fonts}\pard ${body}\par}`)).text).toBe(text);
+});
+
 describe("Excel", () => {
   const sums = [
     ["Item", "Cost"],
@@ -169,6 +196,39 @@ describe("Excel", () => {
     expect((await read("a.xlsx", xlsx({ sums }))).text).toContain("| Total | 0 |");
   });
 
+  test("a sheet that is a chart, a far empty cell and a built-in format are no obstacle", async () => {
+    const parts = unzipSync(xlsx({ sums: [...sums, ["Tax", { value: 1200.5, style: 1 }]] }));
+    const edit = (name, from, to) => ({
+      [name]: Buffer.from(parts[name]).toString().replace(from, to),
+    });
+    const file = zip({
+      ...parts,
+      ...edit("xl/workbook.xml", "</sheets>", '<sheet name="Chart" r:id="c"/>$&'),
+      ...edit(
+        "xl/_rels/workbook.xml.rels",
+        "</Rel",
+        '<Relationship Id="c" Type="r/chartsheet" Target="c.xml"/>$&',
+      ),
+      ...edit(
+        "xl/worksheets/sheet0.xml",
+        "</sheetData>",
+        '<row r="9000"><c r="XFD9000" s="1"/></row>$&',
+      ),
+      ...edit("xl/styles.xml", 'numFmtId="9"', 'numFmtId="44"'),
+    });
+    expect((await read("a.xlsx", file)).text).toMatch(/\| Tax \| \$ ?1,200.50 \|/);
+  });
+
+  test("a number that only its colour shows to be negative keeps its sign", async () => {
+    const parts = unzipSync(xlsx({ sums: [...sums, ["Loss", { value: -5, style: 3 }]] }));
+    const styles = Buffer.from(parts["xl/styles.xml"])
+      .toString()
+      .replace(/formatCode="[^"]*"/, 'formatCode="0;[Red]0"');
+    expect((await read("a.xlsx", zip({ ...parts, "xl/styles.xml": styles }))).text).toContain(
+      "| Loss | -5 |",
+    );
+  });
+
   test("a tick box that floats over the cells is read", async () => {
     const shape = `<v:shape><v:textbox><div>Audited</div></v:textbox><x:ClientData ObjectType="Checkbox"><x:Anchor>1, 0, 2, 0</x:Anchor><x:Checked>1</x:Checked></x:ClientData></v:shape>`;
     const file = zip({ ...unzipSync(xlsx({ sums })), "xl/drawings/vmlDrawing1.vml": shape });
@@ -179,6 +239,25 @@ describe("Excel", () => {
 test.each([
   ['<p>Was <span style="text-decoration: underline line-through">$9</span> $6', "Was ~~$9~~ $6"],
   ["<style>.old b { text-decoration: line-through }</style><p class=old><b>$9</b> $6", "~~$9~~ $6"],
+  [
+    "<style>p { color red } s2 { } .old { text-decoration: line-through }</style><p><i class=old>$9</i> $6",
+    "~~$9~~ $6",
+  ],
+  [
+    "<style>.no { display: none } @media (min-width: 768px) { .md\\:on { display: block } }</style><p class='no md:on'>A",
+    "A",
+  ],
+  ['<p style="display:flex"><span>10</span><span>20</span></p>', "10 20"],
+  ['<p>$40<span style="position:relative;top:-.5em">1</span>', "$40^1"],
+  ['<p><font face="Wingdings">þ</font> No', "[x] No"],
+  [
+    "<table><tfoot><tr><td>Sum<td>3</tfoot><tr><th>Item<th>Cost<tr><td>Oak<td>3</table>",
+    "| Item | Cost |\n| Oak | 3 |\n| Sum | 3 |",
+  ],
+  [
+    "<table><tr><th>Cost<th>Item<tr><td rowspan=2>900<td>Oak<tr><td>Elm</table>",
+    "| Cost | Item |\n| 900 [one cell for 2 rows] | Oak |\n| [merged] | Elm |",
+  ],
   ["<del><p>One<p>Two</del>", "~~One~~\n\n~~Two~~"],
   [
     "<style>.t { display: none } .t.on { display: block }</style><p class=t>A<p class='t on'>B",

@@ -55,6 +55,18 @@ test("a message inside a message is read, down to a depth that is then told of",
   expect(notes).toEqual([expect.stringContaining("is inside too many other files")]);
 });
 
+test("a mailbox has each of its messages, and one whose HTML is a picture has its text", async () => {
+  const picture = mail(
+    "c",
+    "Content-Type: text/plain\r\n\r\nSee you.",
+    "Content-Type: text/html\r\n\r\n<img src=a.png>",
+  ).replace("mixed", "alternative");
+  const file = [mail("b", BODY), picture]
+    .map((one) => `From - Mon Jan 05 09:00:00 2026\r\n${one}`)
+    .join("");
+  expect((await read("a.eml", file)).text).toMatch(/52,000 €[^]*See you/);
+});
+
 test("a text that only opens with headers is no mail", async () => {
   const text = "Title: Locks\nSubject: Plans\nContent-Type: text/x-rst\n\nWe should wait.\n";
   expect(await read("proposal.txt", text)).toMatchObject({ text });
