@@ -30,7 +30,7 @@ export const MOST_ASKS = 2;
 const MOST_AN_ASK = 3;
 
 /** In tokens: the words around a turn's look-ups, apart from the passages. */
-const TALK = 900;
+const TALK = 700;
 
 /** Format 1 cannot record a choice of two replies, so there a seat is asked for its look-ups apart. */
 const WORDS = {
