@@ -139,6 +139,7 @@ export const DAMAGE = [
           effort_by: _b,
           claims_per_check: _c,
           date: _d,
+          reading: _r,
           ...setup
         } = get(manifest.setup);
         const { checker: _e, pinned, ...models } = get(manifest.models);
@@ -157,7 +158,8 @@ export const DAMAGE = [
         });
         manifest.format = "council-manifest/1";
         delete manifest.workspace;
-        for (const field of ["acts", "checks", "skips", "cache"]) delete manifest[field];
+        for (const field of ["acts", "checks", "readings", "removed", "skips", "cache"])
+          delete manifest[field];
       }),
     ),
   ],
