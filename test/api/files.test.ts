@@ -133,14 +133,10 @@ test("files are added by POST and by PATCH, and a new version of one keeps its i
 
 test("an original that the pack already has keeps its extraction, and is not read again", async () => {
   const uploads = [{ name: "a.csv", bytes: Buffer.from(COSTS) }];
-  const [offer] = await ingest(new Batch(), { uploads }, [], 60_000);
+  const [offer] = await ingest(new Batch(), { uploads }, 60_000);
   const earlier = { ...offer.content, bytes: Buffer.from("as an earlier release read it") };
-  const [again] = await ingest(
-    new Batch(),
-    { uploads },
-    [{ ...offer, id: "E1", content: earlier }],
-    60_000,
-  );
+  const state = { council: {}, pack: { items: [{ ...offer, id: "E1", content: earlier }] } };
+  const [again] = await ingest(new Batch(), { uploads }, 60_000, { state });
   expect(again.content).toBe(earlier);
 });
 
@@ -256,7 +252,7 @@ describe("a refusal names the file and the cause, and stores nothing", () => {
 
   test("a file that outlasts the deadline", async () => {
     const uploads = [{ name: "slow.pdf", bytes: PLAN }];
-    await expect(ingest(new Batch(), { uploads }, [], 1)).rejects.toThrow(
+    await expect(ingest(new Batch(), { uploads }, 1)).rejects.toThrow(
       /"slow.pdf" took over 0.001 s/,
     );
   });

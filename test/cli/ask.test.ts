@@ -149,9 +149,9 @@ test("evidence is added at a stop, a ruling denied, and the next approved", asyn
     output: expect.stringContaining("council evidence"),
   });
   expect((await command("evidence", id, "notes.md", "--remove", "E2")).stdout).toMatch(
-    /^E1 .*\nE2 .*notes.md\n\n/,
+    /^E1 .*\nE3 .*notes.md\n\n/,
   );
-  expect((await command("evidence", id, "--show", "E2.1")).stdout).toContain("900 reads");
+  expect((await command("evidence", id, "--show", "E3.1")).stdout).toContain("900 reads");
   expect((await json("resume", id)).blocker.kind).toBe("approval");
   expect((await json("list")).items[0].council_id).toBe(one.id);
   expect((await command("resume", id)).output).toContain(`council approve ${id} A1`);

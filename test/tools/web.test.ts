@@ -236,6 +236,8 @@ describe("each stop has its way on", () => {
     await button(page, "Use the index alone").waitFor();
     await look(page, "whole");
     await button(page, "Convene the council").click();
+    await badge(page, "Complete");
+    await link(page, "Report").click();
     await page.getByText(/Readers went through/).waitFor();
     expect(await page.locator("main").textContent()).toMatch(/of them \(100%\)/);
   });

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readCode, readJson } from "../../readers/nested.ts";
+import { readCode, readJson } from "../../readers/text/nested.ts";
 import { readProse } from "../../readers/text/prose.ts";
 
 const texts = (text, read = readProse) =>
