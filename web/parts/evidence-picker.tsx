@@ -112,16 +112,6 @@ function Row({ item, name, onChange }: RowProps): JSX.Element {
         value={asOf}
         onInput={({ currentTarget }) => onChange({ ...item, asOf: currentTarget.value })}
       />
-      {encoding !== undefined && (
-        <input
-          type="text"
-          class="date"
-          aria-label={`Encoding of ${name}`}
-          placeholder="Encoding"
-          value={encoding}
-          onInput={({ currentTarget }) => onChange({ ...item, encoding: currentTarget.value })}
-        />
-      )}
       <button
         type="button"
         class="quiet"
@@ -130,6 +120,15 @@ function Row({ item, name, onChange }: RowProps): JSX.Element {
       >
         Remove
       </button>
+      {encoding !== undefined && (
+        <input
+          type="text"
+          aria-label={`Encoding of ${name}`}
+          placeholder="Encoding, if not Windows-1252"
+          value={encoding}
+          onInput={({ currentTarget }) => onChange({ ...item, encoding: currentTarget.value })}
+        />
+      )}
     </li>
   );
 }

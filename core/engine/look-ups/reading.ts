@@ -146,7 +146,11 @@ export function readingProgress(
     const lists = stretches.map(({ places, bytes }, at) => {
       const passages = () => places.flatMap(({ item, number }) => passageOf(item, number) ?? []);
       const key = `reading-${pass}-${at + 1}`;
-      const call = { key, turn: readerTurn(inputs, passages), slackBytes: reading.stretch - bytes };
+      const call = {
+        key,
+        turn: readerTurn(inputs, passages, pass),
+        slackBytes: reading.stretch - bytes,
+      };
       const answer = answers.get(key);
       progress.calls.push(call);
       if (!answer) progress.due.push(call);

@@ -17,6 +17,10 @@ const TASK = `Pick the passages above that bear on the question, whichever answe
 A passage may decide the question and use none of its words: a rule, a limit, a date, a cost or a risk that applies to one of the options.
 Leave out what is routine. If nothing here would change the decision, pick nothing.`;
 
+// Where every passage bears on the question, a small model that is given the first task picks what is most typical of them.
+const SIFT = `Each passage above was picked from a large pack, and the council has room for only a few.
+Which of them tells of the greatest harm or gain that one of the options would bring to those who ask? Pick that first. How a thing works in general matters less.`;
+
 interface Picks {
   picks: { passage: string }[];
 }
@@ -44,7 +48,7 @@ const idsIn = ({ picks }: Picks): string[] => [
 ];
 
 /** `stretch` is asked for only when a request is built, since a pack may have thousands. */
-export function readerTurn(inputs: Inputs, stretch: () => Passage[]): Turn<Picks> {
+export function readerTurn(inputs: Inputs, stretch: () => Passage[], pass: number): Turn<Picks> {
   return {
     prompt() {
       const passages = stretch();
@@ -57,7 +61,7 @@ export function readerTurn(inputs: Inputs, stretch: () => Passage[]): Turn<Picks
         own: [
           ...excerptParts(passages),
           briefPart(inputs, "Brief", wholeBrief(inputs), inputs.sources.brief),
-          instruction(TASK),
+          instruction(pass === 1 ? TASK : SIFT),
         ],
         schema: schemaFor(most),
         mostWords: 80 + 4 * most,
