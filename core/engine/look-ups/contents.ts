@@ -45,7 +45,9 @@ export function contentsOf(
     if (isListed && rest === "named") room.left += weightOf(shortName(item)) - 1;
     return isListed;
   });
-  const landmarks = landmarksOf(listed, Math.min(room.left / 25, MOST_LANDMARKS)).filter((one) =>
+  // Half the room is for names alone. A small model cites a passage of which it has seen only the heading.
+  const most = Math.min((room.left - tokens / 2) / 25, MOST_LANDMARKS);
+  const landmarks = landmarksOf(most < 1 ? [] : listed, most).filter((one) =>
     room.tryTake(landmarkLine(one)),
   );
   return {
