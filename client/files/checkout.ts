@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Checkout } from "../../core/evidence/pack.ts";
 
-/** Null if git is not installed, or fails. It takes no lock, and starts no program that a repository names. */
+/** Null if git is not installed, or fails. It takes no lock and starts no file monitor, but `status` may run a filter that git's config names. */
 function git(folder: string, ...words: string[]): string | null {
   const { status, stdout } = spawnSync(
     "git",

@@ -68,7 +68,7 @@ const firstPass = (pack: Pack, { stretch }: Reading): Stretch[] =>
     ),
   );
 
-/** Those from the start that fit, and always the first. */
+/** In order, each that still fits, and always the first. */
 function within(places: Place[], most: number): Place[] {
   let bytes = 0;
   return places.filter(
