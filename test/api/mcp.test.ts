@@ -1,19 +1,13 @@
 // The official client, against `council mcp` and against /mcp.
-import { once } from "node:events";
-import { readFileSync, realpathSync } from "node:fs";
-import { createServer } from "node:http";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { describe, expect, test } from "vitest";
 import { hashOfKey } from "../../ledger/api-keys.ts";
-import { announcedUrl } from "../../service/announcement.ts";
+import { agentOn, asked, overStdio } from "../support/agent.ts";
 import { clientOf } from "../support/client.ts";
-import { council, environment, MAIN } from "../support/command.ts";
-import { deployment, sharedTemporal } from "../support/deployment.ts";
-import { folderWith, scratchFolder } from "../support/files.ts";
+import { folderWith } from "../support/files.ts";
 import { gate } from "../support/model-server.ts";
-import { EVIDENCE, OPTIONS } from "../support/requests.ts";
 import { claiming, INVENTED, wantingEvidence } from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
 
@@ -26,52 +20,8 @@ const person = clientOf(() => url, models, KEY);
 const overHttp = (headers = { authorization: `Bearer ${KEY}` }) =>
   new StreamableHTTPClientTransport(new URL("/mcp", url), { requestInit: { headers } });
 
-const overStdio = (env = { COUNCIL_URL: url, COUNCIL_API_KEY: KEY }, cwd) =>
-  new StdioClientTransport({
-    command: process.execPath,
-    args: [MAIN, "mcp"],
-    env: environment(env),
-    cwd,
-  });
-
-/** With `answer`, the client can put a question to its person. */
-async function agentOn(transport, answer) {
-  const client = new Client(
-    { name: "test", version: "1" },
-    { capabilities: answer && { elicitation: {} } },
-  );
-  if (answer)
-    client.setRequestHandler("elicitation/create", ({ params }) => answer(params.message));
-  await client.connect(transport);
-  onTestFinished(() => client.close());
-  // Once it has listed the tools, the client holds each result to its schema.
-  const { tools } = await client.listTools();
-  async function call(name, input) {
-    const { isError, structuredContent, content } = await client.callTool({
-      name,
-      arguments: input,
-    });
-    return isError ? { error: content[0].text } : (structuredContent ?? content[0].text);
-  }
-  async function toRest(name, input) {
-    let outcome = await call(name, input);
-    while (outcome.status === "in_progress")
-      outcome = await call("get_council", { council_id: outcome.council_id });
-    return outcome;
-  }
-  return { tools, call, toRest, close: () => client.close() };
-}
-
-const asked = (tag, more) => ({
-  question: `Should we move? ${tag}`,
-  options: OPTIONS,
-  evidence: EVIDENCE,
-  panel: { size: 3 },
-  ...more,
-});
-
 describe.each([
-  ["stdio", overStdio],
+  ["stdio", () => overStdio({ COUNCIL_URL: url, COUNCIL_API_KEY: KEY })],
   ["HTTP", overHttp],
 ])("over %s", (_, transport) => {
   test("an agent gets an id at once, resumes after a budget stop, adds evidence, and reads the report", async () => {
@@ -130,40 +80,6 @@ test("/mcp needs a key, and reads no file", async () => {
   const { call } = await agentOn(overHttp());
   const { error } = await call("convene_council", asked("", { files: [{ path: "README.md" }] }));
   expect(error).toContain("files");
-});
-
-test("with no service, council mcp runs its own, reads the workspace alone, and a later one goes on", async () => {
-  const { env } = deployment(models, sharedTemporal());
-  const root = folderWith({ "work/a.md": "It held.", "work/.env": "KEY=1", "b.md": "Private." });
-  const { tag, requests } = models.expect();
-  const first = await agentOn(overStdio(env, `${root}/work`));
-  const outside = await first.call("convene_council", asked(tag, { files: [{ path: "../b.md" }] }));
-  expect(outside.error).toContain("is outside");
-
-  const more = { files: [{ path: "." }], budget: { max_model_calls: 2 }, wait_seconds: 0 };
-  const { council_id, notices } = await first.call("convene_council", asked(tag, more));
-  expect(notices).toEqual(["Left out (may hold secrets): .env"]);
-  const { stop } = await first.toRest("get_council", { council_id });
-  await first.close();
-
-  const later = await agentOn(overStdio(env));
-  const done = await later.toRest("resume_council", { council_id, budget: stop.suggested_budget });
-  expect([done.status, requests.length]).toEqual(["complete", 8]);
-  expect(requests[1].text).toContain("It held.");
-});
-
-test("a reply in flight is kept, though the agent kills its server", async () => {
-  const { env, command, dataDir } = deployment(models, sharedTemporal());
-  const held = gate();
-  const { tag, requests } = models.expect(() => held.opened);
-  const transport = overStdio(env);
-  const { call } = await agentOn(transport);
-  const { council_id } = await call("convene_council", asked(tag, { wait_seconds: 0 }));
-  await expect.poll(() => requests.length).toBe(1);
-  process.kill(transport.pid, "SIGKILL");
-  await expect.poll(() => announcedUrl(dataDir)).toBeFalsy();
-  held.open();
-  expect([(await command("watch", council_id)).code, requests.length]).toEqual([0, 8]);
 });
 
 test("the skill names each tool, and no other", async () => {
@@ -231,71 +147,4 @@ test.each(["/", "home"])("a server that is started in %s reads no file", async (
     files: [{ path: join(home, "diary.txt") }],
   });
   expect(error).toMatch(/no project's folder.*--root/);
-});
-
-test("the printed set-up works with no other environment, from any folder", async () => {
-  const { tag, requests } = models.expect();
-  const config = JSON.stringify({
-    providers: { own: { base_url: models.url, api_key_env: "OWN_KEY" } },
-    models: { default: "own:a" },
-  });
-  const project = folderWith({ "notes.md": "The cluster held.", "council.json": config });
-  const env = {
-    ...sharedTemporal(),
-    COUNCIL_DATA_DIR: scratchFolder(),
-    COUNCIL_CONFIG: "council.json",
-    OWN_KEY: "key-of-own",
-    UNRELATED: "x",
-  };
-  const { stdout } = await council(["mcp", "--print-config"], env, { cwd: project }).ended;
-  const setUp = JSON.parse(stdout).mcpServers.council;
-  expect([setUp.args.at(-1), setUp.env.UNRELATED]).toEqual([realpathSync(project), undefined]);
-
-  const agent = await agentOn(new StdioClientTransport({ ...setUp, cwd: "/" }));
-  const outcome = await agent.toRest(
-    "convene_council",
-    asked(tag, { evidence: undefined, files: [{ path: "notes.md" }] }),
-  );
-  expect([outcome.status, requests[0].headers.authorization]).toEqual([
-    "complete",
-    "Bearer key-of-own",
-  ]);
-});
-
-test("no download starts without a person's yes", async () => {
-  const heads = [];
-  const hub = createServer((request, response) =>
-    response.writeHead(404).end(String(heads.push(request.url))),
-  );
-  await once(hub.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => hub.close());
-  const COUNCIL_LOCAL_MODEL = `http://127.0.0.1:${hub.address().port}/Big.gguf`;
-  const service = deployment(models, {
-    ...sharedTemporal(),
-    COUNCIL_MODEL: "local",
-    COUNCIL_LOCAL_MODEL,
-  });
-  const { url: own } = await service.start();
-  const convene = async (answer) =>
-    (await agentOn(overStdio({ COUNCIL_URL: own }), answer)).toRest("convene_council", {
-      question: "Go?",
-    });
-
-  expect((await convene()).error).toMatch(/download Big from 127.*--print-config/);
-  expect((await convene(() => ({ action: "decline" }))).error).toMatch(/Nothing was started/);
-  expect((await convene(() => ({ action: "accept", content: { download: false } }))).error).toMatch(
-    /Nothing was started/,
-  );
-  expect([heads, (await service.send("GET", "/v1/councils")).body.items]).toEqual([[], []]);
-
-  const { council_id, status } = await convene(() => ({
-    action: "accept",
-    content: { download: true },
-  }));
-  expect([status, heads]).toEqual(["blocked", ["/Big.gguf"]]);
-  const overOwn = new StreamableHTTPClientTransport(new URL("/mcp", own));
-  expect((await (await agentOn(overOwn)).call("resume_council", { council_id })).error).toMatch(
-    /download Big/,
-  );
-  expect(heads).toHaveLength(1);
 });

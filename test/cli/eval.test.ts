@@ -1,315 +1,82 @@
-import { describe, expect, test } from "vitest";
-import { council } from "../support/command.ts";
-import { folderWith } from "../support/files.ts";
-import { billed, gate } from "../support/model-server.ts";
-import { voting, wantingEvidence } from "../support/scripts.ts";
-import { useService } from "../support/service.ts";
+import { expect, test } from "vitest";
+import { parseCases, sampled } from "../../eval/cases.ts";
+import { calibrationOf, differenceInterval, shareInterval } from "../../eval/statistics.ts";
 
-const { url, models, send, convene } = await useService();
+const read = async (content) => parseCases("a.jsonl", Buffer.from(content));
+const line = (fields) => JSON.stringify({ question: "Is it?", answer: true, ...fields });
+const rounded = (interval) => interval.map((end) => Number(end.toFixed(4)));
 
-const askingOf = ({ text }) => /This is asking (\d+) of (\d+)/.exec(text)?.slice(1).map(Number);
+test.each([
+  [81, 263, [0.2553, 0.3662]],
+  [0, 20, [0, 0.1611]],
+  [1, 29, [0.0061, 0.1718]],
+])("the interval for %i of %i is Wilson's", (hits, count, interval) => {
+  expect(rounded(shareInterval(hits, count))).toEqual(interval);
+});
 
-/** Each question has a script of its own. `requests` gives those of them all. */
-function evalOf(questions, files = {}) {
-  const expected = questions.map(({ script }) => models.expect(script));
-  const lines = questions.map(({ script: _, ...fields }, at) =>
-    JSON.stringify({
-      id: `q${at}`,
-      question: `Is it safe? ${expected[at].tag}`,
-      answer: true,
-      evidence: "The test passed.",
-      ...fields,
-    }),
-  );
-  const cwd = folderWith({ "past/cases.jsonl": lines.join("\n"), ...files });
-  const begin = (line) =>
-    council(["eval", "past/cases.jsonl", ...line.split(" ")], { COUNCIL_URL: url }, { cwd });
-  async function run(line) {
-    const { code, stdout, output } = await begin(`${line} --json`).ended;
-    expect(stdout, output).toMatch(/^\{/);
-    return { code, output, ...JSON.parse(stdout) };
+test("the interval for a difference covers the truth about 95 times in 100, on 30 questions", () => {
+  const factorial = (n) => (n < 2 ? 1 : n * factorial(n - 1));
+  const [win, loss] = [0.2, 0.1];
+  let covered = 0;
+  for (let wins = 0; wins <= 30; wins++) {
+    for (let losses = 0; wins + losses <= 30; losses++) {
+      const ties = 30 - wins - losses;
+      const ways = factorial(30) / factorial(wins) / factorial(losses) / factorial(ties);
+      const [low, high] = differenceInterval(wins, losses, 30);
+      if (low <= win - loss && win - loss <= high)
+        covered += ways * win ** wins * loss ** losses * (1 - win - loss) ** ties;
+    }
   }
-  return { begin, run, requests: () => expected.flatMap(({ requests }) => requests) };
-}
-
-const plain = (count, script) => Array.from({ length: count }, () => ({ script }));
-
-/** What one call says, most of a majority, the seats alone and after critique, and the controller. */
-const saying = (single, most, alone, after, ruled) => (call, reply) => {
-  const [seat, seats] = askingOf(call) ?? [];
-  if (seats === 1) return reply.answer({ option: single, confidence: 0.9 });
-  if (seats) return reply.answer({ option: seat <= 6 ? most : "other", confidence: 0.8 });
-  if (call.kind === "analysis") return reply.answer({ option: alone });
-  if (call.kind === "critique") return reply.answer({ option: after, changed: alone !== after });
-  if (call.kind !== "synthesis") return;
-  if (!ruled) return wantingEvidence(call, reply);
-  reply.answer({ ruling: { ...reply.valid().ruling, option: ruled, confidence: 0.7 } });
-};
-
-test("each figure is what the scripted answers come to, and a second run pays nothing", async () => {
-  const stumbling = saying("No", "No", "No", "No", "No");
-  let hasStumbled = false;
-  const { run, begin, requests } = evalOf([
-    { script: saying("Yes", "Yes", "Yes", "No", "No"), metadata: { why: "CANARY" } },
-    { script: saying("No", "Yes", "No", "Yes", "Yes"), answer: "yes" },
-    { script: saying("No", "No", "Yes", "Yes", null) },
-    {
-      answer: false,
-      script(call, reply) {
-        if (call.kind !== "analysis" || hasStumbled) return stumbling(call, reply);
-        hasStumbled = true;
-        reply.say("Not JSON");
-      },
-    },
-  ]);
-  const scores = await run("--size 3 --no-checker");
-  const [single, majority, evidence] = scores.arms;
-
-  expect(scores).toMatchObject({ code: 0, stopped: null, begun: 4, commonest_answer: 3 });
-  expect(single).toMatchObject({ name: "one call", right: 2, wrong: 2, accuracy: 0.5 });
-  expect(single.calibration.brier).toBeCloseTo((2 * 0.1 ** 2 + 2 * 0.9 ** 2) / 4);
-  expect(majority).toMatchObject({ name: "majority of 8", right: 3, spend: { model_calls: 32 } });
-  expect(majority.calibration.confidence).toBeCloseTo((6 * 0.8 + 2 * 0.2) / 8);
-  expect(evidence).toMatchObject({
-    right: 2,
-    wrong: 1,
-    unanswered: 1,
-    accuracy: 0.5,
-    stops: { missing_evidence: 1 },
-    calibration: { answers: 3 },
-    changes: {
-      seats: { right_before: 9, right_to_wrong: 3, wrong_before: 3, wrong_to_right: 3 },
-      rulings: { right_before: 2, right_to_wrong: 1, wrong_before: 1, wrong_to_right: 1 },
-    },
-    replies: { turns: 32, valid_at_first_try: 31, repairs: 1 },
-  });
-  expect(
-    scores.comparisons.map(({ arm, against, wins, losses }) => [arm, against, wins, losses]),
-  ).toEqual([
-    ["majority of 8", "one call", 1, 0],
-    ["evidence", "one call", 1, 1],
-    ["evidence", "majority of 8", 0, 1],
-  ]);
-  const { tokens, cost_usd } = billed(requests().filter((call) => !askingOf(call)));
-  expect(evidence.spend).toMatchObject({ model_calls: 33, tokens, cost_usd });
-  expect(JSON.stringify(requests())).not.toContain("CANARY");
-
-  const stopped = scores.trials.find(({ stop }) => stop).council_id;
-  expect((await send("GET", `/v1/councils/${stopped}`)).body.archived).toBe(true);
-  for (const { council_id } of scores.trials.slice(0, 3))
-    expect((await send("GET", `/v1/councils/${council_id}/verify`)).body.verdict).toBe("sound");
-
-  const { stdout } = await begin("--size 3 --no-checker").ended;
-  expect(stdout).toContain("| Evidence | 2 | 1 | 1 | 50% | 15% to 85% |");
-  expect(stdout).toContain("cannot tell which is better");
-  expect(requests()).toHaveLength(4 + 32 + 33);
+  expect(Math.abs(covered - 0.95)).toBeLessThan(0.015);
 });
 
-test("all four protocols are scored, a vote as yes or no, and a file is read from the cases' folder", async () => {
-  const { run, requests } = evalOf(
-    [{ script: voting("CON"), answer: "No", evidence: [{ file: "load.txt", label: "fact" }] }],
-    { "past/load.txt": "It fell over at 900 reads." },
-  );
-  const { arms, code } = await run("-p vote,four-voice,panel,evidence");
-  expect(code).toBe(0);
-  expect(arms.filter(({ protocol }) => protocol !== "majority")).toMatchObject([
-    { name: "vote", right: 1, changes: { seats: null, rulings: { right_before: 1 } } },
-    { name: "four-voice", unanswered: 0 },
-    { name: "panel", unanswered: 0, changes: { seats: expect.any(Object) } },
-    { name: "evidence", unanswered: 0 },
+test("calibration error weighs each band by its answers, and errors in two bands do not cancel", () => {
+  const beliefs = [
+    { confidence: 1, isRight: false },
+    { confidence: 0.9, isRight: true },
+    { confidence: 0.1, isRight: true },
+  ];
+  const { error, brier, bands } = calibrationOf(beliefs);
+  expect(bands.map(({ answers }) => answers)).toEqual([1, 2]);
+  expect(rounded([error, brier])).toEqual(rounded([(0.9 + 2 * 0.45) / 3, 1.82 / 3]));
+});
+
+test("a file is read in UTF-16, with any line ends, blank lines and a line separator in a text", async () => {
+  const text = `\uFEFF${line({ question: "A\u2028B?" })}\r\n\r\n${line({ id: 7, answer: " NO" })}\r`;
+  expect(await read(Buffer.from(text, "utf16le"))).toMatchObject([
+    { id: "line 1", answer: "Yes", request: { question: "A\u2028B?" } },
+    { id: "7", answer: "No" },
   ]);
-  expect(arms.map(({ name }) => name).join()).toMatch(/of 4,.*of 6,.*of 13,.*of 12,/);
-  expect(requests().every(({ text }) => text.includes("900 reads"))).toBe(true);
 });
 
 test.each([
-  ["--max-model-calls", "model_calls", (least) => least + 12],
-  ["--max-cost", "cost_usd", (least) => least * 1.1],
-])("%s holds over all the councils, and a higher one goes on", async (flag, meter, raised) => {
-  const { run, requests } = evalOf(plain(8, voting("PRO")));
-  const needed = /more than \S+ ([\d.]+\d)/.exec((await run(`-p vote ${flag} 0`)).output)[1];
-  const most = raised(Number(needed));
-  const first = await run(`-p vote ${flag} ${most}`);
-  expect(first).toMatchObject({ code: 11, stopped: "budget" });
-  expect(first.begun).toBeGreaterThan(0);
-  expect(billed(requests())[meter]).toBeLessThanOrEqual(most);
-  expect((await run(`-p vote ${flag} ${most}`)).begun).toBe(first.begun);
-
-  expect(await run(`-p vote ${flag} 1000`)).toMatchObject({ code: 0, begun: 8 });
-  expect(requests()).toHaveLength(8 * 9);
-});
-
-test("a council that uses up its part of the budget is lent more", async () => {
-  const { run } = evalOf(
-    plain(1, (call, reply) => {
-      const singles = call.all.filter((one) => askingOf(one)?.[1] === 1);
-      if (singles.includes(call) && singles.length < 3) reply.say("Not JSON");
-    }),
-  );
-  const { arms } = await run("-p four-voice --max-model-calls 100");
-  expect(arms[0]).toMatchObject({ unanswered: 0, replies: { repairs: 2 } });
-});
-
-test.each([
-  ["SIGINT", 10],
-  ["SIGKILL", null],
-])("after %s the same command goes on, and asks nothing twice", async (signal, code) => {
-  const held = gate();
-  const { begin, run, requests } = evalOf(
-    plain(3, (call, reply) => held.opened.then(() => voting("PRO")(call, reply))),
-  );
-  const { child, ended } = begin("-p vote --concurrency 1");
-  await expect.poll(() => requests().length).toBe(8);
-  child.kill(signal);
-  expect((await ended).code).toBe(code);
-  expect(await run("-p vote --dry-run")).toMatchObject({ calls: 3 * 9 });
-  held.open();
-  const { arms } = await run("-p vote");
-  expect(arms.map(({ unanswered }) => unanswered)).toEqual([0, 0, 0]);
-  expect(requests()).toHaveLength(3 * 9);
-});
-
-test("a model that is down stops the eval, and its questions are taken up again", async () => {
-  let isDown = true;
-  const { begin, run } = evalOf(
-    plain(5, (call, reply) =>
-      isDown ? reply.send(401, { error: { message: "Bad key" } }) : voting("PRO")(call, reply),
-    ),
-  );
-  const first = await run("-p vote --concurrency 1");
-  expect(first).toMatchObject({ code: 10, stopped: "provider", begun: 3 });
-  expect(first.arms[2]).toMatchObject({ accuracy: 0, stops: { provider: 3 }, calibration: null });
-  expect((await begin("-p vote --stop-after 0").ended).stdout).toContain(
-    "No verdict yet: 9 councils",
-  );
-  isDown = false;
-  expect((await run("-p vote")).arms[2]).toMatchObject({ right: 5 });
-});
-
-test("a larger sample goes on from a smaller one, and another name or model asks afresh", async () => {
-  const { run, requests } = evalOf(plain(6, voting("PRO")));
-  const counts = [];
-  for (const more of [
-    "1",
-    "2",
-    "1 --name again",
-    "1 --model mock:b",
-    "6 --stop-after 0",
-    "6 --dry-run",
-  ]) {
-    await run(`-p vote --sample ${more}`);
-    counts.push(requests().length / 9);
-  }
-  expect(counts).toEqual([1, 2, 3, 4, 4, 4]);
-});
-
-test("a majority is sized for each question, so the sample does not change what is asked", async () => {
-  const { run, requests } = evalOf(
-    [...plain(2), ...[1, 2].map(() => ({ evidence: [{ file: "large.txt" }] }))],
-    { "past/large.txt": "The night shift had nothing to report.\n\n".repeat(30_000) },
-  );
-  await run("--size 3 --no-checker --sample 1 --max-cost 100");
-  const { arms } = await run("--size 3 --no-checker --max-cost 100");
-  expect(arms[1].name).toMatch(/^majority of \d+ to \d+$/);
-  expect(arms.reduce((sum, { spend }) => sum + spend.model_calls, 0)).toBe(requests().length);
-});
-
-test("with mixed models, the report says which each arm called", async () => {
-  const { begin } = evalOf(plain(1));
-  const { stdout } = await begin("--size 3 --seat-models mock:a,mock:b --controller-model mock:c")
-    .ended;
-  expect(stdout).toContain("| One call | mock:a |");
-  expect(stdout).toContain("| Evidence | mock:a, mock:b, mock:c |");
-});
-
-test("a dry run says that the limit is too low to begin", async () => {
-  const { stdout } = await evalOf(plain(1)).begin("--dry-run --max-cost 0.0001").ended;
-  expect(stdout).toMatch(
-    /Limit: --max-cost 0.0001. The next question needs --max-cost [\d.]+ to begin/,
-  );
-});
-
-test.each([
+  ["", /has no questions/],
+  [`[${line()}, ${line({ answer: null })}]`, /row 2: answer: must be the right option/],
+  [`[${line()},`, /begins as a list, and is not JSON/],
   [
-    { evidence: [{ text: "x", label: "rumour" }] },
-    "-q",
-    /line 2: evidence.0.label: must be one of/,
+    '{"claim": "It is so.", "passage": "It is.", "label": "maybe"}',
+    /line 1: label: must be "supported" or/,
   ],
-  [{ evidence: [{ file: "gone.md" }] }, "-q", /line 2: Cannot read .*gone.md/],
-  [{ options: ["Ship", "Hold"], answer: "ship" }, "-p vote", /line 2: A vote can answer only/],
-  [{}, "-p votes", /--protocol takes any of evidence, panel, vote, four-voice\./],
-  [{}, "-p vote,majority", /A majority is always compared/],
-  [{}, "-p vote --size 3", /--size needs evidence in --protocol/],
-])("%j with %s is refused before anything is paid", async (fields, flags, message) => {
-  const { begin, requests } = evalOf([{}, fields]);
-  expect(await begin(flags).ended).toEqual({ code: 2, output: expect.stringMatching(message) });
-  expect(requests()).toEqual([]);
+  [`${line()}\n\n{"question": "Cut`, /line 3: It is not JSON/],
+  [line({ answer: undefined }), /line 1: answer: must be the right option/],
+  [
+    line({ options: ["Ship", "Hold"] }),
+    /line 1: answer: must be one of the options, "Ship", "Hold"/,
+  ],
+  [line({ facts: [] }), /line 1: facts: .*under "metadata"/],
+  [
+    `${line({ evidence: [{ text: "A", label: "fact" }] })}\n${line({ evidence: [{ label: "fact", text: "A" }] })}`,
+    /line 2: It repeats the question of line 1/,
+  ],
+  [`${line({ id: 1 })}\n${line({ id: "1", question: "B?" })}`, /line 2: It repeats the id/],
+])("%j is refused, with its line", async (content, message) => {
+  await expect(read(content)).rejects.toThrow(message);
 });
 
-describe("a majority", () => {
-  const request = { protocol: "majority", options: ["Yes", "No"], panel: { size: 4 } };
-
-  test("gives a tie to the more confident side, and keeps the other as dissent", async () => {
-    const tied = await convene(request, (call, reply) =>
-      reply.answer(
-        askingOf(call)[0] % 2
-          ? { option: "Yes", confidence: 0.6 }
-          : { option: "No", confidence: 0.8 },
-      ),
-    );
-    const { ruling, dissent } = await tied.rest();
-    expect(ruling).toMatchObject({ option: "No", confidence: 0.6, decision: "2 of 4 chose No." });
-    expect(dissent.map(({ persona_id }) => persona_id)).toEqual(["S1", "S3"]);
-    for (const format of ["markdown", "adr"])
-      expect(
-        await (
-          await fetch(`${url}/v1/councils/${tied.id}/report?format=${format}&rounds=true`)
-        ).text(),
-      ).toContain("2 of 4 chose No.");
-  });
-
-  test("needs options", async () => {
-    const { body } = await send("POST", "/v1/councils", {
-      ...request,
-      question: "Q?",
-      options: [],
-    });
-    expect(body.errors).toMatchObject([{ pointer: "/options" }]);
-  });
-});
-
-test("a file of claims scores code, the checker and word overlap, and a second run pays nothing", async () => {
-  const verdicts = { Refunds: "contradicted", Orders: "supported", Mails: "unclear" };
-  const { tag, requests } = models.expect((call, reply) => {
-    const verdict = verdicts[/title="Claim">\n(\w+)/.exec(call.text)[1]];
-    reply.answer({ evidence_sentence: "Orders were kept for 30 days.", verdict });
-  });
-  const passage = `Orders were kept for 30 days. Refunds were not. ${tag}`;
-  const rows = [
-    ["Orders were kept for 30 days.", "supported"],
-    ["Orders were kept for 45 days.", "unsupported"],
-    ["Refunds were kept for 30 days.", "unsupported"],
-    ["Mails go missing.", "unsupported"],
-  ].map(([claim, label]) => ({ claim, passage, label, article: "Ours" }));
-  const cwd = folderWith({ "claims.json": JSON.stringify(rows, null, 2) });
-  const run = (...flags) =>
-    council(
-      ["eval", "claims.json", "--checker-model", "mock:judge", ...flags],
-      { COUNCIL_URL: url },
-      { cwd },
-    ).ended;
-
-  const { code, stdout } = await run();
-  expect(code).toBe(0);
-  expect(stdout).toContain("judge-2026");
-  expect(stdout).toContain("| Word overlap | 0 of 1 | 1 of 3 | 2 of 3 | 0 | 67% |");
-  expect(stdout).toContain("| Code alone | 0 of 1 | 1 of 3 | 0 of 3 | 3 | 67% |");
-  expect(stdout).toContain("| The checker alone | 0 of 1 | 1 of 3 | 1 of 3 | 1 | 67% |");
-  expect(stdout).toContain("| Code and the checker | 0 of 1 | 2 of 3 | 0 of 3 | 1 | 83% |");
-  expect(JSON.parse((await run("--json")).stdout)).toMatchObject({
-    judged: 4,
-    spend: { model_calls: 4 },
-  });
-  expect(requests).toHaveLength(4);
-  expect((await run("--size", "3")).output).toContain("is a file of claims");
+test("a sample depends on the seed, and not on the file's order", async () => {
+  const cases = await read(
+    Array.from({ length: 40 }, (_, id) => line({ id, evidence: `Release ${id}` })).join("\n"),
+  );
+  expect(sampled(cases.toReversed(), "1", 5)).toEqual(sampled(cases, "1", 9).slice(0, 5));
+  expect(sampled(cases, "2", 5)).not.toEqual(sampled(cases, "1", 5));
 });
