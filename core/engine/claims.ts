@@ -11,7 +11,7 @@ import {
 } from "../claims/marks.ts";
 import { missingFigures } from "../claims/missing.ts";
 import { sourceOf, type Source } from "../claims/source.ts";
-import { withCodeCheck, withoutIds } from "../protocols/checks/by-code.ts";
+import { briefSource, withCodeCheck, withoutIds } from "../protocols/checks/by-code.ts";
 import { checkTurn, claimOf, type Claim } from "../protocols/checks/checker.ts";
 import { citedSource, evidenceSource } from "../protocols/checks/cited.ts";
 import type { Checked, Claimant, Inputs, Turn } from "../protocols/protocol.ts";
@@ -107,25 +107,27 @@ export class ClaimChecks {
       if (this.#skipped.delete(key)) this.#taken.delete(key);
   }
 
-  #strayFigures(text: string, grounds: Ground[]): string[] {
+  #strayFigures(grounds: Ground[]): (text: string) => string[] {
     const { pack, index } = this.#inputs;
     const context = this.#brief;
     const others = grounds.flatMap(
       ({ citation }): Source | [] => citedSource(pack, citation) ?? [],
     );
     const claimed = sourceOf(grounds.map(({ claim }) => withoutIds(pack, claim)).join("\n"));
-    const notIn = (source: Source): string[] =>
-      missingFigures(withoutIds(pack, text), source, { context, others: [claimed, ...others] });
-    const unbriefed = notIn(sourceOf(context));
-    if (unbriefed.length === 0) return [];
-    const unseen = notIn(evidenceSource(pack, index && [...index.passages, ...this.#shown]));
-    return unbriefed.filter((figure) => unseen.includes(figure));
+    return (text) => {
+      const notIn = (source: Source): string[] =>
+        missingFigures(withoutIds(pack, text), source, { context, others: [claimed, ...others] });
+      const unbriefed = notIn(briefSource(context));
+      if (unbriefed.length === 0) return [];
+      const unseen = notIn(evidenceSource(pack, index && [...index.passages, ...this.#shown]));
+      return unbriefed.filter((figure) => unseen.includes(figure));
+    };
   }
 
   result(): Checked {
     return {
       marked: markerOf([...this.#byChecker, ...this.#byCode], unchecked(NO_CHECKER)),
-      strayFigures: (text, grounds) => this.#strayFigures(text, grounds),
+      strayFigures: (grounds) => this.#strayFigures(grounds),
     };
   }
 }

@@ -112,8 +112,8 @@ export interface Claimant {
 
 export interface Checked {
   marked: Marker;
-  /** The figures of a text that are not in the brief or the evidence, and do not follow from these grounds. */
-  strayFigures: (text: string, grounds: Ground[]) => string[];
+  /** Finds the figures of a text that are not in the brief or the evidence, and do not follow from these grounds. */
+  strayFigures: (grounds: Ground[]) => (text: string) => string[];
 }
 
 export type Move =

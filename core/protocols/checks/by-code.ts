@@ -1,4 +1,5 @@
 // The check that costs nothing: a claim's figures, dates and quoted phrases must be in what it cites.
+import { memoByKey } from "../../base/memo.ts";
 import { clip, inSeries } from "../../base/text.ts";
 import {
   BY_CODE,
@@ -9,7 +10,7 @@ import {
   type MarkedGround,
 } from "../../claims/marks.ts";
 import { missingFrom } from "../../claims/missing.ts";
-import { sourceOf } from "../../claims/source.ts";
+import { sourceOf, type Source } from "../../claims/source.ts";
 import type { Pack } from "../../evidence/pack.ts";
 import type { Prompt, ReplyFinding } from "../protocol.ts";
 import { citedSource, titleOf } from "./cited.ts";
@@ -24,13 +25,18 @@ const MOST_NAMED = 5;
 
 /** An id such as E2 or notes.7 is no figure. */
 export const withoutIds = ({ items }: Pack, text: string): string =>
-  text.replace(/(?<![\w.-])([\w-]+)(\.\d+)?/g, (whole, id: string) =>
-    /\d/.test(whole) && /\p{L}/u.test(id) && items.some((item) => item.id === id) ? " " : whole,
+  text.replace(/(?<![\w.-])(?=[\w-]*\.?\d)([\w-]+)(\.\d+)?/g, (whole, id: string) =>
+    /\p{L}/u.test(id) && items.some((item) => item.id === id) ? " " : whole,
   );
+
+const briefSources = memoByKey<Source>(50);
+
+/** Every replay of a council reads the same one. */
+export const briefSource = (brief: string): Source => briefSources(brief, () => sourceOf(brief));
 
 function markByCode({ pack, brief }: Basis, ground: Ground, others: Ground[]): MarkedGround[] {
   const { claim, citation } = ground;
-  const source = citation === "brief" ? sourceOf(brief) : citedSource(pack, citation);
+  const source = citation === "brief" ? briefSource(brief) : citedSource(pack, citation);
   if (!source)
     return [
       { claim, citation, ...unchecked(`It cites all of ${citation}, which is too long to check`) },

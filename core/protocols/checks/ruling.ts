@@ -33,8 +33,9 @@ const TIME =
 const OWN =
   /(?<![\d.,])(?:\d|1[0-3])(?![\d%]|[.,]\d| ?per ?cent)|\b(?:two|three|four|five|six|seven)\b(?![ -](?:hundred|thousand|million|per ?cent))|\bconfiden\w+\W+(?:\w+ ){0,2}[\d.]+%?/gi;
 
-function strayFigures(ruling: Ruling, { strayFigures: strayIn }: Checked): StrayFigure[] {
+function strayFigures(ruling: Ruling, checks: Checked): StrayFigure[] {
   const sound = groundsIn<MarkedGround>(ruling).filter(({ support }) => support !== "unsupported");
+  const strayIn = checks.strayFigures(sound);
   const all = [...STATEMENTS, ...PLANS].flatMap((field) => {
     const text = stringsIn(ruling[field]).toSorted().join("\n");
     const checkedText = PLANS.includes(field) ? text.replace(TIME, " ") : text;
@@ -42,7 +43,7 @@ function strayFigures(ruling: Ruling, { strayFigures: strayIn }: Checked): Stray
       checkedText.match(OWN)?.flatMap((words) => words.match(/[\d.]*\d%?$|^\p{L}+$/u) ?? []),
     );
     return text
-      ? strayIn(checkedText, sound).flatMap((figure) => (own.has(figure) ? [] : { figure, field }))
+      ? strayIn(checkedText).flatMap((figure) => (own.has(figure) ? [] : { figure, field }))
       : [];
   });
   return all.filter(({ figure }, at) => all.findIndex((one) => one.figure === figure) === at);
