@@ -10,6 +10,7 @@ import type { ModelRequest } from "../core/engine/turn/request.ts";
 import { stepDown } from "../core/engine/turn/tries.ts";
 import {
   callsOfTurn,
+  seesPack,
   type CallFacts,
   type Outcome,
   type RoundHeading,
@@ -36,7 +37,7 @@ export interface Planned extends Try {
 
 /** A check or a reading is not left to chance, if its model is known to take a temperature. */
 const temperatureFor = ({ role }: Step, { temperature }: PinnedModel): number | null =>
-  (role === "checker" || role === "reader") && temperature !== null ? 0 : temperature;
+  !seesPack({ role }) && temperature !== null ? 0 : temperature;
 
 /** A server may find an envelope too large, and still take each turn's own schema. */
 const dialectKey = ({ model, sharing }: ModelRequest): string =>

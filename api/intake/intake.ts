@@ -1,6 +1,7 @@
 // From a request's evidence and uploads to items that have been read. It stores nothing.
 import pLimit from "p-limit";
 import { invalidField, invalidFields, Refusal, type FieldError } from "../../core/base/refusal.ts";
+import { supports } from "../../core/engine/versions.ts";
 import type { Offer } from "../../core/evidence/items.ts";
 import { MOST_PACK_BYTES, TOO_MANY_BYTES, type OfferedItem } from "../../core/evidence/offers.ts";
 import type { Content, Item } from "../../core/evidence/pack.ts";
@@ -180,5 +181,5 @@ export async function ingest(
           reader.close(),
         );
       }));
-  return known?.state.council.format === "council-manifest/1" ? offers.map(inFormat1) : offers;
+  return known && !supports(known.state.council, "item_origins") ? offers.map(inFormat1) : offers;
 }

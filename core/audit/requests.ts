@@ -8,6 +8,7 @@ import {
   previousVerdictParts,
   wholeBrief,
 } from "../protocols/shared/parts.ts";
+import { seesPack } from "../record/call.ts";
 import { currentRounds, type Manifest } from "../record/council.ts";
 import type { Fields } from "../record/fences.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
@@ -70,7 +71,7 @@ export const checkPacks = (history: History): Finding[] =>
   history.calls.flatMap((call) => {
     const under = history.revisions[call.revision - 1];
     // What a checker or a reader was shown follows from the protocol, and is checked where that is replayed.
-    if (!under || call.role === "checker" || call.role === "reader") return [];
+    if (!under || !seesPack(call)) return [];
     const name = callName(call);
     return [
       ...foundIf(

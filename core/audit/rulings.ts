@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { headingOf, replay, type Progress } from "../engine/replay.ts";
 import { judge } from "../engine/turn/judge.ts";
 import { findProtocol } from "../engine/versions.ts";
-import type { Part, RoundHeading } from "../record/call.ts";
+import { seesPack, type Part, type RoundHeading } from "../record/call.ts";
 import { currentRounds, isInterruption, type Manifest } from "../record/council.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
 import { isCheck } from "../record/marks.ts";
@@ -63,7 +63,7 @@ function checkSight(
   { brief }: Manifest,
   isHead: boolean,
 ): Finding[] {
-  if (call.role !== "checker" && call.role !== "reader") return [];
+  if (seesPack(call)) return [];
   const [what, shown] =
     call.role === "checker"
       ? ["check", "claims and their passages"]

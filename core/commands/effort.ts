@@ -3,7 +3,7 @@ import { invalidFields } from "../base/refusal.ts";
 import type { EditRequest } from "../contract/requests.ts";
 import { fitsContext, stillNeeded } from "../engine/forecast.ts";
 import { fitPack } from "../engine/look-ups/pack-index.ts";
-import { protocolOf } from "../engine/versions.ts";
+import { protocolOf, supports } from "../engine/versions.ts";
 import type { Council, Effort, Setup, State } from "../record/council.ts";
 import { chainFor, CHECKER, CONTROLLER, exceeds, pinned } from "../record/models.ts";
 
@@ -13,17 +13,19 @@ const CLAIMS_PER_CHECK = { small: 1, large: 16 };
 /** Thorough replies may take a minute each, four deep and checked. */
 const LEAST_TIME_MS = 600_000;
 
-export function requireInFormat({ format }: Council, request: EditRequest): void {
+export function requireInFormat(council: Council, request: EditRequest): void {
   const asked = {
-    "/effort": request.effort === "thorough",
-    "/reading": request.reading === "whole",
-    "/use_checker": request.use_checker,
-    "/models/checker": request.models?.checker,
-    "/require_approval": request.require_approval?.includes("unsupported"),
+    ...(!supports(council, "checks") && {
+      "/effort": request.effort === "thorough",
+      "/use_checker": request.use_checker,
+      "/models/checker": request.models?.checker,
+      "/require_approval": request.require_approval?.includes("unsupported"),
+    }),
+    "/reading": request.reading === "whole" && !supports(council, "whole_reading"),
   };
   const detail = "asks for what is newer than this council's format. Create another council for it";
   const errors = Object.entries(asked).flatMap(([pointer, is]) => (is ? { pointer, detail } : []));
-  if (format === "council-manifest/1" && errors.length > 0) throw invalidFields(errors);
+  if (errors.length > 0) throw invalidFields(errors);
 }
 
 export function checksAndEffort(

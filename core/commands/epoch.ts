@@ -5,6 +5,7 @@ import { fitPack } from "../engine/look-ups/pack-index.ts";
 import { withSearches, type Searched } from "../engine/look-ups/retrieval.ts";
 import { replay } from "../engine/replay.ts";
 import type { Clock } from "../engine/turn/next-try.ts";
+import { supports } from "../engine/versions.ts";
 import { removedAfter } from "../evidence/items.ts";
 import type { Pack } from "../evidence/pack.ts";
 import { requireMaterialChange } from "../record/attempts.ts";
@@ -53,7 +54,7 @@ function withCurrentStop(state: Searched, clock: Clock): Council {
 /** Format 1 has no place for them. */
 export function removedFor(state: State, { items }: Pack): Council["removed"] {
   const removed = removedAfter(heldBy(state), items);
-  return removed.length > 0 && state.council.format !== "council-manifest/1" ? removed : null;
+  return removed.length > 0 && supports(state.council, "removed_ids") ? removed : null;
 }
 
 /** Null when the pack is the one that the council already has. */

@@ -4,7 +4,7 @@ import { PROTOCOLS } from "../protocols/index.ts";
 import type { Protocol } from "../protocols/protocol.ts";
 import { stampOf } from "../record/attempts.ts";
 import type { Council } from "../record/council.ts";
-import { NEWEST_FORMAT, type Format } from "../record/format.ts";
+import { NEWEST_FORMAT, type Feature, type Format } from "../record/format.ts";
 import { EARLIER_FORMATS, EARLIER_PROTOCOLS } from "../released/index.ts";
 
 /** Oldest first. */
@@ -15,6 +15,9 @@ export function formatOf({ format: name }: Pick<Council, "format">): Format {
   if (!format) throw new Error(`This release lists the format ${name}, and does not define it`);
   return format;
 }
+
+export const supports = (council: Pick<Council, "format">, feature: Feature): boolean =>
+  !formatOf(council).lacks.includes(feature);
 
 /** Undefined for a record that a later release made. */
 export const findProtocol = ({ protocol }: Pick<Council, "protocol">): Protocol | undefined =>

@@ -62,6 +62,10 @@ export type LookUp = z.infer<typeof lookUpSchema>;
 const callRoleSchema = z.enum(["seat", "controller", "checker", "reader"]);
 export type CallRole = z.infer<typeof callRoleSchema>;
 
+/** A checker and a reader are shown only the passages that they work on. */
+export const seesPack = ({ role }: { role: CallRole }): boolean =>
+  role === "seat" || role === "controller";
+
 /** The fields of a call that are no links. */
 export const callFactsSchema = z.strictObject({
   council_id: z.string(),

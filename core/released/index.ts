@@ -17,6 +17,14 @@ export const EARLIER_FORMATS: Format[] = [
     blocks: BLOCKS_1,
     material: MATERIAL_1,
     protocols: { evidence: 1, panel: 1, vote: 1, "four-voice": 1, majority: 1 },
+    lacks: [
+      "checks",
+      "whole_reading",
+      "optional_look_ups",
+      "index_of_folders",
+      "removed_ids",
+      "item_origins",
+    ],
   },
 ];
 

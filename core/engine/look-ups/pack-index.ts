@@ -9,7 +9,7 @@ import type { Index, Reading, State } from "../../record/council.ts";
 import { chainFor, exceeds, total } from "../../record/models.ts";
 import { roomLeft, stillNeeded } from "../forecast.ts";
 import { READERS } from "../replay.ts";
-import { formatOf } from "../versions.ts";
+import { formatOf, supports } from "../versions.ts";
 import { TokenAllowance, weightOf } from "./allowance.ts";
 import { contentsOf } from "./contents.ts";
 import { PICKS_BYTES_PER_TOKEN } from "./reading.ts";
@@ -45,7 +45,7 @@ async function choose({ council, pack }: State, tokens: number, own: number): Pr
 
   const items = new Map(pack.items.map((item) => [item.id, item]));
   const ranked = [...new Set([...gaps, ...each].map(itemOf))].flatMap((id) => items.get(id) ?? []);
-  const namesAll = council.format !== "council-manifest/1";
+  const namesAll = supports(council, "index_of_folders");
   const { left, ...contents } = contentsOf(pack, ranked, tokens / 2, namesAll);
 
   const room = new TokenAllowance(tokens / 2 + left - 60);

@@ -10,6 +10,7 @@ import { passageParts } from "../../protocols/shared/parts.ts";
 import {
   askedSchema,
   callsOfTurn,
+  seesPack,
   type Asked,
   type Call,
   type LookUp,
@@ -21,7 +22,7 @@ import type { Step } from "../replay.ts";
 import { acceptedValue } from "../turn/judge.ts";
 import type { Retrieval } from "../turn/request.ts";
 import { hasField, wireSchema } from "../turn/wire.ts";
-import { formatOf } from "../versions.ts";
+import { formatOf, supports } from "../versions.ts";
 import { TokenAllowance } from "./allowance.ts";
 import { PICKS_BYTES_PER_TOKEN } from "./reading.ts";
 import { lookUp, resultInWords, type SearchedPack } from "./tools.ts";
@@ -140,8 +141,6 @@ const basePrompt = ({ turn }: Step): Prompt => turn.prompt({ digest: true, extra
 /** Only a turn that brings evidence of its own has a use for look-ups. */
 const cites = ({ schema }: Prompt): boolean => hasField(wireSchema(schema), "citation");
 
-export const seesPack = ({ role }: Step): boolean => role === "seat" || role === "controller";
-
 export function lookUpProgress({ council, calls }: State, step: Step): LookUpProgress {
   const { index, epoch, budget } = council;
   if (!index || !seesPack(step)) return { asks: [], due: 0, asksLeft: 0, mostLookUps: 0, spare: 0 };
@@ -250,7 +249,7 @@ export function retrievalFor(
       weight: "hard",
       message: `You cite ${id}, which you have not been shown. Cite only passages that are shown above.`,
     }));
-  const isApart = state.council.format === "council-manifest/1";
+  const isApart = !supports(state.council, "optional_look_ups");
   const words = isApart ? WORDS.apart : WORDS.together;
   return {
     asks: goesOn && isApart,

@@ -1,5 +1,5 @@
 import { after, passed, type Meter, type Meters, type Need } from "../../record/budget.ts";
-import { callsOfTurn, sinceLookUps, type Call } from "../../record/call.ts";
+import { callsOfTurn, seesPack, sinceLookUps, type Call } from "../../record/call.ts";
 import type { Blocker, State } from "../../record/council.ts";
 import { chainFor, CONTROLLER, READER, type PinnedModel } from "../../record/models.ts";
 import { attemptedEpochs, committed, type Interval } from "../../record/spend.ts";
@@ -7,7 +7,6 @@ import { sharingFor } from "../cache/sharing.ts";
 import {
   lookUpProgress,
   retrievalFor,
-  seesPack,
   type LookUpProgress,
   type Searched,
 } from "../look-ups/retrieval.ts";
