@@ -18,15 +18,28 @@ async function isOwn(ledger: Reader, id: string, name: string): Promise<boolean>
   return chain.some((one, at) => one.cause.actor === name && isAuthoring(one, chain[at - 1]));
 }
 
+/** Whether the rule against approving one's own council applies to the caller. */
+const isForbidden = ({ authenticator }: Context, { roles }: KeyHolder): boolean =>
+  authenticator.settings.forbidSelfApproval && roles.includes("approve");
+
+export const mayApprove = async (
+  context: Context,
+  caller: KeyHolder,
+  id: string,
+): Promise<boolean> =>
+  caller.roles.includes("approve") &&
+  !(isForbidden(context, caller) && (await isOwn(context.ledger, id, caller.name)));
+
 export type Authorise = (before: Council | null, after: Council) => void;
 
 /** A null id is for a council that the caller is about to create. */
 export async function authorityOver(
-  { ledger, authenticator, ceiling }: Context,
+  context: Context,
   caller: KeyHolder,
   id: string | null,
 ): Promise<Authorise> {
-  const forbids = authenticator.settings.forbidSelfApproval && caller.roles.includes("approve");
+  const { ledger, ceiling } = context;
+  const forbids = isForbidden(context, caller);
   const isBarred = forbids && (id === null || (await isOwn(ledger, id, caller.name)));
   return (before, after) => {
     const [act] = approversActs(before, after);

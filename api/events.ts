@@ -6,16 +6,20 @@ import type {
   StallEvent,
   WaitingEvent,
 } from "../core/contract/responses.ts";
+import { READERS } from "../core/engine/replay.ts";
+import { givenUp } from "../core/engine/turn/tries.ts";
 import { inApiUnits } from "../core/record/budget.ts";
 import {
   acceptedCalls,
   callsOfTurn,
   isOpen,
+  sinceLookUps,
   type Call,
   type Submission,
 } from "../core/record/call.ts";
 import type { Manifest } from "../core/record/council.ts";
 import { marksOf, NOT_YET } from "../core/record/marks.ts";
+import { chainFor } from "../core/record/models.ts";
 import { spendOf } from "../core/record/spend.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { viewStall, viewSubmission, viewWaiting } from "./views.ts";
@@ -54,12 +58,29 @@ const checkEvent = ({
   },
 });
 
-function seatEvent(call: Call, calls: Call[]): Event {
+function hasTriesLeft(
+  { role, seat }: Call,
+  tries: Call[],
+  { models, panel, tries_since }: Manifest,
+): boolean {
+  const place =
+    role === "seat"
+      ? Math.max(
+          0,
+          panel.personas.findIndex(({ id }) => id === seat),
+        )
+      : role;
+  const recent = sinceLookUps(tries).filter(({ revision }) => revision >= tries_since);
+  return chainFor(models, place === "reader" ? READERS : place).some(
+    ({ name }) => !givenUp(recent.filter(({ model }) => model === name)),
+  );
+}
+
+function seatEvent(call: Call, calls: Call[], head: Manifest): Event {
   const { epoch, turn, model, round, outcome } = call;
   // A flawed reply comes to stand when its repair ends, however that ends.
-  const [accepted] = acceptedCalls(
-    callsOfTurn(calls, epoch, turn).filter((one) => one.try <= call.try),
-  );
+  const tries = callsOfTurn(calls, epoch, turn).filter((one) => one.try <= call.try);
+  const [accepted] = acceptedCalls(tries);
   const ended = accepted ? "answered" : outcome === "looks_up" ? "looking_up" : "failed";
   const data: SeatEvent = {
     epoch,
@@ -69,6 +90,7 @@ function seatEvent(call: Call, calls: Call[]): Event {
     persona_id: call.seat,
     round: round && { number: round.number, kind: round.kind, seats: round.seats },
     model,
+    will_retry: !isOpen(call) && ended === "failed" && hasTriesLeft(call, tries, head),
     ...(isOpen(call)
       ? { state: "working", outcome: null, problems: [], submission: null }
       : {
@@ -101,12 +123,12 @@ export class Feed {
     this.#revision = afterRevision;
   }
 
-  #untold(ids: string[], calls: Call[]): Event[] {
+  #untold(ids: string[], calls: Call[], head: Manifest): Event[] {
     return calls
       .filter((call) => ids.includes(call.id) && !(call.role === "checker" && isOpen(call)))
       .filter((call) => this.#told.size < this.#told.add(`${call.id} ${isOpen(call)}`).size)
       .toSorted((a, b) => (a.sequence ?? a.started_at) - (b.sequence ?? b.started_at))
-      .map((call) => (call.role === "checker" ? checkEvent(call) : seatEvent(call, calls)));
+      .map((call) => (call.role === "checker" ? checkEvent(call) : seatEvent(call, calls, head)));
   }
 
   /** All that has happened since it was last asked: each revision after its calls, and then the calls since. */
@@ -122,14 +144,14 @@ export class Feed {
       const head = await this.#ledger.head(this.#id);
       const calls = await journal.calls(head);
       for (const manifest of revisions) {
-        yield* this.#untold(manifest.calls, calls);
+        yield* this.#untold(manifest.calls, calls, manifest);
         yield { type: "revision", data: manifest };
         this.#revision = manifest.revision;
         // A revision's event carries no stall or wait, so one that goes on is told again.
         this.#stall = this.#waiting = undefined;
       }
       if (revisions.length === PAGE) continue;
-      const seats = this.#untold(unclaimed, calls);
+      const seats = this.#untold(unclaimed, calls, head);
       yield* seats;
       if (seats.length > 0)
         yield {

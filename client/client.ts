@@ -11,7 +11,7 @@ import type * as api from "./types.ts";
 
 type Noted = CommandOptions & { note?: string };
 type AsOf = CallOptions & { revision?: number };
-type ReportOptions = CallOptions & { rounds?: boolean };
+type ReportOptions = AsOf & { rounds?: boolean };
 
 /** A URL takes `.` and `..` for steps, however they are escaped. */
 const segment = (text: string | number): string =>
@@ -111,7 +111,7 @@ export class CouncilClient {
 
   evidence(
     id: string,
-    { signal, ...query }: CallOptions & { passages?: boolean; file_text?: boolean } = {},
+    { signal, ...query }: AsOf & { passages?: boolean; file_text?: boolean } = {},
   ): Promise<api.Pack> {
     return this.#http.json("GET", pathOf(id, "evidence"), { query, signal });
   }
@@ -167,9 +167,9 @@ export class CouncilClient {
   /** The report as data. Each string in it is plain text, for you to escape. */
   reportBlocks(
     id: string,
-    { signal, rounds }: ReportOptions = {},
+    { signal, rounds, revision }: ReportOptions = {},
   ): Promise<{ blocks: api.ReportBlock[] }> {
-    const query = { format: "json", rounds };
+    const query = { format: "json", rounds, revision };
     return this.#http.json("GET", pathOf(id, "report"), { query, signal });
   }
 
@@ -210,7 +210,8 @@ export class CouncilClient {
     return this.#http.json("GET", "/v1/models", options);
   }
 
-  caller(options?: CallOptions): Promise<api.Caller> {
-    return this.#http.json("GET", "/v1/caller", options);
+  /** With a council, it also says whether you may approve in that one. */
+  caller({ signal, ...query }: CallOptions & { council_id?: string } = {}): Promise<api.Caller> {
+    return this.#http.json("GET", "/v1/caller", { query, signal });
   }
 }

@@ -11,6 +11,8 @@ export interface ClientOptions {
   roles?: Role[];
   /** Further tries after no answer, a 503 or a 429. By default 3. */
   retries?: number;
+  /** A refusal that asks for a longer wait than this is thrown at once. By default none is. */
+  longestWaitMs?: number;
 }
 
 export interface CallOptions {
@@ -48,6 +50,10 @@ export const errorOf = (status: number, code: string, detail: string, cause?: un
 
 export const hasCode = (error: unknown, ...codes: string[]): error is CouncilError =>
   error instanceof CouncilError && codes.includes(error.code);
+
+/** The same request may succeed later. */
+export const mayPass = (error: unknown): boolean =>
+  hasCode(error, "unreachable", "unavailable", "rate_limited");
 
 /** Rejects as soon as the signal fires. */
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
@@ -152,8 +158,8 @@ export class Transport {
             ? errorOf(0, "unexpected", `${this.url} does not answer as Council does.`, cause)
             : errorOf(0, "unreachable", `No service answers at ${this.url}.`, cause);
       }
-      const mayPass = ["unreachable", "unavailable", "rate_limited"].includes(error.code);
-      if (!mayPass || tried >= (this.#options.retries ?? 3)) throw error;
+      const { retries = 3, longestWaitMs = Infinity } = this.#options;
+      if (!mayPass(error) || tried >= retries || waitMs > longestWaitMs) throw error;
       await sleep(waitMs, sending.signal);
     }
   }

@@ -25,6 +25,7 @@ export type Submission = z.infer<typeof views.submissionView>;
 export type Ground = z.infer<typeof views.groundView>;
 export type Approval = Manifest["approvals"][number];
 export type Change = z.infer<typeof views.changesView>["items"][number];
+export type Edit = NonNullable<Change["edits"]>[number];
 export type Estimate = z.infer<typeof views.estimateView>;
 export type Item = z.infer<typeof views.itemView>;
 export type Pack = z.infer<typeof views.packView>;
@@ -43,6 +44,8 @@ export interface Page<T> {
 export interface ListQuery {
   status?: Status | Status[];
   reference?: string;
+  follows?: string;
+  manifest_id?: string;
   q?: string;
   id_prefix?: string;
   archived?: boolean;

@@ -10,14 +10,18 @@ import { readManifest } from "./manifests.ts";
 import { Outbox } from "./outbox.ts";
 import { Paces } from "./paces.ts";
 import { readPack } from "./packs.ts";
+import { matching } from "./search.ts";
 import type { Database } from "./sql/tables.ts";
-import { forIndex, forSearch } from "./sql/text.ts";
+import { forIndex } from "./sql/text.ts";
 
 export interface Listing {
   status?: Status[];
   /** Of hexadecimal digits and hyphens. */
   idPrefix?: string;
   reference?: string;
+  follows?: string;
+  /** Of any of its revisions. */
+  manifestId?: string;
   text?: string;
   archived: boolean;
   /** The id of the last council on the page before. */
@@ -99,6 +103,11 @@ export class Reader {
     return manifest;
   }
 
+  /** The head, unless a revision is named. */
+  asOf(id: string, revision?: number): Promise<Manifest> {
+    return revision ? this.revision(id, revision) : this.head(id);
+  }
+
   /** The head and every receipt, read in one statement so that they are of one moment. */
   async root(id: string): Promise<Root> {
     const rows = await this.db
@@ -128,6 +137,8 @@ export class Reader {
     status,
     idPrefix,
     reference,
+    follows,
+    manifestId,
     text,
     archived,
     after,
@@ -137,10 +148,12 @@ export class Reader {
     if (status) query = query.where("status", "in", status);
     if (idPrefix) query = query.where("id", "like", `${idPrefix}%`);
     if (reference) query = query.where("reference", "=", forIndex(reference));
-    for (const word of forSearch(text ?? "").match(/\S+/g) ?? []) {
-      const pattern = `%${word.replace(/[!%_]/g, "!$&")}%`;
-      query = query.where(sql<boolean>`search like ${pattern} escape '!'`);
+    if (follows) query = query.where("follows", "=", forIndex(follows));
+    if (manifestId) {
+      const owner = this.db.selectFrom("revisions").select("council_id");
+      query = query.where("id", "in", owner.where("manifest_id", "=", forIndex(manifestId)));
     }
+    for (const condition of matching(text ?? "")) query = query.where(condition);
     if (after) {
       const known = this.db.selectFrom("councils").select("id").where("id", "=", forIndex(after));
       if (!(await known.executeTakeFirst()))
@@ -174,13 +187,13 @@ export class Reader {
   async recall(command: CommandKey): Promise<Manifest | null> {
     const row = await this.db
       .selectFrom("commands")
-      .select(["fingerprint", "manifest_id"])
+      .select(["fingerprint", "council_id", "manifest_id"])
       .where((where) => where.and({ caller: command.caller, key: command.key }))
       .executeTakeFirst();
     if (row && row.fingerprint !== command.fingerprint) {
       const message =
         "This Idempotency-Key was already used for a different request. Send a new key.";
-      throw new Refusal("key_reused", message);
+      throw new Refusal("key_reused", message, { council_id: row.council_id });
     }
     return row ? readManifest(this.blocks, row.manifest_id) : null;
   }

@@ -6,10 +6,11 @@ import { Batch } from "./blocks.ts";
 import { writeManifest } from "./manifests.ts";
 import { Reader, type CommandKey } from "./reader.ts";
 import { receiptFor, type SigningKey } from "./receipts.ts";
+import { foundBy } from "./search.ts";
 import type { Engine } from "./sql/engine.ts";
 import { run } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
-import { forIndex, forSearch } from "./sql/text.ts";
+import { forIndex } from "./sql/text.ts";
 
 export type Signer = () => SigningKey;
 
@@ -50,7 +51,7 @@ export class Transaction extends Reader {
       created_at: Math.max(now, parent?.created_at ?? 0),
       calls: await this.journal.claimFor(id, revision),
     });
-    const { manifest_id, status, brief, setup } = manifest;
+    const { manifest_id, status, setup } = manifest;
     const receipt_id = batch.node(receiptBlock, receiptFor(manifest, this.#signer()));
     await this.blocks.put(batch);
     // Its primary key is what keeps a chain from forking, whatever the parent that was given.
@@ -65,7 +66,7 @@ export class Transaction extends Reader {
       updated_at: manifest.created_at,
       archived: Number(manifest.archived),
       reference: setup.reference && forIndex(setup.reference),
-      search: forSearch([brief.question, ...brief.options, setup.reference ?? ""].join("\n")),
+      ...foundBy(manifest),
     };
     await this.db
       .insertInto("councils")

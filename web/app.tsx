@@ -7,9 +7,9 @@ import { CouncilPage } from "./council/page.tsx";
 import { ListPage } from "./list.tsx";
 import mark from "./mark.svg";
 import { NewPage } from "./new/page.tsx";
-import { Failed, LoadingPage, NotFound } from "./parts/states.tsx";
+import { Failed, LoadingPage, NotFound, StillWaiting } from "./parts/states.tsx";
 import { useLoad } from "./requests.ts";
-import { clientFor, inStorage, SessionContext, storedKey, storeKey } from "./session.ts";
+import { clientFor, SessionContext, signOut, storedKey, watchKey } from "./session.ts";
 import { SignIn } from "./sign-in.tsx";
 
 interface ShellProps {
@@ -29,6 +29,8 @@ function Shell({ caller, onSignOut, children }: ShellProps): JSX.Element {
     if (shown.current === page) return;
     shown.current = page;
     recover();
+    // The list goes back to where it was left.
+    if (history.state) return;
     scrollTo(0, 0);
     if (!main.current?.contains(document.activeElement))
       main.current?.focus({ preventScroll: true });
@@ -53,6 +55,7 @@ function Shell({ caller, onSignOut, children }: ShellProps): JSX.Element {
           </span>
         )}
       </header>
+      <StillWaiting />
       <main id="main" ref={main} tabIndex={-1}>
         {crash ? <Failed title="This page failed" error={crash} retry={recover} /> : children}
       </main>
@@ -68,9 +71,9 @@ export function App(): JSX.Element {
     [client],
   );
 
-  function signOut(): void {
-    storeKey(null);
-    inStorage(() => sessionStorage.clear());
+  useEffect(() => watchKey(setKey), []);
+  function onSignOut(): void {
+    signOut();
     setKey(null);
   }
 
@@ -95,7 +98,7 @@ export function App(): JSX.Element {
   }
   return (
     <SessionContext.Provider value={{ ...value, onRefused: reload }}>
-      <Shell caller={value.caller} onSignOut={signOut}>
+      <Shell caller={value.caller} onSignOut={onSignOut}>
         <Switch>
           <Route path="/" component={ListPage} />
           <Route path="/new" component={NewPage} />

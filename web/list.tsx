@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { Link, useSearchParams } from "wouter-preact";
-import { NOT_STOPPED, STOPPED, upTo, type Listing } from "../client/shown/listing.ts";
+import { onlyArchived, STOPPED, upTo, type Listing } from "../client/shown/listing.ts";
 import { rulingTitle, shortId } from "../client/shown/words.ts";
 import { sleep } from "../client/transport.ts";
-import type { Listed } from "../client/types.ts";
+import type { Listed, Status } from "../client/types.ts";
 import { clip } from "../core/base/text.ts";
 import { Badge } from "./parts/badge.tsx";
-import { Check } from "./parts/field.tsx";
+import { Check } from "./forms/field.tsx";
 import { Empty, Once } from "./parts/states.tsx";
 import { Said, shown, useTitle, When } from "./parts/text.tsx";
 import { useIsVisible, useLoad } from "./requests.ts";
@@ -15,6 +15,17 @@ import { useSession } from "./session.ts";
 
 const PAGE = 25;
 const REFRESH_MS = 5000;
+
+const WAITING: Status[] = [...STOPPED, "draft"];
+const OTHERS: Status[] = ["in_progress", "complete"];
+
+/** Where the list was left. It is kept in the history's entry, for Back. */
+interface Place {
+  most: { stopped: number; others: number };
+  top: number;
+  /** The link that was followed. */
+  href: string;
+}
 
 function Row({ council }: { council: Listed }): JSX.Element {
   const { council_id: id, brief, ruling, reference } = council;
@@ -50,17 +61,28 @@ function Group({
   listing: Listing;
   onMore: () => void;
 }): JSX.Element | null {
+  const rows = useRef<HTMLUListElement>(null);
+  const firstNew = useRef<number>();
+  // The button may be gone, and the keyboard's place with it.
+  useEffect(() => {
+    rows.current?.querySelectorAll("a")[firstNew.current ?? -1]?.focus();
+    firstNew.current = undefined;
+  }, [listing.items.length]);
+  function showMore(): void {
+    firstNew.current = listing.items.length;
+    onMore();
+  }
   if (listing.items.length === 0) return null;
   return (
     <section class="stack tight">
       <h2 class="eyebrow">{title}</h2>
-      <ul class="councils">
+      <ul class="councils" ref={rows}>
         {listing.items.map((council) => (
           <Row key={council.council_id} council={council} />
         ))}
       </ul>
       {listing.has_more && (
-        <button type="button" onClick={onMore}>
+        <button type="button" onClick={showMore}>
           Show more
         </button>
       )}
@@ -68,11 +90,29 @@ function Group({
   );
 }
 
-function Nothing({ q, archived }: { q: string; archived: boolean }): JSX.Element {
+interface Asked {
+  q: string;
+  archived: boolean;
+  areArchived: boolean;
+}
+
+function Nothing({ q, archived, areArchived }: Asked): JSX.Element {
+  if (areArchived) {
+    return (
+      <Empty title="Only archived councils match">
+        <Link class="button" href={`/?${new URLSearchParams({ q, archived: "true" }).toString()}`}>
+          Show them
+        </Link>
+      </Empty>
+    );
+  }
   if (q.trim()) {
     return (
       <Empty title="No council matches">
-        <p>The search looks for each word in questions, options and references.</p>
+        <p>
+          The search looks for each word, or a phrase in quotes, in questions, options, references
+          and ids.
+        </p>
       </Empty>
     );
   }
@@ -94,7 +134,8 @@ export function ListPage(): JSX.Element {
   const { client, may } = useSession();
   const [params, setParams] = useSearchParams();
   const [q, archived] = [params.get("q") ?? "", params.has("archived")];
-  const [most, setMost] = useState({ stopped: PAGE, others: PAGE });
+  const [left] = useState(history.state as Place | null);
+  const [most, setMost] = useState(left?.most ?? { stopped: PAGE, others: PAGE });
   useTitle("Councils");
 
   const loaded = useLoad(
@@ -103,15 +144,11 @@ export function ListPage(): JSX.Element {
       if (q) await sleep(200, signal);
       const query = { q: q.trim() || undefined, archived };
       const [stopped, others] = await Promise.all([
-        upTo(most.stopped, client, archived ? [] : [{ ...query, status: STOPPED }], signal),
-        upTo(
-          most.others,
-          client,
-          [{ ...query, status: archived ? undefined : NOT_STOPPED }],
-          signal,
-        ),
+        upTo(most.stopped, client, archived ? [] : [{ ...query, status: WAITING }], signal),
+        upTo(most.others, client, [{ ...query, status: archived ? undefined : OTHERS }], signal),
       ]);
-      return { stopped, others, q, archived };
+      const areArchived = await onlyArchived([stopped, others], client, query, signal);
+      return { stopped, others, q, archived, areArchived };
     },
     [q, archived, most],
   );
@@ -122,6 +159,16 @@ export function ListPage(): JSX.Element {
     return () => clearTimeout(timer);
   }, [isVisible, loaded.isLoading]);
 
+  useEffect(() => {
+    if (!left || !loaded.value) return;
+    [...document.links].findLast((link) => link.getAttribute("href") === left.href)?.focus();
+    scrollTo(0, left.top);
+  }, [loaded.value === undefined]);
+  function keepPlace({ target }: MouseEvent): void {
+    const href = (target as Element).closest("a")?.getAttribute("href");
+    if (href) history.replaceState({ most, top: scrollY, href } satisfies Place, "");
+  }
+
   const filter = (words: string, isArchived: boolean): void =>
     setParams(
       { ...(words && { q: words }), ...(isArchived && { archived: "true" }) },
@@ -131,7 +178,7 @@ export function ListPage(): JSX.Element {
     setMost({ ...most, [group]: most[group] + PAGE });
 
   return (
-    <div class="stack">
+    <div class="stack" onClickCapture={keepPlace}>
       <div class="row apart">
         <h1>Councils</h1>
         {may("run") && (

@@ -1,5 +1,6 @@
 import { render } from "preact";
 import { App } from "./app.tsx";
+import { releaseOldFiles } from "./forms/files.ts";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/pages.css";
@@ -12,4 +13,19 @@ for (const type of ["dragover", "drop"] as const) {
   });
 }
 
+// The first click of two may have put another control under the pointer.
+let clicked: Element | null = null;
+addEventListener(
+  "click",
+  (event) => {
+    const control = (event.target as Element).closest("a, button");
+    if (event.detail < 2) clicked = control;
+    if (!control || control === clicked) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
+releaseOldFiles();
 render(<App />, document.getElementById("app") ?? document.body);

@@ -1,6 +1,7 @@
 // Requests as state: what is loading, what came, and what failed.
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
 import { hasCode } from "../client/transport.ts";
+import { watched } from "./overdue.ts";
 import { SessionContext } from "./session.ts";
 
 /** Any request may be the one that finds the key revoked. */
@@ -27,11 +28,12 @@ export function useLoad<T>(
   const [state, setState] = useState<Omit<Loaded<T>, "reload">>({ isLoading: true });
   const [tries, setTries] = useState(0);
   const failure = useFailure();
+  const reload = (): void => setTries((count) => count + 1);
   useEffect(() => {
     const leaving = new AbortController();
     const { signal } = leaving;
     setState((last) => ({ ...last, isLoading: true }));
-    load(signal).then(
+    watched(load(signal), reload).then(
       (value) => signal.aborted || setState({ value, isLoading: false }),
       (error: unknown) =>
         signal.aborted ||
@@ -39,7 +41,7 @@ export function useLoad<T>(
     );
     return () => leaving.abort();
   }, [...inputs, tries]);
-  return { ...state, reload: () => setTries((count) => count + 1) };
+  return { ...state, reload };
 }
 
 export interface Doing {
@@ -57,7 +59,7 @@ export function useDoing(): Doing {
     if (busy.current) return;
     busy.current = true;
     setState({ isBusy: true, error: null });
-    void work()
+    void watched(work())
       .then(() => null, failure)
       .then((error) => {
         busy.current = false;

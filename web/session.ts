@@ -3,17 +3,10 @@ import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 import { CouncilClient } from "../client/client.ts";
 import type { Caller, Role } from "../client/types.ts";
+import { releaseAllFiles } from "./forms/files.ts";
+import { forgetTyping, inStorage } from "./kept.ts";
 
 const KEY = "council.key";
-
-/** A browser may be set to refuse storage. What is kept then lasts until the page is closed. */
-export function inStorage<T>(use: () => T): T | undefined {
-  try {
-    return use();
-  } catch {
-    return undefined;
-  }
-}
 
 export const storedKey = (): string | null =>
   inStorage(() => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY)) ?? null;
@@ -25,8 +18,37 @@ export function storeKey(key: string | null, lasts: "tab" | "device" = "tab"): v
   });
 }
 
+const signOuts = new BroadcastChannel("council.sign-out");
+
+function forgetAll(): void {
+  storeKey(null);
+  forgetTyping();
+  releaseAllFiles();
+}
+
+/** In every tab, since one that was opened from another has its own copy of the key. */
+export function signOut(): void {
+  forgetAll();
+  signOuts.postMessage(null);
+}
+
+/** Tells of a sign-in or a sign-out in another tab, also one from while this page was put aside. Gives what ends that. */
+export function watchKey(onKey: (key: string | null) => void): () => void {
+  const leaving = new AbortController();
+  const { signal } = leaving;
+  const reread = (): void => onKey(storedKey());
+  function signedOut(): void {
+    forgetAll();
+    onKey(null);
+  }
+  signOuts.addEventListener("message", signedOut, { signal });
+  addEventListener("storage", ({ key }) => [KEY, null].includes(key) && reread(), { signal });
+  addEventListener("pageshow", ({ persisted }) => persisted && reread(), { signal });
+  return () => leaving.abort();
+}
+
 export const clientFor = (apiKey: string | null): CouncilClient =>
-  new CouncilClient({ url: location.origin, apiKey, retries: 1 });
+  new CouncilClient({ url: location.origin, apiKey, retries: 1, longestWaitMs: 2000 });
 
 export interface Session {
   client: CouncilClient;

@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { hasCode } from "../client/transport.ts";
-import { Check, Field, submitting } from "./parts/field.tsx";
+import { Check, Field, submitting } from "./forms/field.tsx";
 import { Problem } from "./parts/states.tsx";
 import { useTitle } from "./parts/text.tsx";
 import { useDoing } from "./requests.ts";

@@ -58,9 +58,10 @@ function pin(settings: ModelSettings, name: string, pointer: string): PinnedMode
   const located = locate(settings, name);
   if (!located) {
     const names = [...settings.providers.keys()].filter((one) => !isBuiltIn(one));
-    const ways = ['"local"', '"rehearsal"', ...names.map((one) => `"${one}:<model>"`)].join(", ");
+    const models = [LOCAL, REHEARSAL, ...names.map((one) => `${one}:<model>`)];
+    const ways = models.map((one) => `"${one}"`).join(", ");
     const detail = `no provider serves this model. Use ${ways}, or set OPENAI_API_KEY, OPENAI_BASE_URL or COUNCIL_CONFIG`;
-    throw invalidField(pointer, detail);
+    throw invalidField(pointer, detail, { reason: "no_provider", models });
   }
   const [provider, model] = located;
   const traits = {

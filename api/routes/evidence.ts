@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { wholeIn } from "../../core/base/fields.ts";
 import { invalidField, Refusal } from "../../core/base/refusal.ts";
 import { requireAllowed } from "../../core/commands/allowed.ts";
 import { changeEvidence } from "../../core/commands/epoch.ts";
@@ -21,6 +20,7 @@ import { withReadingNotes } from "../views.ts";
 import {
   answersManifest,
   answersWith,
+  asOf,
   councilParams,
   flag,
   problems,
@@ -55,10 +55,6 @@ function viewItem(
   };
 }
 
-const asOf = z.strictObject({
-  revision: wholeIn(1, 1e9).optional().describe("Whose pack it is in. By default, the head's"),
-});
-
 const CHANGES = [
   ["PUT", "Replace the evidence", replaceItems],
   ["POST", "Add evidence", addItems],
@@ -72,7 +68,7 @@ export function evidenceRoutes(app: App, context: Context): void {
     { id, citation }: z.infer<typeof citedParams>,
     { revision }: z.infer<typeof asOf>,
   ): Promise<{ item: PackItem; passage: Passage | null }> {
-    const manifest = await (revision ? ledger.revision(id, revision) : ledger.head(id));
+    const manifest = await ledger.asOf(id, revision);
     const found = findCited(await ledger.pack(manifest), citation);
     if (!found) throw new Refusal("not_found", "The council's pack has no such item or passage.");
     return found;
@@ -84,7 +80,7 @@ export function evidenceRoutes(app: App, context: Context): void {
       schema: {
         summary: "Read the evidence",
         params: councilParams,
-        querystring: z.strictObject({
+        querystring: asOf.extend({
           passages: flag,
           file_text: flag
             .unwrap()
@@ -95,7 +91,7 @@ export function evidenceRoutes(app: App, context: Context): void {
       },
     },
     async ({ params, query }, reply) => {
-      const head = await ledger.head(params.id);
+      const head = await ledger.asOf(params.id, query.revision);
       const pack = await ledger.pack(head);
       void reply.header("etag", `"${head.manifest_id}"`);
       const evidence = pack.items.map((item) => ({

@@ -45,11 +45,15 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
             .regex(/^[\da-f-]{1,36}$/, "must be the beginning of a council's id")
             .optional(),
           reference: z.string().optional(),
+          follows: z.string().optional().describe("Those that follow this manifest_id"),
+          manifest_id: z.string().optional().describe("The one that has this revision"),
           q: z
             .string()
             .max(500)
             .optional()
-            .describe("Words in the question, the options or the reference"),
+            .describe(
+              'Words or "a phrase" in the question, the options or the reference; or the start of an id',
+            ),
           archived: flag,
           cursor: z.string().optional(),
           limit,
@@ -58,10 +62,11 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
       },
     },
     async (request) => {
-      const { q, cursor, id_prefix: idPrefix, ...query } = request.query;
+      const { q, cursor, id_prefix: idPrefix, manifest_id: manifestId, ...query } = request.query;
       const heads = await ledger.list({
         ...query,
         idPrefix,
+        manifestId,
         text: q,
         after: cursor,
         limit: query.limit + 1,

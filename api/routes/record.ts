@@ -10,7 +10,7 @@ import { recordOf } from "../../ledger/verify/store.ts";
 import { didSchema, headSchema } from "../../ledger/verify/trust.ts";
 import { verify } from "../../ledger/verify/verify.ts";
 import type { App, Context } from "../context.ts";
-import { answersWith, councilParams, flag, problems } from "./shapes.ts";
+import { answersWith, asOf, councilParams, flag, problems } from "./shapes.ts";
 
 const CAR = "application/vnd.ipld.car; version=1";
 
@@ -36,7 +36,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
       schema: {
         summary: "Read a council's report",
         params: councilParams,
-        querystring: z.strictObject({
+        querystring: asOf.extend({
           format: z.enum(REPORT_FORMATS).default("markdown"),
           rounds: flag,
         }),
@@ -44,9 +44,11 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
       },
     },
     async ({ params, query }, reply) => {
-      const head = await ledger.head(params.id);
+      const head = await ledger.asOf(params.id, query.revision);
       void reply.type(`${REPORT_TYPES[query.format]}; charset=utf-8`);
-      const [stall, waiting] = [await ledger.stalls.of(head), await ledger.waits.of(head)];
+      const [stall, waiting] = query.revision
+        ? []
+        : [await ledger.stalls.of(head), await ledger.waits.of(head)];
       return renderReport(head, (cited) => ledger.pack(cited), { ...query, stall, waiting });
     },
   );

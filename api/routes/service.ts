@@ -1,6 +1,7 @@
 // The service about itself.
 import { z } from "zod";
 import { callerView, defaultsView } from "../../core/contract/responses.ts";
+import { mayApprove } from "../authority.ts";
 import type { App, Context } from "../context.ts";
 import { docsPage } from "../docs-page.ts";
 import { viewModels } from "../views.ts";
@@ -42,14 +43,23 @@ export function healthRoutes(app: App, { ledger, workflows, metrics }: Context):
   );
 }
 
-export function callerRoutes(app: App, { authenticator }: Context): void {
+export function callerRoutes(app: App, context: Context): void {
   app.get(
     "/v1/caller",
-    { schema: { summary: "Who you are taken for", response: { 200: callerView, ...problems } } },
-    async ({ caller: { name, roles } }) => ({
-      name,
-      roles,
-      has_key: await authenticator.hasKeys(),
+    {
+      schema: {
+        summary: "Who you are taken for",
+        querystring: z.object({ council_id: z.string().optional().describe("Adds may_approve") }),
+        response: { 200: callerView, ...problems },
+      },
+    },
+    async ({ caller, query: { council_id: id } }) => ({
+      name: caller.name,
+      roles: caller.roles,
+      has_key: await context.authenticator.hasKeys(),
+      ...(id && {
+        may_approve: await mayApprove(context, caller, (await context.ledger.head(id)).council_id),
+      }),
     }),
   );
 }

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { wholeIn } from "../../core/base/fields.ts";
 import { manifestView, problemSchema } from "../../core/contract/responses.ts";
 
 export const councilParams = z.object({ id: z.string() });
@@ -32,3 +33,7 @@ export function paged<T>(
   const last = items.length > limit ? items[limit - 1] : undefined;
   return { items: items.slice(0, limit), next_cursor: last ? cursorOf(last) : null };
 }
+
+export const asOf = z.strictObject({
+  revision: wholeIn(1, 1e9).optional().describe("As it was at this revision. By default, the head"),
+});

@@ -1,4 +1,4 @@
-import { NOT_STOPPED, STOPPED, upTo } from "../../client/shown/listing.ts";
+import { NOT_STOPPED, onlyArchived, STOPPED, upTo } from "../../client/shown/listing.ts";
 import { needOf, stateInWords } from "../../client/shown/needs.ts";
 import { ago, shortId } from "../../client/shown/words.ts";
 import type { Listed, Status } from "../../client/types.ts";
@@ -36,13 +36,20 @@ export async function list(
     q,
     status: some,
   }));
-  const { items, has_more } = await withConnection("records", (connection) =>
-    connection.use((client) => upTo(limit, client, queries)),
+  const { items, has_more, areArchived } = await withConnection("records", (connection) =>
+    connection.use(async (client) => {
+      const found = await upTo(limit, client, queries);
+      return {
+        ...found,
+        areArchived: await onlyArchived([found], client, { ...filters, q, status }),
+      };
+    }),
   );
   if (json) return console.log(asJson({ items, has_more }));
   if (items.length > 0) console.log(table(items.map(rowOf), process.stdout));
   if (has_more) tell("There are more, which a higher --limit shows.", "dim");
   if (items.length > 0 || has_more) return;
+  if (areArchived) return tell("Only archived councils match. --archived lists them.");
   const isFiltered = q ?? status ?? filters.reference ?? filters.archived;
   tell(
     isFiltered

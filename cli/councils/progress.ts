@@ -2,12 +2,12 @@
 import { createLogUpdate } from "log-update";
 import {
   CHECKING,
-  controllerTask,
+  controllerInWords,
   isChecking,
   controllerTurn,
   positionIn,
-  remarkOn,
   stagesOf,
+  stateOf,
   type Live,
   type Seat,
   type Stage,
@@ -27,6 +27,7 @@ const DOING = {
   waiting: "waiting",
   working: "thinking",
   looking_up: "looking up",
+  retrying: "trying again",
   failed: "failed",
 };
 
@@ -83,14 +84,11 @@ function redrawing(): Draw {
       kept.add(keyOf(stage));
     }
     const turn = isLast ? undefined : controllerTurn(live);
-    const remark = turn && remarkOn(turn);
     const { stall, waiting } = live.head;
     const frame = fit([
       ...stages.filter((stage) => !isOver(stage)).flatMap((stage) => stageLines(stage, !isLast)),
       ...(turn
-        ? [
-            `${markOf(turn.state, true)} ${controllerTask(turn)}${remark ? paint("dim", ` ${plain(remark)}`) : ""}`,
-          ]
+        ? [`${markOf(stateOf(turn, live.head), true)} ${plain(controllerInWords(turn, live.head))}`]
         : []),
       ...(!isLast && isChecking(live) ? [`${markOf("working", true)} ${CHECKING}`] : []),
       ...(stall ? wrapped(paint("yellow", plain(stall.message)), stderr).split("\n") : []),
@@ -115,15 +113,13 @@ function lineByLine(): Draw {
     const lines = [
       ...stagesOf(live).flatMap(({ name, number, seats }) =>
         seats
-          .filter(({ state }) => state === "answered" || state === "failed")
+          .filter(({ state }) => ["answered", "retrying", "failed"].includes(state))
           .map((seat) => [
             `${number} ${seat.id}`,
             `${name}, ${plain(seat.name)}: ${seatInWords(seat, IN_A_LINE)}`,
           ]),
       ),
-      ...(turn
-        ? [[turn.turn, plain([controllerTask(turn), remarkOn(turn)].filter(Boolean).join(": "))]]
-        : []),
+      ...(turn ? [[turn.turn, plain(controllerInWords(turn, live.head))]] : []),
       ...(live.head.stall ? [["stall", plain(live.head.stall.message)]] : []),
     ].flatMap(([key, line = ""]) =>
       told.size < told.add(`${live.head.epoch} ${key} ${line}`).size ? line : [],

@@ -9,6 +9,7 @@ import type { Pack } from "../../core/evidence/pack.ts";
 import type { Manifest } from "../../core/record/council.ts";
 import { differences } from "../../core/reports/changes.ts";
 import { renderReport, type ReportOptions } from "../../core/reports/report.ts";
+import type { Edit } from "../../core/wording/edits.ts";
 import { markInWords, standOf } from "../../core/wording/phrases.ts";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { readChain } from "../../ledger/manifests.ts";
@@ -125,6 +126,10 @@ export const log = (target: string, options: Trusting): Promise<void> =>
     return lines.join("\n");
   });
 
+/** As git marks changed words. */
+const editInWords = ({ type, text }: Edit): string =>
+  ({ same: text, removed: `[-${text}-]`, added: `{+${text}+}`, left_out: " (and more)" })[type];
+
 export const diff = (
   target: string,
   options: Trusting & { from?: number; to?: number },
@@ -133,10 +138,11 @@ export const diff = (
     const { to = chain.length, from = Math.max(1, to - 1) } = options;
     const items = differences(await at(from), await at(to));
     if (options.json) return asJson({ from, to, items });
-    const lines = items.flatMap(({ field, before, after }) => [
+    const lines = items.flatMap(({ field, before, after, edits }) => [
       plain(field),
       ...(before === null ? [] : [`  - ${asJson(before)}`]),
       ...(after === null ? [] : [`  + ${asJson(after)}`]),
+      ...(edits ? [`  ~ ${plain(edits.map(editInWords).join(""))}`] : []),
     ]);
     return [
       `From revision ${from} to ${to}${items.length > 0 ? ":" : ", nothing differs."}`,

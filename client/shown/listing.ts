@@ -27,3 +27,14 @@ export async function upTo(
   }
   return { items: found.slice(0, most), has_more: found.length > most };
 }
+
+/** Whether a search that found nothing would find something in the archive. */
+export async function onlyArchived(
+  found: Listing[],
+  client: CouncilClient,
+  query: ListQuery,
+  signal?: AbortSignal,
+): Promise<boolean> {
+  if (!query.q || query.archived || found.some(({ items }) => items.length > 0)) return false;
+  return (await client.list({ ...query, archived: true, limit: 1 }, { signal })).items.length > 0;
+}

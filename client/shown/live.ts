@@ -63,7 +63,7 @@ export function seatName({ personas }: Pick<Manifest, "personas">, id: string): 
 export interface Seat {
   id: string;
   name: string;
-  state: SeatEvent["state"] | "waiting";
+  state: SeatEvent["state"] | "waiting" | "retrying";
   /** Why its last try failed, or that it is being tried again. */
   remark: string | null;
   submission: Submission | null;
@@ -76,9 +76,20 @@ export interface Stage {
   seats: Seat[];
 }
 
-export function remarkOn({ state, outcome, problems, try: tried }: SeatEvent): string | null {
+/** A try that failed is no failure of the seat's while another is to come. */
+export const stateOf = ({ state, will_retry }: SeatEvent, { status }: Manifest): Seat["state"] =>
+  will_retry && status === "in_progress" ? "retrying" : state;
+
+function remarkOn({ state, outcome, problems, try: tried }: SeatEvent): string | null {
   if (state === "failed") return problems[0] ?? inWords(outcome ?? "failed");
-  return state === "working" && tried > 1 ? `call ${tried}` : null;
+  return state === "working" && tried > 1 ? `try ${tried}` : null;
+}
+
+/** Such as "Writing the ruling, trying again: The reply is not JSON". */
+export function controllerInWords(turn: SeatEvent, head: Manifest): string {
+  const again = stateOf(turn, head) === "retrying" ? ", trying again" : "";
+  const task = CONTROLLER[turn.kind] ?? "Writing the ruling";
+  return [task + again, remarkOn(turn)].filter(Boolean).join(": ");
 }
 
 /** The rounds of this epoch, with one that no revision holds yet. */
@@ -98,7 +109,7 @@ export function stagesOf({ head, turns }: Live): Stage[] {
         return {
           id,
           name: seatName(head, id),
-          state: kept ? "answered" : (told?.state ?? "waiting"),
+          state: kept ? "answered" : told ? stateOf(told, head) : "waiting",
           remark: kept || !told ? null : remarkOn(told),
           submission: kept ?? told?.submission ?? null,
         };
@@ -112,9 +123,6 @@ const CONTROLLER: Record<string, string> = {
   framing: "Framing the question",
   reading: "Reading all of the evidence",
 };
-
-export const controllerTask = ({ kind }: SeatEvent): string =>
-  CONTROLLER[kind] ?? "Writing the ruling";
 
 /** Between the rounds and the ruling, and after it, only the checker is at work. */
 export const isChecking = (live: Live): boolean =>

@@ -42,6 +42,12 @@ export const LIMITS: Record<
   max_attempts: { name: "Attempts", spend: "attempts", shown: count },
 };
 
+export const limitLabel = (limit: Limit): string =>
+  [LIMITS[limit].name, LIMITS[limit].unit].filter(Boolean).join(" in ");
+
+export const limitValue = (limit: Limit, value: number | null): string =>
+  value === null ? "no limit" : LIMITS[limit].shown(value);
+
 export const limitsOf = (budget: Budget): [Limit, number | null][] =>
   (Object.keys(LIMITS) as Limit[]).flatMap((limit): [Limit, number | null][] =>
     budget[limit] === undefined ? [] : [[limit, budget[limit]]],

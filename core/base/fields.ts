@@ -32,7 +32,8 @@ export function noRepeats<T>(keyOf: (item: T) => string | undefined, field?: str
       if (first === undefined) seen.set(key, index);
       else {
         const path = field ? [index, field] : [index];
-        context.addIssue({ code: "custom", path, message: `repeats that of item ${first}` });
+        const message = `repeats that of item ${first}`;
+        context.addIssue({ code: "custom", path, message, params: { reason: "repeated" } });
       }
     });
   };

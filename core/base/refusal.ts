@@ -16,9 +16,15 @@ export type RefusalKind =
   | "unavailable"
   | "storage_full";
 
+export const REASONS = ["repeated", "no_price", "no_provider"] as const;
+
 export interface FieldError {
   pointer: string;
   detail: string;
+  /** For the errors that a form must put in its own words. */
+  reason?: (typeof REASONS)[number];
+  /** The models that have no price, or the names that would have a provider. */
+  models?: string[];
 }
 
 /** A request that was turned down. Whoever throws it has stored nothing. */
@@ -38,8 +44,11 @@ export function invalidFields(errors: FieldError[], facts: object = {}): Refusal
   return new Refusal("invalid", shown.join("; "), { errors, ...facts });
 }
 
-export const invalidField = (pointer: string, detail: string): Refusal =>
-  invalidFields([{ pointer, detail }]);
+export const invalidField = (
+  pointer: string,
+  detail: string,
+  more?: Pick<FieldError, "reason" | "models">,
+): Refusal => invalidFields([{ pointer, detail, ...more }]);
 
 const pointerTo = (path: PropertyKey[]): string =>
   path.map((key) => `/${String(key).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("");
@@ -55,7 +64,13 @@ export function fieldErrors(error: z.ZodError, base: PropertyKey[] = []): FieldE
   return error.issues.flatMap((issue) => {
     const path = [...base, ...issue.path];
     if (issue.code !== "unrecognized_keys") {
-      return [{ pointer: pointerTo(path), detail: issue.message }];
+      return [
+        {
+          pointer: pointerTo(path),
+          detail: issue.message,
+          ...(issue.code === "custom" && issue.params),
+        },
+      ];
     }
     const detail = issue.message.startsWith(UNKNOWN) ? issue.message : UNKNOWN;
     return issue.keys.map((key) => ({ pointer: pointerTo([...path, key]), detail }));

@@ -11,5 +11,5 @@ export function requirePrices({ budget, spend, models }: Council): void {
         "COUNCIL_MODEL_PRICE=input,output (USD per million tokens) or a price in the config " +
         "file, or send max_cost_usd as null"
       : "cannot be held, because earlier calls of this council had no known price";
-  throw invalidField("/budget/max_cost_usd", detail);
+  throw invalidField("/budget/max_cost_usd", detail, { reason: "no_price", models: unpriced });
 }

@@ -1,6 +1,7 @@
 // What callers get. The API describes itself with these, and the client takes its types from them.
 import { z } from "zod";
 import { summarySchema } from "../audit/summary.ts";
+import { REASONS } from "../base/refusal.ts";
 import { SUPPORTS } from "../claims/marks.ts";
 import { aboutSchema } from "../evidence/offers.ts";
 import { checkoutSchema, labelSchema } from "../evidence/pack.ts";
@@ -13,6 +14,7 @@ import { WAIT_REASONS } from "../record/delays.ts";
 import { reasoningEffortSchema } from "../record/models.ts";
 import { FINDINGS } from "../record/findings.ts";
 import { modelsSchema } from "../record/models.ts";
+import { editSchema } from "../wording/edits.ts";
 import { roleSchema } from "./roles.ts";
 
 function meters<Name extends "limit" | "spend">(name: Name) {
@@ -204,6 +206,10 @@ export const changesView = z.object({
       field: z.string(),
       before: z.unknown().describe("Null if the field was not there"),
       after: z.unknown(),
+      edits: z
+        .array(editSchema)
+        .optional()
+        .describe("Where an item's text, or another long one, changed"),
     }),
   ),
 });
@@ -217,6 +223,8 @@ export interface SeatEvent extends Pick<
   round: { number: number; kind: string; seats: string[] } | null;
   state: "working" | "looking_up" | "answered" | "failed";
   outcome: Call["outcome"] | null;
+  /** It has failed, and the same model or a fallback has a try left. */
+  will_retry: boolean;
   submission: z.infer<typeof submissionView> | null;
 }
 
@@ -349,6 +357,10 @@ export const callerView = z.object({
   name: text,
   roles: z.array(roleSchema),
   has_key: z.boolean().describe("False on a service that has no API keys"),
+  may_approve: z
+    .boolean()
+    .optional()
+    .describe("False without the role, and in a council that is your own where that is forbidden"),
 });
 
 export const keysView = z.object({ items: z.array(z.object({ did: text, current: z.boolean() })) });
@@ -360,7 +372,19 @@ export const problemSchema = z
     status: z.int(),
     code: z.string().describe("A stable name for the kind of problem"),
     detail: z.string(),
-    errors: z.array(z.object({ pointer: z.string(), detail: z.string() })).optional(),
+    errors: z
+      .array(
+        z.object({
+          pointer: z.string(),
+          detail: z.string(),
+          reason: z.enum(REASONS).optional(),
+          models: z
+            .array(z.string())
+            .optional()
+            .describe("Those with no price, or the names that would have a provider"),
+        }),
+      )
+      .optional(),
     unreadable: z
       .array(z.object({ file: z.int(), reason: z.string() }))
       .optional()

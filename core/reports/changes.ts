@@ -4,12 +4,15 @@ import { clip, oneLine } from "../base/text.ts";
 import { beginningOf, originOf, type Pack } from "../evidence/pack.ts";
 import { inApiUnits, METERS } from "../record/budget.ts";
 import type { Manifest } from "../record/council.ts";
+import { editsBetween, type Edit } from "../wording/edits.ts";
 
 export interface Difference {
   field: string;
   /** Null where the field was not there yet, or is there no longer. */
   before: unknown;
   after: unknown;
+  /** For an item's text, and any other long one, if it is there before and after. */
+  edits?: Edit[];
 }
 
 const under = (prefix: string, values: object): [string, unknown][] =>
@@ -52,9 +55,25 @@ function fieldsOf(manifest: Manifest, pack: Pack): Map<string, unknown> {
   ]);
 }
 
+const LONG = 200;
+
+function textOf(field: string, value: unknown, { items }: Pack): Buffer | undefined {
+  if (typeof value === "string") return Buffer.from(value);
+  return items.find(({ id }) => field === `evidence.${id}`)?.content.bytes;
+}
+
+function withEdits(difference: Difference, from: Pack, to: Pack): Difference {
+  const { field, before, after } = difference;
+  const [was, is] = [textOf(field, before, from), textOf(field, after, to)];
+  if (!was || !is || was.equals(is)) return difference;
+  const isShort = typeof after === "string" && Math.max(was.length, is.length) < LONG;
+  return isShort ? difference : { ...difference, edits: editsBetween(was, is) };
+}
+
 export function differences(from: [Manifest, Pack], to: [Manifest, Pack]): Difference[] {
   const [before, after] = [fieldsOf(...from), fieldsOf(...to)];
   return [...new Set([...after.keys(), ...before.keys()])]
     .map((field) => ({ field, before: before.get(field) ?? null, after: after.get(field) ?? null }))
-    .filter((one) => !isDeepStrictEqual(one.before, one.after));
+    .filter((one) => !isDeepStrictEqual(one.before, one.after))
+    .map((one) => withEdits(one, from[1], to[1]));
 }

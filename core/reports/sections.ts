@@ -122,12 +122,20 @@ export function progress(manifest: Manifest, pack: Pack): Block[] {
     [method, path, body && JSON.stringify(body)].filter(Boolean).join(" "),
   );
   return [
-    line("No ruling", `${whyNoRuling(manifest)}${manifest.archived ? " It is archived." : ""}`),
+    {
+      type: "line",
+      section: "stop",
+      label: "No ruling",
+      text: `${whyNoRuling(manifest)}${manifest.archived ? " It is archived." : ""}`,
+    },
     ...noticesOf(manifest).map((notice) => line("Note", notice)),
     ...section("Done so far", rounds),
     ...section("Still missing", missing(manifest, pack)),
     ...(requests.length > 0
-      ? [heading("To go on"), { type: "code", text: requests.join("\n") } as const]
+      ? ([
+          { type: "heading", text: "To go on", section: "requests" },
+          { type: "code", text: requests.join("\n") },
+        ] as const)
       : []),
   ];
 }
@@ -167,7 +175,9 @@ export function roundSections(manifest: Manifest, earlier: Pack[]): Block[] {
     const pack = earlier.find(({ id }) => id === round.evidence_pack_id);
     const citations = citationsIn(round.submissions.map(({ reply }) => reply)).map(String);
     return [
-      ...section(roundName(round), entries),
+      ...section(roundName(round), entries).map((block) =>
+        pack && block.type === "list" ? { ...block, evidence_pack_id: pack.id } : block,
+      ),
       ...(pack ? quotesOf(pack, citations, ", as this round saw it") : []),
     ];
   });

@@ -12,10 +12,11 @@ export interface Entry {
 export type Block =
   | { type: "title" | "subheading" | "warning" | "code"; text: string }
   /** `section` names the ones that a program looks for. */
-  | { type: "heading"; text: string; section?: "proposal" | "caveats" | "brief" }
-  | ({ type: "line" } & Entry)
+  | { type: "heading"; text: string; section?: "proposal" | "caveats" | "brief" | "requests" }
+  | ({ type: "line"; section?: "stop" } & Entry)
   | ({ type: "quote" } & Entry)
-  | { type: "list"; entries: Entry[] }
+  /** A list that cites another pack than the council's present one names it. */
+  | { type: "list"; entries: Entry[]; evidence_pack_id?: string }
   | { type: "table"; head: string[]; rows: string[][] };
 
 export const heading = (text: string): Block => ({ type: "heading", text });

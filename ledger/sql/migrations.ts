@@ -66,6 +66,13 @@ export const MIGRATIONS: Migration[] = [
       changed_at bigint not null, lease_until bigint not null,
       primary key (council_id, turn))`,
   ],
+
+  ({ text }) => [
+    `alter table councils add column follows ${text}`,
+    "alter table councils add column indexed integer not null default 0",
+    "create index councils_following on councils (follows) where follows is not null",
+    "create index councils_unindexed on councils (id) where indexed < revision",
+  ],
 ];
 
 /** Commands that do not upgrade a store, such as `verify --store` and `backup`, work on one as old as this. */

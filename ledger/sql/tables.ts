@@ -18,6 +18,9 @@ export interface Tables {
     archived: number;
     reference: string | null;
     search: string;
+    follows: string | null;
+    /** The revision that those two are from. An earlier release leaves it behind. */
+    indexed: number;
     /** The last revision that the council's workflow has seen. */
     noticed: number;
     /** Why its work keeps failing, and since when. */

@@ -1,7 +1,9 @@
 // Stage 1: every block that the root reaches is there, and is what its id says.
 import * as dagCbor from "@ipld/dag-cbor";
 import { CID } from "multiformats/cid";
+import { itemBlock, packBlock } from "../../core/record/blocks.ts";
 import { found, type Finding } from "../../core/record/findings.ts";
+import { BlockReader, type BlockSource } from "../block-reader.ts";
 import { isRaw, linksIn, matches } from "../blocks.ts";
 import { depthFirst, type Rooted } from "../bundle.ts";
 
@@ -38,6 +40,27 @@ export function checkBlock(cid: string, bytes: Uint8Array | null): [Finding[], l
     : [[found("block_form", `Block ${cid} is not canonical DAG-CBOR.`)], []];
 }
 
+/** Such as " It is part of the item E2 (plan.md).", if the block is evidence. Its parents have passed their checks. */
+async function ownerOf(
+  cid: string,
+  parents: Map<string, string>,
+  source: BlockSource,
+): Promise<string> {
+  const reader = new BlockReader(source);
+  for (let [child, id] = [cid, parents.get(cid)]; id; [child, id] = [id, parents.get(id)]) {
+    const item = await reader.node(itemBlock, id).catch(() => null);
+    if (item)
+      return ` It is part of the item ${item.id}${item.file ? ` (${item.file.name})` : ""}.`;
+    const pack = await reader.node(packBlock, id).catch(() => null);
+    if (pack)
+      return ` It describes item ${pack.items.indexOf(child) + 1} of the ${pack.items.length} in a pack.`;
+  }
+  return "";
+}
+
+/** Naming an owner reads a chain of blocks, which a forged bundle could make long for every finding. */
+const MOST_NAMED = 20;
+
 export interface BlockChecks {
   findings: Finding[];
   /** The blocks that those are on. */
@@ -49,12 +72,15 @@ export interface BlockChecks {
 
 export async function checkBlocks({ root, source }: Rooted): Promise<BlockChecks> {
   const checks: BlockChecks = { findings: [], failed: new Set(), altered: [], order: [] };
+  const parents = new Map<string, string>();
   for await (const [cid, finding] of depthFirst<[string, Finding | undefined]>(root, async (id) => {
     const [[problem], links] = checkBlock(id, await source(id));
+    for (const link of links) if (!parents.has(link)) parents.set(link, id);
     return [[id, problem], links];
   })) {
     checks.order.push(cid);
     if (!finding) continue;
+    if (checks.failed.size < MOST_NAMED) finding.detail += await ownerOf(cid, parents, source);
     checks.findings.push(finding);
     checks.failed.add(cid);
     if (finding.finding === "block_hash" && /^baf[ky]rei/.test(cid)) checks.altered.push(finding);

@@ -35,14 +35,15 @@ export async function verifyStore(ledger: Reader, { keys }: Trust): Promise<Stor
   }
 
   let blocks = 0;
-  const reported = new Set(findings.map(({ detail }) => detail));
+  const reported = findings.map(({ detail }) => detail);
   for await (const cid of ledger.blocks.ids()) {
     const bytes = await ledger.blocks.unchecked(cid);
     // The record of an open call is replaced when the call settles.
     if (!bytes) continue;
     blocks++;
     const [[finding]] = checkBlock(cid, bytes);
-    if (finding && !reported.has(finding.detail)) findings.push({ ...finding, council_id: null });
+    if (finding && !reported.some((detail) => detail.startsWith(finding.detail)))
+      findings.push({ ...finding, council_id: null });
   }
   const verdict = verdictOn(findings, [...unchecked]);
   return { verdict, councils: ids.length, blocks, findings, unchecked: [...unchecked] };

@@ -270,6 +270,22 @@ describe("reading", () => {
     expect((await list("q=paint&status=complete")).items).toEqual([]);
   });
 
+  test("a search goes by words as people type them, by phrases, and by the start of an id", async () => {
+    const question =
+      "Should the customer’s Zürich–Łódź line, at 1,000 a day (C++), move to Straße 5?";
+    const { council_id } = (await create(draft({ question }))).body;
+    const finds = async (q) =>
+      (await send("GET", `/v1/councils?${new URLSearchParams({ q })}`)).body.items.some(
+        (one) => one.council_id === council_id,
+      );
+    // prettier-ignore
+    const found = ["zurich", "ZU\u0308RICH", "zurich-lodz", "customer's", "line,", "day, line", "1,000", "c++", "strasse", "5?",
+      '"line at 1,000"', "“move to”", "'move'", '"move to', council_id.slice(0, 8), council_id.toUpperCase()];
+    for (const q of found) expect(await finds(q), q).toBe(true);
+    for (const q of ['"to move"', "c#", "1,001", "l_ne", "zurich berlin"])
+      expect(await finds(q), q).toBe(false);
+  });
+
   test("revisions page, and each is the hash of a block that links its parent and its pack", async () => {
     const council = await convene();
     await council.rest();

@@ -69,7 +69,7 @@ test("another API process tells each seat's progress and each revision, through 
   const settled = of("seat").filter(({ state }) => state !== "working");
   expect(settled.filter(({ state }) => state === "answered")).toHaveLength(7);
   expect(settled.filter(({ state }) => state === "failed")).toMatchObject([
-    { persona_id: "S1", outcome: "invalid" },
+    { will_retry: true, persona_id: "S1", outcome: "invalid" },
   ]);
   expect(events.at(-1).status).toBe("complete");
 });

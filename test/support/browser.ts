@@ -4,32 +4,36 @@ import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import which from "which";
+import { scratchFolder } from "./files.ts";
 
 const QUIET = ["gpu", "quic", "background-networking", "component-update", "sync"];
 
 const DESKTOP = { width: 1280, height: 800 };
 const PHONE = { width: 360, height: 740 };
 const VIEWS = [
+  { view: "large-text", size: PHONE, colorScheme: "light", text: "200%" },
   { view: "phone", size: PHONE, colorScheme: "dark" },
   { view: "desktop", size: DESKTOP, colorScheme: "light" },
 ];
 
-/** Fails on what axe finds and on sideways scrolling: on a phone in the dark, and at a desk in the light. */
+/** Fails on what axe finds and on sideways scrolling: on a phone with large text and in the dark, and at a desk in the light. */
 export async function look(page, name) {
   if (!(await page.evaluate("'axe' in window"))) await page.evaluate(axe.source);
-  for (const { view, size, colorScheme } of VIEWS) {
+  for (const { view, size, colorScheme, text = "" } of VIEWS) {
     await page.setViewportSize(size);
     await page.emulateMedia({ colorScheme });
+    await page.evaluate((to) => (document.documentElement.style.fontSize = to), text);
     const folder = process.env.SCREENSHOTS;
     if (folder) {
       const path = join(folder, `${name}-${view}.png`);
       await page.screenshot({ path, fullPage: true, caret: "initial" });
     }
+    const width = await page.evaluate("document.documentElement.scrollWidth");
+    expect.soft(width, `${name}, ${view}`).toBeLessThanOrEqual(size.width);
+    if (text) continue;
     const { violations } = await page.evaluate("axe.run({ preload: false })");
     const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`);
     expect.soft(found, `${name}, ${view}`).toEqual([]);
-    const width = await page.evaluate("document.documentElement.scrollWidth");
-    expect.soft(width, `${name}, ${view}`).toBeLessThanOrEqual(size.width);
   }
 }
 
@@ -45,7 +49,7 @@ export async function useBrowser() {
     const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
     const page = await context.newPage();
     const [faults, { origin }] = [[], new URL(url)];
-    page.setDefaultTimeout(60_000);
+    context.setDefaultTimeout(Number(process.env.BROWSER_TIMEOUT_MS ?? 60_000));
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("console", (message) => {
       if (/Security Policy|Trusted/.test(message.text())) faults.push(message.text());
@@ -65,3 +69,36 @@ export async function useBrowser() {
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
 export const link = (page, name) => page.getByRole("link", { name, exact: true });
 export const heading = (page, name) => page.getByRole("heading", { name, exact: true });
+export const badge = (page, state) =>
+  page.getByRole("status").getByText(state, { exact: true }).waitFor();
+export const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
+
+export async function drop(page, files) {
+  const dataTransfer = await page.evaluateHandle((some) => {
+    const transfer = new DataTransfer();
+    for (const [name, text] of some) transfer.items.add(new File([text], name));
+    return transfer;
+  }, Object.entries(files));
+  await page.locator(".drop").dispatchEvent("drop", { dataTransfer });
+}
+
+export async function download(page, name) {
+  const [got] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  const path = `${scratchFolder()}/${got.suggestedFilename()}`;
+  await got.saveAs(path);
+  return path;
+}
+
+/** A second tab of the same browser. */
+export async function beside(page) {
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  return other;
+}
+
+/** From its next load, the page is told of no revision, and does not know it. */
+export async function deafened(page) {
+  await page.route("**/events*", () => undefined);
+  await page.reload();
+  return page;
+}

@@ -45,6 +45,12 @@ export async function expectOpensWhole({ release, env, main, beforeFinishing }) 
   for (const [name, { web_url: _url, ...head }] of Object.entries(heads)) {
     const council = handle(head.council_id);
     expect(await council.get(`/revisions/${head.revision}`), name).toMatchObject(head);
+    const query = new URLSearchParams({
+      q: `"${head.brief.question}"`,
+      manifest_id: head.manifest_id,
+      archived: head.archived,
+    });
+    expect((await deployed.send("GET", `/v1/councils?${query}`)).body.items, name).toHaveLength(1);
     if (head.archived) continue;
     const [before, sent] = [await council.calls(), models.untagged.requests.length];
     const { spend, format, protocol_version } = await finish(council);

@@ -1,132 +1,62 @@
 // The revisions, each with what it changed.
 import type { JSX } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
 import { stateInWords } from "../../client/shown/needs.ts";
-import { inWords } from "../../client/shown/words.ts";
-import type { Change, Manifest } from "../../client/types.ts";
+import type { Manifest } from "../../client/types.ts";
 import { Once } from "../parts/states.tsx";
-import { Prose, Said } from "../parts/text.tsx";
-import { useLoad } from "../requests.ts";
-import { useSession } from "../session.ts";
+import { Prose, Said, timeInWords } from "../parts/text.tsx";
+import { Brief } from "./brief.tsx";
+import { Changes } from "./changes.tsx";
+import { PackContext } from "./citations.tsx";
+import { Items, usePack } from "./evidence.tsx";
+import { CAUSES } from "./history.ts";
+import { pathTo } from "./names.ts";
 
-function valueInWords(value: unknown): string {
-  if (Array.isArray(value)) return value.map(valueInWords).join(", ") || "none";
-  if (typeof value !== "object" || value === null) return String(value);
-  return Object.entries(value)
-    .filter(([name, inner]) => inner !== null && name !== "cid")
-    .map(([name, inner]) => `${name.replaceAll("_", " ")}: ${valueInWords(inner)}`)
-    .join("; ");
-}
-
-const fieldInWords = (field: string): string =>
-  inWords(
-    field
-      .replace(/^rounds\.\d+\./, "round ")
-      .replace(/^(persona|approval|answer)s\./, "$1 ")
-      .replace(/^(evidence)\./, "$1 ")
-      .replace(".", ": "),
-  );
-
-function Difference({ field, before, after }: Change): JSX.Element {
+function Beginning({ first }: { first: Manifest }): JSX.Element {
+  const pack = usePack(first);
   return (
-    <>
-      <dt>{fieldInWords(field)}</dt>
-      <dd>
-        {before !== null && (
-          <del>
-            <span class="unseen">From </span>
-            <Said>{valueInWords(before)}</Said>
-          </del>
-        )}{" "}
-        {after !== null && (
-          <ins>
-            <span class="unseen">to </span>
-            <Said>{valueInWords(after)}</Said>
-          </ins>
-        )}
-      </dd>
-    </>
+    <PackContext.Provider value={first.evidence_pack_id}>
+      <Brief head={first} withQuestion />
+      <Once loaded={pack}>{Items}</Once>
+    </PackContext.Provider>
   );
 }
 
-function Changes({ manifest }: { manifest: Manifest }): JSX.Element {
-  const { client } = useSession();
-  const loaded = useLoad(
-    (signal) => client.changes(manifest.council_id, manifest.revision, { signal }),
-    [],
-  );
-  return (
-    <Once loaded={loaded}>
-      {({ items }) => (
-        <dl class="changes">
-          {items.map((change) => (
-            <Difference {...change} />
-          ))}
-          <dt>Manifest</dt>
-          <dd>
-            <code>{manifest.manifest_id}</code>
-          </dd>
-        </dl>
-      )}
-    </Once>
-  );
-}
-
-function Revision({ manifest }: { manifest: Manifest }): JSX.Element {
-  const { revision, cause, created_at, status } = manifest;
+function Revision({ manifest, parent }: { manifest: Manifest; parent?: Manifest }): JSX.Element {
+  const { revision, cause, created_at, status, manifest_id } = manifest;
   const [wasOpened, setOpened] = useState(false);
   return (
     <li class={status}>
       <span class="number">{revision}</span>
       <details onToggle={() => setOpened(true)}>
         <summary>
-          <strong>{inWords(cause.type)}</strong>
+          <strong>{CAUSES[cause.type]}</strong>
           <span class="facts">
             <span>{stateInWords(manifest)}</span>
             <Said>{cause.actor}</Said>
-            <time dateTime={created_at}>
-              {new Date(created_at).toLocaleString(undefined, {
-                dateStyle: "medium",
-                timeStyle: "medium",
-              })}
-            </time>
+            <time dateTime={created_at}>{timeInWords(created_at)}</time>
           </span>
         </summary>
-        {wasOpened && <Changes manifest={manifest} />}
+        {wasOpened && (
+          <div class="card stack tight">
+            {parent ? <Changes revisions={[parent, manifest]} /> : <Beginning first={manifest} />}
+            <p class="facts">
+              <Link href={pathTo(manifest, "overview", revision)}>Read revision {revision}</Link>
+              <code>{manifest_id}</code>
+            </p>
+          </div>
+        )}
       </details>
       {cause.note && <Prose>{cause.note}</Prose>}
     </li>
   );
 }
 
-export function Chain({ head }: { head: Manifest }): JSX.Element {
-  const { client } = useSession();
-  // A revision never changes, so only new ones are asked for.
-  const known = useRef<Manifest[]>([]);
-  const loaded = useLoad(
-    async (signal) => {
-      const chain = [...known.current];
-      for (let more = true; more;) {
-        const page = await client.revisions(head.council_id, {
-          cursor: String(chain.length),
-          signal,
-        });
-        chain.push(...page.items);
-        more = page.next_cursor !== null;
-      }
-      return (known.current = chain);
-    },
-    [head.revision],
-  );
-  return (
-    <Once loaded={loaded}>
-      {(chain) => (
-        <ol class="chain">
-          {chain.map((manifest) => (
-            <Revision key={manifest.revision} manifest={manifest} />
-          ))}
-        </ol>
-      )}
-    </Once>
-  );
-}
+export const Chain = (chain: Manifest[]): JSX.Element => (
+  <ol class="chain">
+    {chain.map((manifest, at) => (
+      <Revision key={manifest.revision} manifest={manifest} parent={chain[at - 1]} />
+    ))}
+  </ol>
+);

@@ -1,8 +1,8 @@
 // Citations, and the passage that one opens.
 import { createContext, type ComponentChildren, type JSX } from "preact";
 import { useContext, useEffect, useRef, useState } from "preact/hooks";
-import type { CouncilClient } from "../../client/client.ts";
-import { originOf } from "../../client/shown/words.ts";
+import { useLocation, useSearch } from "wouter-preact";
+import { count, originOf } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
 import { clip } from "../../core/base/text.ts";
 import { Once, Problem } from "../parts/states.tsx";
@@ -11,17 +11,17 @@ import { save, useDoing, useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
 import { Brief } from "./brief.tsx";
 
-const MOST_SHOWN = 50_000;
+const FIRST_SHOWN = 50_000;
 
 interface Opened {
   citation: string;
-  pack: string | null;
+  pack: string;
 }
 
 const OpenContext = createContext<(opened: Opened) => void>(() => undefined);
 
-/** A superseded round cites the pack that it saw. Null is the head's. */
-export const PackContext = createContext<string | null>(null);
+/** A superseded round cites the pack that it saw. */
+export const PackContext = createContext("");
 
 export function Cite({ citation }: { citation: string }): JSX.Element {
   const [open, pack] = [useContext(OpenContext), useContext(PackContext)];
@@ -45,33 +45,45 @@ export const Cites = ({ citations }: { citations: unknown }): JSX.Element => (
   </span>
 );
 
-async function revisionWith(
-  client: CouncilClient,
-  head: Manifest,
-  pack: string | null,
-  signal: AbortSignal,
-): Promise<number> {
-  if (pack === null || pack === head.evidence_pack_id) return head.revision;
-  for (let cursor: string | null | undefined; cursor !== null;) {
-    const page = await client.revisions(head.council_id, { cursor, signal });
-    const found = page.items.find((one) => one.evidence_pack_id === pack);
-    if (found) return found.revision;
-    cursor = page.next_cursor;
-  }
-  throw new Error("No revision has that evidence.");
+function Text({ text }: { text: string }): JSX.Element {
+  const [most, setMost] = useState(FIRST_SHOWN);
+  const isCut = text.length > most;
+  return (
+    <>
+      <blockquote class="prose" dir="auto" tabIndex={0}>
+        {shown(clip(text, most))}
+      </blockquote>
+      {text.length > FIRST_SHOWN && (
+        <p class="row apart">
+          <span class="soft" role="status">
+            {isCut ? `The first ${count(most)} of` : "All"} {count(text.length)} characters are
+            shown.
+          </span>
+          {isCut && (
+            <button type="button" onClick={() => setMost(most * 4)}>
+              Show more
+            </button>
+          )}
+        </p>
+      )}
+    </>
+  );
 }
 
-function Passage({ head, citation, pack }: Opened & { head: Manifest }): JSX.Element {
+interface Cited {
+  head: Manifest;
+  citation: string;
+  /** One that has the pack which is cited. */
+  revision: number;
+}
+
+function Passage({ head: { council_id: id }, citation, revision }: Cited): JSX.Element {
   const { client } = useSession();
   const { run, isBusy, error } = useDoing();
-  const id = head.council_id;
-  const loaded = useLoad(async (signal) => {
-    const revision = await revisionWith(client, head, pack, signal);
-    return { revision, item: await client.cited(id, citation, { revision, signal }) };
-  }, []);
+  const loaded = useLoad((signal) => client.cited(id, citation, { revision, signal }), []);
   return (
     <Once loaded={loaded}>
-      {({ item, revision }) => {
+      {(item) => {
         const [passage] = item.passages ?? [];
         const download = async (): Promise<void> =>
           save(
@@ -88,9 +100,7 @@ function Passage({ head, citation, pack }: Opened & { head: Manifest }): JSX.Ele
                 item.as_of ?? "undated",
               ].map((fact) => fact && <Said>{fact}</Said>)}
             </p>
-            <blockquote class="prose" dir="auto" tabIndex={0}>
-              {shown(clip(passage?.text ?? item.text ?? "", MOST_SHOWN))}
-            </blockquote>
+            <Text text={passage?.text ?? item.text ?? ""} />
             <Problem error={error} />
             <div class="row">
               <button type="button" aria-busy={isBusy} onClick={() => run(download)}>
@@ -105,9 +115,10 @@ function Passage({ head, citation, pack }: Opened & { head: Manifest }): JSX.Ele
 }
 
 function PassageDialog({
+  isEarlier,
   onClose,
   ...passage
-}: Opened & { head: Manifest; onClose: () => void }): JSX.Element {
+}: Cited & { isEarlier: boolean; onClose: () => void }): JSX.Element {
   const dialog = useRef<HTMLDialogElement>(null);
   const close = (): void => dialog.current?.close();
   useEffect(() => dialog.current?.showModal(), []);
@@ -126,24 +137,37 @@ function PassageDialog({
             Close
           </button>
         </div>
+        {isEarlier && !isBrief && (
+          <p class="soft">As it was in the pack of revision {passage.revision}.</p>
+        )}
         {isBrief ? <Brief head={passage.head} withQuestion /> : <Passage {...passage} />}
       </div>
     </dialog>
   );
 }
 
-export function WithCitations({
-  head,
-  children,
-}: {
+interface Props {
   head: Manifest;
+  chain: Manifest[];
   children: ComponentChildren;
-}): JSX.Element {
+}
+
+export function WithCitations({ head, chain, children }: Props): JSX.Element {
   const [opened, setOpened] = useState<Opened | null>(null);
+  useEffect(() => setOpened(null), [useLocation()[0], useSearch()]);
+  const under = [head, ...chain].find((one) => one.evidence_pack_id === opened?.pack);
   return (
     <OpenContext.Provider value={setOpened}>
-      {children}
-      {opened && <PassageDialog {...opened} head={head} onClose={() => setOpened(null)} />}
+      <PackContext.Provider value={head.evidence_pack_id}>{children}</PackContext.Provider>
+      {opened && under && (
+        <PassageDialog
+          head={head}
+          citation={opened.citation}
+          revision={under.revision}
+          isEarlier={under !== head}
+          onClose={() => setOpened(null)}
+        />
+      )}
     </OpenContext.Provider>
   );
 }

@@ -60,7 +60,7 @@ export const Claims = ({
 export function Caveats({ head }: { head: Manifest }): JSX.Element {
   const { client } = useSession();
   const loaded = useLoad(
-    (signal) => client.reportBlocks(head.council_id, { signal }),
+    (signal) => client.reportBlocks(head.council_id, { revision: head.revision, signal }),
     [head.revision],
   );
   return (

@@ -1,27 +1,43 @@
 // A form whose buttons each send one command to a council.
 import type { ComponentChildren, JSX } from "preact";
-import type { Manifest, Role } from "../../client/types.ts";
-import { submitting } from "../parts/field.tsx";
+import { useLayoutEffect } from "preact/hooks";
+import type { Budget, Role } from "../../client/types.ts";
+import { Fields, submitting } from "../forms/field.tsx";
 import { Problem } from "../parts/states.tsx";
 import { useDoing } from "../requests.ts";
 import { useSession } from "../session.ts";
+import { useCommands, type Command } from "./commands.ts";
 
-export interface Acting {
-  head: Manifest;
-  onHead: (head: Manifest) => void;
+export interface Button {
+  name: string;
+  command: Command;
+  /** It is not for the council's own author, where the service forbids that. */
+  approves?: boolean;
 }
 
-interface FormProps extends Pick<Acting, "onHead"> {
+interface Props {
   role: Role;
-  /** Each button's label and command. The first is the usual one, and Enter sends it. */
-  commands: [string, () => Promise<Manifest>][];
+  /** The first is the usual one, and Enter sends it. */
+  buttons: Button[];
+  /** Of its fields. */
+  labels?: string[];
+  onDone?: () => void;
+  onBudget?: (budget: Budget) => void;
   children?: ComponentChildren;
 }
 
-export function CommandForm({ role, commands, onHead, children }: FormProps): JSX.Element {
+export function CommandForm({
+  role,
+  buttons,
+  labels = [],
+  onDone,
+  onBudget,
+  children,
+}: Props): JSX.Element {
   const { caller, may } = useSession();
+  const { send, show, mayApprove } = useCommands();
   const { run, isBusy, error } = useDoing();
-  const send = (at: number): void => run(async () => commands[at]?.[1]().then(onHead));
+  useLayoutEffect(() => show(labels), [labels.join("\n")]);
   if (!may(role)) {
     return (
       <p class="soft">
@@ -29,21 +45,42 @@ export function CommandForm({ role, commands, onHead, children }: FormProps): JS
       </p>
     );
   }
+  const offered = buttons.filter(({ approves }) => !approves || mayApprove !== false);
+  // Until that is known, a button might go from under the pointer.
+  const isSettled = mayApprove !== undefined || !buttons.some(({ approves }) => approves);
+  const press = ({ name, command }: Button): void =>
+    run(async () => (await send(name, command, labels)) && onDone?.());
+  const [usual] = buttons;
   return (
-    <form class="stack tight" onSubmit={submitting(() => send(0))}>
-      {children}
-      <Problem error={error} />
+    <form
+      class="stack tight"
+      onSubmit={submitting(() => usual && offered.includes(usual) && press(usual))}
+    >
+      {offered.length < buttons.length && (
+        <p class="soft">
+          This council is your own, and here nobody approves their own. Another approver must do
+          that.
+        </p>
+      )}
+      {(offered.length > 0 || buttons.length === 0) && children && (
+        <Fields class="stack tight" error={error} isSending={isBusy}>
+          {children}
+        </Fields>
+      )}
+      <Problem error={error} onBudget={onBudget} />
       <div class="row">
-        {commands.map(([label], at) => (
-          <button
-            type={at === 0 ? "submit" : "button"}
-            class={at === 0 ? "primary" : undefined}
-            aria-busy={isBusy}
-            onClick={at === 0 ? undefined : () => send(at)}
-          >
-            {label}
-          </button>
-        ))}
+        {isSettled &&
+          offered.map((button) => (
+            <button
+              key={button.name}
+              type={button === usual ? "submit" : "button"}
+              class={button === usual ? "primary" : undefined}
+              aria-busy={isBusy}
+              onClick={button === usual ? undefined : () => press(button)}
+            >
+              {button.name}
+            </button>
+          ))}
       </div>
     </form>
   );

@@ -1,21 +1,42 @@
-import type { JSX } from "preact";
+// A pack's items, the way to change them, and the packs before it.
+import type { ComponentChildren, JSX } from "preact";
+import { Link } from "wouter-preact";
 import { fileSize, originOf } from "../../client/shown/words.ts";
-import type { Item } from "../../client/types.ts";
+import type { Item, Manifest, Pack } from "../../client/types.ts";
 import { clip } from "../../core/base/text.ts";
 import { checkoutInWords } from "../../core/wording/phrases.ts";
+import { releaseFiles } from "../forms/files.ts";
+import { asMistakes } from "../forms/mistakes.ts";
+import { PickedRow } from "../forms/picked-row.tsx";
+import { offering, pickedFrom, requireAdded, type Picked } from "../forms/picked.ts";
 import { Empty, Once } from "../parts/states.tsx";
-import { Prose } from "../parts/text.tsx";
-import { useLoad } from "../requests.ts";
+import { Prose, Said, timeInWords } from "../parts/text.tsx";
+import { useLoad, type Loaded } from "../requests.ts";
 import { useSession } from "../session.ts";
-import { AddEvidence } from "./action.tsx";
+import { AddEvidence } from "./add-evidence.tsx";
 import { Cite } from "./citations.tsx";
-import type { Acting } from "./command-form.tsx";
+import { CommandForm } from "./command-form.tsx";
+import { useCommands, type Command } from "./commands.ts";
+import { pathTo } from "./names.ts";
 
-function Row({ item }: { item: Item }): JSX.Element {
+const RESTARTS = "The seats then start their rounds again, which is paid for anew.";
+
+export function usePack({ council_id, revision, evidence_pack_id }: Manifest): Loaded<Pack> {
+  const { client } = useSession();
+  const loaded = useLoad(
+    (signal) => client.evidence(council_id, { revision, file_text: false, signal }),
+    [evidence_pack_id],
+  );
+  return loaded.value?.evidence_pack_id === evidence_pack_id
+    ? loaded
+    : { ...loaded, value: undefined };
+}
+
+function Row({ item, children }: { item: Item; children?: ComponentChildren }): JSX.Element {
   const { id, label, as_of, git, about, text } = item;
   const origin = originOf(item);
   return (
-    <li>
+    <li class="item">
       <Cite citation={id} />
       <div>
         {origin && <Prose class="name">{origin}</Prose>}
@@ -30,42 +51,159 @@ function Row({ item }: { item: Item }): JSX.Element {
           <Prose class="warned">{note}</Prose>
         ))}
       </div>
+      {children && <span class="row">{children}</span>}
     </li>
   );
 }
 
-export function Evidence({ head, onHead }: Acting): JSX.Element {
-  const { client, may } = useSession();
-  const loaded = useLoad(
-    (signal) => client.evidence(head.council_id, { file_text: false, signal }),
-    [head.evidence_pack_id],
+export const Items = ({ evidence }: Pack): JSX.Element =>
+  evidence.length > 0 ? (
+    <ul class="items">
+      {evidence.map((item) => (
+        <Row key={item.id} item={item} />
+      ))}
+    </ul>
+  ) : (
+    <Empty title="No evidence">
+      <p>The seats can cite only the brief.</p>
+    </Empty>
   );
+
+function EditableRow({ item }: { item: Item }): JSX.Element {
+  const { unsent } = useCommands();
+  const { id } = item;
+  const edited = unsent.value.changed[id];
+  /** Undefined leaves it as it is. */
+  const set = (change: (last: Picked) => Picked | null | undefined): void =>
+    unsent.update(({ changed: { [id]: last, ...others } }) => {
+      const next = change(last ?? pickedFrom(item));
+      return { changed: next === undefined ? others : { ...others, [id]: next } };
+    });
+  const button = (name: string, change: Parameters<typeof set>[0]): JSX.Element => (
+    <button type="button" class="quiet" aria-label={`${name} ${id}`} onClick={() => set(change)}>
+      {name}
+    </button>
+  );
+  if (edited === undefined) {
+    return (
+      <Row item={item}>
+        {button("Edit", (last) => last)}
+        {button("Remove", () => null)}
+      </Row>
+    );
+  }
+  const undo = button("Undo", () => undefined);
+  return (
+    <li>
+      {edited ? (
+        <PickedRow
+          item={edited}
+          name={id}
+          onChange={(fields) => set((last) => ({ ...last, ...fields }))}
+        >
+          {undo}
+        </PickedRow>
+      ) : (
+        <p class="row apart">
+          <span>
+            <del>
+              {id} <Said>{originOf(item) ?? clip(item.text ?? "", 60)}</Said>
+            </del>{" "}
+            will be removed.
+          </span>
+          {undo}
+        </p>
+      )}
+    </li>
+  );
+}
+
+/** The changes are laid over the pack as it now is, so that none undoes another person's. */
+function EditableItems({ evidence }: Pack): JSX.Element {
+  const { client } = useSession();
+  const { head, unsent } = useCommands();
+  const { changed } = unsent.value;
+  const isChanged = evidence.some(({ id }) => changed[id] !== undefined);
+  const command: Command = async (options) => {
+    requireAdded();
+    const items = evidence.flatMap((item) =>
+      changed[item.id] === undefined ? pickedFrom(item) : (changed[item.id] ?? []),
+    );
+    const { files, sent, ...request } = await offering(items);
+    return client
+      .replaceEvidence(head.council_id, request, { ...options, files })
+      .catch(asMistakes(sent));
+  };
+  function onDone(): void {
+    releaseFiles(Object.values(changed).flatMap((one) => one ?? []));
+    unsent.update(() => ({ changed: {} }));
+  }
+  return (
+    <CommandForm
+      role="run"
+      buttons={isChanged ? [{ name: "Save the changes", command }] : []}
+      onDone={onDone}
+    >
+      <ul class="items">
+        {evidence.map((item) => (
+          <EditableRow key={item.id} item={item} />
+        ))}
+      </ul>
+      {isChanged && head.status !== "draft" && <p class="soft">{RESTARTS}</p>}
+    </CommandForm>
+  );
+}
+
+function Packs({ chain, shown }: { chain: Manifest[]; shown: string }): JSX.Element | null {
+  const firsts = chain.filter(
+    (one, at) => one.evidence_pack_id !== chain[at - 1]?.evidence_pack_id,
+  );
+  if (firsts.length < 2) return null;
+  return (
+    <section class="stack tight">
+      <h2>Every pack</h2>
+      <ol>
+        {firsts.map((first, at) => (
+          <li>
+            <Link href={pathTo(first, "evidence", first.revision)}>
+              {at === firsts.length - 1 ? "The present pack" : "The pack"}, from revision{" "}
+              {first.revision}
+            </Link>{" "}
+            <small>
+              <Said>{first.cause.actor}</Said>, {timeInWords(first.created_at)}
+              {first.evidence_pack_id === shown && ". Shown above"}
+            </small>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}
+
+interface Props {
+  head: Manifest;
+  chain: Manifest[];
+  isPast: boolean;
+}
+
+export function Evidence({ head, chain, isPast }: Props): JSX.Element {
+  const { may } = useSession();
+  const isOpen = !isPast && head.status !== "complete" && !head.archived && may("run");
   return (
     <div class="reading stack">
-      <Once loaded={loaded}>
-        {({ evidence }) =>
-          evidence.length > 0 ? (
-            <ul class="items">
-              {evidence.map((item) => (
-                <Row key={item.id} item={item} />
-              ))}
-            </ul>
-          ) : (
-            <Empty title="No evidence">
-              <p>The seats can cite only the brief.</p>
-            </Empty>
-          )
+      <Once loaded={usePack(head)}>
+        {(pack) =>
+          isOpen && pack.evidence.length > 0 ? <EditableItems {...pack} /> : <Items {...pack} />
         }
       </Once>
-      {head.status !== "complete" && !head.archived && may("run") && (
+      {isOpen && (
         <section class="stack tight">
           <h2>Add evidence</h2>
-          {head.status !== "draft" && (
-            <p class="soft">The seats then start their rounds again, which is paid for anew.</p>
-          )}
-          <AddEvidence head={head} onHead={onHead} />
+          {head.status !== "draft" && <p class="soft">{RESTARTS}</p>}
+          <AddEvidence />
         </section>
       )}
+      <Packs chain={chain} shown={head.evidence_pack_id} />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { liveOf, tellingDelays, withEvent, type Live } from "../../client/shown/live.ts";
-import { hasCode, sleep } from "../../client/transport.ts";
+import { errorOf, hasCode, sleep } from "../../client/transport.ts";
 import type { CouncilEvent, Manifest } from "../../client/types.ts";
 import { useFailure, useIsVisible } from "../requests.ts";
 import { useSession } from "../session.ts";
@@ -13,32 +13,58 @@ export interface Following {
   onHead: (head: Manifest) => void;
 }
 
+const POLL_MS = 5000;
+
+const SILENT = errorOf(0, "unreachable", "The service has gone silent.");
+
+/** A stream may outlast its network without a sign. */
+function useNetworkChanges(): number {
+  const [changes, setChanges] = useState(0);
+  useEffect(() => {
+    const leaving = new AbortController();
+    for (const type of ["online", "offline"])
+      addEventListener(type, () => setChanges((count) => count + 1), { signal: leaving.signal });
+    return () => leaving.abort();
+  }, []);
+  return changes;
+}
+
 export function useLive(first: Manifest): Following {
   const { client } = useSession();
   const [live, setLive] = useState(() => liveOf(first));
   const [error, setError] = useState<Error | null>(null);
-  const [isVisible, failure] = [useIsVisible(), useFailure()];
+  const [isVisible, networkChanges, failure] = [useIsVisible(), useNetworkChanges(), useFailure()];
   const told = useRef(first.revision);
   const take = (event: CouncilEvent): void => setLive((last) => withEvent(last, event));
+  const onHead = (data: Manifest): void => take({ type: "revision", data });
+
+  async function stream(signal: AbortSignal): Promise<void> {
+    for await (const event of client.events(first.council_id, {
+      after: told.current,
+      ...tellingDelays(setLive),
+      onSilence: (isSilent) => setError(isSilent ? SILENT : null),
+      signal,
+    })) {
+      if (event.type === "revision") told.current = event.data.revision;
+      take(event);
+    }
+  }
+
+  /** For a hidden tab, whose title must still be true. */
+  async function poll(signal: AbortSignal): Promise<void> {
+    for (let { head } = live; head.status !== "complete" && !head.archived;) {
+      await sleep(POLL_MS, signal);
+      head = await client.get(first.council_id, { signal });
+      onHead(head);
+    }
+  }
 
   async function follow(signal: AbortSignal): Promise<void> {
-    for (let isLost = false; ; await sleep(2000, signal)) {
+    for (; ; await sleep(2000, signal)) {
       try {
-        // A council at rest sends nothing, so only an answer shows that the service is back.
-        if (isLost) await client.caller({ signal });
-        setError(null);
-        for await (const event of client.events(first.council_id, {
-          after: told.current,
-          ...tellingDelays(setLive),
-          signal,
-        })) {
-          if (event.type === "revision") told.current = event.data.revision;
-          take(event);
-        }
-        return;
+        return await (isVisible ? stream : poll)(signal);
       } catch (cause) {
         signal.throwIfAborted();
-        isLost = true;
         setError(failure(cause));
         if (hasCode(cause, "not_found", "unauthenticated")) return;
       }
@@ -47,9 +73,9 @@ export function useLive(first: Manifest): Following {
 
   useEffect(() => {
     const leaving = new AbortController();
-    if (isVisible) follow(leaving.signal).catch(() => undefined);
+    follow(leaving.signal).catch(() => undefined);
     return () => leaving.abort();
-  }, [isVisible]);
+  }, [isVisible, networkChanges]);
 
-  return { live, error, onHead: (data) => take({ type: "revision", data }) };
+  return { live, error, onHead };
 }

@@ -5,10 +5,13 @@ import { columnsOf, type Column } from "../../client/shown/positions.ts";
 import { percent } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
 import { Said, shown } from "../parts/text.tsx";
-import { colourOf } from "./colours.ts";
+import { colourOf, seatLabel } from "./names.ts";
 
-/** In pixels. Across, all is in hundredths of the width. */
-const [TITLE, ROW, FOOT, GAP] = [30, 30, 6, 6];
+/** In rem, so that it grows with the text. Across, all is in hundredths of the width. */
+const [MARGIN, ROW, GAP] = [0.4, 1.9, 0.4];
+
+/** A lane goes by a letter, since a narrow one has no room for its option. */
+const letterOf = (lane: number): string => String.fromCharCode(65 + lane);
 
 /** The share of its column that a mark takes. */
 const MARK = 0.62;
@@ -47,11 +50,11 @@ function layOut(
           seat,
           ...position,
           column,
-          y: top + TITLE + (row + 0.5) * ROW,
+          y: top + MARGIN + (row + 0.5) * ROW,
         })),
       ),
     );
-    const height = TITLE + Math.max(...stacks.map(({ length }) => length)) * ROW + FOOT;
+    const height = Math.max(...stacks.map(({ length }) => length)) * ROW + 2 * MARGIN;
     lanes.push({ option, top, height });
     top += height + GAP;
   }
@@ -81,42 +84,52 @@ function Picture({ head, columns }: { head: Manifest; columns: Column[] }): JSX.
           <span>{name}</span>
         ))}
       </div>
-      <div class="lanes" style={{ height }}>
-        {lanes.map(({ option, top, height: own }) => (
+      <div class="lanes" style={{ height: `${height}rem` }}>
+        {lanes.map(({ option, top, height: own }, at) => (
           <div
             class={`lane ${colourOf(head, option)}`}
-            style={{ top, height: own }}
-            title={shown(option)}
+            style={{ top: `${top}rem`, height: `${own}rem` }}
           >
-            <Said>{option}</Said>
-          </div>
-        ))}
-        <svg viewBox={`0 0 100 ${height}`} preserveAspectRatio="none">
-          {lines}
-        </svg>
-        {marks.map((mark) => (
-          <div
-            class={`mark ${colourOf(head, mark.option)}`}
-            style={{
-              top: mark.y,
-              left: `${leftOf(mark)}%`,
-              width: `${MARK * width}%`,
-              "--share": percent(mark.confidence),
-            }}
-            title={shown(seatName(head, mark.seat))}
-          >
-            <b>{head.personas.findIndex(({ id }) => id === mark.seat) + 1}</b>
-            <span>
-              <Said>{seatName(head, mark.seat)}</Said>
+            <span class="label">
+              <b>{letterOf(at)}</b> <Said>{option}</Said>
             </span>
-            {percent(mark.confidence)}
           </div>
         ))}
+        <div class="plot">
+          <svg viewBox={`0 0 100 ${height}`} preserveAspectRatio="none">
+            {lines}
+          </svg>
+          {marks.map((mark) => (
+            <div
+              class={`mark ${colourOf(head, mark.option)}`}
+              style={{
+                top: `${mark.y}rem`,
+                left: `${leftOf(mark)}%`,
+                width: `${MARK * width}%`,
+                "--share": percent(mark.confidence),
+              }}
+              title={shown(seatLabel(head, mark.seat))}
+            >
+              <b>{head.personas.findIndex(({ id }) => id === mark.seat) + 1}</b>
+              <span class="name">
+                <Said>{seatName(head, mark.seat)}</Said>
+              </span>
+              <span class="share">{percent(mark.confidence)}</span>
+            </div>
+          ))}
+        </div>
       </div>
+      <ol class="key options">
+        {lanes.map(({ option }, at) => (
+          <li class={colourOf(head, option)}>
+            <b>{letterOf(at)}</b> <Said>{option}</Said>
+          </li>
+        ))}
+      </ol>
       <ol class="key">
         {head.personas.map(({ id }, at) => (
           <li>
-            <b>{at + 1}</b> <Said>{seatName(head, id)}</Said>
+            <b>{at + 1}</b> <Said>{seatLabel(head, id)}</Said>
           </li>
         ))}
       </ol>
@@ -137,7 +150,7 @@ const Table = ({ head, columns }: { head: Manifest; columns: Column[] }): JSX.El
       <tbody>
         {head.personas.map(({ id }) => (
           <tr>
-            <th scope="row">{shown(seatName(head, id))}</th>
+            <th scope="row">{shown(seatLabel(head, id))}</th>
             {columns.map(({ held }) => {
               const position = held.get(id);
               return (

@@ -1,15 +1,17 @@
 import type { JSX } from "preact";
-import { seatName, type Live } from "../../client/shown/live.ts";
+import type { Live } from "../../client/shown/live.ts";
 import { isHeld, needOf } from "../../client/shown/needs.ts";
 import { metersOf, percent } from "../../client/shown/words.ts";
 import type { Manifest } from "../../client/types.ts";
-import { capitalised } from "../../core/base/text.ts";
-import { Prose, Said, When } from "../parts/text.tsx";
+import { Prose, Said } from "../parts/text.tsx";
 import { Action, PastAWait } from "./action.tsx";
 import { Brief } from "./brief.tsx";
-import type { Following } from "./live.ts";
+import { Archive } from "./controls.tsx";
 import { Movement } from "./movement.tsx";
+import { seatLabel } from "./names.ts";
+import { People } from "./people.tsx";
 import { Controller, Seats } from "./seats.tsx";
+import { whyStopped } from "./stops.ts";
 import { Verdict } from "./verdict.tsx";
 
 const Meters = ({ live: { head, spend } }: { live: Live }): JSX.Element => (
@@ -33,47 +35,6 @@ const Meters = ({ live: { head, spend } }: { live: Live }): JSX.Element => (
   </ul>
 );
 
-/** What people decided along the way. A ruling that rests on an accepted risk must say so. */
-function Acts({ head: { approvals, answers } }: { head: Manifest }): JSX.Element | null {
-  const acts = [
-    ...approvals.flatMap(({ subject, status, decided_by: by, decided_at: at, note }) =>
-      by && at
-        ? {
-            what: `${capitalised(subject)} ${status === "void" ? "approved, now void" : status}`,
-            by,
-            at,
-            said: note,
-          }
-        : [],
-    ),
-    ...answers.map(({ accept_risk, actor: by, at, answer, note }) => ({
-      what: accept_risk ? "Risk accepted" : "Answered",
-      by,
-      at,
-      said: answer ?? note,
-    })),
-  ].toSorted((a, b) => a.at.localeCompare(b.at));
-  if (acts.length === 0) return null;
-  return (
-    <section class="stack tight">
-      <h2>People</h2>
-      <dl class="terms">
-        {acts.map(({ what, by, at, said }) => (
-          <>
-            <dt>{what}</dt>
-            <dd>
-              {said && <Prose>{said}</Prose>}
-              <small>
-                <Said>{by}</Said>, <When time={at} />
-              </small>
-            </dd>
-          </>
-        ))}
-      </dl>
-    </section>
-  );
-}
-
 const Panel = ({ head }: { head: Manifest }): JSX.Element => (
   <section class="stack tight">
     <h2>Panel</h2>
@@ -81,7 +42,7 @@ const Panel = ({ head }: { head: Manifest }): JSX.Element => (
       {head.personas.map(({ id, lens }) => (
         <>
           <dt>
-            <Said>{seatName(head, id)}</Said>
+            <Said>{seatLabel(head, id)}</Said>
           </dt>
           <dd>
             <Prose>{lens}</Prose>
@@ -92,24 +53,37 @@ const Panel = ({ head }: { head: Manifest }): JSX.Element => (
   </section>
 );
 
-export function Overview({ live, onHead }: Following): JSX.Element {
+interface Props {
+  live: Live;
+  /** The revisions up to the one that is shown. */
+  chain: Manifest[];
+  isPast: boolean;
+}
+
+export function Overview({ live, chain, isPast }: Props): JSX.Element {
   const { head } = live;
   const need = needOf(head);
-  const proposal =
-    need?.kind === "approval" && "ruling" in need.approval.proposal && need.approval.proposal;
-  const verdict = head.ruling ? { ruling: head.ruling, dissent: head.dissent } : proposal;
+  const asked =
+    need?.kind === "approval" ? need.approval : need?.kind === "answer" ? need.denied : null;
+  const why = need && isPast && whyStopped(head, need);
   return (
     <div class="columns">
       <div class="stack">
-        {verdict && <Verdict head={head} {...verdict} />}
-        {need && <Action key={JSON.stringify(need)} need={need} head={head} onHead={onHead} />}
-        {isHeld(head) && <PastAWait head={head} onHead={onHead} />}
+        {head.ruling && (
+          <Verdict head={head} ruling={head.ruling} dissent={head.dissent} standing="approved" />
+        )}
+        {asked && "ruling" in asked.proposal && (
+          <Verdict head={head} {...asked.proposal} standing={asked.status} />
+        )}
+        {why && <Prose class="card">{why}</Prose>}
+        {need && !isPast && <Action key={JSON.stringify(need)} need={need} head={head} />}
+        {isHeld(head) && <PastAWait head={head} />}
         {head.archived && (
           <p class="card soft">
             This council was given up. It has no ruling, and its record stays.
           </p>
         )}
-        <Controller live={live} />
+        {!isPast && <Controller live={live} />}
         <Movement live={live} />
         <Seats live={live} />
       </div>
@@ -118,12 +92,13 @@ export function Overview({ live, onHead }: Following): JSX.Element {
           <h2>Budget</h2>
           <Meters live={live} />
         </section>
-        <Acts head={head} />
+        <People chain={chain} />
         <section class="stack tight">
           <h2>Brief</h2>
           <Brief head={head} />
         </section>
         {head.personas.length > 0 && <Panel head={head} />}
+        {!isPast && <Archive />}
       </div>
     </div>
   );

@@ -1,63 +1,36 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { Link } from "wouter-preact";
+import { Link, useSearchParams } from "wouter-preact";
+import { liveOf } from "../../client/shown/live.ts";
 import { stateInWords } from "../../client/shown/needs.ts";
 import { shortId } from "../../client/shown/words.ts";
-import { hasCode } from "../../client/transport.ts";
+import { hasCode, mayPass } from "../../client/transport.ts";
 import type { Manifest } from "../../client/types.ts";
 import { clip } from "../../core/base/text.ts";
 import { rehearsalNotes } from "../../core/wording/phrases.ts";
 import { Badge } from "../parts/badge.tsx";
-import { Failed, LoadingPage, NotFound, Problem } from "../parts/states.tsx";
-import { Prose, Said, shown, useTitle } from "../parts/text.tsx";
-import { useDoing, useLoad } from "../requests.ts";
+import { Failed, LoadingPage, NotFound, Once, Problem } from "../parts/states.tsx";
+import { Prose, Said, shown, timeInWords, useTitle } from "../parts/text.tsx";
+import { useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
 import { WithCitations } from "./citations.tsx";
-import type { Acting } from "./command-form.tsx";
+import { CommandsContext, useNewCommands } from "./commands.ts";
+import { PauseOrFollowUp } from "./controls.tsx";
 import { Evidence } from "./evidence.tsx";
+import { useChain } from "./history.ts";
 import { useLive } from "./live.ts";
+import { pathTo } from "./names.ts";
+import { NotDone } from "./not-done.tsx";
 import { Overview } from "./overview.tsx";
 import { Record } from "./record.tsx";
+import { Related } from "./related.tsx";
 import { Report } from "./report.tsx";
 
 const TABS = { overview: "Overview", report: "Report", evidence: "Evidence", record: "Record" };
 
 const LONGEST_TITLE = 220;
 
-function Controls({ head, onHead }: Acting): JSX.Element | null {
-  const { client, may } = useSession();
-  const { run, isBusy, error } = useDoing();
-  const id = head.council_id;
-  if (head.archived || !may("run")) return null;
-  if (head.status === "complete") {
-    return (
-      <Link class="button" href={`/new?follows=${id}`}>
-        Follow up
-      </Link>
-    );
-  }
-  const how = head.status === "in_progress" ? "pause" : "archive";
-  function send(): void {
-    if (how === "pause" || confirm("Give this council up for good? Its record stays."))
-      run(() => client[how](id).then(onHead));
-  }
-  return (
-    <>
-      <button
-        key={how}
-        type="button"
-        class={how === "archive" ? "quiet" : undefined}
-        aria-busy={isBusy}
-        onClick={send}
-      >
-        {how === "pause" ? "Pause" : "Archive"}
-      </button>
-      <Problem error={error} />
-    </>
-  );
-}
-
-function Heading({ head, onHead }: Acting): JSX.Element {
+function Heading({ head, isPast }: { head: Manifest; isPast: boolean }): JSX.Element {
   const { question } = head.brief;
   const status = useRef<HTMLSpanElement>(null);
   const first = useRef(head.revision);
@@ -72,7 +45,7 @@ function Heading({ head, onHead }: Acting): JSX.Element {
         <span ref={status} role="status" tabIndex={-1}>
           <Badge council={head} />
         </span>
-        <Controls head={head} onHead={onHead} />
+        {!isPast && <PauseOrFollowUp />}
       </div>
       <h1 class="question" dir="auto">
         {shown(clip(question, LONGEST_TITLE))}
@@ -92,6 +65,7 @@ function Heading({ head, onHead }: Acting): JSX.Element {
           shortId(head.council_id),
         ].map((fact) => fact && <Said>{fact}</Said>)}
       </p>
+      <Related head={head} />
       {[...rehearsalNotes(head), ...head.notices].map((notice) => (
         <Prose class="note">{notice}</Prose>
       ))}
@@ -99,41 +73,78 @@ function Heading({ head, onHead }: Acting): JSX.Element {
   );
 }
 
-function Council({ first, tab }: { first: Manifest; tab: string }): JSX.Element {
-  const following = useLive(first);
-  const { live, error, onHead } = following;
-  const { head } = live;
-  useTitle(`${stateInWords(head)}: ${head.brief.question}`);
+function Tabs({
+  head,
+  tab,
+  revision,
+}: {
+  head: Manifest;
+  tab: string;
+  revision?: number;
+}): JSX.Element {
   return (
-    <WithCitations head={head}>
-      <div class="stack">
-        <Heading head={head} onHead={onHead} />
-        {hasCode(error, "unreachable", "unavailable") ? (
-          <p class="note bad" role="alert">
-            The service does not answer, so this page may be behind. It catches up by itself.
-          </p>
-        ) : (
-          <Problem error={error} />
-        )}
-        <nav class="tabs" aria-label="This council">
-          {Object.entries(TABS).map(([name, title]) => (
-            <Link
-              href={`/councils/${head.council_id}${name === "overview" ? "" : `/${name}`}`}
-              aria-current={name === tab ? "page" : undefined}
-            >
-              {title}
-            </Link>
-          ))}
-        </nav>
-        {/* Kept, so that an answer that is half typed outlasts a look at the evidence. */}
-        <div hidden={tab !== "overview"}>
-          <Overview {...following} />
+    <nav class="tabs" aria-label="This council">
+      {Object.entries(TABS).map(([name, title]) => (
+        <Link
+          href={pathTo(head, name, name === "record" ? undefined : revision)}
+          aria-current={name === tab ? "page" : undefined}
+        >
+          {title}
+        </Link>
+      ))}
+    </nav>
+  );
+}
+
+function Council({ first, tab }: { first: Manifest; tab: string }): JSX.Element {
+  const { live, error, onHead } = useLive(first);
+  const { head } = live;
+  const [chain, commands] = [useChain(head), useNewCommands(head, onHead)];
+  const revisions = chain.value ?? [];
+  const asked = useSearchParams()[0].get("revision");
+  const isPast = asked !== null && Number(asked) !== head.revision && tab !== "record";
+  const past = isPast ? revisions[Number(asked) - 1] : undefined;
+  const viewed = past ?? head;
+  useTitle(`${past ? `Revision ${past.revision}` : stateInWords(head)}: ${viewed.brief.question}`);
+  if (isPast && !past) return <Once loaded={chain}>{() => <NotFound what="revision" />}</Once>;
+  return (
+    <CommandsContext.Provider value={commands}>
+      <WithCitations head={viewed} chain={revisions}>
+        <div class="stack">
+          {past && (
+            <p class="note">
+              This is revision {past.revision} of {head.revision}, as it was on{" "}
+              {timeInWords(past.created_at)}.<Link href={pathTo(head, tab)}>Go to the present</Link>
+            </p>
+          )}
+          <Heading head={viewed} isPast={isPast} />
+          {mayPass(error) ? (
+            <p class="note bad" role="alert">
+              The service does not answer, so this page may be behind. It catches up by itself.
+            </p>
+          ) : (
+            <Problem
+              error={error ?? (tab === "record" ? null : chain.error)}
+              retry={error ? undefined : chain.reload}
+            />
+          )}
+          {!past && <NotDone />}
+          <Tabs head={head} tab={tab} revision={past?.revision} />
+          {/* Kept, so that its rounds stay open or folded as they were left. */}
+          <div hidden={tab !== "overview"}>
+            <Overview
+              key={past?.revision}
+              live={past ? liveOf(past) : live}
+              chain={revisions.slice(0, viewed.revision)}
+              isPast={isPast}
+            />
+          </div>
+          {tab === "report" && <Report head={viewed} isPast={isPast} />}
+          {tab === "evidence" && <Evidence head={viewed} chain={revisions} isPast={isPast} />}
+          {tab === "record" && <Record head={head} chain={chain} />}
         </div>
-        {tab === "report" && <Report head={head} />}
-        {tab === "evidence" && <Evidence head={head} onHead={onHead} />}
-        {tab === "record" && <Record head={head} />}
-      </div>
-    </WithCitations>
+      </WithCitations>
+    </CommandsContext.Provider>
   );
 }
 

@@ -1,17 +1,19 @@
 // The whole report, in the protocol's own order.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { needOf, stateInWords } from "../../client/shown/needs.ts";
 import type { Manifest, ReportBlock } from "../../client/types.ts";
 import { labelOf } from "../../core/base/text.ts";
 import { citationsIn } from "../../core/evidence/citations.ts";
 import type { Entry } from "../../core/wording/document.ts";
 import { isLaidOut } from "../../core/wording/layout.ts";
-import { Check } from "../parts/field.tsx";
+import { Check } from "../forms/field.tsx";
 import { Once } from "../parts/states.tsx";
 import { Said, shown } from "../parts/text.tsx";
 import { useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
-import { Cite } from "./citations.tsx";
+import { Cite, PackContext } from "./citations.tsx";
+import { whyStopped } from "./stops.ts";
 
 /** A report puts citations in brackets. Only those that a reply really made are opened. */
 function cited(text: string, known: Set<unknown>): (string | JSX.Element)[] {
@@ -54,53 +56,48 @@ function Block({ block, known }: { block: ReportBlock; known: Set<unknown> }): J
           </blockquote>
         </figure>
       );
-    case "list":
-      return (
+    case "list": {
+      const list = (
         <ul>
           {block.entries.map((one) => (
             <li dir="auto">{entry(one)}</li>
           ))}
         </ul>
       );
+      const pack = block.evidence_pack_id;
+      return pack ? <PackContext.Provider value={pack}>{list}</PackContext.Provider> : list;
+    }
     case "table":
       return (
-        <table>
-          <thead>
-            <tr>
-              {block.head.map((cell) => (
-                <th scope="col">{shown(cell)}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {block.rows.map((cells) => (
+        <div class="wide" tabIndex={0}>
+          <table>
+            <thead>
               <tr>
-                {cells.map((cell) => (
-                  <td>
-                    <Said>{cell}</Said>
-                  </td>
+                {block.head.map((cell) => (
+                  <th scope="col">{shown(cell)}</th>
                 ))}
               </tr>
-            ))}
-          </tbody>
-        </table>
+            </thead>
+            <tbody>
+              {block.rows.map((cells) => (
+                <tr>
+                  {cells.map((cell) => (
+                    <td>
+                      <Said>{cell}</Said>
+                    </td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
       );
   }
 }
 
-/** `isMixed` says that some are from a superseded round. That cites another pack, so no citation is opened. */
-export function Blocks({
-  head,
-  blocks,
-  isMixed,
-}: {
-  head: Manifest;
-  blocks: ReportBlock[];
-  isMixed?: boolean;
-}): JSX.Element {
-  const current = head.rounds.filter(({ superseded }) => !superseded);
+export function Blocks({ head, blocks }: { head: Manifest; blocks: ReportBlock[] }): JSX.Element {
   const pending = head.approvals.filter(({ status }) => status === "pending");
-  const known = new Set(isMixed ? [] : citationsIn([current, head.ruling, pending]));
+  const known = new Set(citationsIn([head.rounds, head.ruling, pending]));
   return (
     <>
       {blocks.map((block) => (
@@ -110,11 +107,24 @@ export function Blocks({
   );
 }
 
-export function Report({ head }: { head: Manifest }): JSX.Element {
+/** A stop is told as on the Overview, which has its way on, and not with the API's requests. */
+function forThePage(blocks: ReportBlock[], head: Manifest): ReportBlock[] {
+  const need = needOf(head);
+  const text = `${stateInWords(head)}. ${(need && whyStopped(head, need)) ?? ""}`;
+  const requests = blocks.findIndex(
+    (block) => block.type === "heading" && block.section === "requests",
+  );
+  return (requests < 0 ? blocks : blocks.toSpliced(requests, 2)).map((block) =>
+    block.type === "line" && block.section === "stop" ? { ...block, text } : block,
+  );
+}
+
+export function Report({ head, isPast }: { head: Manifest; isPast: boolean }): JSX.Element {
   const { client } = useSession();
   const [rounds, setRounds] = useState(false);
+  const revision = isPast ? head.revision : undefined;
   const loaded = useLoad(
-    (signal) => client.reportBlocks(head.council_id, { rounds, signal }),
+    (signal) => client.reportBlocks(head.council_id, { rounds, revision, signal }),
     [head.revision, rounds],
   );
   return (
@@ -123,11 +133,7 @@ export function Report({ head }: { head: Manifest }): JSX.Element {
       <Once loaded={loaded}>
         {({ blocks }) => (
           <article class="report">
-            <Blocks
-              head={head}
-              blocks={blocks}
-              isMixed={rounds && head.rounds.some(({ superseded }) => superseded)}
-            />
+            <Blocks head={head} blocks={forThePage(blocks, head)} />
           </article>
         )}
       </Once>

@@ -1,14 +1,15 @@
 // The rounds, with each seat as it answers.
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import {
   CHECKING,
-  controllerTask,
+  controllerInWords,
   isChecking,
   controllerTurn,
   liveOf,
   positionIn,
-  remarkOn,
   stagesOf,
+  stateOf,
   type Live,
   type Seat,
   type Stage,
@@ -19,12 +20,13 @@ import { unsupportedIn } from "../../core/claims/marks.ts";
 import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites, PackContext } from "./citations.tsx";
 import { Claim, type Claimed } from "./claims.tsx";
-import { colourOf } from "./colours.ts";
+import { colourOf, seatLabel } from "./names.ts";
 
 const STATES = {
   waiting: "Waiting",
   working: "Thinking",
   looking_up: "Looking up passages",
+  retrying: "Trying again",
   failed: "Failed",
   answered: "Answered",
 };
@@ -128,7 +130,7 @@ function Turn({ head, submission }: { head: Manifest; submission: Submission }):
 
 function SeatCard({
   head,
-  seat: { name, state, remark, submission },
+  seat: { id, state, remark, submission },
 }: {
   head: Manifest;
   seat: Seat;
@@ -138,7 +140,7 @@ function SeatCard({
   return (
     <li class={`seat ${state}`}>
       <h3>
-        <Said>{name}</Said>
+        <Said>{seatLabel(head, id)}</Said>
       </h3>
       {submission ? (
         <Turn head={head} submission={submission} />
@@ -159,8 +161,10 @@ function Round({
   isOpen: boolean;
 }): JSX.Element {
   const answered = stage.seats.filter(({ state }) => state === "answered").length;
+  // From then on it is the reader's to fold.
+  const [beganOpen] = useState(isOpen);
   return (
-    <details class="round" open={isOpen}>
+    <details class="round" open={beganOpen}>
       <summary>
         Round {stage.number}: {stage.name}{" "}
         <small>
@@ -200,11 +204,10 @@ export function Controller({ live }: { live: Live }): JSX.Element | null {
   const turn = controllerTurn(live);
   if (isChecking(live)) return <Prose class="card state working">{CHECKING}</Prose>;
   if (live.head.status !== "in_progress" || (!turn && stagesOf(live).length > 0)) return null;
-  const remark = turn && remarkOn(turn);
-  const task = turn ? controllerTask(turn) : "Starting";
+  if (!turn) return <Prose class="card state working">Starting</Prose>;
   return (
-    <Prose class={`card state ${turn?.state ?? "working"}`}>
-      {remark ? `${task}: ${remark}` : task}
+    <Prose class={`card state ${stateOf(turn, live.head)}`}>
+      {controllerInWords(turn, live.head)}
     </Prose>
   );
 }

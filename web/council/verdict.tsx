@@ -1,17 +1,39 @@
-// A ruling with its dissent, whether it stands or is only proposed.
+// A ruling with its dissent, whether it stands, is only proposed, or was denied.
 import type { JSX } from "preact";
-import { seatName } from "../../client/shown/live.ts";
-import { percent, rulingTitle } from "../../client/shown/words.ts";
-import type { Manifest } from "../../client/types.ts";
+import { inWords, percent, rulingTitle } from "../../client/shown/words.ts";
+import type { Approval, Manifest } from "../../client/types.ts";
 import { standOf } from "../../core/wording/phrases.ts";
 import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites } from "./citations.tsx";
 import { Caveats, Claims } from "./claims.tsx";
+import { seatLabel } from "./names.ts";
 
 interface Props {
   head: Manifest;
   ruling: NonNullable<Manifest["ruling"]>;
   dissent: Manifest["dissent"];
+  /** "approved" also for a ruling that needed no approval. */
+  standing: Approval["status"];
+}
+
+const TITLES = {
+  approved: "Ruling",
+  pending: "Proposed ruling, not yet approved",
+  denied: "Proposed ruling, denied",
+  void: "Proposed ruling, now void",
+};
+
+/** A vote's strength, its count, and what follows from that. */
+function Count({
+  ruling: { consensus, tally, action },
+}: Pick<Props, "ruling">): JSX.Element | null {
+  if (typeof consensus !== "string" || typeof action !== "string") return null;
+  const { pro, con, abstain } = tally as Record<string, number>;
+  return (
+    <p>
+      <strong>{inWords(consensus)}:</strong> {pro} PRO, {con} CON, {abstain} ABSTAIN. {action}
+    </p>
+  );
 }
 
 /** Fields of one protocol or another that a reader of the ruling must not miss. */
@@ -43,13 +65,14 @@ const Points = ({ title, points }: { title: string; points: unknown }): JSX.Elem
   );
 };
 
-export const Verdict = ({ head, ruling, dissent }: Props): JSX.Element => (
+export const Verdict = ({ head, ruling, dissent, standing }: Props): JSX.Element => (
   <section class={`card verdict stack ${head.ruling ? "" : "proposed"}`} aria-labelledby="ruling">
     <div class="stack tight">
       <h2 id="ruling" class="eyebrow">
-        {head.ruling ? "Ruling" : "Proposed ruling, not yet approved"}
+        {TITLES[standing]}
       </h2>
       <Prose class="option">{rulingTitle(ruling)}</Prose>
+      <Count ruling={ruling} />
       <Prose class="lead">{ruling.decision}</Prose>
       <Prose>{ruling.rationale}</Prose>
       <p class="row soft">
@@ -57,7 +80,7 @@ export const Verdict = ({ head, ruling, dissent }: Props): JSX.Element => (
         <Cites citations={ruling.citations} />
       </p>
     </div>
-    <Caveats head={head} />
+    {standing !== "denied" && <Caveats head={head} />}
     <Claims title="What it stands on" grounds={ruling.grounds} />
     <Claims title="What must be true" grounds={ruling.conditions} />
     <div class="stack tight">
@@ -66,7 +89,7 @@ export const Verdict = ({ head, ruling, dissent }: Props): JSX.Element => (
       {dissent.map(({ persona_id, rationale, citations, ...stand }) => (
         <div class="dissent">
           <h3>
-            <Said>{seatName(head, persona_id)}</Said>, <Said>{standOf(stand)}</Said>
+            <Said>{seatLabel(head, persona_id)}</Said>, <Said>{standOf(stand)}</Said>
           </h3>
           <p dir="auto">
             {shown(rationale)} <Cites citations={citations} />

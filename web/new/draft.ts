@@ -1,8 +1,9 @@
 // The form's fields as they are typed, and the request that they make.
-import type { CreateRequest, Manifest } from "../../client/types.ts";
-import type { Picked } from "../parts/evidence-picker.tsx";
-import { budgetOf, type TypedLimits } from "../parts/limits.tsx";
-import { inStorage } from "../session.ts";
+import { randomKey } from "../../client/transport.ts";
+import type { CreateRequest, Manifest, Upload } from "../../client/types.ts";
+import { budgetOf, type TypedLimits } from "../forms/limits.tsx";
+import { asMistakes } from "../forms/mistakes.ts";
+import { offering, type Picked } from "../forms/picked.ts";
 
 export type Approvable = NonNullable<CreateRequest["require_approval"]>[number];
 
@@ -26,32 +27,29 @@ const BLANK = {
   budget: {} as TypedLimits,
   require_approval: [] as Approvable[],
   include_previous_verdict: false,
-  /** Files cannot be kept. */
-  notes: [] as Picked[],
+  items: [] as Picked[],
+  /** One for the draft's whole life, so that however often it is sent, it makes one council. */
+  idempotencyKey: "",
 };
 export type Draft = typeof BLANK;
 
-const slotFor = (followed: Manifest | null): string =>
-  `council.draft.${followed?.council_id ?? ""}`;
-
-/** So that a reload, or having to sign in again, loses no typing. */
-export function keepDraft(draft: Draft | null, followed: Manifest | null): void {
-  inStorage(() => sessionStorage.setItem(slotFor(followed), JSON.stringify(draft)));
+function membersOf({ panel: { triad, profile, full } }: Manifest): string {
+  if (typeof triad === "string") return `triad:${triad}`;
+  return typeof profile === "string" && full ? `profile:${profile}` : "";
 }
 
 export function firstDraft(followed: Manifest | null): Draft {
-  const kept = inStorage(
-    () => JSON.parse(sessionStorage.getItem(slotFor(followed)) ?? "") as Draft | null,
-  );
   const inherited = followed && {
     success_criteria: followed.brief.success_criteria.join("\n"),
     constraints: followed.brief.constraints.join("\n"),
     authority_boundary: followed.brief.authority_boundary ?? "",
     reference: followed.reference ?? "",
     protocol: followed.protocol === "majority" ? BLANK.protocol : followed.protocol,
+    size: followed.protocol === "evidence" ? String(followed.personas.length) : BLANK.size,
+    members: membersOf(followed),
     require_approval: followed.require_approval,
   };
-  return { ...BLANK, ...inherited, ...kept };
+  return { ...BLANK, ...inherited, idempotencyKey: randomKey() };
 }
 
 const linesOf = (text: string): string[] => text.split("\n").flatMap((line) => line.trim() || []);
@@ -63,7 +61,7 @@ function panelOf({ protocol, size, members }: Draft): CreateRequest["panel"] {
   return kind === "triad" ? { triad: name } : { profile: name, full: true };
 }
 
-export const requestOf = (draft: Draft, followed: Manifest | null): CreateRequest => ({
+const requestOf = (draft: Draft, followed: Manifest | null): CreateRequest => ({
   question: draft.question.trim(),
   options: linesOf(draft.options),
   success_criteria: linesOf(draft.success_criteria),
@@ -77,10 +75,21 @@ export const requestOf = (draft: Draft, followed: Manifest | null): CreateReques
   effort:
     draft.protocol === "evidence" ? ((draft.effort || null) as CreateRequest["effort"]) : null,
   reading: draft.reading,
-  budget: budgetOf(draft.budget),
+  budget: budgetOf({ ...draft.budget, ...(draft.protocol !== "vote" && { max_attempts: "" }) }),
   require_approval: draft.require_approval,
   ...(followed && {
     follows: followed.manifest_id,
     include_previous_verdict: draft.include_previous_verdict,
   }),
 });
+
+/** Has `use` send it, and throws what is wrong with it in the form's own words. */
+export async function sendDraft<T>(
+  draft: Draft,
+  followed: Manifest | null,
+  use: (request: CreateRequest, files: Upload[]) => Promise<T>,
+): Promise<T> {
+  const request = requestOf(draft, followed);
+  const { evidence, files, sent } = await offering(draft.items);
+  return use({ ...request, evidence }, files).catch(asMistakes({ ...sent, request }));
+}

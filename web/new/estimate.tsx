@@ -8,12 +8,13 @@ import {
   wholeInWords,
 } from "../../client/shown/words.ts";
 import { sleep } from "../../client/transport.ts";
-import type { Budget, CreateRequest, Estimate, Upload } from "../../client/types.ts";
+import type { Budget, Estimate, Manifest } from "../../client/types.ts";
 import { plural } from "../../core/base/text.ts";
 import { REHEARSAL_NOTE } from "../../core/wording/phrases.ts";
 import { Said } from "../parts/text.tsx";
 import { useLoad, type Loaded } from "../requests.ts";
 import { useSession } from "../session.ts";
+import { sendDraft, type Draft } from "./draft.ts";
 
 /** Each estimate uploads the files again, so past this size it waits to be asked. */
 const LIVE_BYTES = 2e6;
@@ -23,21 +24,25 @@ export interface Estimating extends Loaded<Estimate | null> {
   ask: (() => void) | null;
 }
 
-/** `version` changes whenever the request does. */
-export function useEstimate(request: CreateRequest, files: Upload[], version: string): Estimating {
+/** While it is loading, its value is for an earlier draft. */
+export function useEstimate(draft: Draft, followed: Manifest | null): Estimating {
   const { client } = useSession();
-  const [askedFor, setAskedFor] = useState<string>();
+  const [askedFor, setAskedFor] = useState<Draft>();
+  const hasQuestion = draft.question.trim() !== "";
   const isHeld =
-    askedFor !== version && files.reduce((sum, { content }) => sum + content.size, 0) > LIVE_BYTES;
+    askedFor !== draft &&
+    draft.items.reduce((sum, { file }) => sum + (file?.size ?? 0), 0) > LIVE_BYTES;
   const loaded = useLoad(
     async (signal) => {
-      if (!request.question || isHeld) return null;
+      if (!hasQuestion || isHeld) return null;
       await sleep(500, signal);
-      return client.estimate(request, { files, signal });
+      return sendDraft(draft, followed, (request, files) =>
+        client.estimate(request, { files, signal }),
+      );
     },
-    [version, isHeld],
+    [draft, isHeld],
   );
-  return { ...loaded, ask: isHeld && request.question ? () => setAskedFor(version) : null };
+  return { ...loaded, ask: isHeld && hasQuestion ? () => setAskedFor(draft) : null };
 }
 
 interface Offers {
@@ -45,7 +50,13 @@ interface Offers {
   onReading: (reading: Estimate["reading"]) => void;
 }
 
-function Figures({ estimate, onRaise, onReading }: { estimate: Estimate } & Offers): JSX.Element {
+/** Stale ones keep their room, so that the button below stays where it is. */
+function Figures({
+  estimate,
+  isStale,
+  onRaise,
+  onReading,
+}: { estimate: Estimate; isStale: boolean } & Offers): JSX.Element {
   const { calls, check_calls, rounds, models, indexed, reading, whole, notices } = estimate;
   const suggested = estimate.suggested_budget as Budget;
   const remarks = [...notices, ...gapsInWords(estimate)];
@@ -58,9 +69,9 @@ function Figures({ estimate, onRaise, onReading }: { estimate: Estimate } & Offe
           {check_calls > 0 && `, and up to ${check_calls} to check claims`}
         </dd>
         <dt>Likely</dt>
-        <dd>{amountInWords(estimate.likely)}</dd>
+        <dd>{isStale ? "…" : amountInWords(estimate.likely)}</dd>
         <dt>At most</dt>
-        <dd>{amountInWords(estimate.worst_case)}</dd>
+        <dd>{isStale ? "…" : amountInWords(estimate.worst_case)}</dd>
         <dt>Model</dt>
         <dd>
           <Said>{models.default}</Said>
@@ -118,15 +129,18 @@ export function EstimateCard({
   }
   if (error) return null;
   return (
-    <div class="stack tight" aria-busy={isLoading}>
-      {value ? (
-        <Figures estimate={value} {...offers} />
-      ) : (
-        <p class="soft">
+    <div class="stack tight estimate" aria-busy={isLoading}>
+      {(isLoading || !value) && (
+        <p class="soft" role="status">
           {isLoading
             ? "Estimating…"
             : "Write a question to see what it would cost. An estimate spends nothing."}
         </p>
+      )}
+      {value && (
+        <div class={isLoading ? "stack tight stale" : "stack tight"}>
+          <Figures estimate={value} isStale={isLoading} {...offers} />
+        </div>
       )}
     </div>
   );

@@ -4,8 +4,9 @@ import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import type { Manifest } from "../../client/types.ts";
 import { clip } from "../../core/base/text.ts";
-import { picked, type Picked } from "../parts/evidence-picker.tsx";
-import { Check } from "../parts/field.tsx";
+import { Check } from "../forms/field.tsx";
+import { holdFile } from "../forms/files.ts";
+import { pickedFrom, whileAdding, type Picked } from "../forms/picked.ts";
 import { Problem } from "../parts/states.tsx";
 import { Said } from "../parts/text.tsx";
 import { useDoing } from "../requests.ts";
@@ -15,6 +16,7 @@ interface Props {
   followed: Manifest;
   showsVerdict: boolean;
   onShowsVerdict: (shows: boolean) => void;
+  items: Picked[];
   onEvidence: (items: Picked[]) => void;
 }
 
@@ -22,24 +24,31 @@ export function FollowUp({
   followed,
   showsVerdict,
   onShowsVerdict,
+  items,
   onEvidence,
 }: Props): JSX.Element {
   const { client } = useSession();
   const { run, isBusy, error } = useDoing();
-  const [brought, setBrought] = useState<number>();
+  const [count, setCount] = useState<number>();
   const id = followed.council_id;
+  // An item that was brought is known by its key, also after a reload.
+  const keyOf = (item: string): string => `${id} ${item}`;
+  const had = items.filter(({ key }) => key.startsWith(keyOf("")));
 
   async function bringEvidence(): Promise<void> {
     const { evidence } = await client.evidence(id, { file_text: false });
-    const items: Picked[] = [];
-    for (const { id: item, file, text = "", label, as_of, source } of evidence) {
-      const content = file
-        ? { file: new File([await (await client.original(id, item)).blob()], file) }
-        : { text };
-      items.push(picked({ ...content, source, label: label ?? "", asOf: as_of ?? "" }));
+    const brought: Picked[] = [];
+    for (const item of evidence.filter((one) => !had.some(({ key }) => key === keyOf(one.id)))) {
+      const [{ file, ...rest }, key] = [pickedFrom(item), keyOf(item.id)];
+      if (file)
+        await holdFile(
+          key,
+          new File([await (await client.original(id, item.id)).blob()], file.name),
+        );
+      brought.push({ ...rest, key, id: undefined, file: file && { ...file, isStored: false } });
     }
-    onEvidence(items);
-    setBrought(items.length);
+    onEvidence(brought);
+    setCount(evidence.length);
   }
 
   return (
@@ -56,13 +65,17 @@ export function FollowUp({
           checked={showsVerdict}
           onChange={onShowsVerdict}
         />
-        {brought === undefined ? (
-          <button type="button" aria-busy={isBusy} onClick={() => run(bringEvidence)}>
+        {count !== had.length ? (
+          <button
+            type="button"
+            aria-busy={isBusy}
+            onClick={() => run(() => whileAdding(bringEvidence()))}
+          >
             Bring its evidence
           </button>
         ) : (
           <span class="soft" role="status">
-            {brought > 0 ? "Its evidence is below." : "It had no evidence."}
+            {count > 0 ? "Its evidence is below." : "It had no evidence."}
           </span>
         )}
       </div>

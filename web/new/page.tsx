@@ -1,17 +1,20 @@
 import type { JSX } from "preact";
-import { useEffect, useMemo, useState } from "preact/hooks";
-import { useLocation, useSearchParams } from "wouter-preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { Link, useLocation, useSearchParams } from "wouter-preact";
+import type { Limit } from "../../client/shown/words.ts";
 import { hasCode, randomKey } from "../../client/transport.ts";
 import type { Budget, Catalog, Manifest } from "../../client/types.ts";
-import { capitalised } from "../../core/base/text.ts";
-import { EvidencePicker, offered, type Picked } from "../parts/evidence-picker.tsx";
-import { Check, Field, submitting } from "../parts/field.tsx";
-import { LimitFields, typedLimits } from "../parts/limits.tsx";
+import { EvidencePicker } from "../forms/evidence-picker.tsx";
+import { Check, Field, Fields, submitting, type FieldProps } from "../forms/field.tsx";
+import { releaseFiles } from "../forms/files.ts";
+import { LimitFields, typedLimits } from "../forms/limits.tsx";
+import { requireAdded } from "../forms/picked.ts";
+import { useKept } from "../kept.ts";
 import { Once, Problem } from "../parts/states.tsx";
 import { useTitle } from "../parts/text.tsx";
 import { useDoing, useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
-import { firstDraft, keepDraft, requestOf, type Approvable, type Draft } from "./draft.ts";
+import { firstDraft, sendDraft, type Approvable, type Draft } from "./draft.ts";
 import { EstimateCard, useEstimate } from "./estimate.tsx";
 import { FollowUp } from "./follow-up.tsx";
 import { PanelFields } from "./panel.tsx";
@@ -32,56 +35,71 @@ function ignoreEnter(event: KeyboardEvent): void {
     event.preventDefault();
 }
 
+const AlreadyConvened = ({
+  id,
+  onAnother,
+}: {
+  id: unknown;
+  onAnother: () => void;
+}): JSX.Element => (
+  <div class="note" role="alert">
+    <p>
+      This form was sent before it was last changed, and{" "}
+      <Link href={`/councils/${String(id)}`}>that made a council</Link>. No second one was made.
+    </p>
+    <button type="button" onClick={onAnother}>
+      Use it for another council
+    </button>
+  </div>
+);
+
 function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | null }): JSX.Element {
   const { client } = useSession();
   const [, navigate] = useLocation();
-  const [draft, setDraft] = useState(() => firstDraft(followed));
-  const [items, setItems] = useState<Picked[]>(draft.notes);
-  const change = (fields: Partial<Draft>): void => setDraft((last) => ({ ...last, ...fields }));
-  useEffect(
-    () => keepDraft({ ...draft, notes: items.filter(({ file }) => !file) }, followed),
-    [draft, items],
-  );
-
-  // The same form sent twice, as after a lost answer, makes one council.
-  const idempotencyKey = useMemo(randomKey, [draft, items]);
-  const { evidence, files } = offered(items);
-  const request = { ...requestOf(draft, followed), evidence };
-  const estimating = useEstimate(request, files, idempotencyKey);
-  const { run, isBusy, error: refusal } = useDoing();
-  const [sentAs, setSentAs] = useState<string>();
-  const error = (sentAs === idempotencyKey && refusal) || estimating.error;
+  const {
+    value: draft,
+    update,
+    forget,
+  } = useKept(`draft.${followed?.council_id ?? ""}`, () => firstDraft(followed));
+  const change = (fields: Partial<Draft>): void => update(() => fields);
+  const estimating = useEstimate(draft, followed);
+  const { run, isBusy, error: lastRefusal } = useDoing();
+  const [sent, setSent] = useState<Draft>();
+  const refusal = sent === draft ? lastRefusal : null;
+  const error = refusal ?? estimating.error;
+  const isShown = useRef(true);
+  useEffect(() => () => void (isShown.current = false), []);
 
   async function convene(): Promise<void> {
-    setSentAs(idempotencyKey);
-    const { council_id } = await client.create(request, { files, idempotencyKey });
-    keepDraft(null, followed);
-    navigate(`/councils/${council_id}`);
+    setSent(draft);
+    requireAdded();
+    const { idempotencyKey } = draft;
+    const { council_id } = await sendDraft(draft, followed, (request, files) =>
+      client.create(request, { files, idempotencyKey }),
+    );
+    forget();
+    releaseFiles(draft.items);
+    if (isShown.current) navigate(`/councils/${council_id}`);
   }
 
-  function field(
-    name: TextField,
-    label: string,
-    more: Partial<Parameters<typeof Field>[0]> = {},
-  ): JSX.Element {
-    const wrong =
-      hasCode(error, "invalid") &&
-      error.problem.errors?.find(({ pointer }) => pointer.split("/")[1] === name);
-    return (
-      <Field
-        {...more}
-        label={label}
-        value={draft[name]}
-        error={wrong ? `${capitalised(wrong.detail)}.` : undefined}
-        onInput={(value) => change({ [name]: value })}
-      />
-    );
-  }
+  const field = (name: TextField, label: string, more: Partial<FieldProps> = {}): JSX.Element => (
+    <Field
+      field={`/${name}`}
+      {...more}
+      label={label}
+      value={draft[name]}
+      onInput={(value) => change({ [name]: value })}
+    />
+  );
+  const setLimits = (typed: Draft["budget"]): void =>
+    update(({ budget }) => ({ budget: { ...budget, ...typed } }));
+  const onBudget = (budget: Budget): void => setLimits(typedLimits(budget));
   const limits = {
     typed: draft.budget,
     otherwise: estimating.value ? typedLimits(estimating.value.budget as Budget) : {},
-    onChange: (budget: Draft["budget"]) => change({ budget }),
+    onInput: (limit: Limit, typed: string) => setLimits({ [limit]: typed }),
   };
+  const isVote = draft.protocol === "vote";
   const requires = (what: Approvable) => (checked: boolean) =>
     change({
       require_approval: [
@@ -92,13 +110,14 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
 
   return (
     <form class="columns" onKeyDown={ignoreEnter} onSubmit={submitting(() => run(convene))}>
-      <div class="stack">
+      <Fields class="stack" error={error} isSending={isBusy}>
         {followed && (
           <FollowUp
             followed={followed}
             showsVerdict={draft.include_previous_verdict}
             onShowsVerdict={(include_previous_verdict) => change({ include_previous_verdict })}
-            onEvidence={(brought) => setItems((had) => [...brought, ...had])}
+            items={draft.items}
+            onEvidence={(brought) => update(({ items }) => ({ items: [...brought, ...items] }))}
           />
         )}
         {field("question", "Question", {
@@ -125,12 +144,22 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
         </details>
         <fieldset>
           <legend>Evidence</legend>
-          <EvidencePicker items={items} onChange={setItems} />
+          <EvidencePicker
+            items={draft.items}
+            onChange={(edit) => update(({ items }) => ({ items: edit(items) }))}
+          />
         </fieldset>
         <PanelFields catalog={catalog} draft={draft} change={change} />
         <fieldset class="stack tight">
           <legend>Budget</legend>
-          <LimitFields {...limits} limits={["max_cost_usd", "max_model_calls"]} />
+          <LimitFields
+            {...limits}
+            limits={[
+              "max_cost_usd",
+              "max_model_calls",
+              ...(isVote ? (["max_attempts"] as const) : []),
+            ]}
+          />
           <details>
             <summary>Other limits, and the model</summary>
             <div class="stack">
@@ -139,9 +168,11 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
                 limits={["max_tokens", "max_seconds", "max_rounds", "max_tool_calls"]}
               />
               {field("model", "Model", {
+                field: "/models/default",
                 hint: "Leave it empty for the service's own. The name rehearsal is a free stand-in.",
               })}
               {field("checker", "Checker", {
+                field: "/models/checker",
                 hint: "The model that checks claims. Leave it empty for the controller's.",
               })}
             </div>
@@ -157,15 +188,28 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
             />
           ))}
         </fieldset>
-      </div>
+      </Fields>
       <section class="card stack tight pinned" aria-labelledby="estimate">
         <h2 id="estimate">Estimate</h2>
-        <EstimateCard
-          estimating={estimating}
-          onRaise={(budget) => change({ budget: { ...draft.budget, ...typedLimits(budget) } })}
-          onReading={(reading) => change({ reading })}
-        />
-        <Problem error={error} />
+        <Fields class="stack tight" isSending={isBusy}>
+          <EstimateCard
+            estimating={estimating}
+            onRaise={onBudget}
+            onReading={(reading) => change({ reading })}
+          />
+          {hasCode(refusal, "key_reused") ? (
+            <AlreadyConvened
+              id={refusal.problem.council_id}
+              onAnother={() => change({ idempotencyKey: randomKey() })}
+            />
+          ) : (
+            <Problem
+              error={error}
+              retry={refusal ? undefined : estimating.reload}
+              onBudget={onBudget}
+            />
+          )}
+        </Fields>
         <button class="primary" aria-busy={isBusy}>
           Convene the council
         </button>

@@ -2,7 +2,7 @@
 import type { JSX } from "preact";
 import { inWords } from "../../client/shown/words.ts";
 import type { Catalog } from "../../client/types.ts";
-import { Choice } from "../parts/field.tsx";
+import { Choice } from "../forms/field.tsx";
 import type { Draft } from "./draft.ts";
 
 interface Props {
@@ -53,6 +53,12 @@ export const PanelFields = ({ catalog, draft, change }: Props): JSX.Element => (
           </label>
         ))}
     </div>
+    {draft.protocol === "vote" && draft.options.trim() !== "" && (
+      <p class="note" role="status">
+        A vote answers only yes or no to the question. It will not choose among your options: for
+        that, take another protocol.
+      </p>
+    )}
     {draft.protocol === "evidence" && (
       <>
         <Choice

@@ -1,7 +1,12 @@
 // What stands in a page's place while it loads, when it has nothing, and when it fails.
 import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import { CouncilError } from "../../client/transport.ts";
+import { budgetInWords } from "../../client/shown/words.ts";
+import { hasCode, mayPass, sleep } from "../../client/transport.ts";
+import type { Budget } from "../../client/types.ts";
+import { mistakesIn } from "../forms/mistakes.ts";
+import { useOverdue } from "../overdue.ts";
 import type { Loaded } from "../requests.ts";
 import { Said, useTitle } from "./text.tsx";
 
@@ -34,39 +39,85 @@ export const Empty = ({
   </div>
 );
 
-function inWords(error: Error): string[] {
-  if (!(error instanceof CouncilError)) return [error.message];
-  if (error.code === "unreachable") return ["The service does not answer. Nothing is lost."];
-  const fields = error.problem.errors?.map(({ pointer, detail }) => {
-    const name = pointer.split("/").findLast((step) => !/^\d*$/.test(step));
-    return !name || name === "files" ? detail : `${name.replaceAll("_", " ")}: ${detail}`;
-  });
-  return fields?.length ? fields : [error.message];
+const RETRY_MS = 3000;
+
+/** While what failed may pass, it retries a load; and for an act, it gives whether the service answers again. */
+function useRecovery(error?: Error | null, retry?: () => void): boolean {
+  const [outlived, setOutlived] = useState<Error | null>();
+  useEffect(() => {
+    const leaving = new AbortController();
+    const { signal } = leaving;
+    async function recover(): Promise<void> {
+      for (;;) {
+        await sleep(RETRY_MS, signal);
+        if (retry) return retry();
+        if ((await fetch("/healthz", { signal }).catch(() => null))?.ok) return setOutlived(error);
+      }
+    }
+    if (retry ? mayPass(error) : hasCode(error, "unreachable")) recover().catch(() => undefined);
+    return () => leaving.abort();
+  }, [error]);
+  return outlived === error;
 }
 
-export function Problem({
-  error,
-  retry,
-}: {
+function inWords(error: Error, isLoad: boolean, isBack: boolean): string[] {
+  if (isBack) return ["The service is back, but did not confirm that. It is safe to try again."];
+  if (hasCode(error, "unreachable"))
+    return [
+      `The service does not answer. Nothing is lost${isLoad ? ", and this page keeps trying" : ""}.`,
+    ];
+  const lines = mistakesIn(error).map(({ name, text }) => (name ? `${name}: ${text}` : text));
+  return lines.length > 0 ? lines : [error.message];
+}
+
+interface ProblemProps {
   error?: Error | null;
+  /** For a load, which is safe to repeat unasked. */
   retry?: () => void;
-}): JSX.Element | null {
+  /** Puts limits in the form, where those are the way on. */
+  onBudget?: (budget: Budget) => void;
+}
+
+export function Problem({ error, retry, onBudget }: ProblemProps): JSX.Element | null {
+  const isBack = useRecovery(error, retry);
   if (!error) return null;
+  const mistakes = mistakesIn(error);
+  const budget = mistakes.find((one) => one.budget)?.budget;
   return (
-    <div class="note bad" role="alert">
+    <div class={isBack ? "note" : "note bad"} role="alert">
       <div>
-        {inWords(error).map((line) => (
+        {inWords(error, retry !== undefined, isBack).map((line) => (
           <p>
             <Said>{line}</Said>
           </p>
         ))}
       </div>
-      {retry && (
+      {budget && onBudget && (
+        <button type="button" onClick={() => onBudget(budget)}>
+          Set {budgetInWords(budget)}
+        </button>
+      )}
+      {retry && mistakes.length === 0 && (
         <button type="button" onClick={retry}>
           Try again
         </button>
       )}
     </div>
+  );
+}
+
+export function StillWaiting(): JSX.Element | null {
+  const overdue = useOverdue();
+  if (overdue.length === 0) return null;
+  return (
+    <aside class="note still-waiting" aria-label="Connection">
+      <p role="status">Still waiting for the service to answer.</p>
+      {overdue.some(({ again }) => again) && (
+        <button type="button" onClick={() => overdue.forEach(({ again }) => again?.())}>
+          Ask again
+        </button>
+      )}
+    </aside>
   );
 }
 

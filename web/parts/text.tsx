@@ -22,8 +22,11 @@ export const Prose = ({
   </p>
 );
 
+export const timeInWords = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
+
 export const When = ({ time }: { time: string }): JSX.Element => (
-  <time dateTime={time} title={new Date(time).toLocaleString()}>
+  <time dateTime={time} title={timeInWords(time)}>
     {ago(time)}
   </time>
 );

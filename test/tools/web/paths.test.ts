@@ -1,23 +1,32 @@
-// The web app, in real Chromium.
+// The web app's main paths, in real Chromium.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { hashOfKey } from "../../ledger/api-keys.ts";
-import { run } from "../../ledger/sql/store.ts";
-import { button, heading, link, look, useBrowser } from "../support/browser.ts";
-import { clientOf } from "../support/client.ts";
-import { council as command } from "../support/command.ts";
-import { scratchFolder } from "../support/files.ts";
-import { haystack } from "../support/haystack.ts";
-import { gate } from "../support/model-server.ts";
-import { EVIDENCE, OPTIONS } from "../support/requests.ts";
+import { hashOfKey } from "../../../ledger/api-keys.ts";
+import { run } from "../../../ledger/sql/store.ts";
+import {
+  badge,
+  button,
+  download,
+  drop,
+  file,
+  heading,
+  link,
+  look,
+  useBrowser,
+} from "../../support/browser.ts";
+import { clientOf } from "../../support/client.ts";
+import { council as command } from "../../support/command.ts";
+import { haystack } from "../../support/haystack.ts";
+import { gate } from "../../support/model-server.ts";
+import { EVIDENCE, OPTIONS } from "../../support/requests.ts";
 import {
   claiming,
   deadlocking,
   INVENTED,
   wantingAnAnswer,
   wantingEvidence,
-} from "../support/scripts.ts";
-import { useService } from "../support/service.ts";
+} from "../../support/scripts.ts";
+import { useService } from "../../support/service.ts";
 
 const ROLES = { ada: ["run", "approve"], guest: ["read"] };
 
@@ -38,29 +47,10 @@ const capped = await useService({ config: { budget_ceiling: { max_model_calls: 7
 const MARKUP = `<img src=x onerror="window.ran=1"><script>window.ran=1</script> [a](javascript:1)`;
 
 const pageOf = ({ id }) => open(`${service.url}/councils/${id}`);
-const badge = (page, state) => page.getByRole("status").getByText(state, { exact: true }).waitFor();
-const file = (name, text) => ({ name, mimeType: "text/plain", buffer: Buffer.from(text) });
-
 async function expectOnlyText(page) {
   expect(await page.locator("main").textContent()).toContain(MARKUP);
   expect(await page.locator("main :is(img, script, a[href^=javascript])").count()).toBe(0);
   expect(await page.evaluate("window.ran")).toBeUndefined();
-}
-
-async function drop(page, files) {
-  const dataTransfer = await page.evaluateHandle((some) => {
-    const transfer = new DataTransfer();
-    for (const [name, text] of some) transfer.items.add(new File([text], name));
-    return transfer;
-  }, Object.entries(files));
-  await page.locator(".drop").dispatchEvent("drop", { dataTransfer });
-}
-
-async function download(page, name) {
-  const [got] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
-  const path = `${scratchFolder()}/${got.suggestedFilename()}`;
-  await got.saveAs(path);
-  return path;
 }
 
 test("a person convenes a council, raises its budget, approves its ruling, and takes its record away", async () => {
@@ -340,9 +330,8 @@ test("a page says that it is loading, that it failed and that it is behind, and 
   await heading(page, "The council cannot be shown").waitFor();
   await look(page, "failed");
 
-  await page.unrouteAll();
   await page.route("**/events*", (route) => route.abort());
-  await button(page, "Try again").click();
+  await page.unroute("**/v1/councils/**");
   await page.getByText("this page may be behind").waitFor();
   await look(page, "behind");
   await council.command("/start");
