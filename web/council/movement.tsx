@@ -129,7 +129,7 @@ function Picture({ head, columns }: { head: Manifest; columns: Column[] }): JSX.
       <ol class="key">
         {head.personas.map(({ id }, at) => (
           <li>
-            <b>{at + 1}</b> <Said>{seatLabel(head, id)}</Said>
+            <b>{at + 1}</b> <Said>{seatName(head, id)}</Said>
           </li>
         ))}
       </ol>

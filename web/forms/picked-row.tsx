@@ -43,6 +43,7 @@ export function PickedRow({ item, name, onChange, children }: Props): JSX.Elemen
 
   return (
     <div class="picked">
+      {id && <strong class="what">{id}</strong>}
       {file ? (
         <span class={wrong ? "what bad" : "what"}>
           <Said>{file.name}</Said> <small>{fileSize(file.size)}</small>

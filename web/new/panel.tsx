@@ -14,7 +14,7 @@ interface Props {
 const SIZES = ["3", "4", "5", "6", "7"].map((size): [string, string] => [size, `${size} seats`]);
 
 const EFFORTS: [string, string][] = [
-  ["", "To suit the model and the budget"],
+  ["", "Automatic"],
   ["brief", "Brief"],
   ["thorough", "Thorough"],
 ];
