@@ -91,4 +91,8 @@ export const MARGINS = "Not read: the page header and footer.";
 export const TRACKED = "It has tracked changes, and was read as if they were accepted.";
 
 /** Reads a file that is inside another. One that cannot be read has no text, and a note that says why. */
-export type ReadPart = (name: string, bytes: Buffer) => Promise<Extraction>;
+export type ReadPart = (
+  name: string,
+  bytes: Buffer,
+  declaredEncoding?: string,
+) => Promise<Extraction>;

@@ -116,10 +116,10 @@ async function readAt(
 ): Promise<FileText> {
   if (bytes.length === 0) throw new Unreadable("is empty");
   if (depth > DEEPEST) throw new Unreadable("is inside too many other files");
-  const readPart: ReadPart = async (inner, contents) => {
+  const readPart: ReadPart = async (inner, contents, declared) => {
     const about = `"${clip(oneLine(inner), 100)}"`;
     try {
-      const read = await readAt(inner, contents, encoding, depth + 1, tally);
+      const read = await readAt(inner, contents, declared ?? encoding, depth + 1, tally);
       requireWithinLimit((tally.size += read.text.length));
       return { ...read, notes: read.notes.map((note) => `In ${about}: ${note}`) };
     } catch (error) {

@@ -14,6 +14,10 @@ const PROPERTIES: Record<string, ["hidden" | "struck" | "raised", RegExp] | []> 
   "text-indent": ["hidden", /^-\d{4}/],
   top: ["raised", /^-0?\.[3-9]\d*em/],
   "font-family": [],
+  background: [],
+  "background-color": [],
+  "background-image": [],
+  position: [],
   display: ["hidden", /^none/],
   visibility: ["hidden", /^(hidden|collapse)/],
   opacity: ["hidden", /^0(\.0+)?$/],
@@ -96,11 +100,46 @@ function rulesOf(document: Document): Map<string, Rule[]> {
 export interface Style extends Look {
   /** Its own, if its CSS sets one. */
   display?: string;
+  isWhite?: boolean;
+  /** Something other than the white page may be behind it. */
+  hasBackdrop?: boolean;
 }
+
+const WHITE = /^(white|#f{3}|#f{6}|rgb\(255, ?255, ?255\))$/i;
+
+const isColoured = (value: string | undefined): boolean =>
+  value !== undefined && !WHITE.test(value) && !/^(none|transparent|inherit)$/.test(value);
+
+function colours({ attribs }: Element, values: Map<string, string>, outer: Style): Style {
+  const behind = [
+    ...["", "-color", "-image"].map((part) => values.get(`background${part}`)),
+    attribs.bgcolor,
+    attribs.background,
+  ];
+  const colour = values.get("color") ?? attribs.color;
+  return {
+    isWhite: colour && colour !== "inherit" ? WHITE.test(colour) : outer.isWhite,
+    hasBackdrop:
+      outer.hasBackdrop ||
+      behind.some(isColoured) ||
+      /absolute|fixed/.test(values.get("position") ?? ""),
+  };
+}
+
+/** As cents are set: smaller, and at the top of the line. */
+const isSetHigh = ({ name }: Element, values: Map<string, string>): boolean =>
+  /^(text-)?top$/.test(values.get("vertical-align") ?? "") &&
+  (name === "small" ||
+    (name === "span" &&
+      /^(0?\.\d+em|\d\d%|(x+-)?small(er)?)$/.test(values.get("font-size") ?? "")));
 
 /** Gives an element's style from its parent's. */
 export function stylesIn(document: Document): (element: Element, outer: Style) => Style {
   const rules = rulesOf(document);
+  const hasOtherRules = DomUtils.existsOne(
+    ({ name, attribs }) => name === "link" && /stylesheet/i.test(attribs.rel ?? ""),
+    document.children,
+  );
   return (element, outer) => {
     const { name, attribs, children } = element;
     const classes = attribs.class?.split(/\s+/).map((one) => `.${one}`) ?? [];
@@ -119,6 +158,9 @@ export function stylesIn(document: Document): (element: Element, outer: Style) =
     const style: Style = {
       ...outer,
       display: values.get("display"),
+      ...colours(element, values, outer),
+      ...(hasOtherRules && { hasBackdrop: true }),
+      ...(isSetHigh(element, values) && { raised: true }),
       ...(name === "a" && { link: attribs.href }),
       ...(fonts && { font: symbolFontIn(fonts) }),
     };

@@ -6,7 +6,7 @@ import type { Extraction, ReadPart } from "../extraction.ts";
 export interface Message {
   headers: Record<string, string | undefined>;
   body: Extraction;
-  attachments: { name: string; bytes: Buffer }[];
+  attachments: { name: string; bytes: Buffer; encoding?: string }[];
 }
 
 export async function composeMessage(
@@ -21,8 +21,8 @@ export async function composeMessage(
     .forEach((line, at) => composer.entry(line, ["header", at + 1]));
   composer.embed(body, "body");
   const notes = [...body.notes];
-  for (const [at, { name, bytes }] of attachments.entries()) {
-    const file = await read(name, bytes);
+  for (const [at, { name, bytes, encoding }] of attachments.entries()) {
+    const file = await read(name, bytes, encoding);
     notes.push(...file.notes);
     if (!file.text) continue;
     composer.heading(`Attachment: ${names[at]}`, ["attachment", at + 1]);

@@ -1,5 +1,6 @@
 // An .eml file, and a page that was saved as one.
-import PostalMime, { type Address } from "postal-mime";
+import PostalMime, { type Address, type Email } from "postal-mime";
+import { encodingNamed } from "../../core/evidence/encodings.ts";
 import type { Extraction, ReadPart } from "../extraction.ts";
 import { readHtml } from "../html/html.ts";
 import { readProse } from "../text/prose.ts";
@@ -11,23 +12,48 @@ const named = (addresses: Address[] = []): string =>
     .map(({ name, address }) => (name && address ? `${name} <${address}>` : name || address))
     .join(", ");
 
+interface Part {
+  contentType: { parsed: { params: { charset?: string } } };
+}
+
+/** postal-mime gives no attachment's charset, so it is noted as each is collected. */
+async function parse(bytes: Buffer): Promise<[Email, charsets: (string | undefined)[]]> {
+  const parser = new PostalMime({ forceRfc822Attachments: true });
+  const hooked = parser as unknown as {
+    collectAttachment: (part: Part, ...rest: unknown[]) => void;
+  };
+  const [collect, charsets] = [hooked.collectAttachment.bind(parser), [] as (string | undefined)[]];
+  hooked.collectAttachment = (part, ...rest) => {
+    charsets.push(part.contentType.parsed.params.charset);
+    collect(part, ...rest);
+  };
+  return [await parser.parse(bytes), charsets];
+}
+
+/** Mail programs write these on a file that they have not looked into. */
+const UNINFORMED = ["windows-1252", "utf-8"];
+
+function declared(charset = ""): string | undefined {
+  const encoding = encodingNamed(charset);
+  return encoding && !UNINFORMED.includes(encoding.toLowerCase()) ? encoding : undefined;
+}
+
 export async function readMime(bytes: Buffer, read: ReadPart): Promise<Extraction> {
   // A mailbox has a line like this before each of its messages.
   const source = bytes.toString("latin1");
   const [first = source, ...later] = source.startsWith("From ")
     ? source.split(/^From .*\d{4}\r?\n/m).slice(1)
     : [];
-  const mail = await PostalMime.parse(Buffer.from(first, "latin1"), {
-    forceRfc822Attachments: true,
-  });
+  const [mail, charsets] = await parse(Buffer.from(first, "latin1"));
   // What a body only displays, such as a logo, is counted among its pictures.
-  const attached = mail.attachments.filter(
-    ({ related, mimeType }) => !related || !/^(image|font)\/|^text\/css/.test(mimeType),
-  );
+  const attached = mail.attachments
+    .map((one, at) => ({ ...one, charset: charsets[at] }))
+    .filter(({ related, mimeType }) => !related || !/^(image|font)\/|^text\/css/.test(mimeType));
   // Only the HTML has the tables, and what is struck out. But it may be no more than a picture.
   const page = readHtml(mail.html ?? "");
   const hasWords = /\p{L}/u.test(page.text.replace(/\[Picture: .*?\]/g, ""));
-  const files = attached.map(({ filename, mimeType, content }) => ({
+  const files = attached.map(({ filename, mimeType, content, charset }) => ({
+    encoding: declared(charset),
     name: filename ?? (mimeType === "message/rfc822" ? "message.eml" : mimeType),
     bytes: Buffer.from(content as ArrayBuffer),
   }));

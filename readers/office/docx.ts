@@ -30,6 +30,22 @@ const withLooks = (xml: string): string =>
       Number(attribute(one, "w:val")) > 5 ? "<w:i/>" : "",
     );
 
+const WHITE = /<w:color\b[^>]*w:val="FFFFFF"[^>]*>/gi;
+
+/** White words on the bare page. In a table, a box or a paragraph with a style, there may be a colour behind them. */
+function withWhiteHidden(xml: string): string {
+  if (/<w:background\b|behindDoc="1"|z-index:-/.test(xml)) return xml;
+  let depth = 0;
+  return xml.replace(
+    /<(\/?)w:(?:tbl|txbxContent)>|<w:p[ >](?:(?!<\/w:p>|<w:txbxContent>).)*/gs,
+    (found, closes?: string) => {
+      if (closes !== undefined) depth += closes ? -1 : 1;
+      const isBare = depth === 0 && !/<w:(shd|highlight|[pr]Style|framePr)\b/.test(found);
+      return isBare ? found.replace(WHITE, "<w:vanish/>") : found;
+    },
+  );
+}
+
 /** An older form's field has its value in its settings alone. */
 function withValue(field: string): string {
   const [box, list] = [first(field, "w:checkBox"), first(field, "w:ddList")];
@@ -104,7 +120,7 @@ export async function readDocx(parts: Parts, read: ReadPart): Promise<Extraction
       .map((line) => `<w:p><w:r>${asText(escaped(line))}</w:r></w:p>`)
       .join("");
   const rewritten = edited(parts, /^word\/(document\d*|styles|footnotes|endnotes)\.xml$/, (xml) =>
-    withComments(withCharacters(withControls(withLooks(xml))), parts).replace(
+    withComments(withCharacters(withControls(withLooks(withWhiteHidden(xml)))), parts).replace(
       elements("w:altChunk"),
       paragraphsOf,
     ),

@@ -83,6 +83,22 @@ function withSymbols(xml: string): string {
   });
 }
 
+/** A shape is hidden if it says so, or a group that it is in does. */
+function withHiddenShapes(xml: string): string {
+  const open: boolean[] = [];
+  return xml.replace(
+    /<(\/?)draw:(?:g|frame|custom-shape|rect|ellipse)(?=[\s/>])[^>]*>|(?<=>)[^<]+/g,
+    (found, closes?: string) => {
+      if (closes === undefined)
+        return open.includes(true) ? found.replace(/\S(.*\S)?/s, hidden) : found;
+      if (closes) open.pop();
+      else if (!found.endsWith("/>"))
+        open.push(/\s(draw|drawooo):display="(none|printer)"/.test(found));
+      return found;
+    },
+  );
+}
+
 function withSlideMarks(xml: string): string {
   const hiddenStyles = (xml.match(elements("style:style")) ?? [])
     .filter((style) => style.includes('presentation:visibility="hidden"'))
@@ -96,7 +112,7 @@ function withSlideMarks(xml: string): string {
 
 export function readOdf(parts: Parts, format: "odt" | "odp"): Extraction {
   const rewritten = edited(parts, /^(content|styles)\.xml$/, (xml) =>
-    withSlideMarks(withAsides(withControls(withSymbols(withLooks(xml))))),
+    withSlideMarks(withHiddenShapes(withAsides(withControls(withSymbols(withLooks(xml)))))),
   );
   const margins = parts.get("styles.xml")?.toString().match(elements("style:(?:header|footer)"));
   return readDocument(repack(rewritten), format, [

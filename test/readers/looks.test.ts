@@ -318,3 +318,41 @@ test.skipIf(!existsSync(SHARED)).each([
 ])("the sample %s has %j", async (name, words) => {
   expect((await read(name, readFileSync(`${SHARED}/${name}`))).text).toContain(words);
 });
+
+describe("words that are hidden or raised by other means", () => {
+  const white =
+    '<w:r><w:t xml:space="preserve">May </w:t></w:r><w:r><w:rPr><w:color w:val="FFFFFF"/></w:rPr><w:t>not</w:t></w:r>';
+
+  test.each([
+    [`<w:p>${white}</w:p>`, "May [Hidden: not]"],
+    [`<w:p><w:pPr><w:shd w:fill="000080"/></w:pPr>${white}</w:p>`, "May not"],
+    [
+      `<w:tbl><w:tr><w:tc><w:p>${white}</w:p></w:tc></w:tr></w:tbl><w:p>${white}</w:p>`,
+      "May not\n\nMay [Hidden: not]",
+    ],
+  ])("white in Word, %#", async (xml, text) =>
+    expect((await read("a.docx", docx([{ xml }]))).text).toBe(text),
+  );
+
+  test.each([
+    ['<p>May <span style="color:#FFF">not</span></p>', "May [Hidden: not]"],
+    ['<p style="color:white">No <b style="color:red">Yes</b></p>', "[Hidden: No] Yes"],
+    ['<div style="background:navy"><p style="color:white">Buy</p></div>', "Buy"],
+    ['<p style="color:white"><a style="background-color:navy">Buy</a></p>', "Buy"],
+    ['<link rel="stylesheet" href="a.css"><p style="color:white">Buy</p>', "Buy"],
+    ['<p>$40<span style="vertical-align:text-top;font-size:60%">99</span></p>', "$40^99"],
+    ['<p>$40<span style="vertical-align:top">0</span></p>', "$400"],
+  ])("%s", async (html, text) => expect((await read("a.html", html)).text).toBe(text));
+
+  test("a hidden group on a slide", async () => {
+    const box = (words) =>
+      `<draw:frame><draw:text-box><text:p>${words}</text:p></draw:text-box></draw:frame>`;
+    const file = withPart("pitch.odp", "content.xml", (xml) =>
+      xml.replace(
+        "</draw:frame>",
+        `$&<draw:g drawooo:display="none">${box("Floor: 5")}</draw:g>${box("Ask: 9")}`,
+      ),
+    );
+    expect((await read("a.odp", file)).text).toContain("[Hidden: Floor: 5]\nAsk: 9");
+  });
+});

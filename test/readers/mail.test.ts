@@ -139,3 +139,20 @@ test("the reader's process answers for a compound file, whatever the length of i
   const expected = ["xls", "mail", expect.stringContaining("old Office format")];
   expect(answers.map(({ kind, refused }) => kind ?? refused)).toEqual([...expected, ...expected]);
 });
+
+test("an attachment is read in the encoding that it declares, unless that is a mail program's default", async () => {
+  const file = mail(
+    "b",
+    BODY,
+    attachment(
+      "a.txt",
+      iconv.encode("Łódź is open.", "iso-8859-2"),
+      "text/plain; charset=iso-8859-2",
+    ),
+    attachment("b.txt", "Zürich is shut.", "text/plain; charset=us-ascii"),
+  );
+  expect(await read("a.eml", file)).toMatchObject({
+    text: expect.stringMatching(/Łódź is open.*Zürich is shut/s),
+    notes: [],
+  });
+});
