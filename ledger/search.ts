@@ -48,6 +48,7 @@ export const matching = (query: string): Expression<SqlBool>[] =>
     .split(QUOTES)
     .flatMap((part, at) => (at % 2 === 1 ? folded(part) : folded(part).split(" ")))
     .filter(Boolean)
+    .concat(query.trim() && !folded(query) ? [query.trim()] : [])
     .map((term) => {
       const inText = sql<boolean>`search like ${`%${term.replace(/[!%_]/g, "!$&")}%`} escape '!'`;
       return ID.test(term) ? sql<boolean>`(${inText} or id like ${`${term}%`})` : inText;

@@ -15,7 +15,7 @@ export type Edit = z.infer<typeof editSchema>;
 const [CONTEXT, MOST_SHOWN] = [60, 20_000];
 
 /** These bound the time. Past either, all that lies between the first change and the last counts as one. */
-const [MOST_COMPARED, MOST_STEPS] = [4_000_000, 400];
+const [MOST_COMPARED, MOST_STEPS] = [4_000_000, 1500];
 
 /** A script that is written with no spaces goes by its characters. */
 const WORD =
@@ -39,7 +39,7 @@ const byWords = (before: string, after: string): Edit[] =>
 function byLines(before: string, after: string): Edit[] {
   const lines =
     before.length + after.length <= MOST_COMPARED &&
-    diffLines(before, after, { maxEditLength: MOST_STEPS });
+    diffLines(before, after, { maxEditLength: MOST_STEPS, stripTrailingCr: true });
   if (!lines) return replaced(before, after);
   return lines.flatMap((change, at) => {
     const [last, next] = [lines[at - 1], lines[at + 1]];

@@ -282,7 +282,7 @@ describe("reading", () => {
     const found = ["zurich", "ZU\u0308RICH", "zurich-lodz", "customer's", "line,", "day, line", "1,000", "c++", "strasse", "5?",
       '"line at 1,000"', "“move to”", "'move'", '"move to', council_id.slice(0, 8), council_id.toUpperCase()];
     for (const q of found) expect(await finds(q), q).toBe(true);
-    for (const q of ['"to move"', "c#", "1,001", "l_ne", "zurich berlin"])
+    for (const q of ['"to move"', "c#", "1,001", "l_ne", "???", "zurich berlin"])
       expect(await finds(q), q).toBe(false);
   });
 

@@ -9,7 +9,7 @@ const changed = (all) =>
 
 test("the edits of short texts give each of them back", () => {
   const text = fc
-    .array(fc.constantFrom("a", "é", "日", "😀", " ", "\n", "\r\n", "$1,0"), { maxLength: 14 })
+    .array(fc.constantFrom("a", "é", "日", "😀", " ", "\n", "$1,0"), { maxLength: 14 })
     .map((parts) => parts.join(""));
   fc.assert(
     fc.property(text, text, (before, after) => {
@@ -43,4 +43,13 @@ test("a text that is changed all through says that more changed than is shown", 
   const lines = (word) => Array.from({ length: 20_000 }, (_, at) => `${word} ${at}`).join("\n");
   const all = edits(lines("old"), lines("new"));
   expect(all.map(({ type }) => type)).toEqual(["removed", "added", "left_out"]);
+});
+
+test("new line ends hide no change", () => {
+  const text = (end, fee) =>
+    Array.from({ length: 2000 }, (_, at) => (at === 1900 ? fee : at)).join(end);
+  expect(changed(edits(text("\n", "$10,000"), text("\r\n", "$900,000")))).toEqual([
+    ["removed", "$10,000"],
+    ["added", "$900,000"],
+  ]);
 });

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import { sendableName } from "../../client/transport.ts";
+import { hasCode, sendableName } from "../../client/transport.ts";
 import { EvidencePicker } from "../forms/evidence-picker.tsx";
 import { Check } from "../forms/field.tsx";
 import { releaseFiles } from "../forms/files.ts";
@@ -36,10 +36,12 @@ export function AddEvidence({ resumes }: { resumes?: boolean }): JSX.Element {
       throw new Error("The council has that evidence already.");
     unsent.update(() => ({ added: [] }));
     releaseFiles(items);
-    // The evidence is in. If the resume is refused, the council's next card offers it again, and says why.
-    return resumes
-      ? client.resume(id, {}, { ifMatch: added.manifest_id }).catch(() => added)
-      : added;
+    if (!resumes) return added;
+    return client.resume(id, {}, { ifMatch: added.manifest_id }).catch((error: unknown) => {
+      // The evidence is in. The council's next card offers the resume again, with the way past its refusal.
+      if (hasCode(error, "budget_too_small", "context_too_small")) return added;
+      throw error;
+    });
   };
 
   return (

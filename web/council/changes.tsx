@@ -154,10 +154,17 @@ function ItemChange({ change, revisions }: { change: Change; revisions: Revision
   );
 }
 
-function Difference({ change, revisions }: { change: Change; revisions: Revisions }): JSX.Element {
+function Difference({
+  change,
+  revisions,
+}: {
+  change: Change;
+  revisions: Revisions;
+}): JSX.Element | null {
   if (change.field.startsWith("evidence."))
     return <ItemChange change={change} revisions={revisions} />;
   const [name, from, to] = named(change, revisions);
+  if (from === to) return null;
   return (
     <Row name={name}>
       {change.edits && !change.field.startsWith("rounds.") ? (

@@ -21,7 +21,6 @@ interface Props {
   buttons: Button[];
   /** Of its fields. */
   labels?: string[];
-  onDone?: () => void;
   onBudget?: (budget: Budget) => void;
   children?: ComponentChildren;
 }
@@ -30,7 +29,6 @@ export function CommandForm({
   role,
   buttons,
   labels = [],
-  onDone,
   onBudget,
   children,
 }: Props): JSX.Element {
@@ -48,8 +46,7 @@ export function CommandForm({
   const offered = buttons.filter(({ approves }) => !approves || mayApprove !== false);
   // Until that is known, a button might go from under the pointer.
   const isSettled = mayApprove !== undefined || !buttons.some(({ approves }) => approves);
-  const press = ({ name, command }: Button): void =>
-    run(async () => (await send(name, command, labels)) && onDone?.());
+  const press = ({ name, command }: Button): void => run(() => send(name, command, labels));
   const [usual] = buttons;
   return (
     <form

@@ -8,7 +8,7 @@ import { checkoutInWords } from "../../core/wording/phrases.ts";
 import { releaseFiles } from "../forms/files.ts";
 import { asMistakes } from "../forms/mistakes.ts";
 import { PickedRow } from "../forms/picked-row.tsx";
-import { offering, pickedFrom, requireAdded, type Picked } from "../forms/picked.ts";
+import { offering, pickedFrom, requireAdded } from "../forms/picked.ts";
 import { Empty, Once } from "../parts/states.tsx";
 import { Prose, Said, timeInWords } from "../parts/text.tsx";
 import { useLoad, type Loaded } from "../requests.ts";
@@ -16,7 +16,7 @@ import { useSession } from "../session.ts";
 import { AddEvidence } from "./add-evidence.tsx";
 import { Cite } from "./citations.tsx";
 import { CommandForm } from "./command-form.tsx";
-import { useCommands, type Command } from "./commands.ts";
+import { useCommands, type Command, type Unsent } from "./commands.ts";
 import { pathTo } from "./names.ts";
 
 const RESTARTS = "The seats then start their rounds again, which is paid for anew.";
@@ -69,37 +69,64 @@ export const Items = ({ evidence }: Pack): JSX.Element =>
     </Empty>
   );
 
-function EditableRow({ item }: { item: Item }): JSX.Element {
-  const { unsent } = useCommands();
-  const { id } = item;
-  const edited = unsent.value.changed[id];
-  /** Undefined leaves it as it is. */
-  const set = (change: (last: Picked) => Picked | null | undefined): void =>
-    unsent.update(({ changed: { [id]: last, ...others } }) => {
-      const next = change(last ?? pickedFrom(item));
+/** What changes to items are begun and sent under. */
+const CHANGES = "Changes to the evidence";
+
+type Changed = Unsent["changed"][string];
+
+function useChange(id: string): (change: (last: Changed) => Changed | undefined) => void {
+  const { unsent, begin, discard } = useCommands();
+  return (change) => {
+    if (Object.keys(unsent.value.changed).length === 0) discard([CHANGES]);
+    begin(CHANGES);
+    unsent.update(({ changed: { [id]: last = {}, ...others } }) => {
+      const next = change(last);
       return { changed: next === undefined ? others : { ...others, [id]: next } };
     });
-  const button = (name: string, change: Parameters<typeof set>[0]): JSX.Element => (
-    <button type="button" class="quiet" aria-label={`${name} ${id}`} onClick={() => set(change)}>
+  };
+}
+
+function ChangeButton({
+  id,
+  name,
+  to,
+}: {
+  id: string;
+  name: string;
+  to: Changed | undefined;
+}): JSX.Element {
+  const change = useChange(id);
+  return (
+    <button
+      type="button"
+      class="quiet"
+      aria-label={`${name} ${id}`}
+      onClick={() => change(() => to)}
+    >
       {name}
     </button>
   );
+}
+
+function EditableRow({ item }: { item: Item }): JSX.Element {
+  const { id } = item;
+  const [edited, change] = [useCommands().unsent.value.changed[id], useChange(id)];
   if (edited === undefined) {
     return (
       <Row item={item}>
-        {button("Edit", (last) => last)}
-        {button("Remove", () => null)}
+        <ChangeButton id={id} name="Edit" to={{}} />
+        <ChangeButton id={id} name="Remove" to={null} />
       </Row>
     );
   }
-  const undo = button("Undo", () => undefined);
+  const undo = <ChangeButton id={id} name="Undo" to={undefined} />;
   return (
     <li>
       {edited ? (
         <PickedRow
-          item={edited}
+          item={{ ...pickedFrom(item), ...edited }}
           name={id}
-          onChange={(fields) => set((last) => ({ ...last, ...fields }))}
+          onChange={(fields) => change((last) => ({ ...last, ...fields }))}
         >
           {undo}
         </PickedRow>
@@ -118,37 +145,46 @@ function EditableRow({ item }: { item: Item }): JSX.Element {
   );
 }
 
-/** The changes are laid over the pack as it now is, so that none undoes another person's. */
+/** Only the fields that were changed are laid over the pack as it now is, so that they undo nobody else's. */
 function EditableItems({ evidence }: Pack): JSX.Element {
   const { client } = useSession();
   const { head, unsent } = useCommands();
   const { changed } = unsent.value;
   const isChanged = evidence.some(({ id }) => changed[id] !== undefined);
+  const gone = Object.entries(changed).filter(([id]) => !evidence.some((item) => item.id === id));
   const command: Command = async (options) => {
     requireAdded();
     const items = evidence.flatMap((item) =>
-      changed[item.id] === undefined ? pickedFrom(item) : (changed[item.id] ?? []),
+      changed[item.id] === null ? [] : { ...pickedFrom(item), ...changed[item.id] },
     );
     const { files, sent, ...request } = await offering(items);
-    return client
+    const saved = await client
       .replaceEvidence(head.council_id, request, { ...options, files })
       .catch(asMistakes(sent));
+    releaseFiles(items);
+    unsent.update(() => ({ changed: Object.fromEntries(gone.filter(([, edit]) => edit)) }));
+    return saved;
   };
-  function onDone(): void {
-    releaseFiles(Object.values(changed).flatMap((one) => one ?? []));
-    unsent.update(() => ({ changed: {} }));
-  }
   return (
     <CommandForm
       role="run"
+      labels={[CHANGES]}
       buttons={isChanged ? [{ name: "Save the changes", command }] : []}
-      onDone={onDone}
     >
       <ul class="items">
         {evidence.map((item) => (
           <EditableRow key={item.id} item={item} />
         ))}
       </ul>
+      {gone.map(
+        ([id, edit]) =>
+          edit && (
+            <div class="note" role="alert">
+              <Prose>{`${id} has been removed, so your change to it was not sent. ${edit.text ?? edit.file?.name ?? ""}`}</Prose>
+              <ChangeButton id={id} name="Discard" to={undefined} />
+            </div>
+          ),
+      )}
       {isChanged && head.status !== "draft" && <p class="soft">{RESTARTS}</p>}
     </CommandForm>
   );

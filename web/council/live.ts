@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from "preact/hooks";
+import { withDelays, type Delays } from "../../client/shown/delays.ts";
 import { liveOf, tellingDelays, withEvent, type Live } from "../../client/shown/live.ts";
 import { errorOf, hasCode, sleep } from "../../client/transport.ts";
 import type { CouncilEvent, Manifest } from "../../client/types.ts";
@@ -37,12 +38,18 @@ export function useLive(first: Manifest): Following {
   const told = useRef(first.revision);
   const take = (event: CouncilEvent): void => setLive((last) => withEvent(last, event));
   const onHead = (data: Manifest): void => take({ type: "revision", data });
+  const setDelays = (delays: Delays): void =>
+    setLive((last) => ({ ...last, head: withDelays(last.head, delays) }));
 
   async function stream(signal: AbortSignal): Promise<void> {
     for await (const event of client.events(first.council_id, {
       after: told.current,
       ...tellingDelays(setLive),
-      onSilence: (isSilent) => setError(isSilent ? SILENT : null),
+      onSilence(isSilent) {
+        setError(isSilent ? SILENT : null);
+        // A new stream tells of those that go on, and not of one that ended unheard.
+        if (!isSilent) setDelays({ stall: null, waiting: null });
+      },
       signal,
     })) {
       if (event.type === "revision") told.current = event.data.revision;
@@ -56,6 +63,7 @@ export function useLive(first: Manifest): Following {
       await sleep(POLL_MS, signal);
       head = await client.get(first.council_id, { signal });
       onHead(head);
+      setDelays({ stall: head.stall ?? null, waiting: head.waiting ?? null });
     }
   }
 

@@ -16,6 +16,10 @@ const letterOf = (lane: number): string => String.fromCharCode(65 + lane);
 /** The share of its column that a mark takes. */
 const MARK = 0.62;
 
+/** Its id if that is short, and else its place. */
+const shortOf = ({ personas }: Manifest, seat: string): string =>
+  seat.length <= 3 ? seat : String(personas.findIndex(({ id }) => id === seat) + 1);
+
 interface Lane {
   option: string;
   top: number;
@@ -110,7 +114,7 @@ function Picture({ head, columns }: { head: Manifest; columns: Column[] }): JSX.
               }}
               title={shown(seatLabel(head, mark.seat))}
             >
-              <b>{head.personas.findIndex(({ id }) => id === mark.seat) + 1}</b>
+              <b>{shortOf(head, mark.seat)}</b>
               <span class="name">
                 <Said>{seatName(head, mark.seat)}</Said>
               </span>
@@ -127,9 +131,9 @@ function Picture({ head, columns }: { head: Manifest; columns: Column[] }): JSX.
         ))}
       </ol>
       <ol class="key">
-        {head.personas.map(({ id }, at) => (
+        {head.personas.map(({ id }) => (
           <li>
-            <b>{at + 1}</b> <Said>{seatName(head, id)}</Said>
+            <b>{shortOf(head, id)}</b> <Said>{seatName(head, id)}</Said>
           </li>
         ))}
       </ol>

@@ -13,20 +13,20 @@ export function NotDone(): JSX.Element | null {
   const notice = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (overtaken) notice.current?.focus();
-  }, [overtaken]);
+  }, [overtaken?.revisions[0], overtaken?.name]);
   const { typed, added, changed } = unsent.value;
   const isOver = head.status === "complete" || head.archived;
   const items = isOver ? [...added, ...Object.values(changed).flatMap((one) => one ?? [])] : [];
   const left = [
     ...orphans.map((label) => [label, typed[label] ?? ""]),
-    ...items.map(({ file, text }) => ["Evidence", file?.name ?? text]),
+    ...items.map(({ file, text }) => ["Evidence", file?.name ?? text ?? ""]),
   ].filter(([, text]) => text);
   if (!overtaken && left.length === 0) return null;
   const acts = actsIn(overtaken?.revisions ?? []);
   function close(): void {
     dismiss();
     discard(orphans);
-    releaseFiles(items);
+    releaseFiles(items.flatMap(({ key }) => (key ? { key } : [])));
     if (isOver) unsent.update(() => ({ added: [], changed: {} }));
   }
   return (
@@ -34,8 +34,10 @@ export function NotDone(): JSX.Element | null {
       <div class="stack tight">
         <p>
           <strong>
-            {overtaken ? `“${overtaken.name}” was not done: the council` : "The council"} has moved
-            on.
+            {overtaken
+              ? `“${overtaken.name}” ${overtaken.isUnanswered ? "got no answer, and" : "was not done:"} the council`
+              : "The council"}{" "}
+            has moved on.
           </strong>{" "}
           It is now: {stateInWords(head)}.
         </p>

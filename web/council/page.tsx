@@ -99,8 +99,9 @@ function Tabs({
 function Council({ first, tab }: { first: Manifest; tab: string }): JSX.Element {
   const { live, error, onHead } = useLive(first);
   const { head } = live;
-  const [chain, commands] = [useChain(head), useNewCommands(head, onHead)];
+  const chain = useChain(head);
   const revisions = chain.value ?? [];
+  const commands = useNewCommands(head, revisions, onHead);
   const asked = useSearchParams()[0].get("revision");
   const isPast = asked !== null && Number(asked) !== head.revision && tab !== "record";
   const past = isPast ? revisions[Number(asked) - 1] : undefined;

@@ -115,6 +115,11 @@ function Turn({ head, submission }: { head: Manifest; submission: Submission }):
           <Claim ground={ground} />
         </p>
       ))}
+      {head.models.fallback.includes(submission.model) && (
+        <small>
+          By the fallback, <Said>{submission.model}</Said>
+        </small>
+      )}
       <details>
         <summary>The whole turn</summary>
         <Fields

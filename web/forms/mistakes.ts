@@ -46,7 +46,7 @@ function wordsFor({ detail, reason, models = [] }: FieldError, line: string | nu
     return `No provider here serves it. Use one of: ${models.join(", ")}`;
   if (reason === "no_price")
     return `No price is known for ${inSeries(models) || "earlier calls"}, so a limit on cost cannot be held`;
-  if (line === null) return detail;
+  if (line === null || detail.includes(`"${line.toLowerCase()}"`)) return detail;
   return `“${clip(line, 60)}” ${reason === "repeated" ? "is there twice" : detail}`;
 }
 

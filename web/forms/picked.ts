@@ -6,7 +6,8 @@ import { contentOf, holdFile } from "./files.ts";
 import { Mistakes, type Mistake, type Sent } from "./mistakes.ts";
 
 /** Plain data, so that it can be kept. A file's content is held apart, under the item's key. */
-export interface Picked extends Pick<Item, "source" | "git"> {
+export interface Picked extends Pick<Item, "source"> {
+  git?: Item["git"] | null;
   key: string;
   /** Only for an item that the council has. */
   id?: string;
@@ -80,7 +81,7 @@ export async function takeFile(file: File): Promise<Taken | string> {
   if (why) return `${name} ${why}.`;
   const [key, encoding] = [randomKey(), (await isLegacyText(file)) ? "" : undefined];
   await holdFile(key, file);
-  return { key, file: { name, size, lastModified }, encoding, git: undefined };
+  return { key, file: { name, size, lastModified }, encoding, git: null };
 }
 
 let adding = 0;

@@ -75,7 +75,8 @@ describe("a command for a council that has moved on is refused, with what happen
   test.each([
     ["that missed it", deafened],
     ["that kept up", (page) => page],
-  ])("an answer does not land on a later denial, in a tab %s", async (_, prepare) => {
+    ["that was reloaded", (page) => page],
+  ])("an answer does not land on a later denial, in a tab %s", async (tab, prepare) => {
     const council = await atRest({ require_approval: ["ruling"] });
     await council.command("/approvals/A1", { decision: "deny", note: "Too dear" });
     const page = await prepare(await pageOf(council));
@@ -87,6 +88,7 @@ describe("a command for a council that has moved on is refused, with what happen
       note: "Too slow",
     });
     if (prepare !== deafened) await page.getByText("Denied by anonymous: Too slow").waitFor();
+    if (tab === "that was reloaded") await page.reload();
     await button(page, "Answer and resume").click();
     await page.getByRole("alert").getByText("Too slow").waitFor();
     expect([await answer.inputValue(), (await council.get()).revision]).toEqual([
@@ -124,6 +126,52 @@ describe("a command for a council that has moved on is refused, with what happen
     );
     await button(page, "Discard").click();
     await page.locator(".not-done").waitFor({ state: "detached" });
+  });
+
+  test("a Deny that was pressed offline is told of, once the page is back", async () => {
+    const council = await atRest({ require_approval: ["ruling"] });
+    const page = await pageOf(council);
+    await button(page, "Deny").waitFor();
+    await page.context().setOffline(true);
+    await council.command("/approvals/A1", { decision: "approve" });
+    await button(page, "Deny").click();
+    await page.getByText("Nothing is lost").first().waitFor();
+    await page.context().setOffline(false);
+    await page.getByText("“Deny” got no answer").waitFor();
+    expect(await page.locator(".not-done").textContent()).toContain("Ruling approved");
+  });
+
+  test("a change to one field of an item undoes nobody's change to another", async () => {
+    const council = await service.convene({
+      evidence: [{ text: "Fee: 10" }, { text: "Old." }],
+      start: false,
+    });
+    const page = await open(`${service.url}/councils/${council.id}/evidence`);
+    for (const name of ["Edit E1", "Edit E2"]) await button(page, name).click();
+    await page.getByLabel("Label of E1").selectOption("fact");
+    await page.getByLabel("Text of E2").fill("Rewritten.");
+    await council.send("PUT", "/evidence", { evidence: [{ id: "E1", text: "Fee: 900" }] });
+    await page
+      .getByText("E2 has been removed, so your change to it was not sent. Rewritten.")
+      .waitFor();
+    await button(page, "Save the changes").click();
+    await page.getByText("“Save the changes” was not done").waitFor();
+    await button(page, "Save the changes").click();
+    await expect
+      .poll(async () => (await council.get("/evidence")).evidence)
+      .toMatchObject([{ text: "Fee: 900", label: "fact" }]);
+  });
+
+  test("but words that were sent are not called unsent, though their answer is lost", async () => {
+    const council = await atRest({ require_approval: ["ruling"] });
+    const page = await pageOf(council);
+    await page.getByLabel("Note for the record").fill("Fine by me");
+    await page.route("**/approvals/*", (route) => route.fetch());
+    await button(page, "Approve").click();
+    await badge(page, "Complete");
+    await page.reload();
+    await page.locator(".acts").getByText("Fine by me").waitFor();
+    expect(await page.locator(".not-done").count()).toBe(0);
   });
 
   test("but a Pause goes through, though a round has ended unseen", async () => {
