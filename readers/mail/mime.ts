@@ -39,8 +39,9 @@ function declared(charset = ""): string | undefined {
 }
 
 export async function readMime(bytes: Buffer, read: ReadPart): Promise<Extraction> {
+  const saved = bytes.toString("latin1");
+  const source = saved.includes("\n") ? saved : saved.replaceAll("\r", "\r\n");
   // A mailbox has a line like this before each of its messages.
-  const source = bytes.toString("latin1");
   const [first = source, ...later] = source.startsWith("From ")
     ? source.split(/^From .*\d{4}\r?\n/m).slice(1)
     : [];
