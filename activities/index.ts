@@ -3,7 +3,10 @@ import type { Activities } from "../workflows/messages.ts";
 import { advanceCouncil } from "./advance.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { isGone, reportingFailures } from "./failures.ts";
+import { checkReview } from "./review.ts";
 import { takeTurn } from "./take-turn.ts";
+
+const SEE_THE_LOG = "See the worker's log.";
 
 const NOT_HERE =
   "this worker's ledger has no such council. Unless it was purged, check COUNCIL_DATABASE_URL and COUNCIL_TASK_QUEUE";
@@ -20,12 +23,21 @@ export function createActivities(dependencies: Dependencies): Activities {
     return reportingFailures(dependencies, council_id, signal, work).catch((error: unknown) => {
       const nonRetryable = isGone(error);
       if (nonRetryable) log.error({ council_id, err: error }, NOT_HERE);
-      throw ApplicationFailure.create({ message: "See the worker's log.", nonRetryable });
+      throw ApplicationFailure.create({ message: SEE_THE_LOG, nonRetryable });
     });
   }
 
   return {
     advance: (id) => run(id, stopping, () => advanceCouncil(dependencies, id)),
+
+    checkReview: (id) =>
+      checkReview(dependencies, id).catch((error: unknown) => {
+        log.warn(
+          { council_id: id, err: error },
+          "a review could not be checked, and will be again",
+        );
+        throw ApplicationFailure.create({ message: SEE_THE_LOG });
+      }),
 
     async takeTurn(id, turn) {
       const over = new AbortController();

@@ -6,6 +6,7 @@ import { request } from "undici";
 import { isoTime } from "../core/base/text.ts";
 import { isListed } from "../core/contract/callback.ts";
 import { webUrl } from "../core/contract/next.ts";
+import { standingOf } from "../core/record/annex.ts";
 import { METERS } from "../core/record/budget.ts";
 import type { Delivery } from "../ledger/outbox.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -31,12 +32,11 @@ const WAITS = [1, 3, 12, 60, 180, 720, 1440, 2880, 4320, 8640, 17_280, 17_280];
 
 async function messageOf(
   { ledger }: Needs,
-  { council_id, revision }: Delivery,
+  { council_id, revision: number, event }: Delivery,
   site: string,
 ): Promise<[id: string, body: string]> {
-  const [manifest] = await ledger.revisions(council_id, { from: revision, limit: 1 });
-  if (!manifest) throw new Error("A delivery has no revision");
-  const { manifest_id, status, setup, rehearsal, blocker, exhaustion, ruling } = manifest;
+  const manifest = await ledger.asOf(council_id, event ? undefined : number);
+  const { revision, manifest_id, status, setup, rehearsal, blocker, exhaustion, ruling } = manifest;
   const receipt = await ledger.receipt(council_id, revision);
   const data = {
     council_id,
@@ -55,6 +55,15 @@ async function messageOf(
     receipt: { ...receipt, signature: Buffer.from(receipt.signature).toString("base64") },
     web_url: webUrl(site, council_id),
   };
+  if (event) {
+    const annex = (await ledger.annexes.of(council_id)).slice(0, number - revision - 1);
+    const { review_at, due_at } = standingOf(manifest, annex);
+    const due = { ...data, review_at, revisit_if: ruling?.revisit_if ?? [] };
+    return [
+      `msg_${manifest_id}_${number}`,
+      JSON.stringify({ type: `council.${event}`, timestamp: isoTime(due_at ?? 0), data: due }),
+    ];
+  }
   const timestamp = isoTime(manifest.created_at);
   return [`msg_${manifest_id}`, JSON.stringify({ type: `council.${status}`, timestamp, data })];
 }

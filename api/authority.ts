@@ -1,7 +1,8 @@
 // Whether a caller may make a change, judged by what the change does.
 import { Refusal } from "../core/base/refusal.ts";
-import { approversActs, requireUnderCeiling } from "../core/commands/authority.ts";
+import { approversActs, requireWithinRules } from "../core/commands/authority.ts";
 import type { KeyHolder } from "../core/contract/roles.ts";
+import type { Pack } from "../core/evidence/pack.ts";
 import type { Council, Manifest } from "../core/record/council.ts";
 import { readChain } from "../ledger/manifests.ts";
 import type { Reader } from "../ledger/reader.ts";
@@ -30,7 +31,7 @@ export const mayApprove = async (
   caller.roles.includes("approve") &&
   !(isForbidden(context, caller) && (await isOwn(context.ledger, id, caller.name)));
 
-export type Authorise = (before: Council | null, after: Council) => void;
+export type Authorise = (before: Council | null, after: Council, pack: Pack) => void;
 
 /** A null id is for a council that the caller is about to create. */
 export async function authorityOver(
@@ -41,7 +42,7 @@ export async function authorityOver(
   const { ledger, ceiling } = context;
   const forbids = isForbidden(context, caller);
   const isBarred = forbids && (id === null || (await isOwn(ledger, id, caller.name)));
-  return (before, after) => {
+  return (before, after, pack) => {
     const [act] = approversActs(before, after);
     if (act) requireRole(caller, ["approve"], act);
     if (act && (isBarred || (forbids && after.reworded_in !== before?.reworded_in))) {
@@ -50,6 +51,6 @@ export async function authorityOver(
         `The council is ${caller.name}'s own, and this service forbids approving one's own. Another approver must ${act}.`,
       );
     }
-    requireUnderCeiling(before, after, ceiling);
+    requireWithinRules(before, after, pack, ceiling);
   };
 }

@@ -5,6 +5,7 @@ import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import { Refusal } from "../core/base/refusal.ts";
 import { ANONYMOUS } from "../core/contract/roles.ts";
+import { supports } from "../core/engine/versions.ts";
 import { isLarge, type Item, type Pack } from "../core/evidence/pack.ts";
 import type { Act, Cause, Change, Council, Manifest, State } from "../core/record/council.ts";
 import { withJournal } from "../core/record/journal.ts";
@@ -12,6 +13,7 @@ import type { BlockStore } from "../ledger/block-store.ts";
 import { Batch } from "../ledger/blocks.ts";
 import { keepPack, writeBytes, writePack } from "../ledger/packs.ts";
 import type { CommandKey } from "../ledger/reader.ts";
+import { questionDigest } from "../ledger/rows.ts";
 import type { Transaction } from "../ledger/transaction.ts";
 import { authorityOver } from "./authority.ts";
 import type { Context } from "./context.ts";
@@ -32,7 +34,7 @@ export const commandHeaders = createHeaders.extend({
   "if-match": z.string().optional().describe("The manifest_id that the command was meant for"),
 });
 
-type Request = Pick<FastifyRequest, "method" | "params" | "body" | "uploads" | "caller"> & {
+export type Request = Pick<FastifyRequest, "method" | "params" | "body" | "uploads" | "caller"> & {
   headers: z.infer<typeof commandHeaders>;
   routeOptions: { url?: string };
 };
@@ -128,6 +130,8 @@ export type Decide = (deciding: Deciding) => Council | Promise<Council | null>;
 
 interface WithPack<T> {
   result: T;
+  /** If the rule made one. */
+  pack: Pack | undefined;
   store: (blocks: BlockStore) => Promise<void>;
 }
 
@@ -142,7 +146,18 @@ export async function withPack<T>(
     await blocks.put(batch);
     if (pack) await keepPack(blocks, pack);
   }
-  return { result, store };
+  return { result, pack, store };
+}
+
+/** With the earlier councils on its question and pack. Two that start at once take turns, so that one names the other. */
+export async function disclosed(
+  transaction: Transaction,
+  council: Council,
+  pack: Pack,
+): Promise<Council> {
+  if (!supports(council, "relations")) return council;
+  await transaction.lock(`asked ${questionDigest(council)}`);
+  return { ...council, earlier_councils: await transaction.relations.earlierThan(council, pack) };
 }
 
 /**
@@ -174,7 +189,7 @@ export async function commandWith(
         return { ...state, council: { ...state.council, ...council, revision } };
       };
       const made = await withPack((packOf) => decide({ state, act, packOf, first }));
-      if (made.result) authorise(head.council, made.result);
+      if (made.result) authorise(head.council, made.result, made.pack ?? head.pack);
       return { ...made, before };
     }
     // Tried first with no lock held. What that searches or digests is remembered for the run under the lock.
@@ -184,9 +199,13 @@ export async function commandWith(
     }
     return async (transaction) => {
       const [head, act] = [await transaction.state(id), actOf(request)];
-      const { result: council, store, before } = await decided(head, act);
+      const { result, pack = head.pack, store, before } = await decided(head, act);
       await alongside?.(transaction);
-      if (!council) return head.council;
+      if (!result) return head.council;
+      const isAskedAnew =
+        result.status !== "draft" &&
+        (head.council.status === "draft" || result.epoch > head.council.epoch);
+      const council = isAskedAnew ? await disclosed(transaction, result, pack) : result;
       await transaction.blocks.put(contents);
       await store(transaction.blocks);
       if (council.evidence_pack_id !== head.pack.id) transaction.blocks.forgetPack(head.pack.id);

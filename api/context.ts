@@ -7,6 +7,7 @@ import type {
 } from "fastify";
 import type { ZodTypeProvider } from "fastify-type-provider-zod";
 import type { KeyHolder, Role } from "../core/contract/roles.ts";
+import type { Template } from "../core/contract/templates.ts";
 import type { Roster } from "../core/protocols/panel/roster.ts";
 import type { Ceiling } from "../core/record/ceiling.ts";
 import type { ResolveModels } from "../core/record/models.ts";
@@ -40,6 +41,9 @@ export type App = FastifyInstance<
   ZodTypeProvider
 >;
 
+/** With the files that its standing evidence names. */
+export type HouseTemplate = Template & { uploads: Upload[] };
+
 export interface Context {
   ledger: Ledger;
   workflows: Pick<Workflows, "requireUp" | "start" | "wake">;
@@ -47,6 +51,7 @@ export interface Context {
   /** What this process would download for a council on the local model, if anything. */
   download: () => string | null;
   roster: Roster;
+  templates: Map<string, HouseTemplate>;
   authenticator: Authenticator;
   ceiling: Ceiling;
   webhookHosts: string[];

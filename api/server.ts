@@ -9,6 +9,7 @@ import { guard } from "./guard.ts";
 import { closeUnusedSockets } from "./held.ts";
 import { MOST_BODY_BYTES, readForm } from "./intake/multipart.ts";
 import { sendProblem } from "./problems.ts";
+import { annexRoutes } from "./routes/annex.ts";
 import { draftRoutes } from "./routes/drafts.ts";
 import { eventRoutes } from "./routes/events.ts";
 import { evidenceRoutes } from "./routes/evidence.ts";
@@ -18,6 +19,7 @@ import { protocolRoutes } from "./routes/protocols.ts";
 import { readingRoutes } from "./routes/reading.ts";
 import { recordRoutes } from "./routes/record.ts";
 import { callerRoutes, docsRoutes, healthRoutes, modelRoutes } from "./routes/service.ts";
+import { templateRoutes } from "./routes/templates.ts";
 import { webRoutes } from "./routes/web.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 
@@ -28,6 +30,8 @@ const ROUTES = [
   recordRoutes,
   lifecycleRoutes,
   evidenceRoutes,
+  annexRoutes,
+  templateRoutes,
   webhookRoutes,
   protocolRoutes,
   callerRoutes,

@@ -14,11 +14,14 @@ import type {
 } from "../core/contract/responses.ts";
 import { attemptStamp, noticesOf } from "../core/engine/versions.ts";
 import { readingNotes, type Pack } from "../core/evidence/pack.ts";
+import type { Standing } from "../core/record/annex.ts";
 import { inApiUnits, METERS } from "../core/record/budget.ts";
 import type { Submission } from "../core/record/call.ts";
 import { isAtCeiling, lowered, type Ceiling } from "../core/record/ceiling.ts";
+import { answered } from "../core/record/comments.ts";
 import * as council from "../core/record/council.ts";
 import type { Stall, Waiting } from "../core/record/delays.ts";
+import { ceilingOver, lockedLimits } from "../core/record/locks.ts";
 import type { Models } from "../core/record/models.ts";
 import { asRead } from "../core/reports/as-read.ts";
 import { whyStopped } from "../core/reports/stops.ts";
@@ -49,7 +52,7 @@ export function viewModels(models: Models): z.infer<typeof modelsView> {
 
 function viewStop(
   manifest: council.Manifest,
-  ceiling: Ceiling,
+  operators: Ceiling,
 ): Pick<ManifestView, "blocker" | "exhaustion"> {
   if (manifest.status === "blocked") {
     return { blocker: { ...manifest.blocker, message: whyStopped(manifest) }, exhaustion: null };
@@ -57,14 +60,18 @@ function viewStop(
   if (manifest.status !== "exhausted") return { blocker: null, exhaustion: null };
   const { meter, needed, suggested, with_checks } = manifest.exhaustion;
   const { limit, scale } = METERS[meter];
+  const ceiling = ceilingOver(manifest, operators);
   const most = isAtCeiling(manifest.exhaustion, ceiling) ? ceiling[meter] : undefined;
+  const { template } = manifest.setup;
+  const locked_by = isAtCeiling(manifest.exhaustion, lockedLimits(template))
+    ? template?.name
+    : undefined;
+  const wayOn = locked_by
+    ? ` The template ${locked_by} locks that limit, so resume on a cheaper model, or archive this council and convene a smaller one.`
+    : ` The operator must first raise budget_ceiling.${limit} in the config file.`;
   const exhaustion = {
     limit,
-    message:
-      whyStopped(manifest) +
-      (most !== undefined
-        ? ` The operator must first raise budget_ceiling.${limit} in the config file.`
-        : ""),
+    message: whyStopped(manifest) + (most === undefined ? "" : wayOn),
     needed: needed / scale,
     suggested_budget: inApiUnits(suggested, "limit"),
     ...(with_checks &&
@@ -72,6 +79,7 @@ function viewStop(
         budget_with_checks: inApiUnits(lowered(with_checks, ceiling), "limit"),
       }),
     ...(most !== undefined && { ceiling: most / scale }),
+    ...(locked_by && { locked_by }),
   };
   return { blocker: null, exhaustion };
 }
@@ -96,6 +104,7 @@ export function viewRecord(
 ): Omit<ManifestView, "web_url"> {
   const manifest = asRead(stored);
   const { panel, setup, cache } = manifest;
+  const { template, followed } = setup;
   return {
     manifest_id: manifest.manifest_id,
     parent_manifest_id: manifest.parent_manifest_id,
@@ -110,6 +119,18 @@ export function viewRecord(
     protocol_version: manifest.protocol.version,
     reference: setup.reference,
     follows: manifest.follows,
+    supersedes: followed?.is_superseded ?? false,
+    followed: followed
+      ? {
+          council_id: followed.council_id,
+          option: followed.option,
+          decision: followed.decision,
+          confidence: followed.confidence,
+        }
+      : null,
+    template: template ? { ...template, standing: template.standing.map(({ id }) => id) } : null,
+    review_at: setup.review_at ?? null,
+    earlier_councils: manifest.earlier_councils ?? [],
     rehearsal: manifest.rehearsal,
     epoch: manifest.epoch,
     index: manifest.index && { passages: manifest.index.passages },
@@ -143,6 +164,10 @@ export function viewRecord(
     })),
     answers: manifest.answers.map(({ gate: _gate, at, ...answer }) => ({
       ...answer,
+      at: isoTime(at),
+    })),
+    comments: answered(manifest).map(({ kind: _kind, at, ...one }) => ({
+      ...one,
       at: isoTime(at),
     })),
     ...viewStop(manifest, ceiling),
@@ -182,8 +207,16 @@ export const viewWaiting = (waiting: Waiting | null | undefined): WaitingEvent["
       }
     : null;
 
-/** Each view with what holds its council up, and the requests that go on from a wait. */
-export async function withTheirDelays<View extends Listed>(
+export const viewStanding = ({
+  due_at,
+  ...standing
+}: Standing): NonNullable<Listed["standing"]> => ({
+  ...standing,
+  due: due_at !== null && due_at <= Date.now(),
+});
+
+/** Each view with what no revision holds: what holds its council up and the requests that go on from that, or what has become of its decision. */
+export async function asTheyStand<View extends Listed>(
   ledger: Ledger,
   views: View[],
 ): Promise<View[]> {
@@ -192,7 +225,12 @@ export async function withTheirDelays<View extends Listed>(
     await ledger.stalls.among(open.map((view) => view.council_id)),
     await ledger.waits.among(open),
   ];
+  const standings = await ledger.relations.standings(
+    views.flatMap((view) => (view.status === "complete" ? view.council_id : [])),
+  );
   return views.map((view) => {
+    const standing = standings.get(view.council_id);
+    if (standing) return { ...view, standing: viewStanding(standing) };
     const [stall, waiting] = [
       viewStall(stalls.get(view.council_id)),
       viewWaiting(waits.get(view.council_id)),

@@ -11,9 +11,10 @@ import {
 import pLimit from "p-limit";
 import type { Logger } from "pino";
 import { Refusal } from "../core/base/refusal.ts";
-import { quietSince, unnoticed, type Due } from "../ledger/due.ts";
+import { quietSince, unnoticed, untimedReviews, type Due } from "../ledger/due.ts";
 import type { Ledger } from "../ledger/ledger.ts";
-import { REVISED, WORKFLOW } from "../workflows/messages.ts";
+import { reindex } from "../ledger/reindex.ts";
+import { RESCHEDULED, REVIEW_WORKFLOW, REVISED, WORKFLOW } from "../workflows/messages.ts";
 
 const DEADLINE_MS = 3000;
 
@@ -114,7 +115,13 @@ export class Workflows {
     );
   }
 
-  /** Until `close`, starts or wakes the workflow of every council that should be moving. */
+  /** Sets the timer for a decision's review, or has the one that is there read its date again. */
+  async #timeReview(id: string): Promise<void> {
+    const options = { ...this.#optionsFor(id), workflowId: `review-${id}`, signal: RESCHEDULED };
+    await this.#briefly(() => this.#client.workflow.signalWithStart(REVIEW_WORKFLOW, options));
+  }
+
+  /** Until `close`, starts or wakes the workflow of every council that should be moving, and of each review. */
   async sweep(ledger: Ledger, everyMs: number): Promise<void> {
     const { signal } = this.#closing;
     const atOnce = pLimit(10);
@@ -123,9 +130,13 @@ export class Workflows {
         const { db } = ledger.engine;
         const missed = await unnoticed(db, WAKES_A_SWEEP);
         const quiet = await quietSince(db, Date.now() - everyMs);
-        if (missed.length + quiet.length > 0) await this.requireUp();
+        const reviews = await untimedReviews(db, Date.now() - everyMs, WAKES_A_SWEEP);
+        if (missed.length + quiet.length + reviews.length > 0) await this.requireUp();
         await atOnce.map(quiet, ({ id }) => (signal.aborted ? undefined : this.start(id)));
         await atOnce.map(missed, (due) => (signal.aborted ? undefined : this.wake(due)));
+        await atOnce.map(reviews, (id) => (signal.aborted ? undefined : this.#timeReview(id)));
+        // A process of the release before may still be writing.
+        await reindex(ledger);
       } catch (error) {
         this.#log.warn({ err: error }, "the sweep failed, and will run again");
       }

@@ -5,8 +5,10 @@ import { VERSION } from "../service/version.ts";
 import { councilCommands } from "./councils/commands.ts";
 import { withExamples } from "./councils/flags.ts";
 import { evalCommand } from "./eval/command.ts";
+import { lifeCommands } from "./life/commands.ts";
 import { operatorCommands } from "./operator/commands.ts";
 import { recordCommands } from "./record/commands.ts";
+import { teamCommands } from "./team/commands.ts";
 
 const upTo =
   (most: number) =>
@@ -29,7 +31,9 @@ const program = new Command("council")
 
 councilCommands(program.commandsGroup("Councils:"));
 evalCommand(program);
+lifeCommands(program.commandsGroup("After the ruling:"));
 recordCommands(program.commandsGroup("Records:"));
+teamCommands(program.commandsGroup("Teams:"));
 program.commandsGroup("Services:");
 
 const ROLES = {

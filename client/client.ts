@@ -109,6 +109,40 @@ export class CouncilClient {
     return this.#command(pathOf(id, "approvals", approval), { decision: "deny", note }, options);
   }
 
+  comment(id: string, text: string, options?: CommandOptions): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "comments"), { text }, options);
+  }
+
+  /** Gives a new council, which takes this one's place when it is complete. */
+  reopen(
+    id: string,
+    request: api.ReopenRequest = {},
+    options?: UploadOptions,
+  ): Promise<api.Manifest> {
+    return this.#command(pathOf(id, "reopen"), request, options);
+  }
+
+  annex(id: string, options?: CallOptions): Promise<api.Annex> {
+    return this.#http.json("GET", pathOf(id, "annex"), options);
+  }
+
+  addToAnnex(id: string, request: api.AnnexRequest, options?: CommandOptions): Promise<api.Annex> {
+    return this.#http.json("POST", pathOf(id, "annex"), { ...options, body: request });
+  }
+
+  trackRecord(options?: CallOptions): Promise<api.TrackRecord> {
+    return this.#http.json("GET", "/v1/track-record", options);
+  }
+
+  /** The decisions whose right option is known, as a file for `council eval`. */
+  cases(options?: CallOptions): Promise<Response> {
+    return this.#http.open("/v1/track-record/cases", options);
+  }
+
+  templates(options?: CallOptions): Promise<{ items: api.Template[] }> {
+    return this.#http.json("GET", "/v1/templates", options);
+  }
+
   evidence(
     id: string,
     { signal, ...query }: AsOf & { passages?: boolean; file_text?: boolean } = {},

@@ -3,13 +3,17 @@ import type { z } from "zod";
 import type * as requests from "../core/contract/requests.ts";
 import type * as views from "../core/contract/responses.ts";
 import type { Role } from "../core/contract/roles.ts";
+import type { templatesView } from "../core/contract/templates.ts";
 import type { Status } from "../core/record/council.ts";
 
 export type { Role, Status };
 export type { Block as ReportBlock } from "../core/wording/document.ts";
+export type { TrackGroup, TrackRecord } from "../core/contract/track-record.ts";
 export type { CheckEvent, SeatEvent } from "../core/contract/responses.ts";
 
-export type CreateRequest = z.input<typeof requests.createRequest>;
+export type CreateRequest = z.input<typeof requests.newCouncilRequest>;
+export type ReopenRequest = z.input<typeof requests.reopenRequest>;
+export type AnnexRequest = z.input<typeof requests.annexRequest>;
 export type EditRequest = z.input<typeof requests.editRequest>;
 export type ResumeRequest = z.input<typeof requests.resumeRequest>;
 export type EvidenceRequest = z.input<typeof requests.evidenceRequest>;
@@ -32,6 +36,8 @@ export type Pack = z.infer<typeof views.packView>;
 export type Verification = z.infer<typeof views.verificationView>;
 export type Catalog = z.infer<typeof views.catalogView>;
 export type Deliveries = z.infer<typeof views.deliveriesView>;
+export type Annex = z.infer<typeof views.annexView>;
+export type Template = z.infer<typeof templatesView>["items"][number];
 export type Caller = z.infer<typeof views.callerView>;
 export type SigningKeys = z.infer<typeof views.keysView>;
 export type Problem = z.infer<typeof views.problemSchema>;
@@ -49,6 +55,7 @@ export interface ListQuery {
   q?: string;
   id_prefix?: string;
   archived?: boolean;
+  due?: boolean;
   cursor?: string;
   limit?: number;
 }

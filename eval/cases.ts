@@ -20,7 +20,7 @@ export interface Case {
   place: string;
   /** One of the options, as the option is written. No request holds it. */
   answer: string;
-  request: CreateRequest & { options: string[]; evidence: OfferedItem[] };
+  request: CreateRequest & { question: string; options: string[]; evidence: OfferedItem[] };
   sources: Source[];
   /** Of what is asked, as the line writes it. With the seed, it decides the case's place in a sample. */
   mark: string;

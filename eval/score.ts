@@ -6,7 +6,7 @@ import { REPLIES } from "../core/record/call.ts";
 import { optionMeant } from "./arms.ts";
 import type { Column, Plan } from "./plan.ts";
 import { isDue } from "./run.ts";
-import { calibrationOf, differenceInterval, shareInterval, sum } from "./statistics.ts";
+import { calibrationOf, differenceInterval, shareInterval, sum } from "../core/base/statistics.ts";
 import { stopOf, type Trial } from "./trial.ts";
 
 export type Result = "right" | "wrong" | "unanswered";

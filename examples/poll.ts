@@ -87,7 +87,7 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
         citations: citationsOf(pick),
       }));
     const ruling = { ...reply, option, citations, assumptions: [], next_actions: [] };
-    return { verdict: { ruling, dissent }, source: { id } };
+    return { verdict: { ruling, dissent }, source: { id, reply } };
   });
 }
 

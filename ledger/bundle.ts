@@ -17,16 +17,16 @@ export interface Rooted {
 
 /**
  * A store keeps no root block, since each revision would outdate it. The root is of the council's own format,
- * so a head gives the same file in every release.
+ * so a head gives the same file in every release; but only the newest has a place for an annex.
  */
 export async function withRoot(
   store: BlockSource,
-  { head, receipts }: Root,
+  { head, receipts, annex }: Root,
 ): Promise<Rooted & { head: string }> {
-  const name = await formatNamedIn(store, head);
+  const name = annex.length === 0 && (await formatNamedIn(store, head));
   const { blocks } = FORMATS.find((format) => format.name === name) ?? NEWEST_FORMAT;
   const batch = new Batch();
-  const root = batch.node(blocks.root, { head, receipts });
+  const root = batch.node(blocks.root, { head, receipts, annex });
   return { root, head, source: async (cid) => batch.blocks.get(cid) ?? (await store(cid)) };
 }
 

@@ -1,4 +1,6 @@
 // Which councils need their workflow started or woken.
+import type { Engine } from "./sql/engine.ts";
+import { hasAnnexes } from "./sql/migrations.ts";
 import type { Database } from "./sql/tables.ts";
 
 export interface Due {
@@ -32,8 +34,32 @@ export function quietSince(db: Database, time: number): Promise<Due[]> {
     .execute();
 }
 
+/** Those whose review has no timer yet, or one that should have fired by `time`. */
+export async function untimedReviews(db: Database, time: number, limit: number): Promise<string[]> {
+  const reviews = db.selectFrom("councils").select("id").where("review_due", "is not", null);
+  const late = reviews.where("review_state", "=", "timed").where("review_due", "<", time);
+  const rows = await reviews
+    .where("review_state", "=", "unset")
+    .unionAll(late)
+    .limit(limit)
+    .execute();
+  return rows.map(({ id }) => id);
+}
+
+/** Has the sweep set every review's timer again. */
+async function declareTimersLost(db: Database): Promise<void> {
+  await db
+    .updateTable("councils")
+    .set({ review_state: "unset" })
+    .where("review_state", "=", "timed")
+    .where("review_due", "is not", null)
+    .execute();
+}
+
 /** Has the sweep wake every unfinished council, as after the loss of Temporal's data. Gives their ids. */
-export async function declareLost(db: Database, now: number): Promise<string[]> {
+export async function declareLost(engine: Engine, now: number): Promise<string[]> {
+  const { db } = engine;
+  if (hasAnnexes(engine)) await declareTimersLost(db);
   const rows = await db
     .updateTable("councils")
     .set({ noticed: 0, updated_at: now })

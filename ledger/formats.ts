@@ -15,7 +15,9 @@ function inAnyFormat<Kind extends "root" | "manifest">(kind: Kind): Blocks[Kind]
 export const [anyRoot, anyManifest] = [inAnyFormat("root"), inAnyFormat("manifest")];
 
 /** What the root of every later format keeps. */
-export const anyLaterRoot = z.object({ head: link, receipts: z.array(link) });
+export const anyLaterRoot = z
+  .object({ head: link, receipts: z.array(link) })
+  .transform((root) => ({ ...root, annex: [] as string[] }));
 
 /** Null if the block is missing or damaged, or names none. */
 export async function formatNamedIn(source: BlockSource, cid: string): Promise<string | null> {

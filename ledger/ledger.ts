@@ -2,7 +2,6 @@ import type { Manifest } from "../core/record/council.ts";
 import { ApiKeys } from "./api-keys.ts";
 import { newBlockCache, type BlockCache } from "./block-reader.ts";
 import { Reader } from "./reader.ts";
-import { reindex } from "./reindex.ts";
 import type { Engine } from "./sql/engine.ts";
 import { GroupCommit } from "./sql/group.ts";
 import { atomically, openStore } from "./sql/store.ts";
@@ -29,7 +28,7 @@ export class Ledger extends Reader {
   readonly #group: GroupCommit | null;
 
   private constructor(engine: Engine, cache: BlockCache, signer: Signer) {
-    super(engine.db, cache);
+    super(engine, engine.db, cache);
     this.engine = engine;
     this.apiKeys = new ApiKeys(engine);
     this.watch = new Watch(engine.db);
@@ -42,10 +41,11 @@ export class Ledger extends Reader {
 
   /** Only a service, which signs, upgrades a store: a backup or a look at one must leave it to the release that has it. */
   static async open(address: string, signer = READ_ONLY): Promise<Ledger> {
-    const upgrade = signer !== READ_ONLY;
-    const ledger = new Ledger(await openStore(address, { upgrade }), newBlockCache(), signer);
-    if (upgrade) await reindex(ledger.engine, ledger.blocks);
-    return ledger;
+    return new Ledger(
+      await openStore(address, { upgrade: signer !== READ_ONLY }),
+      newBlockCache(),
+      signer,
+    );
   }
 
   /** Runs `work` alone on its council. If it throws, nothing is stored. It may be run more than once. */

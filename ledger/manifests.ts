@@ -38,7 +38,6 @@ export function writeManifest(batch: Batch, unwritten: Unwritten): Manifest {
   ];
   const block: ManifestBlock = {
     ...manifest,
-    acts: [],
     rounds: manifest.rounds.map((round) => ({ ...round, submissions: ids(round.submissions) })),
     controller_turns: ids(manifest.controller_turns),
     checks: ids(manifest.checks),

@@ -1,9 +1,14 @@
 // The webhooks that are owed. One is written in the transaction that commits its revision, so none is lost.
 import { isDeepStrictEqual } from "node:util";
+import type { CallbackEvent } from "../core/contract/callback.ts";
 import type { Manifest } from "../core/record/council.ts";
 import type { Database, Tables } from "./sql/tables.ts";
 
-export type Callback = Omit<Tables["callbacks"], "council_id">;
+export interface Callback {
+  url: string;
+  site: string;
+  events: CallbackEvent[];
+}
 export type Delivery = Tables["deliveries"];
 
 /** It has come to rest; or it rests for another reason than it did. */
@@ -26,8 +31,18 @@ export class Outbox {
   }
 
   async callback(councilId: string): Promise<Callback | null> {
-    const query = this.#db.selectFrom("callbacks").select(["url", "site"]);
-    return (await query.where("council_id", "=", councilId).executeTakeFirst()) ?? null;
+    const row = await this.#db
+      .selectFrom("callbacks")
+      .selectAll()
+      .where("council_id", "=", councilId)
+      .executeTakeFirst();
+    return row
+      ? {
+          url: row.url,
+          site: row.site,
+          events: (row.events ?? "rest").split(",") as CallbackEvent[],
+        }
+      : null;
   }
 
   async setCallback(council_id: string, callback: Callback | null): Promise<void> {
@@ -35,16 +50,32 @@ export class Outbox {
     if (callback)
       await this.#db
         .insertInto("callbacks")
-        .values({ council_id, ...callback })
+        .values({ council_id, ...callback, events: callback.events.join(",") })
         .execute();
   }
 
   async noteRevision(parent: Manifest | null, manifest: Manifest): Promise<void> {
     const { council_id, revision, created_at } = manifest;
-    if (!isNewRest(parent, manifest) || !(await this.callback(council_id))) return;
+    if (!isNewRest(parent, manifest) || !(await this.callback(council_id))?.events.includes("rest"))
+      return;
     await this.#db
       .insertInto("deliveries")
       .values({ council_id, revision, state: "pending", tries: 0, due_at: created_at })
+      .execute();
+  }
+
+  async noteReview(council_id: string, number: number, now: number): Promise<void> {
+    if (!(await this.callback(council_id))?.events.includes("review_due")) return;
+    await this.#db
+      .insertInto("deliveries")
+      .values({
+        council_id,
+        revision: number,
+        event: "review_due",
+        state: "pending",
+        tries: 0,
+        due_at: now,
+      })
       .execute();
   }
 

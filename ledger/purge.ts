@@ -5,6 +5,7 @@ import { newBlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
 import { DamagedBlock, isRaw, linksIn } from "./blocks.ts";
 import type { Engine } from "./sql/engine.ts";
+import { hasAnnexes } from "./sql/migrations.ts";
 import { atomically, run } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
@@ -33,7 +34,15 @@ async function mark(
 }
 
 /** A receipt reaches its revision and all before it. */
-async function rootsOf(db: Database, is: "=" | "!=", id: string): Promise<string[]> {
+async function rootsOf(
+  engine: Engine,
+  db: Database,
+  is: "=" | "!=",
+  id: string,
+): Promise<string[]> {
+  const entries = hasAnnexes(engine)
+    ? await db.selectFrom("annex").select("entry_id as cid").where("council_id", is, id).execute()
+    : [];
   const rows = await db
     .selectFrom("revisions")
     .select("receipt_id as cid")
@@ -46,7 +55,7 @@ async function rootsOf(db: Database, is: "=" | "!=", id: string): Promise<string
         .where("revision", "is", null),
     )
     .execute();
-  return rows.map(({ cid }) => cid);
+  return [...rows, ...entries].map(({ cid }) => cid);
 }
 
 const councilsIn = async (db: Database): Promise<string[]> =>
@@ -63,14 +72,14 @@ async function collect(
 ): Promise<number> {
   const kept = new Set<string>();
   const walked = await atomically(engine, "snapshot", async (db) => {
-    await mark(db, await rootsOf(db, "!=", id), kept);
+    await mark(db, await rootsOf(engine, db, "!=", id), kept);
     return councilsIn(db);
   });
   const count = await atomically(engine, "everything", async (db) => {
     // What was kept for a council that has been purged since may now be no one's.
     const left = new Set(await councilsIn(db));
     if (walked.some((other) => !left.has(other))) kept.clear();
-    await mark(db, await rootsOf(db, "!=", id), kept);
+    await mark(db, await rootsOf(engine, db, "!=", id), kept);
     const garbage = [...(await candidates(db))].filter((cid) => !kept.has(cid));
     for (let at = 0; at < garbage.length; at += AT_ONCE)
       await db
@@ -107,8 +116,16 @@ export async function purgeCouncil(engine: Engine, councilId: string): Promise<n
     await requireStill(db, id);
     const own = new Set<string>();
     // A damaged council can be purged too.
-    await mark(db, await rootsOf(db, "=", id), own, true);
-    for (const table of ["revisions", "calls", "commands", "callbacks", "deliveries"] as const)
+    await mark(db, await rootsOf(engine, db, "=", id), own, true);
+    const newer = hasAnnexes(engine) ? (["annex", "words"] as const) : [];
+    for (const table of [
+      "revisions",
+      "calls",
+      "commands",
+      "callbacks",
+      "deliveries",
+      ...newer,
+    ] as const)
       await db.deleteFrom(table).where("council_id", "=", id).execute();
     await db.deleteFrom("councils").where("id", "=", id).execute();
     return own;

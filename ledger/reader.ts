@@ -3,6 +3,7 @@ import { invalidField, Refusal } from "../core/base/refusal.ts";
 import type { Pack } from "../core/evidence/pack.ts";
 import { receiptBlock, type Receipt, type Root } from "../core/record/blocks.ts";
 import type { Journalled, Manifest, State, Status } from "../core/record/council.ts";
+import { Annexes } from "./annex.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
 import { Journal } from "./journal.ts";
@@ -10,7 +11,10 @@ import { readManifest } from "./manifests.ts";
 import { Outbox } from "./outbox.ts";
 import { Paces } from "./paces.ts";
 import { readPack } from "./packs.ts";
-import { matching } from "./search.ts";
+import { Relations } from "./relations.ts";
+import { Search } from "./search.ts";
+import type { Engine } from "./sql/engine.ts";
+import { hasAnnexes } from "./sql/migrations.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
 
@@ -23,6 +27,8 @@ export interface Listing {
   /** Of any of its revisions. */
   manifestId?: string;
   text?: string;
+  /** Those whose review has fallen due by this time. */
+  dueBy?: number;
   archived: boolean;
   /** The id of the last council on the page before. */
   after?: string;
@@ -36,13 +42,19 @@ export class Reader {
   readonly journal: Journal;
   readonly outbox: Outbox;
   readonly paces: Paces;
+  readonly annexes: Annexes;
+  readonly relations: Relations;
+  readonly search: Search;
 
-  constructor(db: Database, cache: BlockCache) {
+  constructor(engine: Engine, db: Database, cache: BlockCache) {
     this.db = db;
     this.blocks = new BlockStore(db, cache);
     this.journal = new Journal(db, this.blocks);
     this.outbox = new Outbox(db);
     this.paces = new Paces(db);
+    this.annexes = new Annexes(hasAnnexes(engine) ? db : null, this.blocks);
+    this.relations = new Relations(db, this.blocks);
+    this.search = new Search(db, engine);
   }
 
   #manifests(rows: { manifest_id: string }[]): Promise<Manifest[]> {
@@ -110,6 +122,8 @@ export class Reader {
 
   /** The head and every receipt, read in one statement so that they are of one moment. */
   async root(id: string): Promise<Root> {
+    // First, since an annex has entries only once the head is final.
+    const annex = await this.annexes.ids(id);
     const rows = await this.db
       .selectFrom("revisions")
       .leftJoin("councils", "councils.id", "revisions.council_id")
@@ -119,7 +133,11 @@ export class Reader {
       .execute();
     const last = rows.at(-1);
     if (!last) throw new Refusal("not_found", "There is no council with that id.");
-    return { head: last.head ?? last.manifest_id, receipts: rows.map((row) => row.receipt_id) };
+    return {
+      head: last.head ?? last.manifest_id,
+      receipts: rows.map((row) => row.receipt_id),
+      annex,
+    };
   }
 
   /** Archived ones too. */
@@ -139,6 +157,7 @@ export class Reader {
     reference,
     follows,
     manifestId,
+    dueBy,
     text,
     archived,
     after,
@@ -148,12 +167,16 @@ export class Reader {
     if (status) query = query.where("status", "in", status);
     if (idPrefix) query = query.where("id", "like", `${idPrefix}%`);
     if (reference) query = query.where("reference", "=", forIndex(reference));
+    if (dueBy !== undefined)
+      query = query
+        .where("review_state", "in", ["unset", "timed", "told"])
+        .where("review_due", "<=", dueBy);
     if (follows) query = query.where("follows", "=", forIndex(follows));
     if (manifestId) {
       const owner = this.db.selectFrom("revisions").select("council_id");
       query = query.where("id", "in", owner.where("manifest_id", "=", forIndex(manifestId)));
     }
-    for (const condition of matching(text ?? "")) query = query.where(condition);
+    for (const condition of await this.search.matching(text ?? "")) query = query.where(condition);
     if (after) {
       const known = this.db.selectFrom("councils").select("id").where("id", "=", forIndex(after));
       if (!(await known.executeTakeFirst()))

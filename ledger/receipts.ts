@@ -34,13 +34,22 @@ export interface SigningKey {
   secret: KeyObject;
 }
 
-export function receiptFor(subject: Subject, { did, secret }: SigningKey): Receipt {
-  const { council_id, revision, manifest_id } = subject;
-  const signature = new Uint8Array(sign(null, signedBytes(subject), secret));
-  return { format, council_id, revision, manifest_id, key: did, signature };
+type Signature = Pick<Receipt, "key" | "signature">;
+
+export const signatureOf = (bytes: Uint8Array, { did, secret }: SigningKey): Signature => ({
+  key: did,
+  signature: new Uint8Array(sign(null, bytes, secret)),
+});
+
+export function isSignatureOf({ key: did, signature }: Signature, bytes: Uint8Array): boolean {
+  const key = publicKeyOf(did);
+  return key !== null && verify(null, bytes, key, signature);
 }
 
-export function isGenuine(receipt: Receipt): boolean {
-  const key = publicKeyOf(receipt.key);
-  return key !== null && verify(null, signedBytes(receipt), key, receipt.signature);
+export function receiptFor(subject: Subject, key: SigningKey): Receipt {
+  const { council_id, revision, manifest_id } = subject;
+  return { format, council_id, revision, manifest_id, ...signatureOf(signedBytes(subject), key) };
 }
+
+export const isGenuine = (receipt: Receipt): boolean =>
+  isSignatureOf(receipt, signedBytes(receipt));

@@ -1,16 +1,23 @@
 // Fills in what the councils that an earlier release wrote are found by. It can be cut short, and run by several at once.
-import type { BlockReader } from "./block-reader.ts";
+import type { Manifest } from "../core/record/council.ts";
 import { DamagedBlock } from "./blocks.ts";
+import type { Ledger } from "./ledger.ts";
 import { readManifest } from "./manifests.ts";
-import { foundBy } from "./search.ts";
-import type { Engine } from "./sql/engine.ts";
-import { atomically } from "./sql/store.ts";
 
-const PAGE = 500;
+const PAGE = 200;
 
-export async function reindex(engine: Engine, blocks: BlockReader): Promise<void> {
+export async function reindex(ledger: Ledger): Promise<void> {
+  async function one({ id, manifest_id }: { id: string; manifest_id: string }): Promise<void> {
+    try {
+      const head: Manifest = await readManifest(ledger.blocks, manifest_id, "abridged");
+      await ledger.transact(id, (transaction) => transaction.reindex(head));
+    } catch (error) {
+      // The service still starts, and the verifier names the damage.
+      if (!(error instanceof DamagedBlock)) throw error;
+    }
+  }
   for (let after: string | undefined = ""; after !== undefined;) {
-    const rows: { id: string; manifest_id: string }[] = await engine.db
+    const rows: { id: string; manifest_id: string }[] = await ledger.engine.db
       .selectFrom("councils")
       .select(["id", "manifest_id"])
       .whereRef("indexed", "<", "revision")
@@ -18,25 +25,7 @@ export async function reindex(engine: Engine, blocks: BlockReader): Promise<void
       .orderBy("id")
       .limit(PAGE)
       .execute();
-    if (rows.length === 0) return;
-    const heads = await Promise.all(
-      rows.map(({ manifest_id }) =>
-        readManifest(blocks, manifest_id, "abridged").catch((error: unknown) => {
-          // It keeps the words that it had, and the service still starts.
-          if (error instanceof DamagedBlock) return [];
-          throw error;
-        }),
-      ),
-    );
-    await atomically(engine, "everything", async (db) => {
-      for (const head of heads.flat()) {
-        await db
-          .updateTable("councils")
-          .set(foundBy(head))
-          .where((row) => row.and({ id: head.council_id, revision: head.revision }))
-          .execute();
-      }
-    });
-    after = rows.at(-1)?.id;
+    await Promise.all(rows.map(one));
+    after = rows.length < PAGE ? undefined : rows.at(-1)?.id;
   }
 }

@@ -1,12 +1,15 @@
+import { sql } from "kysely";
+import { Refusal } from "../core/base/refusal.ts";
 import { brokenInvariants } from "../core/engine/invariants.ts";
+import type { Addition } from "../core/record/annex.ts";
 import { receiptBlock } from "../core/record/blocks.ts";
-import type { Change, Manifest } from "../core/record/council.ts";
+import { SERVICE, type Change, type Manifest } from "../core/record/council.ts";
 import type { BlockCache } from "./block-reader.ts";
-import { Batch } from "./blocks.ts";
+import { Batch, DamagedBlock } from "./blocks.ts";
 import { writeManifest } from "./manifests.ts";
 import { Reader, type CommandKey } from "./reader.ts";
 import { receiptFor, type SigningKey } from "./receipts.ts";
-import { foundBy } from "./search.ts";
+import { putStanding, relationsOf } from "./rows.ts";
 import type { Engine } from "./sql/engine.ts";
 import { run } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
@@ -21,7 +24,7 @@ export class Transaction extends Reader {
   readonly #signer: Signer;
 
   constructor(engine: Engine, db: Database, cache: BlockCache, signer: Signer) {
-    super(db, cache);
+    super(engine, db, cache);
     this.#engine = engine;
     this.#signer = signer;
   }
@@ -60,27 +63,126 @@ export class Transaction extends Reader {
       .values({ council_id: id, revision, manifest_id, receipt_id })
       .execute();
     const index = {
+      ...relationsOf(manifest),
       manifest_id,
       revision,
       status,
       updated_at: manifest.created_at,
       archived: Number(manifest.archived),
       reference: setup.reference && forIndex(setup.reference),
-      ...foundBy(manifest),
     };
+    const claims = index.supersedes !== (parent && relationsOf(parent).supersedes);
+    if (index.supersedes && claims) await this.#requireUnclaimed(index.supersedes, id);
+    // Words that an earlier release left behind stay marked so.
+    const indexed = sql<number>`case when councils.indexed = ${revision - 1} then ${revision} else councils.indexed end`;
     await this.db
       .insertInto("councils")
-      .values({ ...index, id, created_at: now, noticed: 0 })
-      .onConflict((conflict) => conflict.column("id").doUpdateSet(index))
+      .values({ ...index, id, created_at: now, noticed: 0, indexed: revision, search: "" })
+      .onConflict((conflict) => conflict.column("id").doUpdateSet({ ...index, indexed }))
       .execute();
+    if (status === "draft" || status === "complete" || manifest.reworded_in !== parent?.reworded_in)
+      await this.search.put(manifest, []);
+    if (status === "complete" && setup.review_at) await putStanding(this.db, manifest, []);
+    if (status === "complete" && index.supersedes)
+      await this.#supersede(index.supersedes, manifest);
     await this.outbox.noteRevision(parent, manifest);
     this.committed.push(manifest);
     return manifest;
   }
 
+  /** A further lock, which is held to the end. */
+  async lock(name: string): Promise<void> {
+    await run(this.db, this.#engine.lock(name));
+  }
+
+  async #requireUnclaimed(earlier: string, id: string): Promise<void> {
+    await this.lock(`annex ${earlier}`);
+    const claims = this.db
+      .selectFrom("councils")
+      .select("id")
+      .where("supersedes", "=", earlier)
+      .where("id", "!=", id);
+    const done = (await this.relations.standings([earlier])).get(earlier)?.superseded_by;
+    const other = done ?? (await claims.executeTakeFirst())?.id;
+    if (!other) return;
+    const message = done
+      ? `That decision is already superseded, by council ${other}. Follow that one.`
+      : `Council ${other} is already set to supersede that decision. Finish it, or archive it first.`;
+    throw new Refusal("not_allowed", message, { council_id: other });
+  }
+
+  /** A council that was purged meanwhile has no annex, and one that is damaged must not keep its successor from completing. */
+  async #supersede(
+    earlier: string,
+    { council_id: by, manifest_id, created_at: at }: Manifest,
+  ): Promise<void> {
+    try {
+      const addition = {
+        kind: "superseded",
+        by,
+        by_manifest_id: manifest_id,
+        actor: SERVICE,
+        at,
+        note: null,
+      } as const;
+      await this.addToAnnex(await this.head(earlier), addition);
+    } catch (error) {
+      if (!(error instanceof Refusal || error instanceof DamagedBlock)) throw error;
+    }
+  }
+
+  /** The one way that an annex grows. */
+  async addToAnnex(head: Manifest, addition: Addition): Promise<void> {
+    await this.lock(`annex ${head.council_id}`);
+    const earlier = await this.annexes.of(head.council_id);
+    const entries = [
+      ...earlier,
+      await this.annexes.append(head, earlier, addition, this.#signer()),
+    ];
+    await putStanding(this.db, head, entries);
+    await this.search.put(head, entries);
+  }
+
+  /** Does nothing if that is no longer the head. */
+  async reindex(head: Manifest): Promise<void> {
+    const { council_id: id, revision } = head;
+    await this.lock(`annex ${id}`);
+    const row = this.db.updateTable("councils").where((where) => where.and({ id, revision }));
+    if (
+      !(await row
+        .set({ ...relationsOf(head), indexed: revision })
+        .returning("id")
+        .executeTakeFirst())
+    )
+      return;
+    const entries = await this.annexes.of(id);
+    if (head.status === "complete") await putStanding(this.db, head, entries);
+    await this.search.put(head, entries);
+  }
+
+  /** Owes the webhook of a review that has fallen due, once. Gives when it will fall due, if it has yet to. */
+  async tellOfReview(id: string, now: number): Promise<number | null> {
+    await this.lock(`annex ${id}`);
+    const row = await this.db
+      .selectFrom("councils")
+      .select(["review_due", "review_state", "revision"])
+      .where("id", "=", id)
+      .executeTakeFirst();
+    if (!row || row.review_due === null || row.review_state === "told") return null;
+    const isDue = row.review_due <= now;
+    await this.db
+      .updateTable("councils")
+      .set({ review_state: isDue ? "told" : "timed" })
+      .where("id", "=", id)
+      .execute();
+    if (!isDue) return row.review_due;
+    await this.outbox.noteReview(id, row.revision + 1 + (await this.annexes.ids(id)).length, now);
+    return null;
+  }
+
   /** Locks the key too, since two creates under one key are of different councils. */
   override async recall(command: CommandKey): Promise<Manifest | null> {
-    await run(this.db, this.#engine.lock(`${command.caller} ${command.key}`));
+    await this.lock(`${command.caller} ${command.key}`);
     return super.recall(command);
   }
 

@@ -20,6 +20,7 @@ export const contextOf = (
   resolveModels: modelResolver(settings.models),
   download: () => (hasWorker ? downloadInWords(settings.local) : null),
   roster: settings.roster,
+  templates: settings.templates,
   ceiling: settings.ceiling,
   webhookHosts: settings.webhooks.hosts,
   publicUrl: settings.webhooks.publicUrl,

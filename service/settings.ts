@@ -15,9 +15,11 @@ import {
   type ModelSettings,
 } from "../activities/models/config.ts";
 import { maskLookalikes } from "../activities/models/mask.ts";
+import type { HouseTemplate } from "../api/context.ts";
 import { textOf } from "../core/base/decode.ts";
 import { wholeIn } from "../core/base/fields.ts";
 import { fieldErrors, Refusal } from "../core/base/refusal.ts";
+import { templatesSchema } from "../core/contract/templates.ts";
 import { rosterSchema } from "../core/protocols/panel/additions.ts";
 import { STOCK_ROSTER, type Roster } from "../core/protocols/panel/roster.ts";
 import { reasoningEffortSchema } from "../core/record/models.ts";
@@ -28,6 +30,7 @@ import {
   productionVariables,
   type Production,
 } from "./production.ts";
+import { houseTemplates } from "./templates.ts";
 
 const paths = envPaths("council", { suffix: "" });
 
@@ -72,6 +75,7 @@ const environmentSchema = productionVariables.extend({
 const configSchema = modelConfigSchema.extend({
   ...productionConfig.shape,
   panel: rosterSchema.optional(),
+  templates: templatesSchema.optional(),
 });
 
 export interface Settings extends Production {
@@ -90,6 +94,7 @@ export interface Settings extends Production {
   logLevel: string;
   models: ModelSettings;
   roster: Roster;
+  templates: Map<string, HouseTemplate>;
   local: LocalSettings;
   timings: Timings & { sweepMs: number; readingMs: number };
 }
@@ -170,6 +175,7 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     logLevel: env.COUNCIL_LOG_LEVEL,
     models,
     roster: config.panel ?? STOCK_ROSTER,
+    templates: houseTemplates(config.templates ?? {}, file ?? "", models),
     local: { weights: env.COUNCIL_LOCAL_MODEL, contextTokens: env.COUNCIL_LOCAL_CONTEXT, cacheDir },
     timings: {
       ...DEFAULT_TIMINGS,

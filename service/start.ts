@@ -134,7 +134,7 @@ async function assemble(
   undo.push(observer.close);
 
   if (owned && !existsSync(databasePath(settings.dataDir)))
-    await declareLost(ledger.engine.db, Date.now());
+    await declareLost(ledger.engine, Date.now());
   const temporalAddress = temporal.address ?? (await embeddedAddress(settings, role, owned, undo));
   let failed = new Promise<void>(() => undefined);
   let client: Client;

@@ -3,6 +3,7 @@ import { mkdirSync, realpathSync } from "node:fs";
 import { SettingsError } from "../activities/models/config.ts";
 import { didsOf, type Keys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
+import { reindex } from "../ledger/reindex.ts";
 import { shownAddress } from "../ledger/sql/engine.ts";
 import type { Settings } from "./settings.ts";
 
@@ -43,7 +44,7 @@ export async function openLedger(
     throw new SettingsError(cannotOpen(database, error));
   });
   const others = await ledger.registerSigner(didsOf(keys()));
-  if (others.length === 0) return ledger;
+  if (others.length === 0) return reindex(ledger).then(() => ledger);
   await ledger.close();
   throw new SettingsError(
     `This ledger is signed with another key than the one in ${keyFile}. Give every process the same file, as ` +

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { bundleWorkflowCode, DefaultLogger } from "@temporalio/worker";
 
 const { code } = await bundleWorkflowCode({
-  workflowsPath: fileURLToPath(new URL("../workflows/council.js", import.meta.url)),
+  workflowsPath: fileURLToPath(new URL("../workflows/index.js", import.meta.url)),
   logger: new DefaultLogger("ERROR"),
 });
 await writeFile(new URL("../workflow-bundle.js", import.meta.url), code);

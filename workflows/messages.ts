@@ -6,6 +6,11 @@ export const WORKFLOW = "council";
 /** The Update that says a command has committed this revision. */
 export const REVISED = "revised";
 
+export const REVIEW_WORKFLOW = "review";
+
+/** The Signal that says a review has another date. */
+export const RESCHEDULED = "rescheduled";
+
 export interface Position {
   status: Status;
   revision: number;
@@ -21,4 +26,6 @@ export interface Activities {
   advance: (councilId: string) => Promise<Position>;
   /** Tries one turn until it is answered or cannot go on. Never requests a stored reply again. */
   takeTurn: (councilId: string, turn: string) => Promise<void>;
+  /** Tells of a review that has fallen due, once. Gives how long to wait, or null if there is nothing to wait for. */
+  checkReview: (councilId: string) => Promise<number | null>;
 }

@@ -2,7 +2,13 @@
 import { z } from "zod";
 import { labelSchema } from "../../core/evidence/pack.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
-import { approvableSchema, effortSchema, readingModeSchema } from "../../core/record/council.ts";
+import { resultSchema } from "../../core/record/annex.ts";
+import {
+  approvableSchema,
+  effortSchema,
+  readingModeSchema,
+  statusSchema,
+} from "../../core/record/council.ts";
 
 const OFFERED = PROTOCOLS.filter(({ isBaseline }) => !isBaseline);
 
@@ -69,7 +75,13 @@ const budget = z
   .optional();
 
 export const convene = z.strictObject({
-  question: z.string().describe("One decision, neutrally worded, that a stranger would understand"),
+  question: z
+    .string()
+    .optional()
+    .describe(
+      "One decision, neutrally worded, that a stranger would understand. Required unless the template has one",
+    ),
+  template: z.string().optional().describe("One of list_templates"),
   options: lines("Two or more. Left out, the council frames them"),
   success_criteria: lines("How to tell that it went well"),
   constraints: lines("What any option must respect"),
@@ -101,6 +113,8 @@ export const convene = z.strictObject({
     ),
   reference: z.string().optional().describe("A ticket or a commit"),
   follows: z.string().optional().describe("The council_id of a complete council"),
+  supersedes: z.boolean().optional().describe("It takes the place of the one that it follows"),
+  review_at: z.string().optional().describe("When to review the decision, as YYYY-MM-DD"),
   wait_seconds,
 });
 export type Convene = z.infer<typeof convene> & { files?: unknown };
@@ -112,6 +126,7 @@ export const resume = z.strictObject({
   budget: budget.describe("New totals, not additions"),
   answer: z.string().optional().describe("The answer to the council's question"),
   question: z.string().optional().describe("A reworded question, which starts the rounds again"),
+  rule_again: z.boolean().optional().describe("After a late comment. False lets the ruling stand"),
   note: z.string().optional().describe("Why, for the record"),
   wait_seconds,
 });
@@ -128,4 +143,33 @@ export const report = z.strictObject({
   council_id,
   format: z.enum(["markdown", "adr"]).optional(),
   rounds: z.boolean().optional().describe("Adds each seat's turns"),
+});
+
+export const comment = z.strictObject({
+  council_id,
+  text: z.string().describe("The user's own words"),
+});
+
+export const reopen = convene
+  .pick({ evidence: true, budget: true, review_at: true, wait_seconds: true })
+  .extend({ council_id, question: z.string().optional().describe("Only if it is to be reworded") });
+export type Reopen = z.infer<typeof reopen> & { files?: unknown };
+
+export const annex = z.strictObject({
+  council_id,
+  kind: z.enum(["outcome", "review", "note"]),
+  result: resultSchema.optional().describe("For an outcome"),
+  right_option: z.string().optional().describe("For an outcome: what would have been right"),
+  review_at: z.string().optional().describe('For a review: YYYY-MM-DD, or "never"'),
+  note: z.string().optional(),
+});
+
+export const search = z.strictObject({
+  query: z
+    .string()
+    .optional()
+    .describe("Words of a question, a ruling, a dissent or an outcome. All must match"),
+  status: z.array(statusSchema).optional(),
+  due: z.boolean().optional().describe("Only decisions that are due for review"),
+  limit: z.int().min(1).max(50).default(10),
 });

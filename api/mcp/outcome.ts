@@ -12,7 +12,7 @@ import {
   waitingView,
 } from "../../core/contract/responses.ts";
 import { dissentSchema, statusSchema } from "../../core/record/council.ts";
-import { rehearsalNotes } from "../../core/wording/phrases.ts";
+import { changeInWords, rehearsalNotes } from "../../core/wording/phrases.ts";
 
 export const outcomeSchema = z.object({
   council_id: z.string(),
@@ -30,6 +30,9 @@ export const outcomeSchema = z.object({
   ruling: z.object(rulingView.shape).nullable(),
   caveats: z.array(z.string()).describe("Of the ruling, or of one that awaits approval"),
   dissent: z.array(z.object({ ...dissentSchema.shape, recommendation: z.string().optional() })),
+  comments: manifestView.shape.comments.optional(),
+  standing: manifestView.shape.standing,
+  what_changed: z.string().optional().describe("From the ruling that it follows"),
   rehearsal: z.boolean(),
   notices: z.array(z.string()),
   spend: manifestView.shape.spend,
@@ -45,6 +48,8 @@ function nextStep(head: Manifest): string {
       if (head.archived) return "It is archived, and takes no further step.";
       if (isHeld(head))
         return "It goes on by itself at waiting.until. If that is far off, tell the user waiting.message. If they want it tried now, call resume_council; they can change its model at web_url.";
+      if (head.standing?.superseded_by)
+        return "This decision no longer stands. Call get_council with standing.superseded_by.";
       return head.status === "complete"
         ? "Tell the user the ruling, its dissent and every caveat. get_report has the reasoning and the quoted evidence."
         : "Call get_council with this council_id, and again for as long as it is in_progress.";
@@ -56,6 +61,8 @@ function nextStep(head: Manifest): string {
       return `A person must approve or deny the proposed ${need.approval.subject}. Give the user web_url, or the command council watch ${shortId(head.council_id)} for their own terminal, and do not approve it by any other means. Afterwards call get_council.`;
     case "answer":
       return "Call resume_council with an answer to stop.message. If you do not know it, ask the user.";
+    case "unanswered":
+      return "A comment came too late for the ruling. Ask the user, then call resume_council with rule_again true, which costs one more ruling, or false.";
     case "evidence":
       return "Find what stop.message names, then call add_evidence and resume_council. If it cannot be had, a person may accept the risk at web_url.";
     case "deadlock":
@@ -66,6 +73,8 @@ function nextStep(head: Manifest): string {
     case "attempts":
       return "The vote has used its attempts. A person decides how it goes on, at web_url.";
     case "budget":
+      if (head.exhaustion?.locked_by)
+        return "Its template locks this limit, so it cannot go on. Tell the user stop.message.";
       return head.require_approval.includes("budget")
         ? "Only a person may raise this budget. Give the user web_url, and afterwards call get_council."
         : "The work so far is kept. If the user allows that spend, call resume_council with stop.suggested_budget as budget.";
@@ -97,6 +106,9 @@ export function outcomeOf(
     ...head,
     next_step: nextStep(head),
     stop,
+    comments: head.comments.length > 0 ? head.comments : undefined,
+    what_changed:
+      head.followed && head.ruling ? changeInWords(head.followed, head.ruling) : undefined,
     caveats: caveats.flatMap(inLines),
     notices: [
       ...rehearsalNotes(head),

@@ -1,43 +1,15 @@
 // The tools that an agent gets, over stdio and over HTTP alike. They act through the REST API.
-import { McpServer, type CallToolResult, type ServerContext } from "@modelcontextprotocol/server";
-import type { z } from "zod";
-import type { CouncilClient } from "../../client/client.ts";
+import { McpServer } from "@modelcontextprotocol/server";
 import { withFollowed } from "../../client/follows.ts";
-import { caveatsIn } from "../../client/shown/caveats.ts";
-import { needOf } from "../../client/shown/needs.ts";
-import { CouncilError, hasCode, type UploadOptions } from "../../client/transport.ts";
-import type { Manifest, OfferedItem, Role, Upload } from "../../client/types.ts";
-import { askAboutDownload } from "./download.ts";
+import { CouncilError, hasCode } from "../../client/transport.ts";
+import type { Role } from "../../client/types.ts";
+import { actsOn, READS, WRITES, type Host } from "./host.ts";
 import * as inputs from "./inputs.ts";
+import { lifeTools } from "./life-tools.ts";
 import { outcomeOf, outcomeSchema } from "./outcome.ts";
 
 /** Whatever an agent's key may do, the service then refuses it each act that is an approver's. */
 export const AGENT_ROLES: Role[] = ["read", "run"];
-
-/** Files that have been read, and are yet to be sent. */
-export interface Files {
-  send: <T>(
-    key: string,
-    send: (what: { evidence: OfferedItem[]; files: Upload[] }, key: string) => Promise<T>,
-  ) => Promise<T>;
-  /** What was left out, and why. */
-  takeOmissions: () => string[];
-}
-
-const NO_FILES: Files = {
-  send: (key, send) => send({ evidence: [], files: [] }, key),
-  takeOmissions: () => [],
-};
-
-export interface Host {
-  version: string;
-  /** Runs some work with a client that has `AGENT_ROLES`. It may run it again, under the same key. */
-  withClient: <T>(work: (client: CouncilClient, key: string) => Promise<T>) => Promise<T>;
-  /** Where a person opens the web app. Null takes the service's word for it. */
-  siteOf: (client: CouncilClient) => string | null;
-  /** Only a server in the agent's own workspace reads files. */
-  readFiles?: (files: z.infer<typeof inputs.files>) => Files;
-}
 
 const INSTRUCTIONS = `Council puts one hard decision to a panel of model personas, and returns a ruling with \
 its dissent and a record that can be checked. Convene one with a neutral question and the evidence. Never pass \
@@ -71,71 +43,12 @@ A stopped council stays stopped until resume_council.`;
 const REPORT = `A council's full report in Markdown, with each cited passage quoted: fit for a pull request comment, or \
 with format "adr" for a decision record. It costs nothing.`;
 
-const text = (said: string): CallToolResult["content"] => [{ type: "text", text: said }];
-
-function refusal(error: unknown): CallToolResult {
-  if (!(error instanceof CouncilError)) throw error;
-  const said =
-    error.problem.needed_role === "approve"
-      ? "That takes an approver, and is left to people. Ask the user to do it at the council's web_url."
-      : error.message;
-  return { isError: true, content: text(said) };
-}
-
-export function councilTools({ version, withClient, siteOf, readFiles }: Host): McpServer {
-  const server = new McpServer({ name: "council", version }, { instructions: INSTRUCTIONS });
-  const withFiles = readFiles ? { files: inputs.files.optional() } : {};
-  const reads = { readOnlyHint: true, openWorldHint: false };
-  const writes = { readOnlyHint: false, destructiveHint: false, openWorldHint: true };
-
-  /** Sends the evidence that was typed with that which is read, and tells of what was left out. */
-  async function sending(
-    given: { evidence?: OfferedItem[]; files?: unknown },
-    key: string,
-    send: (evidence: OfferedItem[], options: UploadOptions) => Promise<Manifest>,
-  ): Promise<Manifest> {
-    const read = readFiles?.(inputs.files.parse(given.files ?? [])) ?? NO_FILES;
-    const head = await read.send(key, ({ evidence, files }, idempotencyKey) =>
-      send([...(given.evidence ?? []), ...evidence], { files, idempotencyKey }),
-    );
-    return { ...head, notices: [...head.notices, ...read.takeOmissions()] };
-  }
-
-  /** The time that `act` takes counts against the wait. Once it has acted, the agent gets the id whatever fails. */
-  function acting(
-    seconds: number,
-    signal: AbortSignal,
-    act: (client: CouncilClient, key: string) => Promise<Manifest>,
-  ): Promise<CallToolResult> {
-    const deadline = Date.now() + seconds * 1000;
-    return withClient(async (client, key) => {
-      const acted = await act(client, key);
-      const wait = (deadline - Date.now()) / 1000;
-      const head =
-        acted.status === "in_progress" && wait > 0
-          ? await client.get(acted.council_id, { wait, signal }).catch(() => acted)
-          : acted;
-      const notices = [...new Set([...acted.notices, ...head.notices])];
-      const hasVerdict = head.ruling !== null || needOf(head)?.kind === "approval";
-      const report = hasVerdict ? await client.reportBlocks(head.council_id) : null;
-      const outcome = outcomeOf(
-        { ...head, notices },
-        siteOf(client),
-        caveatsIn(report?.blocks ?? []),
-      );
-      return { content: text(JSON.stringify(outcome)), structuredContent: outcome };
-    }).catch(refusal);
-  }
-
-  /** What to answer in place of acting, if that would start a download. */
-  const beforeDownload = (
-    context: ServerContext,
-    prefix?: string,
-  ): ReturnType<typeof askAboutDownload> =>
-    withClient(async (client) => {
-      const head = prefix === undefined ? null : await client.get(await client.resolve(prefix));
-      return askAboutDownload(server, context, client, head?.models);
-    }).catch(refusal);
+export function councilTools(host: Host): McpServer {
+  const server = new McpServer(
+    { name: "council", version: host.version },
+    { instructions: INSTRUCTIONS },
+  );
+  const { withFiles, sending, acting, beforeDownload, answering } = actsOn(server, host);
 
   server.registerTool(
     "convene_council",
@@ -144,7 +57,7 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
       description: CONVENE,
       inputSchema: inputs.takingNull(inputs.convene.extend(withFiles)),
       outputSchema: outcomeSchema,
-      annotations: writes,
+      annotations: WRITES,
     },
     async ({ wait_seconds, evidence: typed, files, ...request }: inputs.Convene, context) =>
       (await beforeDownload(context)) ??
@@ -162,7 +75,7 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
       description: GET,
       inputSchema: inputs.takingNull(inputs.get),
       outputSchema: outcomeSchema,
-      annotations: reads,
+      annotations: READS,
     },
     ({ council_id, wait_seconds }, { mcpReq }) =>
       acting(wait_seconds, mcpReq.signal, async (client) =>
@@ -177,7 +90,7 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
       description: RESUME,
       inputSchema: inputs.takingNull(inputs.resume),
       outputSchema: outcomeSchema,
-      annotations: writes,
+      annotations: WRITES,
     },
     async ({ council_id, wait_seconds, ...request }, context) =>
       (await beforeDownload(context, council_id)) ??
@@ -200,7 +113,7 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
       description: ADD_EVIDENCE,
       inputSchema: inputs.takingNull(inputs.addEvidence.extend(withFiles)),
       outputSchema: outcomeSchema,
-      annotations: writes,
+      annotations: WRITES,
     },
     ({ council_id, note, replace, ...given }: inputs.AddEvidence, { mcpReq }) =>
       acting(0, mcpReq.signal, async (client, key) => {
@@ -224,14 +137,12 @@ export function councilTools({ version, withClient, siteOf, readFiles }: Host): 
       title: "Read the report",
       description: REPORT,
       inputSchema: inputs.takingNull(inputs.report),
-      annotations: reads,
+      annotations: READS,
     },
     ({ council_id, ...options }) =>
-      withClient(async (client) => client.report(await client.resolve(council_id), options)).then(
-        (report) => ({ content: text(report) }),
-        refusal,
-      ),
+      answering(async (client) => client.report(await client.resolve(council_id), options)),
   );
 
+  lifeTools(server, host);
   return server;
 }

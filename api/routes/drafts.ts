@@ -1,27 +1,27 @@
 // Creating a council, pricing one, and editing a draft.
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import type { FastifyReply, FastifyRequest } from "fastify";
 import type { z } from "zod";
-import { invalidField, Refusal } from "../../core/base/refusal.ts";
-import { requireUnderCeiling } from "../../core/commands/authority.ts";
-import { create, edit, start, type DraftInputs } from "../../core/commands/draft.ts";
+import { isoTime } from "../../core/base/text.ts";
+import { requireWithinRules } from "../../core/commands/authority.ts";
+import { edit, start } from "../../core/commands/draft.ts";
+import { reopening } from "../../core/commands/reopen.ts";
+import { editRequest, newCouncilRequest, reopenRequest } from "../../core/contract/requests.ts";
 import {
-  createRequest,
-  editRequest,
-  type CreateRequest,
-  type EditRequest,
-} from "../../core/contract/requests.ts";
-import { estimateView, manifestView, type amountView } from "../../core/contract/responses.ts";
+  estimateView,
+  manifestView,
+  type amountView,
+  type ManifestView,
+} from "../../core/contract/responses.ts";
 import { estimate, type Estimate } from "../../core/engine/estimate.ts";
 import { fitsContext } from "../../core/engine/forecast.ts";
 import { noticesOf } from "../../core/engine/versions.ts";
-import { addItems, NO_ITEMS, replaceItems } from "../../core/evidence/items.ts";
 import { readingNotes } from "../../core/evidence/pack.ts";
 import { inApiUnits } from "../../core/record/budget.ts";
-import { heldBy, type Manifest, type State } from "../../core/record/council.ts";
+import type { Council } from "../../core/record/council.ts";
 import type { Amount } from "../../core/record/models.ts";
 import { Batch } from "../../ledger/blocks.ts";
-import type { Reader } from "../../ledger/reader.ts";
 import { authorityOver } from "../authority.ts";
 import {
   actOf,
@@ -29,16 +29,16 @@ import {
   commandHeaders,
   commandWith,
   createHeaders,
+  disclosed,
   once,
   withPack,
-  type Deciding,
+  type Request,
 } from "../commands.ts";
 import type { App, Context } from "../context.ts";
-import { ingest } from "../intake/intake.ts";
-import type { Upload } from "../intake/multipart.ts";
-import { viewModels, withReadingNotes } from "../views.ts";
+import { forCreate, forEdit, type Proposed } from "../drafting.ts";
+import { viewModels, viewStanding, withReadingNotes } from "../views.ts";
 import { answersManifest, councilParams, problems, takesFiles } from "./shapes.ts";
-import { keepCallback, requireListed } from "./webhooks.ts";
+import { keepCallback } from "./webhooks.ts";
 
 const viewAmount = ({ tokens, cost_micros }: Amount): z.infer<typeof amountView> => ({
   tokens,
@@ -55,100 +55,113 @@ const viewPrice = (
   suggested_budget: inApiUnits(sizes.suggested, "limit"),
 });
 
-async function followedBy(
-  reader: Reader,
-  follows: string | null | undefined,
-): Promise<Manifest | null> {
-  if (!follows) return null;
-  const followed = await reader.manifest(follows);
-  if (!followed) throw invalidField("/follows", "is not the manifest_id of any council here");
-  return followed;
-}
+const MOST_SIMILAR = 3;
 
 export function draftRoutes(app: App, context: Context): void {
-  const { ledger, workflows, resolveModels, roster, readingMs, ceiling } = context;
+  const { ledger, workflows, ceiling } = context;
 
-  /** Reads what a request brings, and gives the inputs for any draft. */
-  async function gather(
-    { body, uploads = [] }: { body: EditRequest; uploads?: Upload[] },
-    contents: Batch,
-    draft?: State,
-  ): Promise<(packOf: Deciding["packOf"], now?: State) => DraftInputs> {
-    const { evidence } = body;
-    requireListed(context, body.callback_url);
-    const offers = await ingest(
-      contents,
-      { evidence, uploads },
-      readingMs,
-      draft && { state: draft, blocks: ledger.blocks },
-    );
-    const follows = body.follows === undefined ? draft?.council.follows : body.follows;
-    const followed = await followedBy(ledger, follows);
-    return (packOf, now) => {
-      if (body.follows === undefined && now?.council.follows !== follows)
-        throw new Refusal("stale", "The draft was edited meanwhile. Send the request again.");
-      // Files with no list of evidence beside them are added to the draft's.
-      const items = (evidence ? replaceItems : addItems)(now ? heldBy(now) : NO_ITEMS, offers);
-      return { pack: packOf(items), followed, resolveModels, roster, ceiling };
-    };
+  async function convene(
+    request: Request & FastifyRequest,
+    reply: FastifyReply,
+    propose: (contents: Batch) => Promise<Proposed>,
+  ): Promise<ManifestView> {
+    const id = randomUUID();
+    const { manifest, fresh } = await once(context, request, id, async () => {
+      const contents = new Batch();
+      const proposed = await propose(contents);
+      const authorise = await authorityOver(context, request.caller, null);
+      const { result: draft, store } = await withPack((packOf) => proposed.draft(packOf, id));
+      authorise(null, draft.council, draft.pack);
+      const started = proposed.request.start === false ? null : await start(draft);
+      if (contents.isLarge) await ledger.blocks.put(contents);
+      return async (transaction) => {
+        const act = actOf(request);
+        await transaction.blocks.put(contents);
+        await store(transaction.blocks);
+        await keepCallback(transaction, id, proposed.request, request);
+        const first = await transaction.commit(
+          null,
+          { council: draft.council, cause: causeOf("created", act) },
+          act.at,
+        );
+        if (!started) return first;
+        const council = await disclosed(transaction, started, draft.pack);
+        return transaction.commit(first, { council, cause: causeOf("started", act) }, act.at);
+      };
+    });
+    if (fresh) await workflows.start(id);
+    void reply.code(201).header("location", `/v1/councils/${manifest.council_id}`);
+    return withReadingNotes(manifest, await ledger.pack(manifest), reply);
   }
 
-  async function newDraft(request: CreateRequest, made: DraftInputs, id: string): Promise<State> {
-    return {
-      council: await create(request, made, { id, seed: randomUUID(), now: Date.now() }),
-      pack: made.pack,
-      calls: [],
-    };
+  async function similarTo({ brief }: Council): Promise<z.infer<typeof estimateView>["similar"]> {
+    const ids = await ledger.search.lookAlikes(brief.question, MOST_SIMILAR);
+    const standings = await ledger.relations.standings(ids);
+    // One that is damaged or purged is no reason to give no estimate.
+    const heads = await Promise.all(ids.map((id) => ledger.head(id).catch(() => null)));
+    return heads.flatMap((head) => {
+      if (!head?.ruling) return [];
+      const {
+        council_id,
+        ruling: { option, decision },
+      } = head;
+      const standing = standings.get(council_id);
+      return {
+        council_id,
+        created_at: isoTime(head.created_at),
+        question: head.brief.question,
+        option,
+        decision,
+        standing: standing && viewStanding(standing),
+      };
+    });
   }
+
+  const creating = {
+    description: takesFiles,
+    headers: createHeaders,
+    response: { 201: manifestView, ...problems },
+  };
 
   app.post(
     "/v1/councils",
     {
       config: { takesFiles: true },
       schema: {
-        description: takesFiles,
+        ...creating,
         summary: "Create a council, and start it unless start is false",
-        headers: createHeaders,
-        body: createRequest,
-        response: { 201: manifestView, ...problems },
+        body: newCouncilRequest,
       },
     },
-    async (request, reply) => {
-      const id = randomUUID();
-      const { manifest, fresh } = await once(context, request, id, async () => {
-        const contents = new Batch();
-        const inputs = await gather(request, contents);
-        const authorise = await authorityOver(context, request.caller, null);
-        const { result, store } = await withPack(async (packOf) => {
-          const draft = await newDraft(request.body, inputs(packOf), id);
-          authorise(null, draft.council);
-          return [draft.council, request.body.start === false ? null : await start(draft)] as const;
-        });
-        const [draft, started] = result;
-        if (contents.isLarge) await ledger.blocks.put(contents);
-        return async (transaction) => {
-          const act = actOf(request);
-          await transaction.blocks.put(contents);
-          await store(transaction.blocks);
-          await keepCallback(transaction, id, request);
-          const first = await transaction.commit(
-            null,
-            { council: draft, cause: causeOf("created", act) },
-            act.at,
-          );
-          return started
-            ? transaction.commit(
-                first,
-                { council: started, cause: causeOf("started", act) },
-                act.at,
-              )
-            : first;
-        };
-      });
-      if (fresh) await workflows.start(id);
-      void reply.code(201).header("location", `/v1/councils/${manifest.council_id}`);
-      return withReadingNotes(manifest, await ledger.pack(manifest), reply);
+    (request, reply) =>
+      convene(request, reply, (contents) =>
+        forCreate(context, request.body, request.uploads ?? [], contents),
+      ),
+  );
+
+  app.post(
+    "/v1/councils/:id/reopen",
+    {
+      config: { takesFiles: true },
+      schema: {
+        ...creating,
+        summary:
+          "Put a complete council's question again, with its brief, evidence and panel, and whatever is new",
+        params: councilParams,
+        body: reopenRequest,
+      },
     },
+    (request, reply) =>
+      convene(request, reply, async (contents) => {
+        const earlier = await ledger.state(request.params.id);
+        const { name = "" } = earlier.council.setup.template ?? {};
+        // Its template as it now is; or if that is gone, as it was.
+        const body = {
+          ...reopening(earlier.council, request.body, context.templates.get(name)),
+          ...(context.templates.has(name) && { template: name }),
+        };
+        return forCreate(context, body, request.uploads ?? [], contents, earlier);
+      }),
   );
 
   app.post(
@@ -158,24 +171,25 @@ export function draftRoutes(app: App, context: Context): void {
       schema: {
         description: takesFiles,
         summary: "Size and price a council without creating it",
-        body: createRequest,
+        body: newCouncilRequest,
         response: { 200: estimateView, ...problems },
       },
     },
-    async (request) => {
-      const inputs = await gather(request, new Batch());
-      const { result: made } = await withPack(inputs);
-      const draft = await newDraft(request.body, made, "");
-      const { index, setup } = draft.council;
-      requireUnderCeiling(null, draft.council, ceiling);
+    async ({ body, uploads = [] }) => {
+      const proposed = await forCreate(context, body, uploads, new Batch());
+      const { result: draft } = await withPack((packOf) => proposed.draft(packOf, ""));
+      const { council, pack } = draft;
+      const { index, setup } = council;
+      requireWithinRules(null, council, pack, ceiling);
       const { check_calls, depth, rounds, gaps, ...sizes } = estimate(draft, Date.now());
       const whole =
         index && setup.reading === "index"
-          ? await newDraft({ ...request.body, reading: "whole" }, made, "")
+          ? await proposed.draft(() => pack, "", { reading: "whole" })
           : null;
+      const earlier_councils = await ledger.relations.earlierThan(council, pack);
       return {
         ...viewPrice(sizes),
-        protocol: draft.council.protocol.name,
+        protocol: council.protocol.name,
         depth,
         rounds,
         indexed: index !== null,
@@ -183,10 +197,11 @@ export function draftRoutes(app: App, context: Context): void {
         whole: whole && fitsContext(whole) ? viewPrice(estimate(whole, Date.now())) : null,
         effort: setup.effort,
         check_calls,
-        models: viewModels(draft.council.models),
-        budget: inApiUnits(draft.council.budget, "limit"),
+        models: viewModels(council.models),
+        budget: inApiUnits(council.budget, "limit"),
+        similar: await similarTo(council),
         gaps,
-        notices: [...noticesOf(draft.council), ...readingNotes(draft.pack)],
+        notices: [...noticesOf({ ...council, earlier_councils }), ...readingNotes(pack)],
       };
     },
   );
@@ -210,13 +225,13 @@ export function draftRoutes(app: App, context: Context): void {
         request,
         "edited",
         async (seen, contents) => {
-          const inputs = await gather(request, contents, seen);
+          const inputs = await forEdit(context, request, contents, seen);
           return async ({ state, packOf }) => {
             const edited = await edit(state, request.body, inputs(packOf, state));
             return isDeepStrictEqual(edited, state.council) ? null : edited;
           };
         },
-        (transaction) => keepCallback(transaction, request.params.id, request),
+        (transaction) => keepCallback(transaction, request.params.id, request.body, request),
       );
       return withReadingNotes(manifest, await ledger.pack(manifest), reply);
     },

@@ -1,10 +1,16 @@
 // The commands that move a council between its states.
 import { z } from "zod";
 import { approversActs } from "../../core/commands/authority.ts";
+import { comment } from "../../core/commands/comments.ts";
 import { start } from "../../core/commands/draft.ts";
 import { archive, decide, pause } from "../../core/commands/oversight.ts";
 import { resume } from "../../core/commands/resume.ts";
-import { decisionRequest, noteRequest, resumeRequest } from "../../core/contract/requests.ts";
+import {
+  commentRequest,
+  decisionRequest,
+  noteRequest,
+  resumeRequest,
+} from "../../core/contract/requests.ts";
 import type { Cause, Council, State } from "../../core/record/council.ts";
 import { command, commandHeaders } from "../commands.ts";
 import type { App, Context } from "../context.ts";
@@ -65,11 +71,35 @@ export function lifecycleRoutes(app: App, context: Context): void {
             now: act.at,
           });
           // A key with `approve` alone may resume only to do what needs that role, such as accepting a risk.
-          const { models, question, answer } = request.body;
-          if (models || question || answer || approversActs(state.council, resumed).length === 0)
+          const { models, question, answer, budget } = request.body;
+          const isOnComments = resumed.acts.length > state.council.acts.length && !budget;
+          if (
+            models ||
+            question ||
+            answer ||
+            (!isOnComments && approversActs(state.council, resumed).length === 0)
+          )
             requireRole(request.caller, ["run"]);
           return resumed;
         },
+      );
+      return withETag(manifest, reply);
+    },
+  );
+
+  app.post(
+    "/v1/councils/:id/comments",
+    {
+      config: { roles: ["run", "approve"] },
+      schema: {
+        ...shared,
+        summary: "Object, or add context. It restarts nothing, and the ruling answers it",
+        body: commentRequest,
+      },
+    },
+    async (request, reply) => {
+      const manifest = await command(context, request, "commented", ({ state, act }) =>
+        comment(state, request.body.text, act, { now: act.at, backOffMs }),
       );
       return withETag(manifest, reply);
     },

@@ -7,7 +7,7 @@ import { statusSchema, type Manifest } from "../../core/record/council.ts";
 import { differences } from "../../core/reports/changes.ts";
 import type { App, Context } from "../context.ts";
 import { heldRequestSignal } from "../held.ts";
-import { viewManifest, withETag, withTheirDelays } from "../views.ts";
+import { viewManifest, withETag, asTheyStand } from "../views.ts";
 import { answersManifest, councilParams, flag, paged, problems } from "./shapes.ts";
 
 const LONGEST_WAIT_SECONDS = 120;
@@ -52,9 +52,10 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
             .max(500)
             .optional()
             .describe(
-              'Words or "a phrase" in the question, the options or the reference; or the start of an id',
+              'Words or "a phrase" in the brief, the ruling, the dissent or the annex; or the start of an id',
             ),
           archived: flag,
+          due: flag.describe("Only decisions that are due for review"),
           cursor: z.string().optional(),
           limit,
         }),
@@ -62,11 +63,19 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
       },
     },
     async (request) => {
-      const { q, cursor, id_prefix: idPrefix, manifest_id: manifestId, ...query } = request.query;
+      const {
+        q,
+        due,
+        cursor,
+        id_prefix: idPrefix,
+        manifest_id: manifestId,
+        ...query
+      } = request.query;
       const heads = await ledger.list({
         ...query,
         idPrefix,
         manifestId,
+        dueBy: due ? Date.now() : undefined,
         text: q,
         after: cursor,
         limit: query.limit + 1,
@@ -75,7 +84,7 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
         const { rounds: _rounds, calls: _calls, ...view } = viewManifest(head, request);
         return view;
       });
-      return paged(await withTheirDelays(ledger, views), query.limit, (last) => last.council_id);
+      return paged(await asTheyStand(ledger, views), query.limit, (last) => last.council_id);
     },
   );
 
@@ -97,7 +106,7 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
     },
     async ({ params, query }, reply) => {
       const head = await atRest(params.id, query.wait, reply);
-      const [view] = await withTheirDelays(ledger, [withETag(head, reply)]);
+      const [view] = await asTheyStand(ledger, [withETag(head, reply)]);
       return view;
     },
   );

@@ -10,6 +10,7 @@ import { recordOf } from "../../ledger/verify/store.ts";
 import { didSchema, headSchema } from "../../ledger/verify/trust.ts";
 import { verify } from "../../ledger/verify/verify.ts";
 import type { App, Context } from "../context.ts";
+import { siteOf } from "../views.ts";
 import { answersWith, asOf, councilParams, flag, problems } from "./shapes.ts";
 
 const CAR = "application/vnd.ipld.car; version=1";
@@ -49,7 +50,12 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
       const [stall, waiting] = query.revision
         ? []
         : [await ledger.stalls.of(head), await ledger.waits.of(head)];
-      return renderReport(head, (cited) => ledger.pack(cited), { ...query, stall, waiting });
+      const life = head.status === "complete" && {
+        annex: await ledger.annexes.of(head.council_id),
+        followedBy: await ledger.relations.followersOf(head.manifest_id),
+      };
+      const options = { ...query, ...life, stall, waiting, site: siteOf(reply.request) };
+      return renderReport(head, (cited) => ledger.pack(cited), options);
     },
   );
 
@@ -59,7 +65,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
       schema: {
         summary: "Download a council's whole record, with its receipts",
         params: councilParams,
-        response: answersWith(CAR, "A CARv1 file, the same bytes for the same head"),
+        response: answersWith(CAR, "A CARv1 file, the same bytes for the same head and annex"),
       },
     },
     async ({ params }, reply) => {

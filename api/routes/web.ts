@@ -5,7 +5,7 @@ import { dirname, extname, join } from "node:path";
 import type { App } from "../context.ts";
 
 /** Those of `web/app.tsx`. */
-const PAGES = ["/", "/new", "/councils/:id", "/councils/:id/:tab"];
+const PAGES = ["/", "/new", "/track-record", "/councils/:id", "/councils/:id/:tab"];
 
 const TYPES: Record<string, string> = {
   ".js": "text/javascript; charset=utf-8",

@@ -18,17 +18,22 @@ export function requireListed({ webhookHosts }: Context, url: EditRequest["callb
   );
 }
 
+/** What the request leaves out stays as it is. */
 export async function keepCallback(
   { outbox }: Transaction,
   id: string,
-  request: FastifyRequest & { body: EditRequest },
+  { callback_url: url, callback_events }: Pick<EditRequest, "callback_url" | "callback_events">,
+  request: FastifyRequest,
 ): Promise<void> {
-  const url = request.body.callback_url;
-  if (url !== undefined)
-    await outbox.setCallback(
-      id,
-      url === null ? null : { url: new URL(url).href, site: siteOf(request) },
-    );
+  if (url === undefined && callback_events === undefined) return;
+  const had = await outbox.callback(id);
+  const to = url === undefined ? had : url && { url: new URL(url).href, site: siteOf(request) };
+  if (!to && callback_events?.length)
+    throw invalidField("/callback_events", 'needs "callback_url"');
+  await outbox.setCallback(
+    id,
+    to ? { ...to, events: callback_events ?? had?.events ?? ["rest"] } : null,
+  );
 }
 
 export function webhookRoutes(app: App, { ledger }: Context): void {
@@ -42,11 +47,13 @@ export function webhookRoutes(app: App, { ledger }: Context): void {
       },
     },
     async ({ params }) => {
-      const { council_id } = await ledger.head(params.id);
+      const { council_id, revision } = await ledger.head(params.id);
       const callback = await ledger.outbox.callback(council_id);
       const items = (await ledger.outbox.of(council_id)).map(
         ({ council_id: _id, due_at, ...delivery }) => ({
           ...delivery,
+          revision: Math.min(delivery.revision, revision),
+          event: delivery.event ?? ("rest" as const),
           next_try_at: due_at === null ? null : isoTime(due_at),
         }),
       );

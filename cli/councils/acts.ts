@@ -6,7 +6,7 @@ import type { Manifest } from "../../client/types.ts";
 import { Failure } from "../../core/base/failure.ts";
 import { tooSmallInWords } from "../../core/wording/phrases.ts";
 import { withConnection, type Connection } from "../connection.ts";
-import { asJson } from "../terminal/style.ts";
+import { asJson, tell } from "../terminal/style.ts";
 import { requireReachable } from "./expect.ts";
 import { budgetOf, given, modelsOf, type ModelFlags, type OutputFlags } from "./flags.ts";
 import { run } from "./follow.ts";
@@ -65,10 +65,13 @@ interface ResumeFlags extends OutputFlags, ModelFlags, NoteFlags {
   answer?: string;
   question?: string;
   acceptRisk?: boolean;
+  ruleAgain?: boolean;
+  letStand?: boolean;
 }
 
 export function resume(prefix: string, flags: ResumeFlags): Promise<void> {
   const { answer, question, acceptRisk, note } = flags;
+  const rule_again = flags.letStand ? false : flags.ruleAgain;
   const unlessEmpty = <T extends object>(fields: T): T | undefined =>
     Object.keys(fields).length > 0 ? fields : undefined;
   const edits = given({
@@ -76,10 +79,10 @@ export function resume(prefix: string, flags: ResumeFlags): Promise<void> {
     models: unlessEmpty(modelsOf(flags)),
     question,
   });
-  const request = given({ ...edits, answer, accept_risk: acceptRisk });
+  const request = given({ ...edits, answer, accept_risk: acceptRisk, rule_again });
   return follow(prefix, flags, "pause", async (client, head, idempotencyKey) => {
     const id = head.council_id;
-    if (head.status === "draft" && !answer && !acceptRisk) {
+    if (head.status === "draft" && !answer && !acceptRisk && rule_again === undefined) {
       if (unlessEmpty(edits)) await client.edit(id, edits);
       return client.start(id, { note, idempotencyKey });
     }
@@ -127,3 +130,13 @@ export const halt = (how: "pause" | "archive", prefix: string, flags: NoteFlags)
   record(prefix, flags, (client, head, idempotencyKey) =>
     client[how](head.council_id, { note: flags.note, idempotencyKey }),
   );
+
+export const comment = (prefix: string, text: string, flags: NoteFlags): Promise<void> =>
+  record(prefix, flags, async (client, { council_id }, idempotencyKey) => {
+    const head = await client.comment(council_id, text, { idempotencyKey });
+    const need = needOf(head);
+    const isLate = need?.kind === "unanswered" || (need?.kind === "approval" && need.isLate);
+    const fate = isLate ? "The ruling was written before it" : "The ruling will answer it";
+    tell(`Comment ${head.comments.at(-1)?.id} is on the record. ${fate}.`);
+    return head;
+  });

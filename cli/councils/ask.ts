@@ -1,19 +1,15 @@
 import { existsSync } from "node:fs";
-import type { CouncilClient } from "../../client/client.ts";
-import type { FileCollector } from "../../client/files/collector.ts";
-import { withFollowed } from "../../client/follows.ts";
 import { fileSize } from "../../client/shown/words.ts";
-import type { CreateRequest } from "../../client/types.ts";
 import { textOf } from "../../core/base/decode.ts";
 import { Failure } from "../../core/base/failure.ts";
-import { withConnection, type Connection } from "../connection.ts";
+import { withConnection } from "../connection.ts";
 import { isPiped, pipedIn, readStdin } from "../terminal/stdin.ts";
 import { asJson, tell } from "../terminal/style.ts";
 import { estimateInWords } from "./estimate.ts";
-import { requireReachable } from "./expect.ts";
 import { canAsk, run } from "./follow.ts";
 import { readRequest, withFlags, type AskFlags } from "./request.ts";
-import { gather, namesStdin, tellLeftOut } from "./sources.ts";
+import { gather, namesStdin } from "./sources.ts";
+import { submit, type Submission } from "./submit.ts";
 
 async function questionFor(flags: AskFlags, isStdinFree: boolean): Promise<string> {
   let question: string | null = null;
@@ -31,10 +27,16 @@ async function questionFor(flags: AskFlags, isStdinFree: boolean): Promise<strin
   );
 }
 
-async function prepared(
-  typed: string | undefined,
-  flags: AskFlags,
-): Promise<[CreateRequest, FileCollector]> {
+/** True too of a template that is not known, so that the service says which there are. */
+async function hasQuestion(template: string | undefined): Promise<boolean> {
+  if (template === undefined) return false;
+  const { items } = await withConnection("records", (connection) =>
+    connection.use((client) => client.templates()),
+  );
+  return items.every(({ name, request }) => name !== template || request.question !== undefined);
+}
+
+async function prepared(typed: string | undefined, flags: AskFlags): Promise<Submission> {
   const readers = [typed === "-", flags.request === "-", namesStdin(flags)].filter(Boolean).length;
   if (readers > 1) throw new Failure("Standard input can be read only once, and - names it twice.");
   if (typed && /^\S+\.\w+$/.test(typed) && existsSync(typed))
@@ -43,8 +45,9 @@ async function prepared(
     );
   const [base, sources] = await readRequest(flags.request);
   const stated = typed === "-" ? textOf(await readStdin()).trim() : (typed ?? base.question);
-  const question = stated ?? (await questionFor(flags, readers === 0));
-  const listens = stated !== undefined && readers === 0;
+  const isGiven = stated !== undefined || (await hasQuestion(flags.template ?? base.template));
+  const question = isGiven ? stated : await questionFor(flags, readers === 0);
+  const listens = isGiven && readers === 0;
   const piped = listens ? await pipedIn() : null;
   const [request, collector] = [withFlags(base, flags), await gather(flags, sources, piped)];
   if (piped) tell(`Standard input (${fileSize(piped.length)}) is taken as evidence.`, "dim");
@@ -53,43 +56,19 @@ async function prepared(
     if (flags.expect !== undefined) throw new Failure(`${said}, and a gate has nothing to judge.`);
     tell(`${said}.`, "yellow");
   }
-  return [{ ...request, question }, collector];
+  return { draft: { ...request, question }, collector, flags };
 }
 
 export async function ask(typed: string | undefined, flags: AskFlags): Promise<void> {
-  const [draft, collector] = await prepared(typed, flags);
-
-  const submit = <T extends { models: { default: string } }>(
-    connection: Connection,
-    send: (client: CouncilClient, ...sent: Parameters<CouncilClient["create"]>) => Promise<T>,
-  ): Promise<T> =>
-    connection.use(async (client, ownKey) => {
-      const request = await withFollowed(client, draft);
-      await requireReachable(client, flags.expect, request);
-      const answer = await collector.send(
-        flags.idempotencyKey ?? ownKey,
-        ({ evidence, files }, idempotencyKey) => {
-          const whole = { ...request, evidence: [...(request.evidence ?? []), ...evidence] };
-          return send(client, whole, { files, idempotencyKey });
-        },
-      );
-      tellLeftOut(collector);
-      const wished = !request.models?.default && process.env.COUNCIL_MODEL?.trim();
-      if (wished && wished !== answer.models.default && !(await connection.isOwn()))
-        tell(
-          `The running service uses ${answer.models.default}, and not COUNCIL_MODEL. --model overrides it.`,
-          "yellow",
-        );
-      return answer;
-    });
-
+  const submission = await prepared(typed, flags);
   if (!flags.dryRun) {
-    return run(flags, "pause", (connection) =>
-      submit(connection, (client, ...sent) => client.create(...sent)),
+    await run(flags, "pause", (connection) =>
+      submit(connection, submission, (client, ...sent) => client.create(...sent)),
     );
+    return;
   }
   const estimate = await withConnection("records", (connection) =>
-    submit(connection, (client, ...sent) => client.estimate(...sent)),
+    submit(connection, submission, (client, ...sent) => client.estimate(...sent)),
   );
   console.log(flags.json ? asJson(estimate) : estimateInWords(estimate));
 }

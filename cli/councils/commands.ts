@@ -1,21 +1,20 @@
 // The commands that run councils. Each loads its own code, so that help is instant.
-import { InvalidArgumentError, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
 import type { Status } from "../../client/types.ts";
 import {
+  EXITS,
   listed,
-  repeated,
+  noted,
+  onCouncil,
+  printing,
   whole,
   withEvidence,
   withExamples,
   withLimits,
   withModels,
   withOutput,
-  withPanel,
+  withRequest,
 } from "./flags.ts";
-
-const EXITS = `
-Exits 0 complete, 10 blocked or paused, 11 out of budget, 12 not the --expect option,
-and 2 for a command that was refused.`;
 
 const STATUSES: Status[] = ["draft", "in_progress", "blocked", "exhausted", "complete"];
 
@@ -35,21 +34,12 @@ function askCommand(program: Command): void {
     .argument("[question]", "with none, it is asked for, or read from standard input")
     .usage('"question" [options]')
     .option("-r, --request <file>", "a whole request in JSON or YAML; flags override it")
-    .option("--dry-run", "print the estimate, and spend nothing")
-    .optionsGroup("Brief:")
-    .option("-o, --option <text>", "a course to choose; repeat it for each", repeated)
-    .option("--criterion <text>", "what success is; may be repeated", repeated)
-    .option("--constraint <text>", "what any option must respect; may be repeated", repeated)
-    .option("--authority <text>", "what the council may not decide")
-    .option("--required-output <text>", "what the ruling must include");
-  withEvidence(ask)
-    .optionsGroup("Panel:")
-    .option("-p, --protocol <name>", "evidence (the default), panel, vote or four-voice");
-  withLimits(withModels(withPanel(ask)), "Limits:")
-    .optionsGroup("Oversight:")
-    .option("--require-approval <what>", "any of panel, ruling, unsupported and budget", listed)
+    .option("-t, --template <name>", "start from one of `council templates`")
+    .option("--dry-run", "print the estimate, and spend nothing");
+  withRequest(ask)
     .option("--reference <text>", "your own ticket or commit")
     .option("--follows <id>", "a complete council that this one follows")
+    .option("--supersedes", "take that council's place, once this one is complete")
     .option("--include-previous-verdict", "show that council's verdict to this one")
     .option("--idempotency-key <key>", "the same command again finds the same council");
   withExamples(
@@ -68,19 +58,16 @@ function askCommand(program: Command): void {
 }
 
 export function councilCommands(program: Command): void {
-  const on = (name: string, summary: string): Command =>
-    program.command(name).description(summary).argument("<id>", "a council's id, or its beginning");
-  const noted = (command: Command): Command =>
-    command.option("--note <text>", "why, for the record");
-  const printing = (command: Command): Command => command.option("--json", "print it as JSON");
+  const on = (name: string, summary: string): Command => onCouncil(program, name, summary);
 
   askCommand(program);
 
   const list = printing(program.command("list"))
     .description("List councils, with those that need a person first")
-    .argument("[words...]", "in the question, the options or the reference")
+    .argument("[words...]", "in the brief, the ruling, the dissent or an outcome")
     .option("--status <statuses>", "such as blocked,exhausted", statuses)
     .option("--reference <text>", "exactly this reference")
+    .option("--due", "the decisions that are due for review")
     .option("--archived", "the archived ones, in place of the rest")
     .option("-n, --limit <n>", "how many", whole, 20);
   withExamples(list, ["council list", "council list queue --status complete --json"]).action(
@@ -96,7 +83,9 @@ export function councilCommands(program: Command): void {
   const resume = noted(on("resume", "Go on from a stop, or start a draft"))
     .option("--answer <text>", "to the council's question, or after a denial")
     .option("--question <text>", "a reworded question, which starts the rounds again")
-    .option("--accept-risk", "go on without the missing evidence, or end a deadlock");
+    .option("--accept-risk", "go on without the missing evidence, or end a deadlock")
+    .option("--rule-again", "have the ruling written again, to answer a late comment")
+    .addOption(new Option("--let-stand", "leave a late comment unanswered").conflicts("ruleAgain"));
   withExamples(
     withOutput(withModels(withLimits(resume, "Limits, as new totals:"))),
     [
@@ -105,6 +94,12 @@ export function councilCommands(program: Command): void {
     ],
     EXITS,
   ).action(async (id: string, flags) => (await acts()).resume(id, flags));
+
+  withExamples(printing(on("comment", "Object, or add context. The ruling answers it")), [
+    'council comment 3f2a "The contract ends in March, not in June"',
+  ])
+    .argument("<text>", "what you have to say")
+    .action(async (id: string, text: string, flags) => (await acts()).comment(id, text, flags));
 
   const deciding = (name: string, summary: string): Command =>
     noted(on(name, summary)).argument("[approval]", "such as A1; by default, the pending one");

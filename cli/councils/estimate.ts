@@ -1,12 +1,14 @@
+import { similarInWords } from "../../client/shown/life.ts";
 import {
   amountInWords,
   gapsInWords,
   money,
   readingInWords,
+  shortId,
   wholeInWords,
 } from "../../client/shown/words.ts";
 import type { Estimate } from "../../client/types.ts";
-import { plural } from "../../core/base/text.ts";
+import { clip, plural } from "../../core/base/text.ts";
 import { REHEARSAL_NOTE } from "../../core/wording/phrases.ts";
 import { rows } from "../record/print.ts";
 import { limitFlags } from "./hints.ts";
@@ -31,6 +33,10 @@ export function estimateInWords(estimate: Estimate): string {
     "Read it all":
       !!whole &&
       `${wholeInWords(whole)}. Use ${`--reading whole ${limitFlags(whole.suggested_budget)}`.trim()}`,
+    "Like it": estimate.similar.flatMap((one) => [
+      `${shortId(one.council_id)} ${clip(one.question, 200)}`,
+      `→ ${clip(similarInWords(one), 200)}`,
+    ]),
     Gaps: gapsInWords(estimate),
     Notes: estimate.notices,
   }).join("\n");

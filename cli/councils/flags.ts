@@ -156,6 +156,29 @@ export const withEvidence = (command: Command): Command =>
     .option("--encoding <name>", "of text that does not declare its own, such as shift_jis")
     .option("--allow-secrets", "also send files that look like secrets");
 
+/** All that a new council can be given, but for its question and what it follows. */
+export function withRequest(command: Command): Command {
+  command
+    .optionsGroup("Brief:")
+    .option("-o, --option <text>", "a course to choose; repeat it for each", repeated)
+    .option("--criterion <text>", "what success is; may be repeated", repeated)
+    .option("--constraint <text>", "what any option must respect; may be repeated", repeated)
+    .option("--authority <text>", "what the council may not decide")
+    .option("--required-output <text>", "what the ruling must include");
+  withEvidence(command)
+    .optionsGroup("Panel:")
+    .option("-p, --protocol <name>", "evidence (the default), panel, vote or four-voice");
+  return withLimits(withModels(withPanel(command)), "Limits:")
+    .optionsGroup("To add to a list of a file, a template or an earlier council:")
+    .option("--add-option <text>", "one more option", repeated)
+    .option("--add-criterion <text>", "one more criterion", repeated)
+    .option("--add-constraint <text>", "one more constraint", repeated)
+    .option("--add-approval <what>", "one more approval", listed)
+    .optionsGroup("Oversight:")
+    .option("--require-approval <what>", "any of panel, ruling, unsupported and budget", listed)
+    .option("--review-at <date>", "when the decision is due for review");
+}
+
 export interface OutputFlags {
   expect?: string;
   showRounds?: boolean;
@@ -176,6 +199,18 @@ export const withOutput = (command: Command): Command =>
     )
     .option("-q, --quiet", "show no progress")
     .option("--no-input", "never ask; at a stop, print how to go on");
+
+export const EXITS = `
+Exits 0 complete, 10 blocked or paused, 11 out of budget, 12 not the --expect option,
+and 2 for a command that was refused.`;
+
+export const onCouncil = (program: Command, name: string, summary: string): Command =>
+  program.command(name).description(summary).argument("<id>", "a council's id, or its beginning");
+
+export const noted = (command: Command): Command =>
+  command.option("--note <text>", "why, for the record");
+
+export const printing = (command: Command): Command => command.option("--json", "print it as JSON");
 
 export const withExamples = (command: Command, examples: string[], after = ""): Command =>
   command.addHelpText(

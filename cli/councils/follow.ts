@@ -159,6 +159,7 @@ export function run(
   flags: OutputFlags,
   onStop: "pause" | "leave",
   begin: (connection: Connection) => Promise<Manifest>,
+  report = print,
 ): Promise<void> {
   const stopping = new AbortController();
   const { signal } = stopping;
@@ -188,7 +189,7 @@ export function run(
         }),
       );
     }
-    await print(connection, head, flags);
+    await report(connection, head, flags);
     if (!head.ruling) {
       const standing = wasAsked && needOf(head) ? [] : ["", standingInWords(head, stderr)];
       console.error([...standing, ...waysOnInWords(head, stderr)].join("\n"));

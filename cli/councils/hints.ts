@@ -29,11 +29,14 @@ function waysOn(head: Listed): string[] {
       return [resume];
     case "approval":
       return [
+        ...(need.isLate ? [`${resume} --rule-again`] : []),
         `council approve ${id} ${need.approval.id}`,
         `council deny ${id} ${need.approval.id} --note "WHY"`,
       ];
     case "answer":
       return [`${resume} --answer "${need.denied ? "WHAT TO CHANGE" : "YOUR ANSWER"}"`];
+    case "unanswered":
+      return [`${resume} --rule-again`, `${resume} --let-stand`];
     case "evidence":
       return [addEvidence, accept];
     case "deadlock":
@@ -41,6 +44,7 @@ function waysOn(head: Listed): string[] {
     case "model":
       return [resume, `${resume} --model ANOTHER`];
     case "budget":
+      if (head.exhaustion?.locked_by) return [`${resume} --model CHEAPER`, `council archive ${id}`];
       return [`${resume} ${limitFlags(need.budget)}`];
     case "attempts": {
       const raise = `${resume} ${limitFlags(need.budget)} --note "WHY"`;

@@ -84,6 +84,7 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
   ];
   const accept = (label: string): Way =>
     asking(label, "Why, for the record?", (note) => resume({ accept_risk: true, note }));
+  const ruleAgain = plainly("Rule again, to answer the comments", resume({ rule_again: true }));
   const addEvidence = asking("Add evidence", "Which file or folder?", async (path) => {
     const collector = await gather({ evidence: [path] });
     return async (client, key) => {
@@ -109,6 +110,7 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
         (client, idempotencyKey) =>
           client[how](id, approval, { note: said || undefined, idempotencyKey });
       return [
+        ...(need.isLate ? [ruleAgain] : []),
         asking(`Approve this ${subject}`, "A note for the record, if you like", decide("approve"), {
           isOptional: true,
         }),
@@ -123,6 +125,8 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
           (answer) => resume({ answer }),
         ),
       ];
+    case "unanswered":
+      return [ruleAgain, plainly("Let the ruling stand", resume({ rule_again: false }))];
     case "evidence":
       return [addEvidence, accept("Go on without it, and accept the risk")];
     case "deadlock":
@@ -145,6 +149,7 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
             ),
           ];
     case "budget": {
+      if (head.exhaustion?.locked_by) return [];
       const limit = head.exhaustion?.limit ?? "max_cost_usd";
       const { name, unit } = LIMITS[limit];
       const check = (value: string): string | undefined =>

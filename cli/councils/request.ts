@@ -20,21 +20,21 @@ import {
   type OutputFlags,
   type PanelFlags,
 } from "./flags.ts";
+import type { ListFlags } from "./lists.ts";
 import { gapsOf } from "./sources.ts";
 
-export interface AskFlags extends EvidenceFlags, ModelFlags, OutputFlags, PanelFlags {
+export interface AskFlags extends EvidenceFlags, ListFlags, ModelFlags, OutputFlags, PanelFlags {
   request?: string;
+  template?: string;
   dryRun?: boolean;
-  option?: string[];
-  criterion?: string[];
-  constraint?: string[];
   authority?: string;
   requiredOutput?: string;
   protocol?: string;
-  requireApproval?: CreateRequest["require_approval"];
   reference?: string;
   follows?: string;
   includePreviousVerdict?: boolean;
+  supersedes?: boolean;
+  reviewAt?: string;
   idempotencyKey?: string;
 }
 
@@ -100,6 +100,7 @@ function merged<T extends object>(base: T | undefined, over: T): T | undefined {
   return Object.keys(over).length > 0 ? { ...base, ...over } : base;
 }
 
+/** All but the lists, for which what lies beneath the request must be known. */
 export function withFlags(base: Draft, flags: AskFlags): Draft {
   const stock = stockOf(flags);
   const implied = Object.keys(stock).length > 0 ? "panel" : undefined;
@@ -107,9 +108,7 @@ export function withFlags(base: Draft, flags: AskFlags): Draft {
     ...base,
     ...effortOf(flags),
     ...given({
-      options: flags.option,
-      success_criteria: flags.criterion,
-      constraints: flags.constraint,
+      template: flags.template,
       authority_boundary: flags.authority,
       required_output: flags.requiredOutput,
       evidence: [...(base.evidence ?? []), ...gapsOf(flags)],
@@ -117,10 +116,11 @@ export function withFlags(base: Draft, flags: AskFlags): Draft {
       panel: merged(base.panel, given({ size: flags.size, ...stock })),
       models: merged(base.models, modelsOf(flags)),
       budget: merged(base.budget, budgetOf(flags)),
-      require_approval: flags.requireApproval,
       reference: flags.reference,
       follows: flags.follows,
       include_previous_verdict: flags.includePreviousVerdict,
+      supersedes: flags.supersedes,
+      review_at: flags.reviewAt,
     }),
   };
 }

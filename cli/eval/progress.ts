@@ -6,7 +6,7 @@ import type { SharedBudget } from "../../eval/budget.ts";
 import type { Plan } from "../../eval/plan.ts";
 import { isDue, isOpen } from "../../eval/run.ts";
 import { isBegun, resultOf, spendOf } from "../../eval/score.ts";
-import { sum } from "../../eval/statistics.ts";
+import { sum } from "../../core/base/statistics.ts";
 import type { Trial } from "../../eval/trial.ts";
 import { limitFlags } from "../councils/hints.ts";
 import { fitted, isTerminal, painter, plain, widthOf } from "../terminal/style.ts";

@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { parse, resolve } from "node:path";
-import type { Host } from "../../api/mcp/tools.ts";
+import type { Host } from "../../api/mcp/host.ts";
 import { FileCollector, isInside } from "../../client/files/collector.ts";
 import { Failure, fileFailure } from "../../core/base/failure.ts";
 

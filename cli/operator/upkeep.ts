@@ -49,7 +49,7 @@ async function withWorkflows(
 
 export async function recover(options: Options): Promise<void> {
   const settings = readSettings(process.env);
-  const ids = await withStore(settings, ({ engine }) => declareLost(engine.db, Date.now()));
+  const ids = await withStore(settings, ({ engine }) => declareLost(engine, Date.now()));
   const restarted = await withWorkflows(settings, async (workflows) => {
     await workflows.requireUp();
     await pLimit(10).map(ids, (id) => workflows.restart(id));
@@ -152,7 +152,7 @@ export async function restore(file: string, options: Options): Promise<void> {
       settings,
       async ({ engine }) => {
         const count = await copyStore(source, engine);
-        await declareLost(engine.db, Date.now());
+        await declareLost(engine, Date.now());
         return count;
       },
       { mayCreate: true },

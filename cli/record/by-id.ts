@@ -1,6 +1,9 @@
 // A council by its id: from the service if one answers, and else from this machine's store.
 import type { CouncilClient } from "../../client/client.ts";
 import { resolvePrefix } from "../../client/prefix.ts";
+import type { Listed } from "../../client/types.ts";
+import type { Life } from "../../core/reports/life.ts";
+import { readAnnex } from "../../ledger/annex.ts";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { bundleBytes } from "../../ledger/bundle.ts";
 import { recordOf } from "../../ledger/verify/store.ts";
@@ -13,15 +16,29 @@ export interface Found {
   head: string;
   /** Each block is checked against its id, wherever it comes from. */
   blocks: BlockReader;
+  life: () => Promise<Life>;
   bundle: () => Promise<{ head: string; bytes: AsyncIterable<Uint8Array> }>;
 }
 
-async function fromService(client: CouncilClient, prefix: string): Promise<Found> {
-  const { council_id: id, manifest_id: head } = await client.get(await client.resolve(prefix));
+export function foundAt(
+  client: CouncilClient,
+  { council_id: id, manifest_id: head }: Listed,
+): Found {
+  const blocks = new BlockReader((cid) => client.block(cid));
   return {
     id,
     head,
-    blocks: new BlockReader((cid) => client.block(cid)),
+    blocks,
+    async life() {
+      const { items, followed_by } = await client.annex(id);
+      return {
+        annex: await readAnnex(
+          blocks,
+          items.map((entry) => entry.id),
+        ),
+        followedBy: followed_by,
+      };
+    },
     async bundle() {
       const { headers, body } = await client.bundle(id);
       const tag = /\w{20,}/.exec(headers.get("etag") ?? "")?.[0] ?? "";
@@ -36,7 +53,10 @@ export async function withCouncil<T>(
 ): Promise<T> {
   const settings = readSettings(process.env);
   const url = await findService(settings);
-  if (url) return use(await fromService(clientAt(url, settings), prefix));
+  if (url) {
+    const client = clientAt(url, settings);
+    return use(foundAt(client, await client.get(await client.resolve(prefix))));
+  }
   return withStore(settings, async (ledger) => {
     const id = await resolvePrefix(prefix, () => ledger.councilIds());
     const record = await recordOf(ledger, id);
@@ -45,6 +65,10 @@ export async function withCouncil<T>(
       id,
       head,
       blocks: ledger.blocks,
+      life: async () => ({
+        annex: await ledger.annexes.of(id),
+        followedBy: await ledger.relations.followersOf(head),
+      }),
       bundle: () => Promise.resolve({ head, bytes: bundleBytes(record) }),
     });
   });

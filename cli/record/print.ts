@@ -30,6 +30,15 @@ export const rulingLine = (ruling: Summary["ruling"]): string =>
 const by = ({ actor, at, note }: Summary["accepted_risks"][number]): string =>
   `by ${actor} at ${at}${note ? `: ${note}` : ""}`;
 
+export const commentLines = (comments: Summary["comments"]): string[] =>
+  comments.flatMap(({ id, actor, text, answer }) => [
+    `${id}, by ${actor}: ${text}`,
+    answer === null ? `${id} is unanswered.` : `Answer to ${id}: ${answer}`,
+  ]);
+
+export const annexLine = (entry: Omit<Summary["annex"][number], "id">): string =>
+  `${entry.what}, ${by(entry)}`;
+
 const orNone = (lines: string[]): string[] => (lines.length > 0 ? lines : ["None"]);
 
 export const summaryLines = (summary: Summary): string[] =>
@@ -45,6 +54,8 @@ export const summaryLines = (summary: Summary): string[] =>
           `${one.id}, the ${one.subject}: ${one.status === "void" ? "void, after it was approved" : one.status} ${by(one)}`,
       ),
     ),
+    Comments: commentLines(summary.comments),
+    Since: summary.annex.map(annexLine),
     Risks: summary.accepted_risks.map((one) => `Accepted ${by(one)}`),
     Raises: orNone(
       summary.budget_raises.map(

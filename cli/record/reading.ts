@@ -8,26 +8,33 @@ import { originOf } from "../../core/evidence/pack.ts";
 import type { Pack } from "../../core/evidence/pack.ts";
 import type { Manifest } from "../../core/record/council.ts";
 import { differences } from "../../core/reports/changes.ts";
+import type { Life } from "../../core/reports/life.ts";
 import { renderReport, type ReportOptions } from "../../core/reports/report.ts";
 import type { Edit } from "../../core/wording/edits.ts";
-import { markInWords, standOf } from "../../core/wording/phrases.ts";
+import { entryInWords, markInWords, standOf } from "../../core/wording/phrases.ts";
+import { readAnnex } from "../../ledger/annex.ts";
 import { BlockReader } from "../../ledger/block-reader.ts";
 import { readChain } from "../../ledger/manifests.ts";
 import { readPack } from "../../ledger/packs.ts";
 import { verifyFile } from "../../ledger/verify/verify.ts";
 import { asJson, plain } from "../terminal/style.ts";
+import type { Found } from "./by-id.ts";
 import type { Trusting } from "./commands.ts";
-import { REHEARSED, rows, rulingLine } from "./print.ts";
+import { annexLine, commentLines, REHEARSED, rows, rulingLine } from "./print.ts";
 import { trustOf, verdictLines } from "./verify.ts";
 
 interface Opened {
   chain: Manifest[];
+  /** What came after the head, and so nothing for an earlier revision. */
+  lifeOf: (manifest: Manifest) => Promise<Life>;
   /** The head, unless a number is given. */
   at: (revision?: number) => Promise<[Manifest, Pack]>;
   packOf: (cited: Pick<Manifest, "evidence_pack_id">) => Promise<Pack>;
 }
 
-async function opened(blocks: BlockReader, head: string): Promise<Opened> {
+type Source = Pick<Found, "blocks" | "head" | "life">;
+
+async function opened({ blocks, head, life }: Source): Promise<Opened> {
   const chain = await readChain(blocks, head);
   const packOf: Opened["packOf"] = (cited) => readPack(blocks, cited.evidence_pack_id);
   async function at(revision = chain.length): Promise<[Manifest, Pack]> {
@@ -36,7 +43,8 @@ async function opened(blocks: BlockReader, head: string): Promise<Opened> {
       throw new Failure(`There is no revision ${revision}. The last is ${chain.length}.`);
     return [manifest, await packOf(manifest)];
   }
-  return { chain, at, packOf };
+  const lifeOf: Opened["lifeOf"] = async ({ status }) => (status === "complete" ? life() : {});
+  return { chain, at, packOf, lifeOf };
 }
 
 async function print(
@@ -45,14 +53,14 @@ async function print(
   write: (council: Opened) => string | Promise<string>,
 ): Promise<void> {
   const trust = trustOf(options);
-  const show = async (blocks: BlockReader, head: string): Promise<void> =>
-    console.log((await write(await opened(blocks, head))).trimEnd());
+  const show = async (source: Source): Promise<void> =>
+    console.log((await write(await opened(source))).trimEnd());
 
   if (!existsSync(target) && !/[./\\]/.test(target)) {
     if (trust.keys.length > 0 || trust.head)
       throw new Failure("--key and --head check a bundle. Export one first.");
     const { withCouncil } = await import("./by-id.ts");
-    return withCouncil(target, ({ blocks, head }) => show(blocks, head));
+    return withCouncil(target, show);
   }
   await verifyFile(target, trust, async (result, bundle) => {
     console.error(verdictLines(result).join("\n"));
@@ -61,25 +69,30 @@ async function print(
     else if (!result.summary) process.exitCode = 3;
     // A record that holds together is shown even so: whoever found a fault needs to look into it.
     if (!bundle || !result.summary) return;
-    await show(new BlockReader(bundle.source), result.summary.manifest_id).catch(
-      (error: unknown) => {
-        if (result.verdict !== "faulty" || error instanceof Failure) throw error;
-        console.error(
-          "It is too far from what its protocol writes to be shown this way. Try `council show --json`.",
-        );
-      },
-    );
+    const [blocks, { manifest_id: head, annex }] = [new BlockReader(bundle.source), result.summary];
+    const life = async (): Promise<Life> => ({
+      annex: await readAnnex(
+        blocks,
+        annex.map(({ id }) => id),
+      ),
+    });
+    await show({ blocks, head, life }).catch((error: unknown) => {
+      if (result.verdict !== "faulty" || error instanceof Failure) throw error;
+      console.error(
+        "It is too far from what its protocol writes to be shown this way. Try `council show --json`.",
+      );
+    });
   }).catch((error: unknown) => {
     throw fileFailure(`read ${target}`, error);
   });
 }
 
 export const show = (target: string, options: Trusting & { revision?: number }): Promise<void> =>
-  print(target, options, async ({ at }) => {
+  print(target, options, async ({ at, lifeOf }) => {
     const [manifest, pack] = await at(options.revision);
     const view = viewRecord(manifest);
     if (options.json) return asJson(view);
-    const { spend } = view;
+    const [{ spend }, { annex = [] }] = [view, await lifeOf(manifest)];
     return rows({
       Council: `${view.council_id} (${view.protocol}), ${view.status} at revision ${view.revision}${view.archived ? ", archived" : ""}`,
       Manifest: view.manifest_id,
@@ -89,6 +102,12 @@ export const show = (target: string, options: Trusting & { revision?: number }):
       Ruling: rulingLine(view.ruling),
       Unsupported: unsupportedIn(view.ruling).map((one) => `${one.claim} ${markInWords(one)}`),
       Dissent: view.dissent.map((one) => `${one.persona_id}, ${standOf(one)}: ${one.rationale}`),
+      Comments: commentLines(view.comments),
+      Since: annex.map((entry) =>
+        annexLine({ ...entry, what: entryInWords(entry), at: isoTime(entry.at) }),
+      ),
+      [view.supersedes && view.ruling ? "Supersedes" : "Follows"]: view.followed?.council_id,
+      Template: view.template?.name,
       Notes: [...view.notices, ...(view.attempt ? [`This is ${view.attempt}.`] : [])],
       Seats: view.personas.map(({ id, expertise }) => `${id}: ${expertise}`),
       Rounds: view.rounds.map(
@@ -154,8 +173,11 @@ export const report = (
   target: string,
   options: Trusting & ReportOptions & { revision?: number },
 ): Promise<void> =>
-  print(target, options, async ({ at, packOf }) => {
+  print(target, options, async ({ at, packOf, lifeOf }) => {
     const [manifest] = await at(options.revision);
-    const report = await renderReport(manifest, packOf, options);
+    const report = await renderReport(manifest, packOf, {
+      ...options,
+      ...(await lifeOf(manifest)),
+    });
     return options.format === "json" ? asJson(JSON.parse(report)) : report;
   });

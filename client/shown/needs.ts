@@ -3,10 +3,11 @@ import type { Approval, Budget, Listed } from "../types.ts";
 
 export type Need =
   | { kind: "start" | "paused" | "fault" }
-  | { kind: "approval"; approval: Approval }
+  /** `isLate` says that a comment came after the ruling that is proposed. */
+  | { kind: "approval"; approval: Approval; isLate: boolean }
   /** A question from the council, or what to do after a denial. */
   | { kind: "answer"; denied: Approval | null }
-  | { kind: "evidence" | "model" | "deadlock" }
+  | { kind: "evidence" | "model" | "deadlock" | "unanswered" }
   /** `budget` is enough to finish, and `withChecks` to have its claims checked too. */
   | { kind: "budget"; budget: Budget; withChecks: Budget | null }
   /** A vote has used its attempts, and the last may have ended in a deadlock. */
@@ -31,7 +32,8 @@ export function needOf({
   }
   if (!blocker) return null;
   const approval = approvals.find((one) => one.status === "pending");
-  if (approval) return { kind: "approval", approval };
+  if (approval)
+    return { kind: "approval", approval, isLate: next.some(({ body }) => body?.rule_again) };
   switch (blocker.kind) {
     case "approval":
       return {
@@ -46,6 +48,7 @@ export function needOf({
     case "invalid_reply":
       return { kind: "model" };
     case "deadlock":
+    case "unanswered":
     case "paused":
     case "fault":
       return { kind: blocker.kind };
@@ -61,6 +64,7 @@ const NEEDS: Record<Need["kind"], string> = {
   evidence: "Needs evidence",
   model: "Model failed",
   deadlock: "Deadlocked",
+  unanswered: "Comment unanswered",
   budget: "Needs budget",
   attempts: "Out of attempts",
 };
@@ -73,6 +77,8 @@ export function stateInWords(council: Listed): string {
   const need = needOf(council);
   if (need) return NEEDS[need.kind];
   if (council.archived) return "Archived";
+  if (council.standing?.superseded_by) return "Superseded";
+  if (council.standing?.due) return "Review due";
   if (council.stall) return "Stalled";
   if (isHeld(council)) return "Waiting";
   return council.status === "complete" ? "Complete" : "In progress";

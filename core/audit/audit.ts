@@ -2,8 +2,9 @@
 import { found, type Finding } from "../record/findings.ts";
 import { checkAnswers, checkApprovals } from "./approvals.ts";
 import { checkBlindness } from "./blindness.ts";
+import { checkActs } from "./comments.ts";
 import type { History } from "./history.ts";
-import { checkCalls, checkRevisions } from "./lifecycle.ts";
+import { checkCalls, checkRevisions, checkTemplate } from "./lifecycle.ts";
 import { checkLookUps } from "./look-ups.ts";
 import { checkAmounts } from "./money.ts";
 import { checkPacks } from "./requests.ts";
@@ -15,6 +16,7 @@ type Check = (history: History) => Finding[] | Promise<Finding[]>;
 
 const CHECKS: [check: Check, ifItThrows: Finding["finding"]][] = [
   [checkRevisions, "broken_invariant"],
+  [checkTemplate, "broken_invariant"],
   [checkCalls, "broken_invariant"],
   [checkSequence, "broken_invariant"],
   [checkPacks, "pack_differs"],
@@ -24,6 +26,7 @@ const CHECKS: [check: Check, ifItThrows: Finding["finding"]][] = [
   [checkCitations, "citation_unresolved"],
   [checkApprovals, "approval_mismatch"],
   [checkAnswers, "approval_mismatch"],
+  [checkActs, "comment_differs"],
   [checkRulings, "ruling_differs"],
   [checkAmounts, "over_budget"],
   [checkReservations, "over_budget"],

@@ -1,7 +1,8 @@
 // The rules that guard each commit, held against the record again.
 import { brokenInvariants } from "../engine/invariants.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
-import { callName, type History } from "./history.ts";
+import { weakened } from "../record/locks.ts";
+import { callName, packOf, type History } from "./history.ts";
 
 export function checkRevisions({ revisions, calls }: History): Finding[] {
   const findings = new Map<string, Finding>();
@@ -16,6 +17,18 @@ export function checkRevisions({ revisions, calls }: History): Finding[] {
   }
   return [...findings.values()];
 }
+
+export const checkTemplate = (history: History): Finding[] =>
+  history.revisions
+    .flatMap((revision) =>
+      weakened(revision, packOf(history, revision)).map(({ pointer }) =>
+        found(
+          "broken_invariant",
+          `Revision ${revision.revision} weakens ${pointer}, which its template locks.`,
+        ),
+      ),
+    )
+    .slice(0, 1);
 
 export function checkCalls({ revisions, calls }: History): Finding[] {
   const tries = new Map<string, number>();

@@ -8,6 +8,7 @@ import { currentRounds, isInterruption, type Manifest } from "../record/council.
 import { found, foundIf, type Finding } from "../record/findings.ts";
 import { isCheck } from "../record/marks.ts";
 import { TELLING_LENGTH } from "./blindness.ts";
+import { checkCommentsShown } from "./comments.ts";
 import { callName, packOf, type History, type RecordedCall } from "./history.ts";
 
 const checkRounds = (revision: Manifest, opened: RoundHeading[]): Finding[] =>
@@ -28,9 +29,10 @@ function checkReply(call: RecordedCall, { reached }: Progress): Finding[] {
   const { submission, reply, parts } = call;
   const step = reached.find(({ key }) => key === call.turn);
   if (!submission || !reply || !step) return [];
+  const comments = parts.filter(({ kind }) => kind === "comment").length;
   // The record does not say whether the turn was offered its extra work, which widens its schema.
   const same = [true, false].some((extra) => {
-    const prompt = { ...step.turn.prompt({ digest: true, extra }), check: undefined };
+    const prompt = { ...step.turn.prompt({ digest: true, extra, comments }), check: undefined };
     const read = judge({ prompt, parts }, reply.text);
     return (
       read.outcome !== "invalid" &&
@@ -127,6 +129,13 @@ function checkOutcome(revision: Manifest, progress: Progress): Finding[] {
           `The ruling came while the council was waiting on a person (${progress.blocker.kind}).`,
         ),
       ];
+    case "comments":
+      return [
+        found(
+          "comment_differs",
+          "The ruling leaves a comment unanswered, and nobody let it stand so.",
+        ),
+      ];
     case "approval":
       return [
         found(
@@ -194,6 +203,7 @@ export async function checkRulings(history: History): Promise<Finding[]> {
         ...checkRole(call, progress),
         ...checkReply(call, progress),
         ...checkPicks(call, progress),
+        ...checkCommentsShown(call, progress, history),
         ...checkSight(call, progress, revision, index === revisions.length - 1),
       ]),
       checkOutcome(revision, progress),

@@ -2,10 +2,13 @@
 import { z } from "zod";
 import { isoTime } from "../base/text.ts";
 import { attemptStamp, noticesOf } from "../engine/versions.ts";
+import type { AnnexEntry } from "../record/annex.ts";
 import { ALL_METERS, METERS } from "../record/budget.ts";
 import { acceptedCalls } from "../record/call.ts";
+import { answered } from "../record/comments.ts";
 import { statusSchema, type Manifest } from "../record/council.ts";
 import { REHEARSAL } from "../record/rehearsal.ts";
+import { entryInWords } from "../wording/phrases.ts";
 import type { History } from "./history.ts";
 
 const [text, figure] = [z.string(), z.number().nullable()];
@@ -24,6 +27,8 @@ export const summarySchema = z.object({
     .array(z.object({ id: text, subject: text, status: text, ...act }))
     .describe("Those that a person decided"),
   accepted_risks: z.array(z.object(act)),
+  comments: z.array(z.object({ id: text, actor: text, text, answer: text.nullable() })),
+  annex: z.array(z.object({ id: text, what: text, ...act })),
   budget_raises: z.array(
     z.object({ revision: z.int(), limit: text, from: figure, to: figure, ...act }),
   ),
@@ -57,7 +62,7 @@ function modelsOf({ calls }: History): Summary["models"] {
   return [...models.values()];
 }
 
-export function summaryOf(history: History): Summary {
+export function summaryOf(history: History, annex: AnnexEntry[]): Summary {
   const { revisions, calls } = history;
   const head = revisions.at(-1);
   if (!head) throw new Error("A history has no revision");
@@ -85,6 +90,19 @@ export function summaryOf(history: History): Summary {
     accepted_risks: head.answers
       .filter((one) => one.accept_risk)
       .map(({ actor, at, note }) => ({ actor, at: isoTime(at), note })),
+    comments: answered(head).map(({ id, actor, text: said, answer }) => ({
+      id,
+      actor,
+      text: said,
+      answer,
+    })),
+    annex: annex.map((entry) => ({
+      id: entry.id,
+      what: entryInWords(entry),
+      actor: entry.actor,
+      at: isoTime(entry.at),
+      note: entry.note,
+    })),
     budget_raises: revisions.flatMap((revision, index) => raisesAt(revision, revisions[index - 1])),
     models: modelsOf(history),
     // Not the manifest's own word for it, which could be false.

@@ -17,7 +17,8 @@ function allowedCommands(council: Council): CommandName[] {
   return ALLOWED[council.status].map((name) => (pending && name === "resume" ? "decide" : name));
 }
 
-const IN_WORDS: Record<CommandName, string> = {
+const IN_WORDS: Record<CommandName | "comment", string> = {
+  comment: "comment on it",
   edit: "edit it",
   start: "start it",
   pause: "pause it",
@@ -27,9 +28,10 @@ const IN_WORDS: Record<CommandName, string> = {
   archive: "archive it",
 };
 
-export function requireAllowed(council: Council, command: CommandName): void {
+/** A council takes a comment for as long as it takes anything, so the refusals of others do not list that. */
+export function requireAllowed(council: Council, command: CommandName | "comment"): void {
   const allowed = allowedCommands(council);
-  if (allowed.includes(command)) return;
+  if (command === "comment" ? allowed.length > 0 : allowed.includes(command)) return;
   const state = council.archived ? "archived" : council.status;
   const instead =
     allowed.length > 0

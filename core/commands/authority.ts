@@ -1,9 +1,11 @@
-// What only an approver may do, and what the operator's ceiling lets nobody do.
-import { invalidFields } from "../base/refusal.ts";
+// What only an approver may do, and what the operator's ceiling and a template let nobody do.
+import { invalidFields, type FieldError } from "../base/refusal.ts";
 import { findProtocol } from "../engine/versions.ts";
+import type { Pack } from "../evidence/pack.ts";
 import { ALL_METERS, DEFAULT_BUDGET, METERS, metersIn, type Meter } from "../record/budget.ts";
 import type { Ceiling } from "../record/ceiling.ts";
 import type { Council } from "../record/council.ts";
+import { weakened } from "../record/locks.ts";
 import { isPriced } from "../record/models.ts";
 
 const raises = (before: Council, after: Council, meter: Meter): boolean =>
@@ -40,13 +42,9 @@ export function approversActs(before: Council | null, after: Council): string[] 
 }
 
 /** A council that began before the ceiling was lowered keeps its budget, and cannot raise it. */
-export function requireUnderCeiling(
-  before: Council | null,
-  after: Council,
-  ceiling: Ceiling,
-): void {
+function overCeiling(before: Council | null, after: Council, ceiling: Ceiling): FieldError[] {
   const starts = before?.status === "draft" && after.status !== "draft";
-  const errors = metersIn(after.budget).flatMap((meter) => {
+  return metersIn(after.budget).flatMap((meter) => {
     const most = ceiling[meter] ?? Infinity;
     const isNew = !before || starts || raises(before, after, meter);
     if (!isNew || (after.budget[meter] ?? Infinity) <= most) return [];
@@ -60,5 +58,14 @@ export function requireUnderCeiling(
       detail: `is over the operator's ceiling of ${most / scale}${why}`,
     };
   });
+}
+
+export function requireWithinRules(
+  before: Council | null,
+  after: Council,
+  pack: Pack,
+  ceiling: Ceiling,
+): void {
+  const errors = [...weakened(after, pack), ...overCeiling(before, after, ceiling)];
   if (errors.length > 0) throw invalidFields(errors);
 }

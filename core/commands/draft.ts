@@ -4,7 +4,7 @@ import { isoTime } from "../base/text.ts";
 import type { CreateRequest, EditRequest } from "../contract/requests.ts";
 import { checkContext } from "../engine/forecast.ts";
 import { replay } from "../engine/replay.ts";
-import { formatOf, newestVersion, protocolOf } from "../engine/versions.ts";
+import { formatOf, newestVersion, protocolOf, supports } from "../engine/versions.ts";
 import type { Pack } from "../evidence/pack.ts";
 import type { Roster } from "../protocols/panel/roster.ts";
 import { attemptsMade, requireMaterialChange } from "../record/attempts.ts";
@@ -14,7 +14,9 @@ import {
   DEFAULT_WORKSPACE,
   statusFields,
   type Council,
+  type PinnedTemplate,
   type PreviousVerdict,
+  type Setup,
   type State,
 } from "../record/council.ts";
 import { NEWEST_FORMAT } from "../record/format.ts";
@@ -24,6 +26,7 @@ import { requireAllowed } from "./allowed.ts";
 import { checksAndEffort, requireInFormat, withEffort } from "./effort.ts";
 import { removedFor } from "./epoch.ts";
 import { requirePrices } from "./prices.ts";
+import { withLockedLists } from "./templates.ts";
 
 /** What the caller has looked up or built for a request. */
 export interface DraftInputs {
@@ -34,6 +37,8 @@ export interface DraftInputs {
   roster: Roster;
   /** Defaults are lowered to it. */
   ceiling: Ceiling;
+  /** For a new council. */
+  template?: PinnedTemplate;
 }
 
 const given = <T>(value: T | undefined, otherwise: T): T =>
@@ -69,6 +74,36 @@ function inheritAttempts(
   };
 }
 
+/** The fields of its set-up that are there only when they say something. */
+function relationsOf(
+  draft: Council,
+  request: EditRequest,
+  { followed }: DraftInputs,
+): Pick<Setup, "template" | "followed" | "review_at"> {
+  const { template } = draft.setup;
+  const review_at = given(request.review_at, draft.setup.review_at);
+  const is_superseded =
+    request.supersedes ?? (followed !== null && (draft.setup.followed?.is_superseded ?? false));
+  if (is_superseded && !followed) throw invalidField("/supersedes", 'needs "follows"');
+  const ruled =
+    followed?.ruling && supports(draft, "relations")
+      ? { ...followed.ruling, council_id: followed.council_id }
+      : null;
+  return {
+    ...(template && { template }),
+    ...(ruled && {
+      followed: {
+        council_id: ruled.council_id,
+        option: ruled.option,
+        decision: ruled.decision,
+        confidence: ruled.confidence,
+        is_superseded,
+      },
+    }),
+    ...(review_at && { review_at }),
+  };
+}
+
 /** Applies a request to a draft. What the request leaves out stays as it is. */
 async function applyRequest(
   draft: Council,
@@ -100,6 +135,7 @@ async function applyRequest(
     },
     setup: {
       ...checksAndEffort(draft, request),
+      ...relationsOf(draft, request, inputs),
       seed: setup.seed,
       date: setup.date,
       reading: request.reading ?? setup.reading,
@@ -167,6 +203,7 @@ export async function create(
       earlier_attempts: [],
       require_approval: [],
       reference: null,
+      template: inputs.template,
     },
     models,
     budget: isPriced(models) ? defaults : { ...defaults, cost_micros: null },
@@ -180,6 +217,8 @@ export async function create(
     cache: null,
     approvals: [],
     answers: [],
+    acts: [],
+    earlier_councils: null,
   };
   return applyRequest(blank, request, inputs);
 }
@@ -190,6 +229,7 @@ export async function edit(
   inputs: DraftInputs,
 ): Promise<Council> {
   const { council: draft } = state;
+  const { template } = draft.setup;
   requireAllowed(draft, "edit");
   const models = request.models ? inputs.resolveModels(request.models, draft.models) : draft.models;
   // A draft that had no limit on cost only for want of a price gets the default once it has one.
@@ -197,7 +237,11 @@ export async function edit(
   const budget = gainsPrice
     ? { ...draft.budget, cost_micros: lowered(DEFAULT_BUDGET, inputs.ceiling).cost_micros }
     : draft.budget;
-  const edited = await applyRequest({ ...draft, models, budget }, request, inputs);
+  const edited = await applyRequest(
+    { ...draft, models, budget },
+    template ? withLockedLists(template, request) : request,
+    inputs,
+  );
   const newEpoch =
     edited.evidence_pack_id !== draft.evidence_pack_id ||
     edited.brief.question !== draft.brief.question;

@@ -21,6 +21,10 @@ export function requireInFormat(council: Council, request: EditRequest): void {
       "/models/checker": request.models?.checker,
       "/require_approval": request.require_approval?.includes("unsupported"),
     }),
+    ...(!supports(council, "relations") && {
+      "/supersedes": request.supersedes,
+      "/review_at": request.review_at,
+    }),
     "/reading": request.reading === "whole" && !supports(council, "whole_reading"),
   };
   const detail = "asks for what is newer than this council's format. Create another council for it";

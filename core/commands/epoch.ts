@@ -19,19 +19,24 @@ import {
 import { withJournal } from "../record/journal.ts";
 import { requireAllowed } from "./allowed.ts";
 
-export async function nextEpoch(state: State): Promise<State> {
-  const approvals = state.council.approvals.map((approval): Approval => {
+/** Each that is pending or approved is made void. */
+export function withoutRulingApprovals(council: Council): Council {
+  const approvals = council.approvals.map((approval): Approval => {
     const live = approval.status === "pending" || approval.status === "approved";
     return approval.subject === "ruling" && live ? { ...approval, status: "void" } : approval;
   });
-  const council = { ...state.council, epoch: state.council.epoch + 1, approvals };
+  return { ...council, approvals };
+}
+
+export async function nextEpoch(state: State): Promise<State> {
+  const council = { ...withoutRulingApprovals(state.council), epoch: state.council.epoch + 1 };
   const next = await fitPack(withJournal({ ...state, council }));
   if (council.status !== "draft") await requireMaterialChange(next);
   return { ...next, council: { ...next.council, panel: replay(next).panel } };
 }
 
 /** A council at rest stays at rest, since only a resume may spend. But why it rests may have changed. */
-function withCurrentStop(state: Searched, clock: Clock): Council {
+export function withCurrentStop(state: Searched, clock: Clock): Council {
   const { council } = state;
   const progress = replay(state);
   if (council.status === "exhausted" && progress.on === "turns") {
@@ -41,7 +46,7 @@ function withCurrentStop(state: Searched, clock: Clock): Council {
       "exhaustion" in next ? next.exhaustion : { ...council.exhaustion, suggested };
     return { ...council, ...statusFields.exhausted(exhaustion) };
   }
-  const waitedForPerson = ["approval", "missing_evidence", "deadlock"].includes(
+  const waitedForPerson = ["approval", "missing_evidence", "deadlock", "unanswered"].includes(
     council.blocker?.kind ?? "",
   );
   if (waitedForPerson && progress.on === "turns") {

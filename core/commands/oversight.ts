@@ -2,8 +2,10 @@
 import { Refusal } from "../base/refusal.ts";
 import type { DecisionRequest } from "../contract/requests.ts";
 import { approvalBlocker } from "../engine/advance.ts";
+import { lateComments } from "../record/comments.ts";
 import { statusFields, type Act, type Approval, type Council } from "../record/council.ts";
 import { requireAllowed } from "./allowed.ts";
+import { letStand } from "./comments.ts";
 
 export function pause(council: Council): Council {
   requireAllowed(council, "pause");
@@ -27,7 +29,7 @@ export function decide(
   if (asked.status !== "pending") {
     const why =
       asked.status === "void"
-        ? "is void, because the evidence or the question changed after it was proposed"
+        ? "is void, because the evidence or the question changed after it was proposed, or it was ruled on again"
         : `was already ${asked.status} by ${asked.decided?.actor}`;
     throw new Refusal("not_allowed", `Approval ${id} ${why}.`);
   }
@@ -35,7 +37,7 @@ export function decide(
   const approved = decision === "approve";
   const decided: Approval = { ...asked, status: approved ? "approved" : "denied", decided: act };
   return {
-    ...council,
+    ...(approved && lateComments(council).length > 0 ? letStand(council, act) : council),
     ...(approved ? statusFields.inProgress : statusFields.blocked(approvalBlocker(decided))),
     approvals: council.approvals.map((approval) => (approval === asked ? decided : approval)),
   };

@@ -24,6 +24,7 @@ import type { ResolveModels } from "../record/models.ts";
 import { committed } from "../record/spend.ts";
 import { tooSmallInWords } from "../wording/phrases.ts";
 import { requireAllowed } from "./allowed.ts";
+import { afterLateComments } from "./comments.ts";
 import { requireInFormat } from "./effort.ts";
 import { nextEpoch } from "./epoch.ts";
 import { requirePrices } from "./prices.ts";
@@ -118,12 +119,16 @@ async function resumed(
   request: ResumeRequest,
   context: Resumption,
 ): Promise<Council> {
-  requireAllowed(current.council, "resume");
+  // A proposal is set aside by it, and so is no longer pending.
+  const heard = request.question
+    ? current.council
+    : afterLateComments(current, request.rule_again, context.act);
+  requireAllowed(heard, "resume");
   requireInFormat(current.council, { models: request.models });
   if (raisesAttempts(current.council, request) && !request.note) {
     throw invalidField("/note", "must say why the council is granted more attempts");
   }
-  const asked = await reworded(current, request.question);
+  const asked = await reworded({ ...current, council: heard }, request.question);
   const { council } = asked;
   const failed = ["provider", "invalid_reply"].includes(council.blocker?.kind ?? "");
   // Resolved afresh after a failure too, since mended settings may have a new context or price.

@@ -26,3 +26,6 @@ export function isListed(url: string, hosts: string[]): boolean {
     hosts.includes(`${hostname}:${port || (protocol === "https:" ? 443 : 80)}`)
   );
 }
+
+export const CALLBACK_EVENTS = ["rest", "review_due"] as const;
+export type CallbackEvent = (typeof CALLBACK_EVENTS)[number];

@@ -2,7 +2,9 @@
 import { attemptIsOver } from "../record/attempts.ts";
 import { inApiUnits } from "../record/budget.ts";
 import { isAtCeiling, lowered, type Ceiling } from "../record/ceiling.ts";
+import { lateComments } from "../record/comments.ts";
 import type { Council } from "../record/council.ts";
+import { ceilingOver } from "../record/locks.ts";
 
 /** The council's page, on a service at `site`. */
 export const webUrl = (site: string, councilId: string): string => `${site}/councils/${councilId}`;
@@ -22,7 +24,8 @@ export const waysPastAWait = (councilId: string): NextRequest[] =>
   }));
 
 /** The requests that go on from here, the usual one first. Text in angle brackets is the caller's to write. */
-export function nextRequests(council: Council, ceiling: Ceiling = {}): NextRequest[] {
+export function nextRequests(council: Council, operators: Ceiling = {}): NextRequest[] {
+  const ceiling = ceilingOver(council, operators);
   const base = `/v1/councils/${council.council_id}`;
   const get = (path: string): NextRequest => ({ method: "GET", path: base + path, body: null });
   const post = (path: string, body: NextRequest["body"]): NextRequest => ({
@@ -62,7 +65,12 @@ export function nextRequests(council: Council, ceiling: Ceiling = {}): NextReque
   const pending = council.approvals.find((approval) => approval.status === "pending");
   if (pending) {
     const path = `/approvals/${pending.id}`;
-    return [post(path, { decision: "approve" }), post(path, { decision: "deny", note: "<why>" })];
+    const again = lateComments(council).length > 0 ? [post("/resume", { rule_again: true })] : [];
+    return [
+      ...again,
+      post(path, { decision: "approve" }),
+      post(path, { decision: "deny", note: "<why>" }),
+    ];
   }
   switch (council.blocker.kind) {
     case "approval":
@@ -79,6 +87,8 @@ export function nextRequests(council: Council, ceiling: Ceiling = {}): NextReque
     case "provider":
     case "invalid_reply":
       return [post("/resume", {}), post("/resume", { models: { fallback: ["<another model>"] } })];
+    case "unanswered":
+      return [post("/resume", { rule_again: true }), post("/resume", { rule_again: false })];
     case "paused":
     case "fault":
       return [post("/resume", {})];

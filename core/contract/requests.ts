@@ -2,13 +2,14 @@
 import { z } from "zod";
 import { listOf, noRepeats, text } from "../base/fields.ts";
 import { unknownField } from "../base/refusal.ts";
-import { oneLine } from "../base/text.ts";
+import { isoTime, oneLine } from "../base/text.ts";
 import { offeredEvidence } from "../evidence/offers.ts";
 import { PROTOCOLS } from "../protocols/index.ts";
 import { OTHER } from "../protocols/shared/positions.ts";
 import { takes } from "../protocols/shared/settings.ts";
+import { resultSchema } from "../record/annex.ts";
 import { approvableSchema, effortSchema, readingModeSchema } from "../record/council.ts";
-import { callbackUrlSchema } from "./callback.ts";
+import { CALLBACK_EVENTS, callbackUrlSchema } from "./callback.ts";
 
 const count = z.int("must be a whole number").nonnegative("must not be negative").max(1e12);
 const amount = z.number().nonnegative("must not be negative").max(1e9);
@@ -52,6 +53,25 @@ const panelFields = Object.fromEntries(
 
 const note = text(5000).optional();
 
+/** A date stays one, and means the start of that day in UTC. */
+const reviewAt = z
+  .string()
+  .transform((written, { issues }) => {
+    const typed = written.trim().toUpperCase().replace(" ", "T");
+    if (z.iso.date().safeParse(typed).success) return typed;
+    if (z.iso.datetime({ offset: true }).safeParse(typed).success)
+      return isoTime(Date.parse(typed));
+    issues.push({
+      code: "custom",
+      input: written,
+      message:
+        "must be a date, such as 2027-03-31, or a time with its zone, such as 2027-03-31T09:00:00Z",
+    });
+    return z.NEVER;
+  })
+  .nullable()
+  .describe("When the decision is due for review: a date, or an RFC 3339 time");
+
 export const editRequest = z
   .strictObject({
     question: text(20_000),
@@ -87,7 +107,14 @@ export const editRequest = z
     reference: text(200).nullable(),
     follows: text(200).nullable().describe("The manifest_id of a complete council"),
     include_previous_verdict: z.boolean(),
+    supersedes: z
+      .boolean()
+      .describe("On completion, this council replaces the one that it follows"),
+    review_at: reviewAt,
     callback_url: callbackUrlSchema.nullable().describe("Gets a webhook at each rest"),
+    callback_events: listOf(z.enum(CALLBACK_EVENTS), 5).describe(
+      "What it gets webhooks for. By default, rest",
+    ),
   })
   .partial();
 export type EditRequest = z.infer<typeof editRequest>;
@@ -98,6 +125,46 @@ export const createRequest = editRequest.extend({
 });
 export type CreateRequest = z.infer<typeof createRequest>;
 
+/** As it is sent: a template may have the question. */
+export const newCouncilRequest = createRequest
+  .extend({
+    question: text(20_000).optional(),
+    template: text(64).optional().describe("One of GET /v1/templates"),
+  })
+  .refine(({ question, template }) => question ?? template, {
+    path: ["question"],
+    message: "is required",
+    when: ({ value }) => typeof value === "object" && value !== null,
+  });
+export type NewCouncilRequest = z.infer<typeof newCouncilRequest>;
+
+export const reopenRequest = createRequest.omit({ follows: true }).partial();
+
+export const commentRequest = z.strictObject({ text: text(4000) });
+
+export const annexRequest = z.discriminatedUnion(
+  "kind",
+  [
+    z.strictObject({
+      kind: z.literal("outcome"),
+      result: resultSchema,
+      right_option: text(500)
+        .optional()
+        .describe("Of a ruling that was wrong: what would have been right"),
+      note,
+    }),
+    z.strictObject({
+      kind: z.literal("review"),
+      review_at: reviewAt,
+      callback_url: callbackUrlSchema.optional().describe("Gets a webhook when it falls due"),
+      note,
+    }),
+    z.strictObject({ kind: z.literal("note"), note: text(5000) }),
+  ],
+  "must be outcome, review or note",
+);
+export type AnnexRequest = z.infer<typeof annexRequest>;
+
 export const noteRequest = z.strictObject({ note });
 
 export const resumeRequest = z.strictObject({
@@ -106,6 +173,12 @@ export const resumeRequest = z.strictObject({
   answer: text(20_000).optional(),
   question: text(20_000).optional().describe("A reworded question starts the rounds again"),
   accept_risk: z.boolean().optional(),
+  rule_again: z
+    .boolean()
+    .optional()
+    .describe(
+      "Where a comment is unanswered: true has the ruling written again, and false lets it stand",
+    ),
   note,
 });
 export type ResumeRequest = z.infer<typeof resumeRequest>;

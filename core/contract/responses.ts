@@ -6,6 +6,7 @@ import { SUPPORTS } from "../claims/marks.ts";
 import { aboutSchema } from "../evidence/offers.ts";
 import { checkoutSchema, labelSchema } from "../evidence/pack.ts";
 import { RESULTS } from "../protocols/evidence/synthesis.ts";
+import { annexKinds, resultSchema } from "../record/annex.ts";
 import { ALL_METERS, METERS, type Meter } from "../record/budget.ts";
 import { cacheRuleSchema } from "../record/cache.ts";
 import { lookUpSchema, roundHeadingSchema, type Call } from "../record/call.ts";
@@ -15,6 +16,7 @@ import { reasoningEffortSchema } from "../record/models.ts";
 import { FINDINGS } from "../record/findings.ts";
 import { modelsSchema } from "../record/models.ts";
 import { editSchema } from "../wording/edits.ts";
+import { CALLBACK_EVENTS } from "./callback.ts";
 import { roleSchema } from "./roles.ts";
 
 function meters<Name extends "limit" | "spend">(name: Name) {
@@ -105,10 +107,18 @@ export const rulingView = council.rulingSchema.extend({
     .array(z.object({ criterion: z.string(), result: z.enum(RESULTS), why: z.string() }))
     .optional(),
   revisit_if: z.array(z.string()).optional(),
+  comment_answers: z.array(z.object({ id: z.string(), answer: z.string() })).optional(),
   stray_figures: z
     .array(z.object({ figure: z.string(), field: z.string() }))
     .optional()
     .describe("Figures in its prose that are not in the brief or the evidence"),
+});
+
+const standingView = z.object({
+  superseded_by: z.string().nullable().describe("A council's id"),
+  outcome: resultSchema.nullable().describe("The latest"),
+  review_at: z.string().nullable(),
+  due: z.boolean().describe("Its review has fallen due, and needs a person"),
 });
 
 export const manifestView = z
@@ -126,6 +136,28 @@ export const manifestView = z
     protocol_version: z.int(),
     reference: z.string().nullable(),
     follows: cid.nullable(),
+    supersedes: z.boolean(),
+    followed: council.setupSchema.shape.followed
+      .unwrap()
+      .omit({ is_superseded: true })
+      .nullable()
+      .describe("The council that it follows, and its ruling"),
+    template: z
+      .object({
+        name: z.string(),
+        request: z.looseObject({}),
+        locked: z.array(z.string()),
+        standing: z.array(z.string()),
+      })
+      .nullable()
+      .describe("As it was, with the ids of its standing evidence"),
+    review_at: z.string().nullable().describe("As it was asked for. The annex may have another"),
+    earlier_councils: z
+      .array(council.earlierCouncilSchema)
+      .describe("Those that were started before it on the same question and pack"),
+    standing: standingView
+      .optional()
+      .describe("Only of a complete council that has an outcome, a review or a successor"),
     rehearsal: z.boolean().describe("True when no model was consulted, for some turn or for all"),
     epoch: z.int(),
     index: z
@@ -167,6 +199,18 @@ export const manifestView = z
       }),
     ),
     answers: z.array(council.answerSchema.omit({ gate: true }).extend({ at: time })),
+    comments: z.array(
+      z.object({
+        id: z.string(),
+        actor: z.string(),
+        at: time,
+        text: z.string(),
+        answer: z
+          .string()
+          .nullable()
+          .describe("That of the ruling, or of the one that awaits approval"),
+      }),
+    ),
     blocker: council.blockerSchema.nullable(),
     exhaustion: z
       .object({
@@ -180,7 +224,10 @@ export const manifestView = z
         ceiling: z
           .number()
           .optional()
-          .describe("The operator's ceiling on the limit, if it is below needed"),
+          .describe(
+            "The operator's ceiling on the limit, or its template's, if it is below needed",
+          ),
+        locked_by: z.string().optional().describe("The template, if that ceiling is its own"),
       })
       .nullable(),
     ruling: rulingView.nullable(),
@@ -271,6 +318,18 @@ export const estimateView = z.object({
   suggested_budget: limitsView.describe(
     "Each limit that is below the worst case of the calls that it needs",
   ),
+  similar: z
+    .array(
+      z.object({
+        council_id: z.string(),
+        created_at: time,
+        question: z.string(),
+        option: z.string().nullable(),
+        decision: z.string(),
+        standing: standingView.optional(),
+      }),
+    )
+    .describe("Earlier decisions whose questions look alike, the likest first"),
   gaps: z.array(
     z.object({ pointer: z.string(), detail: z.string(), unstated: z.literal(true).optional() }),
   ),
@@ -345,12 +404,20 @@ export const deliveriesView = z.object({
   items: z.array(
     z.object({
       revision: z.int(),
+      event: z.enum(CALLBACK_EVENTS),
       state: z.enum(["pending", "delivered", "failed"]),
       tries: z.int(),
       last_result: z.string().nullable(),
       next_try_at: z.iso.datetime().nullable(),
     }),
   ),
+});
+
+export const annexView = standingView.extend({
+  items: z.array(
+    annexKinds({ id: cid, number: z.int(), actor: text, at: time, note: text.nullable() }),
+  ),
+  followed_by: names.describe("The ids of the councils that follow it"),
 });
 
 export const callerView = z.object({

@@ -1,6 +1,6 @@
 // The next step of a council, as a pure function of its head and its journal.
 import { isDeepStrictEqual } from "node:util";
-import { clip } from "../base/text.ts";
+import { clip, inSeries } from "../base/text.ts";
 import { METERS } from "../record/budget.ts";
 import { isOpen } from "../record/call.ts";
 import {
@@ -185,6 +185,13 @@ export function advance(head: Searched<State<Manifest>>, clock: Clock): Advance 
     case "answer": {
       const stop = halted(current, progress.blocker, clock.now);
       return commit(stop.blocker ? "blocked" : "exhausted", { ...council, ...stop });
+    }
+    case "comments": {
+      const message = `The ruling was already being written, so it does not answer ${inSeries(progress.unanswered.map(({ id }) => id))}. It can be ruled on again, for the price of that turn, or stand as it is.`;
+      return commit("blocked", {
+        ...council,
+        ...statusFields.blocked({ kind: "unanswered", message }),
+      });
     }
     case "turns": {
       const answered = council.controller_turns.length > before.controller_turns.length;

@@ -105,6 +105,9 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
       (["blocked", "exhausted"].includes(parent.status) && child.status === "in_progress") ||
       isDeepStrictEqual([parent.budget, parent.models], [child.budget, child.models]),
 
+    "a council keeps its template": ({ parent, child }) =>
+      !parent || isDeepStrictEqual(parent.setup.template, child.setup.template),
+
     "an archived council stays archived, and at rest": ({ parent, child }) =>
       child.archived ? child.status !== "in_progress" : !parent?.archived,
 

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Pack } from "../evidence/pack.ts";
 import type { Denial, Lifetime, Move, Proposal, RoundPlan, Turn } from "../protocols/protocol.ts";
+import { withComments } from "../protocols/shared/comments.ts";
 import { attemptOn } from "../record/attempts.ts";
 import type { CallRole, RoundHeading, Submission } from "../record/call.ts";
+import { commentsIn, unheardBy, type Comment } from "../record/comments.ts";
 import {
   submissionsOf,
   type Approval,
@@ -40,6 +42,8 @@ export interface Step {
   turn: Turn;
   /** The readers' picks, which its turn is shown. Null in a forecast, if they are yet to be made. */
   picks?: string[] | null;
+  /** It is shown the comments: it is not blind, and writes nothing that a blind turn is shown. */
+  hearsComments?: boolean;
   /** In a forecast one reader stands for all: how many calls are due, how many more may follow, and how much longer one may be. */
   readers?: { due: number; later: number; slackBytes: number };
 }
@@ -53,7 +57,8 @@ export const READERS_AT_ONCE = 16;
 export type Wait =
   | { on: "turns"; steps: Step[] }
   | { on: "approval"; gate: string; asked: Proposal; approval: Approval | undefined }
-  | { on: "answer"; gate: string; blocker: Blocker };
+  | { on: "answer"; gate: string; blocker: Blocker }
+  | { on: "comments"; unanswered: Comment[] };
 
 export type Progress = (Wait | { on: "nothing"; verdict: Verdict }) & {
   panel: Panel;
@@ -63,6 +68,8 @@ export type Progress = (Wait | { on: "nothing"; verdict: Verdict }) & {
   reached: Step[];
   /** Null unless the pack is read whole, and the council has come to that. */
   reading: ReadingProgress | null;
+  /** The submission that has the latest ruling, if one has been written. */
+  ruled: string | null;
 };
 
 /** The heading that a round is recorded under. */
@@ -107,6 +114,8 @@ export function replay(state: State, simulate?: Simulate): Progress {
   let panel: Panel = { personas: [], options: [] };
   let isSimulated = false;
   let stops = 0;
+  let ruled: string | null = null;
+  const comments = commentsIn(council.acts);
   const opened: RoundPlan[] = [];
   const reached: Step[] = [];
 
@@ -137,11 +146,15 @@ export function replay(state: State, simulate?: Simulate): Progress {
     : new ClaimChecks(inputs, (check) => outcomeOf(stepOf(check)));
   let reading: ReadingProgress | null = null;
   /** A seat's or the controller's turn, with what the engine adds to it. */
-  function prepared(turn: Turn): Pick<Step, "turn" | "picks"> {
-    const checked = claims?.withCodeCheck(turn) ?? turn;
+  function prepared(
+    turn: Turn,
+    hearsComments: boolean,
+  ): Pick<Step, "turn" | "picks" | "hearsComments"> {
+    const heard = hearsComments && comments.length > 0 ? withComments(turn, comments) : turn;
+    const checked = claims?.withCodeCheck(heard) ?? heard;
     return reading
-      ? { turn: withPicks(checked, inputs, reading.picks), picks: reading.picks }
-      : { turn: checked };
+      ? { turn: withPicks(checked, inputs, reading.picks), picks: reading.picks, hearsComments }
+      : { turn: checked, hearsComments };
   }
   /** Checks run beside whatever else is due. */
   const waitFor = (steps: Step[]): Wait => ({
@@ -197,6 +210,20 @@ export function replay(state: State, simulate?: Simulate): Progress {
         return { value: undefined };
       case "detour":
         return { value: move.due || isSimulated };
+      case "set_aside": {
+        ruled = move.source;
+        const asked = council.acts.filter(
+          (act) => act.kind === "rule_again" && act.ruling === ruled,
+        );
+        // A protocol with no turn to take again gives the same ruling a second time.
+        return { value: asked.length >= count(`set aside ${ruled}`) };
+      }
+      case "stand": {
+        const unanswered = unheardBy(move.ruling, council.acts);
+        return unanswered.length > 0 && !simulate
+          ? { on: "comments", unanswered }
+          : { value: undefined };
+      }
       case "ask": {
         const key = `${move.kind}-${count(move.kind)}`;
         const { kind, turn, as: seat = CONTROLLER, optional = false } = move;
@@ -210,7 +237,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
           round: null,
           stage: count("stage"),
           stops,
-          ...prepared(turn),
+          ...prepared(turn, opened.length > 0),
         };
         if (optional && typeof outcomeOf(step) === "string") return { value: null };
         const value = submitted(step);
@@ -255,7 +282,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
             round,
             stage,
             stops,
-            ...prepared(turn),
+            ...prepared(turn, !round.blind && !turn.isCheck),
           };
         });
         const value = steps.map(submitted);
@@ -293,9 +320,10 @@ export function replay(state: State, simulate?: Simulate): Progress {
   }
 
   for (let next = script.next(); ;) {
-    if (next.done) return { on: "nothing", verdict: next.value, panel, opened, reached, reading };
+    if (next.done)
+      return { on: "nothing", verdict: next.value, panel, opened, reached, reading, ruled };
     const result = resultOf(next.value);
-    if ("on" in result) return { ...result, panel, opened, reached, reading };
+    if ("on" in result) return { ...result, panel, opened, reached, reading, ruled };
     if (next.value.type === "approval" || next.value.type === "halt") stops++;
     next = script.next(result.value);
   }

@@ -3,9 +3,11 @@ import { invalidField, Refusal } from "../base/refusal.ts";
 import { PROTOCOLS } from "../protocols/index.ts";
 import type { Protocol } from "../protocols/protocol.ts";
 import { stampOf } from "../record/attempts.ts";
+import { lateComments } from "../record/comments.ts";
 import type { Council } from "../record/council.ts";
 import { NEWEST_FORMAT, type Feature, type Format } from "../record/format.ts";
 import { EARLIER_FORMATS, EARLIER_PROTOCOLS } from "../released/index.ts";
+import { askedBefore } from "../wording/phrases.ts";
 
 /** Oldest first. */
 export const FORMATS: Format[] = [...EARLIER_FORMATS, NEWEST_FORMAT];
@@ -50,6 +52,10 @@ export function noticesOf(council: Council): string[] {
   const hasNoEffect = protocol && !protocol.takesEffort && council.setup.effort === "thorough";
   return [
     ...(protocol?.notices?.(council) ?? []),
+    ...askedBefore(council.earlier_councils),
+    ...lateComments(council).map(
+      ({ id }) => `Comment ${id} came after the ruling was written, and is unanswered.`,
+    ),
     ...(hasNoEffect
       ? [
           `The turns of the ${protocol.name} protocol have fixed lengths, so effort changes nothing.`,
@@ -60,3 +66,7 @@ export function noticesOf(council: Council): string[] {
 
 export const attemptStamp = (council: Council): string | null =>
   findProtocol(council)?.attempts ? stampOf(council) : null;
+
+/** What a ruling could have named. */
+export const choicesOf = (council: Council): string[] =>
+  findProtocol(council)?.outcomes ?? council.panel.options;

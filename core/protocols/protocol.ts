@@ -71,11 +71,15 @@ export interface Allowance {
   small?: boolean;
   /** Its model takes a system message after the user's, and caches what comes before that. */
   lateSystem?: boolean;
+  /** How many of the council's comments had been made when it was asked, if not all. */
+  comments?: number;
 }
 
 export interface Turn<Reply = never> {
   /** Further work that the turn may offer the model, if there is room for it. */
   extra?: { rounds: number; calls: number };
+  /** It may write the ruling, and so must answer each comment. */
+  rules?: true;
   prompt: (allowance: Allowance) => Prompt<Reply>;
 }
 
@@ -123,6 +127,8 @@ export type Move =
   | { type: "turns"; round: RoundPlan; turns: SeatTurn[] }
   | { type: "seat"; panel: Panel }
   | { type: "detour"; due: boolean }
+  | { type: "set_aside"; source: string }
+  | { type: "stand"; ruling: Verdict["ruling"] }
   | ({ type: "approval" } & Proposal & Lifetime)
   | ({ type: "halt"; blocker: Blocker } & Lifetime);
 
@@ -191,6 +197,16 @@ export function* ifSpare<Result>(script: Script<Result>): Script<Result | null> 
   }
 }
 
+/** Whether a person has asked for the ruling of this turn to be written again, since a comment came after it. */
+export function* isSetAside(source: string): Script<boolean> {
+  return (yield { type: "set_aside", source }) as boolean;
+}
+
+/** Waits for a person's word, if the ruling leaves a comment unanswered. */
+export function* stand(ruling: Verdict["ruling"]): Script<void> {
+  yield { type: "stand", ruling };
+}
+
 /** Pins the personas and the options in the record. */
 export function* seat(panel: Panel): Script<void> {
   yield { type: "seat", panel };
@@ -233,6 +249,8 @@ export interface Protocol {
   deliberate: (inputs: Inputs) => Script<Verdict>;
   /** The same set-up with fewer seats, largest first, for when a context is too small. */
   smallerPanels?: (setup: Setup) => { size: number; setup: Setup }[];
+  /** The `panel` of a request that seats this council's panel again, if its own does not. */
+  samePanel?: (council: Council) => Record<string, unknown>;
   /** The brief as the seats are shown it, if that is in the protocol's own words. */
   framed?: (council: Council) => Record<string, string | string[] | null | undefined> | undefined;
   /** The council as people should read it, such as with ids in place of the names that its models knew the seats by. */

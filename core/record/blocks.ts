@@ -20,9 +20,11 @@ import {
   briefSchema,
   causeSchema,
   dissentSchema,
+  earlierCouncilSchema,
   exhaustionSchema,
   indexSchema,
   panelSchema,
+  personsActSchema,
   previousVerdictSchema,
   rulingSchema,
   setupSchema,
@@ -55,16 +57,20 @@ export const pageBlock = z.strictObject({ spans: z.array(spanSchema).max(SPANS_A
 
 export const packBlock = z.strictObject({ items: z.array(link) });
 
-export const receiptBlock = z.strictObject({
-  format: z.literal("council-receipt/1"),
-  council_id: z.string(),
-  revision: z.int().positive(),
-  manifest_id: link,
+export const signedBy = {
   key: z.string(),
   signature: z.custom<Uint8Array>(
     (value) => value instanceof Uint8Array && value.length === 64,
     "must be 64 bytes",
   ),
+};
+
+export const receiptBlock = z.strictObject({
+  format: z.literal("council-receipt/1"),
+  council_id: z.string(),
+  revision: z.int().positive(),
+  manifest_id: link,
+  ...signedBy,
 });
 export type Receipt = z.infer<typeof receiptBlock>;
 
@@ -90,7 +96,7 @@ const callBlock = callFactsSchema.extend({
   submission: link.nullable(),
 });
 
-const asciiWord = z.string().regex(/^\w[\w-]{0,63}$/, "must be an ASCII word");
+export const asciiWord = z.string().regex(/^\w[\w-]{0,63}$/, "must be an ASCII word");
 
 const manifestBlock = z.strictObject({
   format: z.literal("council-manifest/2"),
@@ -136,16 +142,21 @@ const manifestBlock = z.strictObject({
   index: link.nullable(),
   previous_verdict: link.nullable(),
   removed: link.nullable(),
+  earlier_councils: link.nullable(),
   blocker: link.nullable(),
   ruling: link.nullable(),
   dissent: z.array(link),
   approvals: z.array(link),
   answers: z.array(link),
   skips: z.array(link),
-  acts: kept,
+  acts: z.array(link),
 });
 
-const rootSchema = z.object({ head: z.string(), receipts: z.array(z.string()) });
+const rootSchema = z.object({
+  head: z.string(),
+  receipts: z.array(z.string()),
+  annex: z.array(z.string()),
+});
 export type Root = z.infer<typeof rootSchema>;
 
 const rootBlock = z.codec(
@@ -153,13 +164,13 @@ const rootBlock = z.codec(
     format: z.literal("council-bundle/2"),
     head: link,
     receipts: z.array(link),
-    annex: kept,
+    annex: z.array(link),
     withheld: kept,
   }),
   rootSchema,
   {
-    decode: ({ head, receipts }) => ({ head, receipts }),
-    encode: (root) => ({ ...root, format: "council-bundle/2" as const, annex: [], withheld: [] }),
+    decode: ({ head, receipts, annex }) => ({ head, receipts, annex }),
+    encode: (root) => ({ ...root, format: "council-bundle/2" as const, withheld: [] }),
   },
 );
 
@@ -173,6 +184,7 @@ const fields = {
   index: indexSchema,
   previous_verdict: previousVerdictSchema,
   removed: z.array(removedSchema),
+  earlier_councils: z.array(earlierCouncilSchema),
   blocker: blockerSchema,
   ruling: rulingSchema,
 };
@@ -183,6 +195,7 @@ const lists = {
   approvals: approvalSchema,
   answers: answerSchema,
   skips: skipSchema,
+  acts: personsActSchema,
 };
 
 export type ManifestBlock = Omit<z.infer<typeof manifestBlock>, "format"> & { format: FormatName };

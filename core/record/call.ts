@@ -199,7 +199,7 @@ export function acceptedCalls(calls: Call[]): Call[] {
 
 export const partSchema = z.strictObject({
   role: z.enum(["system", "user", "assistant"]),
-  kind: z.enum(["instruction", "brief", "evidence", "submission", "look_up", "repair"]),
+  kind: z.enum(["instruction", "brief", "evidence", "submission", "look_up", "comment", "repair"]),
 });
 
 /** A piece of a request. `source` is the CID of the block that its words came from. */

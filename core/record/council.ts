@@ -39,6 +39,7 @@ export const causeSchema = z.strictObject({
     "approved",
     "denied",
     "evidence_changed",
+    "commented",
     "archived",
   ]),
   actor: z.string(),
@@ -63,6 +64,25 @@ export type Effort = z.infer<typeof effortSchema>;
 
 export const readingModeSchema = z.enum(["index", "whole"]);
 
+/** A template as it was when the council was made. Its standing evidence is given by the items' CIDs. */
+const pinnedTemplateSchema = z.strictObject({
+  name: z.string(),
+  request: protocolFields,
+  locked: strings,
+  standing: z.array(z.strictObject({ id: z.string(), cid: z.string() })),
+});
+export type PinnedTemplate = z.infer<typeof pinnedTemplateSchema>;
+
+/** The council that this one follows, and its ruling. No model is shown it. */
+const followedSchema = z.strictObject({
+  council_id: z.string(),
+  option: z.string().nullable(),
+  decision: z.string(),
+  confidence: z.number(),
+  /** This one takes its place, once it is complete. */
+  is_superseded: z.boolean(),
+});
+
 /** The rest of the request: how to deliberate, and the caller's own bookkeeping. */
 export const setupSchema = z.strictObject({
   /** The request's `panel`, as it was given. */
@@ -83,6 +103,10 @@ export const setupSchema = z.strictObject({
   reading: readingModeSchema,
   /** The day on which it was created, in UTC, which its models are told. Null in format 1. */
   date: z.string().nullable(),
+  template: pinnedTemplateSchema.optional(),
+  followed: followedSchema.optional(),
+  /** A date, or a time in UTC. */
+  review_at: z.string().optional(),
 });
 export type Setup = z.infer<typeof setupSchema>;
 
@@ -178,6 +202,26 @@ export const answerSchema = actSchema.extend({
 });
 export type Answer = z.infer<typeof answerSchema>;
 
+const byWhom = { actor: z.string(), at: whole };
+
+/** What a person says or decides about comments. Their order is that of their revisions. */
+export const personsActSchema = z.discriminatedUnion("kind", [
+  z.strictObject({ kind: z.literal("comment"), ...byWhom, id: z.string(), text: z.string() }),
+  /** The ruling of this submission, by its CID, is set aside, since a comment came after it. */
+  z.strictObject({ kind: z.literal("rule_again"), ...byWhom, ruling: z.string() }),
+  /** A ruling may stand though it does not answer the comments so far. */
+  z.strictObject({ kind: z.literal("let_stand"), ...byWhom }),
+]);
+export type PersonsAct = z.infer<typeof personsActSchema>;
+
+/** Another council that had been started on the same question and pack, as it then stood. */
+export const earlierCouncilSchema = z.strictObject({
+  council_id: z.string(),
+  status: statusSchema,
+  option: z.string().nullable(),
+});
+export type EarlierCouncil = z.infer<typeof earlierCouncilSchema>;
+
 /** Turns that the council can do without, and did: checks of claims, or a second ruling. */
 export const skipSchema = z.strictObject({ epoch: whole, turns: strings, why: z.string() });
 export type Skip = z.infer<typeof skipSchema>;
@@ -192,6 +236,7 @@ export const blockerSchema = z.strictObject({
     "invalid_reply",
     "paused",
     "fault",
+    "unanswered",
   ]),
   message: z.string(),
 });
@@ -260,6 +305,9 @@ export type Council = StatusFields & {
   skips: Skip[];
   approvals: Approval[];
   answers: Answer[];
+  acts: PersonsAct[];
+  /** The latest first. Null if there were none. */
+  earlier_councils: EarlierCouncil[] | null;
 };
 
 /** The CIDs of the blocks, other than evidence and submissions, that a request may quote. */

@@ -13,6 +13,7 @@ export const FINDINGS = [
   "receipt_missing",
   "receipt_untrusted",
   "wrong_head",
+  "annex_broken",
   // The process.
   "pack_differs",
   "blindness_broken",
@@ -21,6 +22,7 @@ export const FINDINGS = [
   "panel_partial",
   "ruling_differs",
   "approval_mismatch",
+  "comment_differs",
   "spend_differs",
   "over_budget",
 ] as const;

@@ -12,7 +12,10 @@ export type Feature =
   | "index_of_folders"
   | "removed_ids"
   /** An item's encoding and checkout. */
-  | "item_origins";
+  | "item_origins"
+  | "comments"
+  /** What ties it to other councils, and its date for review. */
+  | "relations";
 
 export interface Format {
   name: FormatName;

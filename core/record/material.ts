@@ -10,6 +10,7 @@ import {
   type PackItem,
   type Passage,
 } from "../evidence/pack.ts";
+import type { Comment } from "./comments.ts";
 import type { Brief, Index, PreviousVerdict } from "./council.ts";
 import { fence, labelled, type Fields } from "./fences.ts";
 
@@ -87,6 +88,9 @@ export function folderLines(items: PackItem[], rest: Index["rest"]): string[] {
     return `${folder ? `In ${folder}/` : "Also"}: ${what}`;
   });
 }
+
+export const commentText = ({ id, actor, text }: Comment): string =>
+  fence(`Comment ${id}`, labelled({ From: oneLine(actor), Says: text }));
 
 export const landmarkLine = ({ id, locator }: Passage): string => `  ${id}: ${oneLine(locator)}`;
 

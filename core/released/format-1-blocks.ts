@@ -155,8 +155,8 @@ export const BLOCKS_1: Blocks = {
     map({ format: z.literal("council-bundle/1"), head: link, receipts: links }),
     z.custom<Root>(),
     {
-      decode: ({ head, receipts }) => ({ head, receipts }),
-      encode: (root) => ({ ...root, format: "council-bundle/1" as const }),
+      decode: ({ head, receipts }) => ({ head, receipts, annex: [] }),
+      encode: ({ head, receipts }) => ({ head, receipts, format: "council-bundle/1" as const }),
     },
   ),
   manifest: z.codec(manifest, z.custom<ManifestBlock>(), {
@@ -167,6 +167,7 @@ export const BLOCKS_1: Blocks = {
       checks: [],
       readings: [],
       removed: null,
+      earlier_councils: null,
       skips: [],
       cache: null,
     }),
@@ -176,6 +177,7 @@ export const BLOCKS_1: Blocks = {
       checks: _checks,
       readings: _readings,
       removed: _removed,
+      earlier_councils: _earlier,
       skips: _skips,
       cache: _cache,
       ...rest
@@ -206,7 +208,7 @@ export const BLOCKS_1: Blocks = {
   }),
   request: z.codec(map({ parts: list(part), schema: link }), z.custom<RequestBlock>(), {
     decode: (stored) => ({ ...stored, envelope: null }),
-    encode: ({ parts, schema }) => ({ parts, schema }),
+    encode: ({ parts, schema }) => ({ parts: parts as z.infer<typeof part>[], schema }),
   }),
   submission: map({
     ...turn,
@@ -272,6 +274,7 @@ export const BLOCKS_1: Blocks = {
       option: text.nullable(),
     }),
     removed: z.never(),
+    earlier_councils: z.never(),
     blocker: map({
       kind: z.enum([
         "approval",
@@ -298,5 +301,6 @@ export const BLOCKS_1: Blocks = {
     }),
     answers: map({ ...act, gate: text, epoch: count, answer: text.nullable(), accept_risk: flag }),
     skips: z.never(),
+    acts: z.never(),
   },
 };

@@ -24,6 +24,8 @@ export const EARLIER_FORMATS: Format[] = [
       "index_of_folders",
       "removed_ids",
       "item_origins",
+      "comments",
+      "relations",
     ],
   },
 ];

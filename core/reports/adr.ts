@@ -1,8 +1,9 @@
 // The report as an architecture decision record: the sections of MADR 4, with the dissent added.
 import { clip, isoTime } from "../base/text.ts";
 import { groundsIn, unsupportedIn } from "../claims/marks.ts";
-import { findProtocol, noticesOf } from "../engine/versions.ts";
+import { choicesOf, findProtocol, noticesOf } from "../engine/versions.ts";
 import type { Pack } from "../evidence/pack.ts";
+import { standingOf } from "../record/annex.ts";
 import type { Manifest, Verdict } from "../record/council.ts";
 import {
   cited,
@@ -19,6 +20,7 @@ import {
 } from "../wording/document.ts";
 import { markInWords } from "../wording/phrases.ts";
 import { caveats, citationsToQuote } from "./caveats.ts";
+import { annexSection, commentSection, relations, type Life } from "./life.ts";
 import { evidenceCited } from "./quotations.ts";
 import {
   decisions,
@@ -30,15 +32,18 @@ import {
   roundSections,
 } from "./sections.ts";
 
-function standingOf(manifest: Manifest): string {
+function statusOf(manifest: Manifest, { annex = [], records }: Life): string {
+  const { superseded_by } = standingOf(manifest, annex);
+  if (superseded_by)
+    return `superseded by ${records?.get(superseded_by)?.name ?? `council ${superseded_by}`}`;
   if (manifest.status === "complete")
     return reporterOf(manifest).standing?.(manifest) ?? "accepted";
   return manifest.archived ? "withdrawn" : "proposed";
 }
 
 /** It holds none of anyone's words, since a renderer that knows no front matter would show them unescaped. */
-export const frontMatter = (manifest: Manifest): string =>
-  `---\nstatus: ${standingOf(manifest)}\ndate: ${isoTime(manifest.created_at).slice(0, 10)}\n---\n\n`;
+export const frontMatter = (manifest: Manifest, life: Life): string =>
+  `---\nstatus: ${statusOf(manifest, life)}\ndate: ${isoTime(manifest.created_at).slice(0, 10)}\n---\n\n`;
 
 /** The same blocks, one level down. */
 const nested = (blocks: Block[]): Block[] =>
@@ -46,9 +51,6 @@ const nested = (blocks: Block[]): Block[] =>
 
 const orNotStated = (entries: Parameters<typeof list>[0]): Block =>
   entries.length > 0 ? list(entries) : line(null, "Not stated.");
-
-const optionsOf = (manifest: Manifest): string[] =>
-  findProtocol(manifest)?.outcomes ?? manifest.panel.options;
 
 function outcome(verdict: Verdict, manifest: Manifest, pack: Pack): Block[] {
   const { ruling } = verdict;
@@ -87,7 +89,7 @@ function pointEntry({ good, text, by, basis }: Point, manifest: Manifest): Entry
 
 function prosAndCons(manifest: Manifest): Block[] {
   const points = reporterOf(manifest).points?.(manifest) ?? [];
-  const options = new Set([...optionsOf(manifest), ...points.map(({ option }) => option)]);
+  const options = new Set([...choicesOf(manifest), ...points.map(({ option }) => option)]);
   return [...options].flatMap((option) => {
     const own = points
       .filter((point) => point.option === option)
@@ -112,7 +114,7 @@ function decided(verdict: Verdict, manifest: Manifest, pack: Pack): Block[] {
 }
 
 /** With `earlier`, the packs of any superseded rounds, it has the rounds too. */
-export function adrOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): Block[] {
+export function adrOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null, life: Life): Block[] {
   const { brief } = manifest;
   const pending = proposalOf(manifest);
   const verdict = manifest.status === "complete" ? manifest : pending?.proposal;
@@ -120,6 +122,7 @@ export function adrOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): B
   return [
     { type: "title", text: clip(brief.question, 120) },
     ...rehearsalWarning(manifest),
+    ...relations(manifest, life),
     heading("Context and Problem Statement"),
     line(null, brief.question),
     ...(background.length > 0 ? [line("Options in the background", background.join("; "))] : []),
@@ -130,7 +133,7 @@ export function adrOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): B
       ...(brief.authority_boundary ? [{ label: "Authority", text: brief.authority_boundary }] : []),
     ]),
     heading("Considered Options"),
-    orNotStated(optionsOf(manifest)),
+    orNotStated(choicesOf(manifest)),
     heading("Decision Outcome"),
     ...(manifest.status === "complete"
       ? noticesOf(manifest).map((text) => line("Note", text))
@@ -140,6 +143,8 @@ export function adrOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): B
     heading("More Information"),
     ...nested([
       ...(verdict ? evidenceCited(pack, citationsToQuote(verdict, manifest)) : []),
+      ...commentSection(manifest),
+      ...annexSection(manifest, life),
       ...decisions(manifest),
       ...panelSection(manifest),
       ...(earlier ? roundSections(manifest, earlier) : []),

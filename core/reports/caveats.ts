@@ -3,10 +3,11 @@ import { clip, inSeries, oneLine, plural } from "../base/text.ts";
 import { distinct, groundsIn, keyOf, unsupportedIn, type MarkedGround } from "../claims/marks.ts";
 import { beginningOf, type Pack } from "../evidence/pack.ts";
 import type { Condition, StrayFigure } from "../protocols/checks/ruling.ts";
+import { unansweredBy } from "../record/comments.ts";
 import { currentRounds, type Manifest, type Ruling, type Verdict } from "../record/council.ts";
 import { isCheck } from "../record/marks.ts";
 import { cited, line, list, type Block, type Entry } from "../wording/document.ts";
-import { markInWords } from "../wording/phrases.ts";
+import { askedBefore, markInWords } from "../wording/phrases.ts";
 import { quoteOf } from "./quotations.ts";
 import { reporterOf } from "./sections.ts";
 
@@ -115,6 +116,11 @@ export function caveats(verdict: Verdict, manifest: Manifest, pack: Pack): Block
     ...unshown(ruling),
     ...unmet(ruling),
     ...namedGaps(pack),
+    ...unansweredBy(ruling, manifest.acts).map(({ id, actor }) => ({
+      label: "Unanswered",
+      text: `Comment ${id}, by ${actor}, came after the ruling was written.`,
+    })),
+    ...askedBefore(manifest.earlier_councils).map((text) => ({ label: "Asked before", text })),
     ...seatsFailures(ruling, manifest),
     ...(reporterOf(manifest).caveats?.(verdict, manifest) ?? []),
     ...uncheckedClaims(ruling, manifest),

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { clip, oneLine } from "../base/text.ts";
 import { beginningOf, originOf, type Pack } from "../evidence/pack.ts";
 import { inApiUnits, METERS } from "../record/budget.ts";
+import { commentsIn } from "../record/comments.ts";
 import type { Manifest } from "../record/council.ts";
 import { editsBetween, type Edit } from "../wording/edits.ts";
 
@@ -24,7 +25,11 @@ function fieldsOf(manifest: Manifest, pack: Pack): Map<string, unknown> {
   const { pinned, ...models } = manifest.models;
   return new Map([
     ...Object.entries({ status, archived, epoch, follows, protocol: manifest.protocol.name }),
-    ...Object.entries({ reference: setup.reference, require_approval: setup.require_approval }),
+    ...Object.entries({
+      reference: setup.reference,
+      require_approval: setup.require_approval,
+      review_at: setup.review_at,
+    }),
     ...under("brief", brief),
     ...under("panel", { ...setup.panel, ...panel.details, options: panel.options }),
     ...panel.personas.map(({ id, ...persona }): [string, unknown] => [`personas.${id}`, persona]),
@@ -49,6 +54,7 @@ function fieldsOf(manifest: Manifest, pack: Pack): Map<string, unknown> {
       `answers.${at + 1}`,
       { by: actor, answer, accept_risk, note },
     ]),
+    ...commentsIn(manifest.acts).map(({ id, text }): [string, unknown] => [`comments.${id}`, text]),
     ...Object.entries({ blocker, exhausted_on: exhaustion && METERS[exhaustion.meter].limit }),
     ["ruling", ruling && { option: ruling.option, decision: ruling.decision }],
     ["dissent", manifest.dissent.map(({ persona_id }) => persona_id)],

@@ -10,6 +10,7 @@ import { waitingInWords } from "../wording/waiting.ts";
 import { adrOf, frontMatter } from "./adr.ts";
 import { asReported } from "./as-read.ts";
 import { caveats, citationsToQuote } from "./caveats.ts";
+import { annexSection, commentSection, relations, type Life } from "./life.ts";
 import { evidenceCited } from "./quotations.ts";
 import {
   briefSection,
@@ -24,7 +25,7 @@ import {
 
 export const REPORT_FORMATS = ["markdown", "adr", "html", "json"] as const;
 
-export interface ReportOptions {
+export interface ReportOptions extends Life {
   format: (typeof REPORT_FORMATS)[number];
   rounds: boolean;
   stall?: Stall | null;
@@ -61,13 +62,16 @@ function outcome(manifest: Manifest, pack: Pack): Block[] {
   ];
 }
 
-function reportOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): Block[] {
+function reportOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null, life: Life): Block[] {
   const verdict = manifest.status === "complete" ? manifest : proposalOf(manifest)?.proposal;
   const more = (verdict && reporterOf(manifest).more?.(verdict, manifest)) ?? [];
   return [
     { type: "title", text: clip(manifest.brief.question, 300) },
     ...rehearsalWarning(manifest),
+    ...relations(manifest, life),
     ...outcome(manifest, pack),
+    ...commentSection(manifest),
+    ...annexSection(manifest, life),
     ...decisions(manifest),
     ...briefSection(manifest),
     ...(earlier ? [...more, ...roundSections(manifest, earlier)] : []),
@@ -78,7 +82,7 @@ function reportOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null): Block
 export async function renderReport(
   stored: Manifest,
   packOf: (cited: Pick<Manifest, "evidence_pack_id">) => Promise<Pack>,
-  { format, rounds, stall, waiting }: ReportOptions,
+  { format, rounds, stall, waiting, ...life }: ReportOptions,
 ): Promise<string> {
   const pack = await packOf(stored);
   const manifest = asReported(stored, pack);
@@ -92,7 +96,7 @@ export async function renderReport(
     ...(stall ? [line("Stalled", stall.message)] : []),
     ...(waiting ? [line("Delayed", waitingInWords(waiting))] : []),
   ];
-  const blocks = (format === "adr" ? adrOf : reportOf)(manifest, pack, earlier).toSpliced(
+  const blocks = (format === "adr" ? adrOf : reportOf)(manifest, pack, earlier, life).toSpliced(
     1,
     0,
     ...delays,
@@ -105,6 +109,6 @@ export async function renderReport(
     case "json":
       return JSON.stringify({ blocks });
     case "adr":
-      return frontMatter(manifest) + toMarkdown(blocks, 1);
+      return frontMatter(manifest, life) + toMarkdown(blocks, 1);
   }
 }

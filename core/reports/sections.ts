@@ -1,5 +1,5 @@
 // The parts that every form of report is made of.
-import { capitalised, isoTime, plural } from "../base/text.ts";
+import { capitalised, inSeries, isoTime, plural } from "../base/text.ts";
 import { nextRequests } from "../contract/next.ts";
 import { replay, type Step } from "../engine/replay.ts";
 import { attemptStamp, findProtocol, noticesOf } from "../engine/versions.ts";
@@ -210,6 +210,14 @@ export function record(manifest: Manifest, pack: Pack): Block[] {
     heading("Record"),
     list([
       ...(setup.reference ? [{ label: "Reference", text: setup.reference }] : []),
+      ...(setup.template
+        ? [
+            {
+              label: "Template",
+              text: `${setup.template.name}, which locks ${inSeries(setup.template.locked) || "nothing"}`,
+            },
+          ]
+        : []),
       { label: "Protocol", text: protocol },
       { label: "Evidence", text: packInWords(manifest, pack) },
       { label: "Answered by", text: [...models].join(", ") || "no model yet" },

@@ -12,8 +12,13 @@ export interface Entry {
 export type Block =
   | { type: "title" | "subheading" | "warning" | "code"; text: string }
   /** `section` names the ones that a program looks for. */
-  | { type: "heading"; text: string; section?: "proposal" | "caveats" | "brief" | "requests" }
-  | ({ type: "line"; section?: "stop" } & Entry)
+  | {
+      type: "heading";
+      text: string;
+      section?: "proposal" | "caveats" | "brief" | "requests" | "comments" | "annex";
+    }
+  /** One that names another council has its id, and its page if that is known. */
+  | ({ type: "line"; section?: "stop"; council_id?: string; href?: string } & Entry)
   | ({ type: "quote" } & Entry)
   /** A list that cites another pack than the council's present one names it. */
   | { type: "list"; entries: Entry[]; evidence_pack_id?: string }

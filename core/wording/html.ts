@@ -54,7 +54,10 @@ function render(block: Block): string {
     case "code":
       return `<pre>${escapeHtml(block.text)}</pre>`;
     case "line":
-      return tag("p", entry(block));
+      return tag(
+        "p",
+        entry(block) + (block.href ? ` (<a href="${escapeHtml(block.href)}">open it</a>)` : ""),
+      );
     case "quote":
       return `<figure>${tag("figcaption", escapeHtml(block.label ?? ""))}${tag("blockquote", isLaidOut(block.text) ? `<pre>${escapeHtml(block.text)}</pre>` : escapeHtml(block.text))}</figure>`;
     case "list":

@@ -4,7 +4,7 @@ import { isLaidOut } from "./layout.ts";
 
 const WORD_JOINER = "\u2060";
 
-function escape(text: string): string {
+export function escapeMarkdown(text: string): string {
   return (
     printable(oneLine(text))
       .replace(/[\\`*[\]<>|~&$#]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&")
@@ -16,8 +16,8 @@ function escape(text: string): string {
 }
 
 function entry({ label, text }: Entry): string {
-  if (label === null) return escape(text);
-  return `**${escape(labelOf(label))}** ${escape(text)}`;
+  if (label === null) return escapeMarkdown(text);
+  return `**${escapeMarkdown(labelOf(label))}** ${escapeMarkdown(text)}`;
 }
 
 const row = (cells: string[]): string => `| ${cells.join(" | ")} |`;
@@ -38,7 +38,7 @@ function quotation(text: string): string {
     .split(/\n\s*\n/)
     .map((paragraph) => paragraph.split("\n"));
   const quoted = (line: string, at: number, lines: string[]): string =>
-    `> ${escape(line)}${at < lines.length - 1 && line.length < FULL_LINE ? "\\" : ""}`;
+    `> ${escapeMarkdown(line)}${at < lines.length - 1 && line.length < FULL_LINE ? "\\" : ""}`;
   return paragraphs.map((lines) => lines.map(quoted).join("\n")).join("\n>\n");
 }
 
@@ -49,22 +49,22 @@ function render(block: Block, top: number): string {
     case "title":
     case "heading":
     case "subheading":
-      return `${"#".repeat(top + LEVELS[block.type])} ${escape(block.text)}`;
+      return `${"#".repeat(top + LEVELS[block.type])} ${escapeMarkdown(block.text)}`;
     case "warning":
-      return `> **${escape(block.text)}**`;
+      return `> **${escapeMarkdown(block.text)}**`;
     case "code":
       return fenced(block.text);
     case "line":
-      return entry(block);
+      return block.href ? `${entry(block)} ([open it](<${encodeURI(block.href)}>))` : entry(block);
     case "quote":
-      return `**${escape(block.label ?? "")}**\n\n${(isLaidOut(block.text) ? fenced : quotation)(block.text)}`;
+      return `**${escapeMarkdown(block.label ?? "")}**\n\n${(isLaidOut(block.text) ? fenced : quotation)(block.text)}`;
     case "list":
       return block.entries.map((one) => `- ${entry(one)}`).join("\n");
     case "table":
       return [
-        row(block.head.map(escape)),
+        row(block.head.map(escapeMarkdown)),
         row(block.head.map(() => "---")),
-        ...block.rows.map((cells) => row(cells.map(escape))),
+        ...block.rows.map((cells) => row(cells.map(escapeMarkdown))),
       ].join("\n");
   }
 }

@@ -1,5 +1,7 @@
 // Phrases that the reports, the terminal and the web app must put alike.
 import type { Mark } from "../claims/marks.ts";
+import type { Kind } from "../record/annex.ts";
+import type { EarlierCouncil } from "../record/council.ts";
 import { REHEARSAL } from "../record/rehearsal.ts";
 
 export const REHEARSAL_NOTE =
@@ -48,3 +50,56 @@ export const markInWords = ({ support_note: note, marked_by: by }: Mark): string
 
 export const checkoutInWords = ({ commit, clean }: { commit: string; clean: boolean }): string =>
   `commit ${commit.slice(0, 12)}, ${clean ? "with a clean tree" : "with uncommitted changes"}`;
+
+/** A manifest names this many at most. */
+export const MOST_EARLIER = 20;
+
+/** The notice, if one is due. */
+export function askedBefore(earlier: EarlierCouncil[] | null): string[] {
+  if (!earlier?.length) return [];
+  const each = earlier.map(
+    ({ council_id, status, option }) =>
+      `${council_id.slice(0, 8)} (${status === "complete" ? (option ?? "no listed option") : "no ruling then"})`,
+  );
+  const count = earlier.length < MOST_EARLIER ? earlier.length : `At least ${MOST_EARLIER}`;
+  return [
+    `${count} earlier council${earlier.length > 1 ? "s" : ""} had this same question and evidence: ${each.join(", ")}.`,
+  ];
+}
+
+const RESULTS = {
+  right: "It turned out right",
+  wrong: "It turned out wrong",
+  mixed: "It turned out mixed",
+};
+
+export function entryInWords(entry: Kind): string {
+  switch (entry.kind) {
+    case "outcome":
+      return (
+        RESULTS[entry.result] +
+        (entry.right_option ? `, and ${entry.right_option} would have been right` : "")
+      );
+    case "review":
+      return entry.review_at ? `Review set for ${entry.review_at}` : "Review called off";
+    case "note":
+      return "Note";
+    case "superseded":
+      return `Superseded by council ${entry.by}`;
+  }
+}
+
+interface Ruled {
+  option: string | null;
+  confidence: number;
+}
+
+/** How a follow-up's ruling stands to the one before it. */
+export function changeInWords(before: Ruled, now: Ruled): string {
+  const [from, to] = [before, now].map(({ option }) =>
+    option === null ? "no listed option" : `"${option}"`,
+  );
+  const [was, is] = [before, now].map(({ confidence }) => `${Math.round(confidence * 100)}%`);
+  const confidence = was === is ? `stays at ${is}` : `went from ${was} to ${is}`;
+  return `${from === to ? `The choice is still ${to}` : `The choice changed from ${from} to ${to}`}. Confidence ${confidence}.`;
+}

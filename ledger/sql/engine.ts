@@ -6,8 +6,10 @@ export type Scope = { council: string } | "everything" | "snapshot";
 
 export interface Engine {
   db: Database;
-  /** Column types. Text sorts by its bytes. */
-  types: { text: string; bytes: string };
+  /** The migrations that it had when it was opened. */
+  version: number;
+  /** Column types, and the kind of full-text index. Text sorts by its bytes. */
+  types: { text: string; bytes: string; fullText: "fts5" | "tsvector" };
   /** Whether a transaction that writes bars every other, whatever its scope. */
   hasOneWriter: boolean;
   /** Begins a transaction, and takes its lock. */

@@ -4,6 +4,10 @@ import type { Engine } from "./engine.ts";
 
 export type Migration = (types: Engine["types"]) => string[];
 
+const INDEX_NEW = "insert into words_index (rowid, grams) values (new.n, new.grams);";
+const FORGET_OLD =
+  "insert into words_index (words_index, rowid, grams) values ('delete', old.n, old.grams);";
+
 export const MIGRATIONS: Migration[] = [
   ({ text, bytes }) => [
     `create table blocks (cid ${text} primary key, bytes ${bytes} not null)`,
@@ -67,13 +71,52 @@ export const MIGRATIONS: Migration[] = [
       primary key (council_id, turn))`,
   ],
 
-  ({ text }) => [
-    `alter table councils add column follows ${text}`,
+  ({ text, fullText }) => [
+    ...[
+      "follows",
+      "supersedes",
+      "asked",
+      "pack",
+      "outcome",
+      "superseded_by",
+      "review_at",
+      "review_state",
+    ].map((column) => `alter table councils add column ${column} ${text}`),
+    "alter table councils add column review_due bigint",
     "alter table councils add column indexed integer not null default 0",
-    "create index councils_following on councils (follows) where follows is not null",
+    ...["follows", "supersedes", "outcome"].map(
+      (column) =>
+        `create index councils_by_${column} on councils (${column}) where ${column} is not null`,
+    ),
+    "create index councils_by_question on councils (asked, created_at)",
+    "create index councils_by_review on councils (review_state, review_due) where review_due is not null",
     "create index councils_unindexed on councils (id) where indexed < revision",
+
+    `create table annex (
+      council_id ${text} not null, number integer not null, entry_id ${text} not null,
+      constraint one_annex primary key (council_id, number))`,
+
+    `alter table callbacks add column events ${text}`,
+    `alter table deliveries add column event ${text}`,
+
+    ...(fullText === "fts5"
+      ? [
+          "create table words (n integer primary key, council_id text not null unique, text text not null, grams text not null)",
+          "create virtual table words_index using fts5(grams, content='words', content_rowid='n', detail=none)",
+          "insert into words_index (words_index, rank) values ('secure-delete', 1)",
+          `create trigger words_added after insert on words begin ${INDEX_NEW} end`,
+          `create trigger words_changed after update on words begin ${FORGET_OLD} ${INDEX_NEW} end`,
+          `create trigger words_deleted after delete on words begin ${FORGET_OLD} end`,
+        ]
+      : [
+          `create table words (council_id ${text} primary key, text ${text} not null, grams tsvector not null)`,
+          "create index words_index on words using gin (grams)",
+        ]),
   ],
 ];
 
 /** Commands that do not upgrade a store, such as `verify --store` and `backup`, work on one as old as this. */
 export const OLDEST_USABLE = 1;
+
+/** One that is older than this has no annexes, and no index of words. */
+export const hasAnnexes = ({ version }: Engine): boolean => version >= 4;

@@ -38,7 +38,8 @@ export function openPostgres(connectionString: string): Engine {
   pool.on("error", () => undefined).on("connect", (client) => client.on("error", () => undefined));
   return {
     db: new Kysely({ dialect: new PostgresDialect({ pool }) }),
-    types: { text: 'text collate "C"', bytes: "bytea" },
+    version: 0,
+    types: { text: 'text collate "C"', bytes: "bytea", fullText: "tsvector" },
     hasOneWriter: false,
     begin,
     lock: (name) => `select pg_advisory_xact_lock(${OTHER}, ${numberFor(name)})`,

@@ -30,7 +30,8 @@ export function openSqlite(file: string): Engine {
   const database = { prepare: (sql: string) => statements.memo(sql), close: () => sqlite.close() };
   return {
     db: new Kysely({ dialect: new SqliteDialect({ database }) }),
-    types: { text: "text", bytes: "blob" },
+    version: 0,
+    types: { text: "text", bytes: "blob", fullText: "fts5" },
     hasOneWriter: true,
     begin: (scope) => (scope === "snapshot" ? "begin" : "begin immediate"),
     lock: () => null,

@@ -94,7 +94,7 @@ export async function openStore(address: string, opening: Opening = {}): Promise
     : (await import("./sqlite.ts")).openSqlite(address);
   try {
     await migrate(engine, opening);
-    return engine;
+    return { ...engine, version: await versionOf(engine, engine.db, opening.migrations?.length) };
   } catch (error) {
     await engine.db.destroy();
     throw error;

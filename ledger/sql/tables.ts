@@ -1,5 +1,6 @@
 import type { Kysely } from "kysely";
 import type { Pace } from "../../core/engine/pace.ts";
+import type { Result } from "../../core/record/annex.ts";
 import type { Status } from "../../core/record/council.ts";
 import type { Waiting } from "../../core/record/delays.ts";
 
@@ -17,9 +18,22 @@ export interface Tables {
     status: Status;
     archived: number;
     reference: string | null;
+    /** An earlier release searches by it, and this one leaves it empty. */
     search: string;
+    /** The manifest that it follows; and the council that it is to replace, unless it is archived. */
     follows: string | null;
-    /** The revision that those two are from. An earlier release leaves it behind. */
+    supersedes: string | null;
+    /** A digest of its question, and its pack's id. */
+    asked: string | null;
+    pack: string | null;
+    /** What its annex comes to. */
+    outcome: Result | null;
+    superseded_by: string | null;
+    review_at: string | null;
+    review_due: number | null;
+    /** Whether a workflow has a timer for `review_due`, and whether that has fired. */
+    review_state: "unset" | "timed" | "told" | null;
+    /** The revision that those and its words are from. An earlier release leaves it behind. */
     indexed: number;
     /** The last revision that the council's workflow has seen. */
     noticed: number;
@@ -27,6 +41,9 @@ export interface Tables {
     stall: string | null;
     stalled_at: number | null;
   };
+  annex: { council_id: string; number: number; entry_id: string };
+  /** What a search goes by. `grams` is what the full-text index holds of it. */
+  words: { council_id: string; text: string; grams: string };
   revisions: { council_id: string; revision: number; manifest_id: string; receipt_id: string };
   calls: {
     council_id: string;
@@ -48,10 +65,17 @@ export interface Tables {
     manifest_id: string;
   };
   /** Out of the record, since such an address often holds a secret and a bundle goes to strangers. */
-  callbacks: { council_id: string; url: string; site: string };
+  callbacks: {
+    council_id: string;
+    url: string;
+    site: string /** With commas between. Null is rest alone. */;
+    events: string | null;
+  };
   deliveries: {
     council_id: string;
+    /** For a review, a number past the head's that no other has. */
     revision: number;
+    event: "review_due" | null;
     state: "pending" | "delivered" | "failed";
     tries: number;
     /** Null unless it is pending. */
@@ -81,13 +105,14 @@ export interface Tables {
 
 export type Database = Kysely<Tables>;
 
-/** Those that a backup holds. The rest are of the moment. */
-export type Table = Exclude<keyof Tables, "store_version" | "paces" | "waits">;
+/** Those that a backup holds. The rest are of the moment, or are made again. */
+export type Table = Exclude<keyof Tables, "store_version" | "paces" | "waits" | "words">;
 
 export const PRIMARY_KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } = {
   blocks: ["cid"],
   councils: ["id"],
   revisions: ["council_id", "revision"],
+  annex: ["council_id", "number"],
   calls: ["council_id", "epoch", "turn", "try"],
   commands: ["caller", "key"],
   callbacks: ["council_id"],

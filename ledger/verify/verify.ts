@@ -5,11 +5,13 @@ import { summaryOf, type Summary } from "../../core/audit/summary.ts";
 import { receiptBlock, type Receipt, type Root } from "../../core/record/blocks.ts";
 import type { Manifest } from "../../core/record/council.ts";
 import { found, foundIf, type Finding } from "../../core/record/findings.ts";
+import { readAnnex } from "../annex.ts";
 import { BlockReader } from "../block-reader.ts";
 import { DamagedBlock } from "../blocks.ts";
 import type { Rooted } from "../bundle.ts";
 import { NotABundle, openBundle, type BundleFile } from "../bundle-file.ts";
 import { anyLaterRoot, anyRoot, newerFormatOf } from "../formats.ts";
+import { checkAnnex } from "./annex.ts";
 import { checkBlocks, type BlockChecks } from "./blocks.ts";
 import { checkChain, checkReceipts, checkSignatures } from "./chain.ts";
 import { readHistory } from "./history.ts";
@@ -71,13 +73,14 @@ async function readReceipts(
 /** `isWhole` is false if blocks are left out, as a newer bundle may do. */
 async function checkContent(
   store: BlockReader,
-  { head, receipts: ids }: Root,
+  { head, receipts: ids, annex: entryIds }: Root,
   trust: Trust,
   isWhole: boolean,
 ): Promise<Checked> {
   const [receipts, newerReceipt] = await readReceipts(store, ids);
   const newerHead = await newerFormatOf("manifest", store.unchecked, head);
-  const signed_by = [...new Set(receipts.map(({ key }) => key))];
+  const annex = await readAnnex(store, entryIds);
+  const signed_by = [...new Set([...receipts, ...annex].map(({ key }) => key))];
   const unchecked = [
     ...(newerHead ? [tooNew(newerHead, "its blocks' hashes and its signatures")] : []),
     ...(newerReceipt ? [tooNew(newerReceipt, "what does not rest on those receipts")] : []),
@@ -96,13 +99,14 @@ async function checkContent(
   const findings = [
     ...checkReceipts(revisions, receipts, trust.keys).filter(counts),
     ...checkHead(head, trust, revisions),
+    ...revisions.slice(-1).flatMap((last) => checkAnnex(last, annex, trust.keys)),
     ...(await audit(history)),
   ];
   return {
     findings,
     unchecked: [...unchecked, ...unaudited(history)],
     signed_by,
-    summary: summaryOf(history),
+    summary: summaryOf(history, annex),
   };
 }
 

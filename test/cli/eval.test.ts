@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { parseCases, sampled } from "../../eval/cases.ts";
-import { calibrationOf, differenceInterval, shareInterval } from "../../eval/statistics.ts";
+import { calibrationOf, differenceInterval, shareInterval } from "../../core/base/statistics.ts";
 
 const read = async (content) => parseCases("a.jsonl", Buffer.from(content));
 const line = (fields) => JSON.stringify({ question: "Is it?", answer: true, ...fields });

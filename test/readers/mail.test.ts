@@ -159,5 +159,7 @@ test("an attachment is read in the encoding that it declares, unless that is a m
 
 test("a message with CR line ends reads as any other", async () => {
   const file = mail("b", BODY);
-  expect((await read("a.eml", file.replaceAll("\n", ""))).text).toBe((await read("a.eml", file)).text);
+  expect((await read("a.eml", file.replaceAll("\n", ""))).text).toBe(
+    (await read("a.eml", file)).text,
+  );
 });

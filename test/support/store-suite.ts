@@ -211,7 +211,7 @@ export async function storeSuite(fresh) {
         false,
         false,
       ]);
-      await declareLost(db, 20);
+      await declareLost(ledger.engine, 20);
       expect(await among(await unnoticed(db, 100))).toEqual([true, true]);
     });
   });

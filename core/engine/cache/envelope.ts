@@ -133,7 +133,7 @@ const envelopes = memoByKey<WireSchema>(200);
 
 /** It follows from the council as it was before any reply, so every turn on any worker gets the same. */
 export function envelopeFor(state: State, model: PinnedModel): WireSchema {
-  const { protocol, brief, setup, models, index, budget } = state.council;
+  const { protocol, brief, setup, models, index, budget, acts } = state.council;
   const key = [
     model.name,
     protocol,
@@ -143,6 +143,7 @@ export function envelopeFor(state: State, model: PinnedModel): WireSchema {
     state.pack.id,
     !index,
     budget.tool_calls > 0,
+    acts.length,
   ];
   return envelopes(JSON.stringify(key), () => build(state, model));
 }

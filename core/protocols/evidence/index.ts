@@ -88,6 +88,7 @@ export const evidence: Protocol = {
   takesEffort: true,
   deliberate: (inputs) => deliberate(inputs, STEPS),
   smallerPanels,
+  samePanel: ({ panel }) => ({ personas: panel.personas }),
   asRead: (council) => ({
     ...council,
     rounds: council.rounds.map((one) =>

@@ -202,8 +202,9 @@ export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review):
   const { panel } = hearing;
   const { personas, options } = panel;
   const room = roomOf(inputs);
+  const mustRule = review.failed ?? review.again;
   return {
-    ...(!review.failed && { extra: { rounds: 1, calls: personas.length + 1 } }),
+    ...(!mustRule && { extra: { rounds: 1, calls: personas.length + 1 } }),
     prompt({ digest, extra }) {
       const heard = { ...hearing, critiques: withNames(hearing.critiques, panel, setup.seed) };
       return {
@@ -218,7 +219,7 @@ export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review):
           brief,
           options,
           room,
-          steps: review.failed ? null : stepsFor(inputs, hearing, extra),
+          steps: mustRule ? null : stepsFor(inputs, hearing, extra),
         }),
         otherSchema: () => schemaFor(pack, { brief, options, room, steps: null }),
         mostWords: wordsIn(room, 600 + 50 * brief.success_criteria.length) + demandWords(brief),

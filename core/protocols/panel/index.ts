@@ -81,7 +81,7 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
     mode === "independent" ? [yield* debate(inputs, opened), null] : yield* play(inputs, opened);
 
   return yield* rule(inputs, function* (review) {
-    if (played && review.denials.length === 0 && !review.failed) return played;
+    if (played && review.denials.length === 0 && !review.failed && !review.again) return played;
     const source = yield* ask("verdict", verdictTurn(inputs, outcome, review, yield* seatMarks()));
     return { verdict: verdictOf(outcome, source.reply), source };
   });
@@ -103,6 +103,8 @@ export const panel: Protocol = {
   pin,
   deliberate,
   smallerPanels,
+  samePanel: ({ setup, panel: { personas } }) =>
+    setup.panel.full ? setup.panel : { ...setup.panel, members: personas.map(({ id }) => id) },
   asRead: withCourses,
   notices,
   report,

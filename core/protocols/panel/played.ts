@@ -124,6 +124,7 @@ export function playedTurn(inputs: Inputs, hearing: Hearing): SeatTurn<Played> {
   const wordsEach = hearing.analyses.length === 0 ? 400 : 250;
   return {
     persona_id: CONTROLLER,
+    rules: true,
     prompt: ({ digest }) => ({
       parts: transcript(inputs, hearing, "controller", digest),
       own: [instruction(`${cast}\n\n${TASK}`, inputs.sources.panel)],

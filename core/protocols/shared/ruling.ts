@@ -5,14 +5,24 @@ import type { Part, Submission } from "../../record/call.ts";
 import type { Verdict } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import { withChecks } from "../checks/ruling.ts";
-import { approval, ifSpare, marks, type Denial, type Inputs, type Script } from "../protocol.ts";
+import {
+  approval,
+  ifSpare,
+  isSetAside,
+  marks,
+  stand,
+  type Denial,
+  type Inputs,
+  type Script,
+} from "../protocol.ts";
+import { withCommentAnswers } from "./comments.ts";
 import { ASKED } from "./convening.ts";
 import { instruction, submissionPart } from "./parts.ts";
 
 /** A verdict, and the turn in which it was written. */
 export interface Drafted {
   verdict: Verdict;
-  source: Pick<Submission, "id">;
+  source: Pick<Submission<unknown>, "id" | "reply">;
 }
 
 /** What has been said of the earlier drafts. */
@@ -20,6 +30,8 @@ export interface Review {
   denials: (Denial & Drafted)[];
   /** The last one, if some of its claims failed their check. The writer must then rule, and may not stop the council. */
   failed?: Drafted;
+  /** The last was set aside for a comment. Here too the writer must rule. */
+  again?: boolean;
 }
 
 /** Waits for the checks so far, and gives what puts their marks on the seats' claims. */
@@ -27,8 +39,20 @@ export function* seatMarks(): Script<Marker> {
   return (yield* marks())?.marked ?? ((value) => value);
 }
 
+/** Has each of the controller's turns in a script answer the comments. */
+function* answeringComments(script: Script<Drafted>): Script<Drafted> {
+  for (let next = script.next(); ;) {
+    if (next.done) return next.value;
+    const move = next.value;
+    next = script.next(
+      yield move.type === "ask" ? { ...move, turn: { ...move.turn, rules: true } } : move,
+    );
+  }
+}
+
 function* checked(drafting: Script<Drafted>, first?: Drafted): Script<Drafted> {
-  const { verdict, source } = yield* drafting;
+  const { source, ...drafted } = yield* answeringComments(drafting);
+  const verdict = withCommentAnswers(drafted.verdict, source.reply);
   const checks = yield* marks({ id: source.id, reply: verdict.ruling });
   return { verdict: checks ? withChecks(verdict, checks, first?.verdict.ruling) : verdict, source };
 }
@@ -44,18 +68,32 @@ function approvalReason({ setup }: Inputs, { ruling }: Verdict, denied: boolean)
 
 /** Has `write` draft a verdict until one needs no approval, or gets it. */
 export function* rule(inputs: Inputs, write: (review: Review) => Script<Drafted>): Script<Verdict> {
-  for (let denials: Review["denials"] = []; ;) {
-    const first = yield* checked(write({ denials }));
+  let review: Review = { denials: [] };
+  // Else a comment could get a ruling past its approver.
+  let owed: string | null = null;
+  for (;;) {
+    const { denials } = review;
+    const first = yield* checked(write(review));
     const hasFailed = unsupportedIn(first.verdict.ruling).length > 0;
     const second = hasFailed
       ? yield* ifSpare(checked(write({ denials, failed: first }), first))
       : null;
     const drafted = second ?? first;
     const proposal = drafted.verdict;
-    const reason = approvalReason(inputs, proposal, denials.length > 0);
+    const reason: string | null = approvalReason(inputs, proposal, denials.length > 0) ?? owed;
+    if (yield* isSetAside(drafted.source.id)) {
+      [review, owed] = [
+        { denials, again: true },
+        reason && "It follows a ruling that needed approval.",
+      ];
+      continue;
+    }
     const denial = reason && (yield* approval({ subject: "ruling", proposal, reason }));
-    if (!denial) return proposal;
-    denials = [...denials, { ...denial, ...drafted }];
+    if (!denial) {
+      yield* stand(proposal.ruling);
+      return proposal;
+    }
+    review = { denials: [...denials, { ...denial, ...drafted }] };
   }
 }
 

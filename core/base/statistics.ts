@@ -27,7 +27,8 @@ export function differenceInterval(wins: number, losses: number, count: number):
 
 export interface Belief {
   confidence: number;
-  isRight: boolean;
+  /** A half for one that was partly right. */
+  isRight: boolean | 0.5;
 }
 
 export interface Band {

@@ -1,0 +1,58 @@
+// The request that puts a complete council's question again.
+import { Refusal } from "../base/refusal.ts";
+import type { CreateRequest } from "../contract/requests.ts";
+import type { Template } from "../contract/templates.ts";
+import { findProtocol } from "../engine/versions.ts";
+import { inApiUnits } from "../record/budget.ts";
+import type { Manifest } from "../record/council.ts";
+
+/** Without its evidence, which is not read again. `given` is what is new. */
+export function reopening(
+  earlier: Manifest,
+  given: Partial<CreateRequest>,
+  template?: Template,
+): CreateRequest {
+  if (earlier.status !== "complete")
+    throw new Refusal(
+      "not_allowed",
+      `Only a complete council can be reopened, and this one is ${earlier.status}.`,
+    );
+  const {
+    brief,
+    setup,
+    panel,
+    protocol,
+    models: { pinned: _pinned, ...models },
+  } = earlier;
+  const isSame = (given.protocol ?? protocol.name) === protocol.name;
+  const { max_attempts: _inherited, ...budget } = inApiUnits(earlier.budget, "limit");
+  const brought: CreateRequest = {
+    ...brief,
+    // Options that the controller framed were for that question.
+    options: brief.options.length > 0 || given.question ? brief.options : panel.options,
+    protocol: protocol.name,
+    ...(isSame && { panel: findProtocol(earlier)?.samePanel?.(earlier) ?? setup.panel }),
+    ...(setup.effort_by === "caller" && { effort: setup.effort }),
+    ...(!findProtocol(earlier)?.skipsChecks && { use_checker: setup.claims_per_check > 0 }),
+    reading: setup.reading,
+    require_approval: setup.require_approval,
+    reference: setup.reference,
+    models,
+    budget: budget as CreateRequest["budget"],
+  };
+  // What its template locks is taken as that now has it, but for lists, which are joined.
+  const kept = Object.entries(brought).filter(
+    ([name, value]) =>
+      Array.isArray(value) || !template?.locked.some((lock) => lock.split(".")[0] === name),
+  );
+  const base: Partial<CreateRequest> = Object.fromEntries(kept);
+  return {
+    question: template?.request.question ?? brief.question,
+    ...base,
+    supersedes: true,
+    ...given,
+    models: given.models?.default ? given.models : { ...base.models, ...given.models },
+    budget: { ...base.budget, ...given.budget },
+    follows: earlier.manifest_id,
+  };
+}

@@ -1,0 +1,3 @@
+// What the worker's bundle holds.
+export { council } from "./council.ts";
+export { review } from "./review.ts";
