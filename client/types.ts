@@ -37,7 +37,9 @@ export type Verification = z.infer<typeof views.verificationView>;
 export type Catalog = z.infer<typeof views.catalogView>;
 export type Deliveries = z.infer<typeof views.deliveriesView>;
 export type Annex = z.infer<typeof views.annexView>;
-export type Template = z.infer<typeof templatesView>["items"][number];
+export type Template = Omit<z.infer<typeof templatesView>["items"][number], "request"> & {
+  request: EditRequest;
+};
 export type Caller = z.infer<typeof views.callerView>;
 export type SigningKeys = z.infer<typeof views.keysView>;
 export type Problem = z.infer<typeof views.problemSchema>;

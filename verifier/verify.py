@@ -4,7 +4,7 @@
 # ///
 """Check Council bundles against stages 1 to 4 of the record's format (docs/record.md).
 
-Of the blocks' fields, only those of the root, the receipts and the manifests are checked.
+Of the blocks' fields, only those of the root, receipts, manifests and annex are checked.
 The process is not checked, nor are the lifecycle's rules beyond those on the format page.
 """
 
@@ -44,6 +44,7 @@ MAY_FOLLOW = {
     "complete": set(),
 }
 NEWEST = {"bundle": 2, "manifest": 2, "receipt": 1}
+ANNEX = ("council-annex/1", 1)
 NO_KEY = "No key was given, so anyone could have made this bundle. Pass --key."
 SET_WHEN = {"blocker": "blocked", "exhaustion": "exhausted", "ruling": "complete"}
 
@@ -258,16 +259,23 @@ METERS: Map = {
 }
 HEADER: Map = {"roots": [Link], "version": lambda value: type(value) is int and value == 1}
 ROOT_1: Map = {"format": str, "head": Link, "receipts": [Link]}
-SIGNED: Map = {
-    "format": str,
-    "council_id": str,
-    "revision": at_least(1),
-    "manifest_id": Link,
-}
-RECEIPT: Map = {
+SIGNATURE: Map = {"key": str, "signature": lambda value: type(value) is bytes and len(value) == 64}
+SIGNED: Map = {"format": str, "council_id": str, **SIGNATURE}
+RECEIPT: Map = {**SIGNED, "revision": at_least(1), "manifest_id": Link}
+ENTRY: Map = {
     **SIGNED,
-    "key": str,
-    "signature": lambda value: type(value) is bytes and len(value) == 64,
+    "number": at_least(1),
+    "parent": Link,
+    "kind": str,
+    "actor": str,
+    "at": COUNT,
+    "note": nullable(str),
+}
+ENTRY_KINDS: dict[str, Map] = {
+    "outcome": {"result": one_of("right", "wrong", "mixed"), "right_option": nullable(str)},
+    "review": {"review_at": nullable(str)},
+    "note": {},
+    "superseded": {"by": is_word, "by_manifest_id": str},
 }
 ROUND: Map = {
     **dict.fromkeys(["blind", "counted", "superseded"], bool),
@@ -301,7 +309,8 @@ MANIFEST_1: Map = {
 MANIFEST_2: Map = {
     **MANIFEST_1,
     "workspace": is_word,
-    "acts": is_empty,
+    "acts": [Link],
+    "earlier_councils": nullable(Link),
     "checks": [Link],
     "readings": [Link],
     "removed": nullable(Link),
@@ -312,7 +321,7 @@ MANIFEST_2: Map = {
 FORMATS: dict[str, Map] = {
     "council-receipt/1": RECEIPT,
     "council-bundle/1": ROOT_1,
-    "council-bundle/2": {**ROOT_1, "annex": is_empty, "withheld": is_empty},
+    "council-bundle/2": {**ROOT_1, "annex": [Link], "withheld": is_empty},
     "council-manifest/1": MANIFEST_1,
     "council-manifest/2": MANIFEST_2,
 }
@@ -395,6 +404,15 @@ def newer_format(cid: bytes, kind: str, blocks: Blocks) -> str | None:
     return named[0] if named and named[1] > NEWEST[kind] else None
 
 
+def load_entry(cid: bytes, blocks: Blocks, report: Report) -> Map | None:
+    entry: Map = decode(blocks[cid]) if format_of(cid, "annex", blocks) == ANNEX else {}
+    own = ENTRY_KINDS.get(str(entry.get("kind")))
+    if problem := "it is of no known kind" if own is None else misfit(entry, ENTRY | own):
+        report.add("block_schema", f"annex entry {cid_text(cid)}: {problem}")
+        return None
+    return entry
+
+
 def load(cid: bytes, kind: str, blocks: Blocks, report: Report) -> Map | None:
     named = format_of(cid, kind, blocks)
     fields = FORMATS.get(named[0]) if named else None
@@ -471,7 +489,7 @@ def receipt_fault(receipt: Map, council_id: str) -> str | None:
     if receipt["council_id"] != council_id:
         return "names another council"
     # The receipt is canonical, so its fields are already in order.
-    message = encode({name: value for name, value in receipt.items() if name in SIGNED})
+    message = encode({name: value for name, value in receipt.items() if name not in SIGNATURE})
     try:
         Ed25519PublicKey.from_public_bytes(key).verify(receipt["signature"], message)
     except (InvalidSignature, ValueError):
@@ -481,7 +499,11 @@ def receipt_fault(receipt: Map, council_id: str) -> str | None:
 
 def check_signature(receipt: Map, council_id: str, keys: list[str], report: Report) -> bool:
     """Check what needs no manifest. Return False if the receipt is bad."""
-    where = f"the receipt for revision {receipt['revision']}"
+    where = (
+        f"the receipt for revision {receipt['revision']}"
+        if "revision" in receipt
+        else f"entry {receipt['number']} of the annex"
+    )
     if fault := receipt_fault(receipt, council_id):
         report.add("receipt_bad", f"{where} {fault}")
         return False
@@ -507,6 +529,22 @@ def check_receipts(
     return sorted(signers)
 
 
+def check_annex(
+    entries: list[tuple[bytes, Map]], last: Revision, keys: list[str], report: Report
+) -> list[str]:
+    """Return the keys that signed its entries."""
+    signers, parent, successors = [], last.cid, 0
+    for place, (cid, entry) in enumerate(entries, 1):
+        if check_signature(entry, last.council_id, keys, report):
+            signers.append(entry["key"])
+        if (entry["number"], entry["parent"].cid, last.status) != (place, parent, "complete"):
+            report.add("annex_broken", f"entry {place} does not follow on what is before it")
+        if entry["kind"] == "superseded" and (successors := successors + 1) > 1:
+            report.add("annex_broken", f"entry {place} names a second successor")
+        parent = cid
+    return signers
+
+
 def check_named(receipts: list[Map], manifests: list[bytes], report: Report) -> None:
     named = {receipt["manifest_id"].cid for receipt in receipts}
     for cid in manifests:
@@ -525,7 +563,8 @@ def newer_root(cid: bytes, blocks: Blocks, failed: dict[bytes, str], report: Rep
         if finding == "block_hash" and block[:4] in (DAG_CBOR, RAW):
             report.add(finding, f"{cid_text(block)} does not match its bytes")
     root: Map = decode(blocks[cid])
-    return root if fits(root.get("head"), Link) and fits(root.get("receipts"), [Link]) else None
+    shared = {name: root.get(name) for name in ROOT_1}
+    return shared if fits(shared, ROOT_1) else None
 
 
 def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report) -> None:
@@ -558,6 +597,8 @@ def check_content(
         for link in dict.fromkeys(links)
         if (receipt := load(link.cid, "receipt", blocks, report))
     }
+    entries = {link: load_entry(link.cid, blocks, report) for link in set(root.get("annex", []))}
+    annex = [(link.cid, entry) for link in root.get("annex", []) if (entry := entries[link])]
     # One that cannot be read may be the receipt that seems to be missing.
     if unread := max(filter(None, newer.values()), default=None):
         report.too_new(unread, "what does not rest on those receipts")
@@ -585,12 +626,14 @@ def check_content(
             if first >= second:
                 report.add("chain_reordered", f"the root lists receipt {second} after {first}")
     last = chain[-1]
+    signers = sorted({*signers, *check_annex(annex, last, keys, report)})
     check_head(last.cid, head, report)
     report.facts = [
         ("council", last.council_id),
         ("head", cid_text(last.cid)),
         ("revisions", str(len(chain))),
         ("status", last.status),
+        *(("annex", f"{entry['kind']}, {cid_text(cid)}") for cid, entry in annex),
         *(("signed by", key) for key in signers),
     ]
 

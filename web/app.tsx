@@ -11,6 +11,7 @@ import { Failed, LoadingPage, NotFound, StillWaiting } from "./parts/states.tsx"
 import { useLoad } from "./requests.ts";
 import { clientFor, SessionContext, signOut, storedKey, watchKey } from "./session.ts";
 import { SignIn } from "./sign-in.tsx";
+import { TrackRecordPage } from "./track-record.tsx";
 
 interface ShellProps {
   caller?: Caller;
@@ -102,6 +103,7 @@ export function App(): JSX.Element {
         <Switch>
           <Route path="/" component={ListPage} />
           <Route path="/new" component={NewPage} />
+          <Route path="/track-record" component={TrackRecordPage} />
           <Route path="/councils/:id/:tab?">
             {({ id, tab }) => <CouncilPage key={id} prefix={id} tab={tab} />}
           </Route>

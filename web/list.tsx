@@ -1,6 +1,7 @@
 import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { Link, useSearchParams } from "wouter-preact";
+import { revisitIf } from "../client/shown/life.ts";
 import { onlyArchived, STOPPED, upTo, type Listing } from "../client/shown/listing.ts";
 import { rulingTitle, shortId } from "../client/shown/words.ts";
 import { sleep } from "../client/transport.ts";
@@ -9,7 +10,7 @@ import { clip } from "../core/base/text.ts";
 import { Badge } from "./parts/badge.tsx";
 import { Check } from "./forms/field.tsx";
 import { Empty, Once } from "./parts/states.tsx";
-import { Said, shown, useTitle, When } from "./parts/text.tsx";
+import { Prose, Said, shown, useTitle, When } from "./parts/text.tsx";
 import { useIsVisible, useLoad } from "./requests.ts";
 import { useSession } from "./session.ts";
 
@@ -28,19 +29,25 @@ interface Place {
 }
 
 function Row({ council }: { council: Listed }): JSX.Element {
-  const { council_id: id, brief, ruling, reference } = council;
+  const { council_id: id, brief, ruling, reference, standing } = council;
   return (
     <li>
       <div>
         <Link href={`/councils/${id}`} dir="auto">
           {shown(clip(brief.question, 240))}
         </Link>
+        {ruling && <Prose class="soft">{clip(ruling.decision, 200)}</Prose>}
+        {standing?.due &&
+          revisitIf(council).map((sign) => (
+            <Prose class="warned">{`Revisit if: ${clip(sign, 200)}`}</Prose>
+          ))}
         <p class="facts">
           {ruling && (
             <strong>
               <Said>{clip(rulingTitle(ruling), 80)}</Said>
             </strong>
           )}
+          {standing?.outcome && <span>Turned out {standing.outcome}</span>}
           {council.rehearsal && <span class="warned">Rehearsal, no model</span>}
           <span>{council.protocol}</span>
           <span>{reference ? <Said>{reference}</Said> : shortId(id)}</span>
@@ -110,8 +117,8 @@ function Nothing({ q, archived, areArchived }: Asked): JSX.Element {
     return (
       <Empty title="No council matches">
         <p>
-          The search looks for each word, or a phrase in quotes, in questions, options, references
-          and ids.
+          The search looks for each word, or a phrase in quotes, in briefs, rulings, dissent,
+          outcomes and ids.
         </p>
       </Empty>
     );
@@ -144,11 +151,24 @@ export function ListPage(): JSX.Element {
       if (q) await sleep(200, signal);
       const query = { q: q.trim() || undefined, archived };
       const [stopped, others] = await Promise.all([
-        upTo(most.stopped, client, archived ? [] : [{ ...query, status: WAITING }], signal),
+        upTo(
+          most.stopped,
+          client,
+          archived
+            ? []
+            : [
+                { ...query, status: WAITING },
+                { ...query, due: true },
+              ],
+          signal,
+        ),
         upTo(most.others, client, [{ ...query, status: archived ? undefined : OTHERS }], signal),
       ]);
       const areArchived = await onlyArchived([stopped, others], client, query, signal);
-      return { stopped, others, q, archived, areArchived };
+      const isAbove = ({ council_id }: Listed): boolean =>
+        stopped.items.some((one) => one.council_id === council_id);
+      const rest = { ...others, items: others.items.filter((one) => !isAbove(one)) };
+      return { stopped, others: rest, q, archived, areArchived };
     },
     [q, archived, most],
   );
@@ -208,6 +228,11 @@ export function ListPage(): JSX.Element {
               onMore={more("others")}
             />
             {stopped.items.length + others.items.length === 0 && <Nothing {...asked} />}
+            {others.items.some(({ ruling }) => ruling) && (
+              <p>
+                <Link href="/track-record">How decisions turned out</Link>
+              </p>
+            )}
           </>
         )}
       </Once>

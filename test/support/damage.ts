@@ -168,7 +168,7 @@ export const DAMAGE = [
     "broken_invariant",
     forged(atRevision(1, (manifest) => (manifest.workspace = "other"))),
   ],
-  ["act-added", "block_schema", forged(atRevision(2, ({ acts, cause }) => acts.push(cause)))],
+  ["act-added", "block_schema", forged(atRevision(2, ({ acts }) => acts.push("a comment")))],
   [
     "format-unnamed",
     "block_schema",
@@ -278,3 +278,24 @@ export function blindDamage(bundle, count) {
   );
   return fc.sample(damaged, { seed: Number(process.env.SEED ?? 20_265), numRuns: count });
 }
+
+const inEntry = (number, edit) =>
+  forged({ entry: (entry, tools) => entry.number === number && edit(entry, tools) });
+const signedAgain =
+  (fields) =>
+  (entry, { sign }) =>
+    Object.assign(entry, sign({ ...entry, ...fields }));
+
+/** For a bundle whose annex has an outcome, a review, a note and a successor, in that order. */
+export const ANNEX_DAMAGE = [
+  ["outcome-changed", "receipt_bad", inEntry(1, (entry) => (entry.result = "right"))],
+  ["entry-of-another", "receipt_bad", inEntry(2, signedAgain({ council_id: "another" }))],
+  ["entry-dropped", "annex_broken", forged({ root: ({ annex }) => annex.splice(1, 1) })],
+  ["entries-swapped", "annex_broken", forged({ root: ({ annex }) => annex.push(annex.shift()) })],
+  [
+    "second-successor",
+    "annex_broken",
+    inEntry(3, signedAgain({ kind: "superseded", by: "another", by_manifest_id: "" })),
+  ],
+  ["entry-unknown", "block_schema", inEntry(3, signedAgain({ kind: "rumour" }))],
+];

@@ -36,6 +36,7 @@ function mapLinks(value, change) {
 /** A field that only one kind of block has. */
 const KINDS = Object.entries({
   receipts: "root",
+  parent: "entry",
   signature: "receipt",
   parent_manifest_id: "manifest",
   reserved: "call",
@@ -50,8 +51,7 @@ const KINDS = Object.entries({
   personas: "panel",
 });
 
-export function signed({ format, council_id, revision, manifest_id }, secret) {
-  const subject = { format, council_id, revision, manifest_id };
+export function signed({ key: _key, signature: _signature, ...subject }, secret) {
   const { x } = createPublicKey(secret).export({ format: "jwk" });
   const key = `did:key:${base58btc.encode(Buffer.from([0xed, 1, ...Buffer.from(x, "base64url")]))}`;
   return { ...subject, key, signature: sign(null, dagCbor.encode(subject), secret) };
@@ -59,7 +59,7 @@ export function signed({ format, council_id, revision, manifest_id }, secret) {
 
 /**
  * `edits` has a function for any kind of block, which changes it in place or gives other bytes for it.
- * Every link above is then mended, and each receipt signed again before its own edit.
+ * Every link above is then mended, and each receipt and entry of the annex signed again before its own edit.
  */
 export function forge(bundle, secret, edits) {
   const car = readCar(bundle);
@@ -82,7 +82,7 @@ export function forge(bundle, secret, edits) {
     if (done.has(String(cid))) return done.get(String(cid));
     let value = mapLinks(tools.get(cid), rewritten);
     const kind = KINDS.find(([field]) => field in value)?.[1];
-    if (kind === "receipt") value = tools.sign(value);
+    if (kind === "receipt" || kind === "entry") value = tools.sign(value);
     const bytes = edits[kind]?.(value, tools);
     done.set(String(cid), bytes instanceof Uint8Array ? keep(CBOR, bytes) : tools.put(value));
     return done.get(String(cid));

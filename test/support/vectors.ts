@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { FORMATS } from "../../core/engine/versions.ts";
 import { readKeys, rotateKeys } from "../../ledger/keys.ts";
-import { DAMAGE, NEWER } from "./damage.ts";
+import { ANNEX_DAMAGE, DAMAGE, NEWER } from "./damage.ts";
 
 export const vectorFile = (name) => fileURLToPath(new URL(`../vectors/${name}`, import.meta.url));
 
@@ -61,6 +61,23 @@ export async function makeVectors({ convene, settings }) {
   }
 
   expecting("newer-bundle.car", "faulty", ["wrong_head"], { head: head.parent_manifest_id });
+
+  const lived = await convene({ template: "release-gate", models, start: false });
+  await lived.post("/comments", { text: "Die Größe fehlt." });
+  await lived.command("/start");
+  await lived.post("/annex", { kind: "outcome", result: "wrong" });
+  await lived.post("/annex", { kind: "review", review_at: "2100-01-01" });
+  await lived.post("/annex", { kind: "note", note: "大丈夫" });
+  const { manifest_id: follows } = await lived.rest();
+  await (await convene({ protocol: "vote", models, follows, supersedes: true })).rest();
+  const { bytes: annexed } = await lived.send("GET", "/bundle");
+  write("annexed.car", annexed);
+  expecting("annexed.car", "sound", [], { head: follows });
+  for (const [name, finding, damage] of ANNEX_DAMAGE) {
+    const file = `${String(name)}.car`;
+    write(file, damage(annexed, secret));
+    expecting(file, "faulty", [finding]);
+  }
 
   const newer = rotateKeys(settings.keyFile).did;
   await stopped.post("/archive");

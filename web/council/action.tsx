@@ -1,8 +1,8 @@
 // The one thing that a stop needs from a person.
-import type { ComponentChildren, JSX } from "preact";
+import type { JSX } from "preact";
 import type { Need } from "../../client/shown/needs.ts";
 import type { Approval, Manifest } from "../../client/types.ts";
-import { Field } from "../forms/field.tsx";
+import { Fold } from "../parts/fold.tsx";
 import { Prose, Said } from "../parts/text.tsx";
 import { useSession } from "../session.ts";
 import { AddEvidence } from "./add-evidence.tsx";
@@ -11,6 +11,7 @@ import { useCommands, type Command } from "./commands.ts";
 import { seatLabel } from "./names.ts";
 import { Resume } from "./resume.tsx";
 import { whyStopped } from "./stops.ts";
+import { TypedField } from "./typed-field.tsx";
 
 /** A proposed ruling has a card of its own. */
 const ProposedPanel = ({ approval: { proposal } }: { approval: Approval }): JSX.Element | null =>
@@ -39,7 +40,7 @@ const NOTE = "Note for the record";
 
 function Decide({ approval }: { approval: Approval }): JSX.Element {
   const { client } = useSession();
-  const { head, unsent, type } = useCommands();
+  const { head, unsent } = useCommands();
   const note = unsent.value.typed[NOTE] ?? "";
   const decide =
     (how: "approve" | "deny"): Command =>
@@ -56,24 +57,19 @@ function Decide({ approval }: { approval: Approval }): JSX.Element {
           { name: "Deny", command: decide("deny") },
         ]}
       >
-        <Field
+        <TypedField
           label={NOTE}
           field="/note"
           hint="After a denial, the controller reads it."
           rows={2}
-          value={note}
-          onInput={(value) => type(NOTE, value)}
         />
       </CommandForm>
     </>
   );
 }
 
-const Or = ({ way, children }: { way: string; children: ComponentChildren }): JSX.Element => (
-  <details>
-    <summary>{way}</summary>
-    {children}
-  </details>
+const RuleAgain = (): JSX.Element => (
+  <Resume button="Rule again" request={() => ({ rule_again: true })} />
 );
 
 const WHY = { label: "Why, for the record", field: "/note" };
@@ -118,7 +114,31 @@ function formFor(need: Need, head: Manifest): [title: string, form: JSX.Element]
     case "fault":
       return ["The service failed", <Resume button="Try again" />];
     case "approval":
-      return [`Approve this ${need.approval.subject}?`, <Decide approval={need.approval} />];
+      return [
+        `Approve this ${need.approval.subject}?`,
+        <>
+          {need.isLate && (
+            <>
+              <p class="note">
+                A comment came after this ruling was written, and is unanswered. Ruling again costs
+                one turn. To approve is to let it stand as it is.
+              </p>
+              <RuleAgain />
+            </>
+          )}
+          <Decide approval={need.approval} />
+        </>,
+      ];
+    case "unanswered":
+      return [
+        "A comment is unanswered",
+        <>
+          <RuleAgain />
+          <Fold name="Or leave it unanswered">
+            <Resume button="Let the ruling stand" request={() => ({ rule_again: false })} />
+          </Fold>
+        </>,
+      ];
     case "answer": {
       const { denied } = need;
       const label = denied ? "What should the council do instead?" : "Your answer";
@@ -139,9 +159,9 @@ function formFor(need: Need, head: Manifest): [title: string, form: JSX.Element]
         "The council needs evidence",
         <>
           <AddEvidence resumes />
-          <Or way="Or go on without it">
+          <Fold name="Or go on without it">
             <Accept button="Accept the risk" />
-          </Or>
+          </Fold>
         </>,
       ];
     case "deadlock":
@@ -158,12 +178,12 @@ function formFor(need: Need, head: Manifest): [title: string, form: JSX.Element]
             }}
             request={(question) => ({ question })}
           />
-          <Or way="Or add evidence">
+          <Fold name="Or add evidence">
             <AddEvidence resumes />
-          </Or>
-          <Or way="Or end with no consensus">
+          </Fold>
+          <Fold name="Or end with no consensus">
             <Accept button="Accept the deadlock" />
-          </Or>
+          </Fold>
         </>,
       ];
     case "model":
@@ -182,7 +202,7 @@ function formFor(need: Need, head: Manifest): [title: string, form: JSX.Element]
         need.deadlocked ? (
           <>
             <Accept button="End with no consensus" />
-            <Or way="Or grant another attempt">{grant}</Or>
+            <Fold name="Or grant another attempt">{grant}</Fold>
           </>
         ) : (
           grant
@@ -190,6 +210,7 @@ function formFor(need: Need, head: Manifest): [title: string, form: JSX.Element]
       ];
     }
     case "budget":
+      if (head.exhaustion?.locked_by) return ["The budget has run out", <Retry button="Resume" />];
       return [
         "The budget has run out",
         <Resume

@@ -17,6 +17,8 @@ export interface Button {
 
 interface Props {
   role: Role;
+  /** Another role that will do. */
+  orRole?: Role;
   /** The first is the usual one, and Enter sends it. */
   buttons: Button[];
   /** Of its fields. */
@@ -27,6 +29,7 @@ interface Props {
 
 export function CommandForm({
   role,
+  orRole = role,
   buttons,
   labels = [],
   onBudget,
@@ -36,7 +39,7 @@ export function CommandForm({
   const { send, show, mayApprove } = useCommands();
   const { run, isBusy, error } = useDoing();
   useLayoutEffect(() => show(labels), [labels.join("\n")]);
-  if (!may(role)) {
+  if (!may(role) && !may(orRole)) {
     return (
       <p class="soft">
         That takes the role {role}, and the key {caller.name} lacks it.

@@ -50,17 +50,19 @@ export interface Commands {
 
 const stopOf = (manifest: Manifest): string => JSON.stringify([manifest.status, needOf(manifest)]);
 
-/** A running council makes revisions by itself, and those are no reason to refuse a Pause. */
+/** A running council makes revisions by itself, and those are no reason to refuse a Pause. Nor is a comment. */
 const isAsSeen = (seen: Manifest, since: Manifest[]): boolean =>
-  since.every((one) => !isByPerson(one) && stopOf(one) === stopOf(seen));
+  since.every(
+    (one) => (!isByPerson(one) || one.cause.type === "commented") && stopOf(one) === stopOf(seen),
+  );
 
 const without = <T>(fields: Record<string, T>, names: string[]): Record<string, T> =>
   Object.fromEntries(Object.entries(fields).filter(([name]) => !names.includes(name)));
 
 /** As after a reload that came before the command's answer. */
 const isOnRecord = (words: string, revisions: Manifest[]): boolean =>
-  revisions.some(({ cause, answers, brief }) =>
-    [cause.note, answers.at(-1)?.answer, brief.question].includes(words),
+  revisions.some(({ cause, answers, comments, brief }) =>
+    [cause.note, answers.at(-1)?.answer, comments.at(-1)?.text, brief.question].includes(words),
   );
 
 export function useNewCommands(

@@ -51,6 +51,7 @@ const BY_PEOPLE = {
   approved: "Approved",
   denied: "Denied",
   evidence_changed: "Evidence changed",
+  commented: "Commented",
   archived: "Archived",
 };
 
@@ -113,6 +114,8 @@ function deedsIn(parent: Manifest, now: Manifest, head: Manifest): Deed[] {
     const isVoid = head.approvals.some(({ id, status }) => id === decided.id && status === "void");
     return [{ what: `${capitalised(decided.subject)} ${type}${isVoid ? ", now void" : ""}` }];
   }
+  if (type === "commented")
+    return [{ what: CAUSES[type], said: now.comments.at(-1)?.text, isRoutine: true }];
   const deeds = type === "resumed" ? resumeDeeds(parent, now) : [];
   const isRoutine = type !== "evidence_changed" || now.status === "draft";
   return deeds.length > 0 ? deeds : [{ what: CAUSES[type], isRoutine }];

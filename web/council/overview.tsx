@@ -2,10 +2,14 @@ import type { JSX } from "preact";
 import type { Live } from "../../client/shown/live.ts";
 import { isHeld, needOf } from "../../client/shown/needs.ts";
 import { metersOf, percent } from "../../client/shown/words.ts";
-import type { Manifest } from "../../client/types.ts";
+import type { Annex, Manifest } from "../../client/types.ts";
+import { changeInWords } from "../../core/wording/phrases.ts";
 import { Prose, Said } from "../parts/text.tsx";
+import type { Loaded } from "../requests.ts";
 import { Action, PastAWait } from "./action.tsx";
+import { AfterTheRuling, ReviewDue } from "./annex.tsx";
 import { Brief } from "./brief.tsx";
+import { Comments } from "./comments.tsx";
 import { Archive } from "./controls.tsx";
 import { Movement } from "./movement.tsx";
 import { seatLabel } from "./names.ts";
@@ -57,10 +61,11 @@ interface Props {
   live: Live;
   /** The revisions up to the one that is shown. */
   chain: Manifest[];
+  annex: Loaded<Annex | undefined>;
   isPast: boolean;
 }
 
-export function Overview({ live, chain, isPast }: Props): JSX.Element {
+export function Overview({ live, chain, annex, isPast }: Props): JSX.Element {
   const { head } = live;
   const need = needOf(head);
   const asked =
@@ -69,6 +74,10 @@ export function Overview({ live, chain, isPast }: Props): JSX.Element {
   return (
     <div class="columns">
       <div class="stack">
+        {!isPast && annex.value?.due && <ReviewDue head={head} />}
+        {head.ruling && head.followed && (
+          <Prose class="card">{`${changeInWords(head.followed, head.ruling)} The earlier decision was: ${head.followed.decision}`}</Prose>
+        )}
         {head.ruling && (
           <Verdict head={head} ruling={head.ruling} dissent={head.dissent} standing="approved" />
         )}
@@ -83,6 +92,8 @@ export function Overview({ live, chain, isPast }: Props): JSX.Element {
             This council was given up. It has no ruling, and its record stays.
           </p>
         )}
+        <Comments head={head} isPast={isPast} />
+        {head.ruling && !isPast && <AfterTheRuling annex={annex} />}
         {!isPast && <Controller live={live} />}
         <Movement live={live} />
         <Seats live={live} />

@@ -11,7 +11,7 @@ import { rehearsalNotes } from "../../core/wording/phrases.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Failed, LoadingPage, NotFound, Once, Problem } from "../parts/states.tsx";
 import { Prose, Said, shown, timeInWords, useTitle } from "../parts/text.tsx";
-import { useLoad } from "../requests.ts";
+import { useIsVisible, useLoad } from "../requests.ts";
 import { useSession } from "../session.ts";
 import { WithCitations } from "./citations.tsx";
 import { CommandsContext, useNewCommands } from "./commands.ts";
@@ -58,6 +58,7 @@ function Heading({ head, isPast }: { head: Manifest; isPast: boolean }): JSX.Ele
       )}
       <p class="facts">
         {[
+          head.template?.name,
           head.protocol,
           head.attempt,
           head.models.pinned.map(({ name }) => name).join(", "),
@@ -97,8 +98,15 @@ function Tabs({
 }
 
 function Council({ first, tab }: { first: Manifest; tab: string }): JSX.Element {
+  const { client } = useSession();
   const { live, error, onHead } = useLive(first);
-  const { head } = live;
+  const [isComplete, isVisible] = [live.head.status === "complete", useIsVisible()];
+  // No event tells of the annex, so it is read again whenever the person comes back.
+  const annex = useLoad(
+    async (signal) => (isComplete ? client.annex(first.council_id, { signal }) : undefined),
+    [isComplete, isVisible],
+  );
+  const head = { ...live.head, standing: annex.value ?? first.standing };
   const chain = useChain(head);
   const revisions = chain.value ?? [];
   const commands = useNewCommands(head, revisions, onHead);
@@ -137,6 +145,7 @@ function Council({ first, tab }: { first: Manifest; tab: string }): JSX.Element 
               key={past?.revision}
               live={past ? liveOf(past) : live}
               chain={revisions.slice(0, viewed.revision)}
+              annex={annex}
               isPast={isPast}
             />
           </div>

@@ -7,7 +7,9 @@ export const Acts = ({ acts }: { acts: Act[] }): JSX.Element => (
   <dl class="terms acts">
     {acts.map(({ what, about, said, by, at }) => (
       <>
-        <dt>{what}</dt>
+        <dt>
+          <Said>{what}</Said>
+        </dt>
         <dd>
           {about && <Prose>{about}</Prose>}
           {said && <Prose class="said">{said}</Prose>}

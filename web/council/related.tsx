@@ -22,7 +22,7 @@ const Relation = ({ how, council }: { how: string; council: Listed }): JSX.Eleme
 );
 
 export function Related({
-  head: { follows, status, manifest_id },
+  head: { follows, supersedes, standing, status, manifest_id },
 }: {
   head: Manifest;
 }): JSX.Element {
@@ -35,7 +35,7 @@ export function Related({
         after: await upTo(200, client, status === "complete" ? followers : [], signal),
       };
     },
-    [follows, status === "complete"],
+    [follows, status === "complete", standing?.superseded_by],
   );
   return (
     <>
@@ -43,10 +43,16 @@ export function Related({
         <p class="related">Follows a council that is no longer here.</p>
       )}
       {value?.before.items.map((council) => (
-        <Relation how="Follows" council={council} />
+        <Relation
+          how={supersedes && status === "complete" ? "Supersedes" : "Follows"}
+          council={council}
+        />
       ))}
       {value?.after.items.map((council) => (
-        <Relation how="Followed by" council={council} />
+        <Relation
+          how={council.council_id === standing?.superseded_by ? "Superseded by" : "Followed by"}
+          council={council}
+        />
       ))}
       <Problem error={error} retry={reload} />
     </>

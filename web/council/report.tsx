@@ -1,6 +1,7 @@
 // The whole report, in the protocol's own order.
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
 import { needOf, stateInWords } from "../../client/shown/needs.ts";
 import type { Manifest, ReportBlock } from "../../client/types.ts";
 import { labelOf } from "../../core/base/text.ts";
@@ -46,7 +47,15 @@ function Block({ block, known }: { block: ReportBlock; known: Set<unknown> }): J
     case "code":
       return <pre>{shown(block.text)}</pre>;
     case "line":
-      return <p dir="auto">{entry(block)}</p>;
+      return (
+        <p dir="auto">
+          {block.council_id ? (
+            <Link href={`/councils/${block.council_id}`}>{entry(block)}</Link>
+          ) : (
+            entry(block)
+          )}
+        </p>
+      );
     case "quote":
       return (
         <figure>

@@ -104,13 +104,15 @@ interface CheckProps {
   label: string;
   checked: boolean;
   onChange: (checked: boolean) => void;
+  disabled?: boolean;
 }
 
-export const Check = ({ label, checked, onChange }: CheckProps): JSX.Element => (
+export const Check = ({ label, checked, onChange, disabled }: CheckProps): JSX.Element => (
   <label class="check">
     <input
       type="checkbox"
       checked={checked}
+      disabled={disabled}
       onChange={(event) => onChange(event.currentTarget.checked)}
     />
     {label}
@@ -125,16 +127,29 @@ interface ChoiceProps {
   onChange: (value: string) => void;
   /** Its place says what it is, so only a screen reader gets the label. */
   isBare?: boolean;
+  required?: boolean;
 }
 
-export function Choice({ label, value, choices, onChange, isBare }: ChoiceProps): JSX.Element {
+export function Choice({
+  label,
+  value,
+  choices,
+  onChange,
+  isBare,
+  required,
+}: ChoiceProps): JSX.Element {
   const id = useId();
   return (
     <div class="field">
       <label for={id} class={isBare ? "unseen" : undefined}>
         {label}
       </label>
-      <select id={id} value={value} onChange={(event) => onChange(event.currentTarget.value)}>
+      <select
+        id={id}
+        required={required}
+        value={value}
+        onChange={(event) => onChange(event.currentTarget.value)}
+      >
         {choices.map(([one, name]) => (
           <option value={one}>{name}</option>
         ))}

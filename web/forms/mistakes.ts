@@ -34,7 +34,12 @@ export interface Sent {
 
 type FieldError = NonNullable<Problem["errors"]>[number];
 
-const NAMES: Record<string, string> = { default: "Model", as_of: "Date", answer: "Your answer" };
+const NAMES: Record<string, string> = {
+  default: "Model",
+  as_of: "Date",
+  answer: "Your answer",
+  review_at: "Review on",
+};
 
 const nameOf = (field: string): string =>
   field in LIMITS ? limitLabel(field as Limit) : (NAMES[field] ?? inWords(field));

@@ -7,7 +7,10 @@ import { offering, type Picked } from "../forms/picked.ts";
 
 export type Approvable = NonNullable<CreateRequest["require_approval"]>[number];
 
-const BLANK = {
+export const BLANK = {
+  template: "",
+  /** The protocol for which the template has its own panel. */
+  seatsFor: "",
   question: "",
   /** One to a line, as are the next two. */
   options: "",
@@ -26,7 +29,9 @@ const BLANK = {
   reading: "index" as CreateRequest["reading"],
   budget: {} as TypedLimits,
   require_approval: [] as Approvable[],
+  review_at: "",
   include_previous_verdict: false,
+  supersedes: false,
   items: [] as Picked[],
   /** One for the draft's whole life, so that however often it is sent, it makes one council. */
   idempotencyKey: "",
@@ -52,9 +57,11 @@ export function firstDraft(followed: Manifest | null): Draft {
   return { ...BLANK, ...inherited, idempotencyKey: randomKey() };
 }
 
-const linesOf = (text: string): string[] => text.split("\n").flatMap((line) => line.trim() || []);
+export const linesOf = (text: string): string[] =>
+  text.split("\n").flatMap((line) => line.trim() || []);
 
-function panelOf({ protocol, size, members }: Draft): CreateRequest["panel"] {
+function panelOf({ protocol, seatsFor, size, members }: Draft): CreateRequest["panel"] {
+  if (protocol === seatsFor) return undefined;
   if (protocol === "evidence") return { size: Number(size) };
   const [kind, name] = members.split(":");
   if (protocol !== "panel" || !name) return undefined;
@@ -62,6 +69,7 @@ function panelOf({ protocol, size, members }: Draft): CreateRequest["panel"] {
 }
 
 const requestOf = (draft: Draft, followed: Manifest | null): CreateRequest => ({
+  template: draft.template || undefined,
   question: draft.question.trim(),
   options: linesOf(draft.options),
   success_criteria: linesOf(draft.success_criteria),
@@ -77,8 +85,10 @@ const requestOf = (draft: Draft, followed: Manifest | null): CreateRequest => ({
   reading: draft.reading,
   budget: budgetOf({ ...draft.budget, ...(draft.protocol !== "vote" && { max_attempts: "" }) }),
   require_approval: draft.require_approval,
+  review_at: draft.review_at.trim() || undefined,
   ...(followed && {
     follows: followed.manifest_id,
+    supersedes: draft.supersedes,
     include_previous_verdict: draft.include_previous_verdict,
   }),
 });

@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
+import { similarInWords } from "../../client/shown/life.ts";
 import {
   amountInWords,
   budgetInWords,
@@ -9,7 +11,7 @@ import {
 } from "../../client/shown/words.ts";
 import { sleep } from "../../client/transport.ts";
 import type { Budget, Estimate, Manifest } from "../../client/types.ts";
-import { plural } from "../../core/base/text.ts";
+import { clip, plural } from "../../core/base/text.ts";
 import { REHEARSAL_NOTE } from "../../core/wording/phrases.ts";
 import { Said } from "../parts/text.tsx";
 import { useLoad, type Loaded } from "../requests.ts";
@@ -101,6 +103,21 @@ function Figures({
             Allow {budgetInWords(suggested)}
           </button>
         </div>
+      )}
+      {estimate.similar.length > 0 && (
+        <>
+          <h3>Decided before</h3>
+          <ul class="remarks">
+            {estimate.similar.map((one) => (
+              <li>
+                <Link href={`/councils/${one.council_id}`}>
+                  <Said>{clip(one.question, 100)}</Said>
+                </Link>{" "}
+                <Said>{clip(similarInWords(one), 120)}</Said>
+              </li>
+            ))}
+          </ul>
+        </>
       )}
       {remarks.length > 0 && (
         <ul class="remarks">

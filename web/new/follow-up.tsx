@@ -11,20 +11,19 @@ import { Problem } from "../parts/states.tsx";
 import { Said } from "../parts/text.tsx";
 import { useDoing } from "../requests.ts";
 import { useSession } from "../session.ts";
+import type { Draft } from "./draft.ts";
 
 interface Props {
   followed: Manifest;
-  showsVerdict: boolean;
-  onShowsVerdict: (shows: boolean) => void;
-  items: Picked[];
+  draft: Draft;
+  change: (fields: Partial<Draft>) => void;
   onEvidence: (items: Picked[]) => void;
 }
 
 export function FollowUp({
   followed,
-  showsVerdict,
-  onShowsVerdict,
-  items,
+  draft: { items, supersedes, include_previous_verdict: showsVerdict },
+  change,
   onEvidence,
 }: Props): JSX.Element {
   const { client } = useSession();
@@ -59,11 +58,18 @@ export function FollowUp({
           <Said>{clip(followed.brief.question, 200)}</Said>
         </Link>
       </p>
+      {!followed.standing?.superseded_by && (
+        <Check
+          label="The new ruling takes its place"
+          checked={supersedes}
+          onChange={(checked) => change({ supersedes: checked })}
+        />
+      )}
       <div class="row apart">
         <Check
           label="Show its verdict to the new panel"
           checked={showsVerdict}
-          onChange={onShowsVerdict}
+          onChange={(include_previous_verdict) => change({ include_previous_verdict })}
         />
         {count !== had.length ? (
           <button

@@ -3,7 +3,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Link, useLocation, useSearchParams } from "wouter-preact";
 import type { Limit } from "../../client/shown/words.ts";
 import { hasCode, randomKey } from "../../client/transport.ts";
-import type { Budget, Catalog, Manifest } from "../../client/types.ts";
+import type { Budget, Catalog, Manifest, Template } from "../../client/types.ts";
 import { EvidencePicker } from "../forms/evidence-picker.tsx";
 import { Check, Field, Fields, submitting, type FieldProps } from "../forms/field.tsx";
 import { releaseFiles } from "../forms/files.ts";
@@ -18,6 +18,7 @@ import { firstDraft, sendDraft, type Approvable, type Draft } from "./draft.ts";
 import { EstimateCard, useEstimate } from "./estimate.tsx";
 import { FollowUp } from "./follow-up.tsx";
 import { PanelFields } from "./panel.tsx";
+import { TemplateChoice, withTemplate } from "./template.tsx";
 
 const APPROVALS: [Approvable, string][] = [
   ["panel", "The panel, before it sits"],
@@ -53,14 +54,25 @@ const AlreadyConvened = ({
   </div>
 );
 
-function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | null }): JSX.Element {
+interface FormProps {
+  catalog: Catalog;
+  templates: Template[];
+  followed: Manifest | null;
+}
+
+function Form({ catalog, templates, followed }: FormProps): JSX.Element {
+  const named = (name?: string): Template | undefined => templates.find((one) => one.name === name);
   const { client } = useSession();
   const [, navigate] = useLocation();
   const {
     value: draft,
     update,
     forget,
-  } = useKept(`draft.${followed?.council_id ?? ""}`, () => firstDraft(followed));
+  } = useKept(`draft.${followed?.council_id ?? ""}`, () => {
+    const [first, inherited] = [firstDraft(followed), named(followed?.template?.name)];
+    return inherited ? withTemplate(first, undefined, inherited) : first;
+  });
+  const template = named(draft.template);
   const change = (fields: Partial<Draft>): void => update(() => fields);
   const estimating = useEstimate(draft, followed);
   const { run, isBusy, error: lastRefusal } = useDoing();
@@ -114,12 +126,16 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
         {followed && (
           <FollowUp
             followed={followed}
-            showsVerdict={draft.include_previous_verdict}
-            onShowsVerdict={(include_previous_verdict) => change({ include_previous_verdict })}
-            items={draft.items}
+            draft={draft}
+            change={change}
             onEvidence={(brought) => update(({ items }) => ({ items: [...brought, ...items] }))}
           />
         )}
+        <TemplateChoice
+          templates={templates}
+          chosen={template}
+          onChoose={(next) => update((last) => withTemplate(last, template, next))}
+        />
         {field("question", "Question", {
           rows: 3,
           required: true,
@@ -140,6 +156,10 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
             })}
             {field("required_output", "Required output", { hint: "Such as a rollback plan." })}
             {field("reference", "Reference", { hint: "Your own ticket or commit." })}
+            {field("review_at", "Review on", {
+              placeholder: "YYYY-MM-DD",
+              hint: "When the decision is due to be looked at again.",
+            })}
           </div>
         </details>
         <fieldset>
@@ -184,6 +204,10 @@ function Form({ catalog, followed }: { catalog: Catalog; followed: Manifest | nu
             <Check
               label={label}
               checked={draft.require_approval.includes(what)}
+              disabled={
+                template?.locked.includes("require_approval") &&
+                template.request.require_approval?.includes(what)
+              }
               onChange={requires(what)}
             />
           ))}
@@ -225,11 +249,12 @@ export function NewPage(): JSX.Element {
   useTitle(title);
   const loaded = useLoad(
     async (signal) => {
-      const [catalog, followed] = await Promise.all([
+      const [catalog, { items: templates }, followed] = await Promise.all([
         client.protocols({ signal }),
+        client.templates({ signal }),
         follows ? client.get(follows, { signal }) : null,
       ]);
-      return { catalog, followed };
+      return { catalog, templates, followed };
     },
     [follows],
   );

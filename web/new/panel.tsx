@@ -59,14 +59,17 @@ export const PanelFields = ({ catalog, draft, change }: Props): JSX.Element => (
         that, take another protocol.
       </p>
     )}
+    {draft.protocol === draft.seatsFor && <p class="soft">The template seats its own panel.</p>}
     {draft.protocol === "evidence" && (
       <>
-        <Choice
-          label="Panel size"
-          value={draft.size}
-          choices={SIZES}
-          onChange={(size) => change({ size })}
-        />
+        {draft.seatsFor !== "evidence" && (
+          <Choice
+            label="Panel size"
+            value={draft.size}
+            choices={SIZES}
+            onChange={(size) => change({ size })}
+          />
+        )}
         <Choice
           label="Effort"
           value={draft.effort}
@@ -75,7 +78,7 @@ export const PanelFields = ({ catalog, draft, change }: Props): JSX.Element => (
         />
       </>
     )}
-    {draft.protocol === "panel" && (
+    {draft.protocol === "panel" && draft.seatsFor !== "panel" && (
       <Choice
         label="Members"
         value={draft.members}
