@@ -1,7 +1,7 @@
 // The flags that set a list of the request, or add to it.
+import type { CreateRequest } from "../../client/types.ts";
 import { clip } from "../../core/base/text.ts";
 import { tell } from "../terminal/style.ts";
-import type { Draft } from "./request.ts";
 
 const LISTS = [
   ["options", "option", "addOption"],
@@ -15,7 +15,7 @@ export type ListFlags = Partial<Record<(typeof LISTS)[number][1 | 2], string[]>>
 /** Where a list comes from if no flag sets it: a file, a template or an earlier council. */
 export interface Beneath {
   name: string;
-  request: Draft;
+  request: CreateRequest;
   /** The service keeps these, whatever is sent. */
   locked?: string[];
 }
@@ -23,7 +23,7 @@ export interface Beneath {
 const asTyped = (flag: string): string => `--${flag.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
 
 /** The first of `beneath` that has a list is the one that counts. It says what a flag drops from that. */
-export function listsOf(flags: ListFlags, beneath: Beneath[]): Draft {
+export function listsOf(flags: ListFlags, beneath: Beneath[]): CreateRequest {
   const lists = LISTS.flatMap(([field, sets, adds]) => {
     const [set, added] = [flags[sets], flags[adds]];
     if (!set && !added) return [];
@@ -41,5 +41,5 @@ export function listsOf(flags: ListFlags, beneath: Beneath[]): Draft {
       );
     return [[field, list]];
   });
-  return Object.fromEntries(lists) as Draft;
+  return Object.fromEntries(lists) as CreateRequest;
 }

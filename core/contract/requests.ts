@@ -131,11 +131,12 @@ export const newCouncilRequest = createRequest
     question: text(20_000).optional(),
     template: text(64).optional().describe("One of GET /v1/templates"),
   })
-  .refine(({ question, template }) => question ?? template, {
+  .refine(({ question, template }) => (question ?? template) !== undefined, {
     path: ["question"],
     message: "is required",
     when: ({ value }) => typeof value === "object" && value !== null,
-  });
+  })
+  .meta({ anyOf: [{ required: ["question"] }, { required: ["template"] }] });
 export type NewCouncilRequest = z.infer<typeof newCouncilRequest>;
 
 export const reopenRequest = createRequest.omit({ follows: true }).partial();

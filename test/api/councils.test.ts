@@ -83,7 +83,7 @@ describe("bad input names its cause and stores nothing", () => {
       422,
       expect.stringContaining("application/problem+json"),
     ]);
-    expect(body.errors).toEqual([{ pointer, detail: expect.stringMatching(detail) }]);
+    expect(body.errors).toMatchObject([{ pointer, detail: expect.stringMatching(detail) }]);
     expect(storedRows()).toEqual(before);
   });
 
@@ -350,7 +350,7 @@ test("the service reports its health, and describes itself from its schemas", as
   const { body: document } = await send("GET", "/openapi.json");
   const { schema } = document.paths["/v1/councils"].post.requestBody.content["application/json"];
   expect(schema).toMatchObject({
-    required: ["question"],
+    anyOf: [{ required: ["question"] }, { required: ["template"] }],
     additionalProperties: false,
     properties: { question: { maxLength: 20_000 } },
   });

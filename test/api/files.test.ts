@@ -135,7 +135,10 @@ test("an original that the pack already has keeps its extraction, and is not rea
   const uploads = [{ name: "a.csv", bytes: Buffer.from(COSTS) }];
   const [offer] = await ingest(new Batch(), { uploads }, 60_000);
   const earlier = { ...offer.content, bytes: Buffer.from("as an earlier release read it") };
-  const state = { council: {}, pack: { items: [{ ...offer, id: "E1", content: earlier }] } };
+  const state = {
+    council: { format: "council-manifest/2" },
+    pack: { items: [{ ...offer, id: "E1", content: earlier }] },
+  };
   const [again] = await ingest(new Batch(), { uploads }, 60_000, { state });
   expect(again.content).toBe(earlier);
 });

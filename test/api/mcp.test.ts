@@ -85,7 +85,7 @@ test("/mcp needs a key, and reads no file", async () => {
 test("the skill names each tool, and no other", async () => {
   const { tools } = await agentOn(overHttp());
   const named = readFileSync("skills/council/SKILL.md", "utf8").match(
-    /(?<=`)\w+_(council|evidence|report)(?=`)/g,
+    /(?<=`)(?!next_step|council_id|in_progress|web_url|rule_again)[a-z]+_\w+(?=`)/g,
   );
   expect(new Set(named)).toEqual(new Set(tools.map(({ name }) => name)));
 });
@@ -119,7 +119,10 @@ test("null stands for an argument that is left out", async () => {
     "complete",
   );
   expect((await agent.call("convene_council", { question: null })).error).toMatch(/question/);
-  expect(agent.tools[0].inputSchema).toMatchObject({ type: "object", required: ["question"] });
+  expect(agent.tools[0].inputSchema).toMatchObject({
+    type: "object",
+    properties: { question: { type: "string" } },
+  });
 });
 
 test("an agent is told of a wait, and can try now", async () => {
@@ -147,4 +150,41 @@ test.each(["/", "home"])("a server that is started in %s reads no file", async (
     files: [{ path: join(home, "diary.txt") }],
   });
   expect(error).toMatch(/no project's folder.*--root/);
+});
+
+test("an agent comments, records an outcome, finds the decision by it, and reopens it", async () => {
+  const { call, toRest } = await agentOn(overHttp());
+  const { tag } = models.expect();
+  const { items } = JSON.parse(await call("list_templates", {}));
+  expect(items.map(({ name }) => name)).toContain("release-gate");
+  const { council_id } = await toRest(
+    "convene_council",
+    asked(tag, { budget: { max_model_calls: 2 } }),
+  );
+  await call("comment_on_council", { council_id, text: "Mind the freeze." });
+  const ruled = await toRest("resume_council", { council_id, budget: { max_model_calls: 30 } });
+  expect(ruled.comments).toMatchObject([{ actor: "ada", answer: expect.stringMatching(/\w/) }]);
+
+  expect((await call("add_to_annex", { council_id, kind: "outcome" })).error).toContain("/result");
+  await call("add_to_annex", {
+    council_id,
+    kind: "outcome",
+    result: "wrong",
+    note: "A zeppelin fell on it.",
+  });
+  const next = await toRest("reopen_council", { council_id, evidence: [{ text: "It fell." }] });
+  expect(next.what_changed).toMatch(/^The choice/);
+  expect(JSON.parse(await call("search_councils", { query: "zeppelin" })).items).toMatchObject([
+    {
+      council_id,
+      state: "Superseded",
+      decision: ruled.ruling.decision,
+      standing: { superseded_by: next.council_id },
+    },
+  ]);
+  expect((await call("get_council", { council_id })).next_step).toContain("no longer stands");
+  expect(JSON.parse(await call("get_track_record", {}))).toMatchObject({
+    decisions: 1,
+    too_few: true,
+  });
 });

@@ -7,7 +7,7 @@ import { FINDINGS } from "../../core/record/findings.ts";
 import { readKeys } from "../../ledger/keys.ts";
 import { didOf } from "../../ledger/receipts.ts";
 import { verifyFile } from "../../ledger/verify/verify.ts";
-import { DAMAGE } from "../support/damage.ts";
+import { ANNEX_DAMAGE, DAMAGE } from "../support/damage.ts";
 import { scratchFolder } from "../support/files.ts";
 import { forge } from "../support/forge.ts";
 import { haystack } from "../support/haystack.ts";
@@ -512,8 +512,46 @@ describe("a record whose claims were checked", async () => {
   )("is faulty when $what: $finding", (one) => expectFinding(bytes, one));
 });
 
+const isComment = ({ kind }) => kind === "comment";
+const COMMENTS = [
+  [
+    "a comment is reworded afterwards",
+    "comment_differs",
+    atEnd(
+      (manifest, { get, put }) =>
+        (manifest.acts = [put({ ...get(manifest.acts[0]), text: "Fine." })]),
+    ),
+  ],
+  ["a comment is dropped", "comment_differs", atEnd((manifest) => (manifest.acts = []))],
+  [
+    "a comment is kept from the ruling",
+    "comment_differs",
+    inRequest("synthesis-1", (parts) => parts.splice(parts.findIndex(isComment), 1)),
+  ],
+  [
+    "a comment is shown to a blind turn",
+    "blindness_broken",
+    inRequest("round-1-seat-1", (parts, { text }) =>
+      parts.push({ role: "user", kind: "comment", source: null, text: text("Stay.") }),
+    ),
+  ],
+];
+
+describe("a council with a comment", async () => {
+  const council = await convene({ start: false });
+  await council.post("/comments", { text: "The contract ends in March." });
+  await council.command("/start");
+  const { bytes } = await council.send("GET", "/bundle");
+
+  test.each(COMMENTS)("is faulty when %s: %s", async (_, finding, edits) => {
+    expect(namesIn(await verified(forge(bytes, secret, edits)))).toContain(finding);
+  });
+});
+
 test("every finding has a test here", () => {
-  const tested = [...DAMAGE, ...MISTRUST, ...PROCESS].map(([, finding]) => finding);
+  const tested = [...DAMAGE, ...ANNEX_DAMAGE, ...MISTRUST, ...PROCESS, ...COMMENTS].map(
+    ([, finding]) => finding,
+  );
   expect(new Set(tested)).toEqual(new Set(FINDINGS));
 });
 

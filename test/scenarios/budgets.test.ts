@@ -238,7 +238,12 @@ describe("a model with no known price", () => {
     const { status, body } = await send("POST", "/v1/councils", request);
     expect(status).toBe(422);
     expect(body.errors).toEqual([
-      { pointer: "/budget/max_cost_usd", detail: expect.stringContaining("COUNCIL_MODEL_PRICE") },
+      {
+        pointer: "/budget/max_cost_usd",
+        reason: "no_price",
+        models: ["unpriced:x"],
+        detail: expect.stringContaining("COUNCIL_MODEL_PRICE"),
+      },
     ]);
   });
 

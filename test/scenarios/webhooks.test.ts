@@ -154,3 +154,28 @@ test.each([
   const { body } = await send("POST", "/v1/councils", smallRequest({ callback_url, start: false }));
   expect(body.errors).toEqual([{ pointer: "/callback_url", detail: expect.stringMatching(words) }]);
 });
+
+test("a review that falls due is told once to those who asked for it, and a date that was moved is not", async () => {
+  const [asked, other] = [hook(), hook()];
+  const review_at = "2020-01-01";
+  const [council, quiet] = await Promise.all([
+    convene({
+      callback_url: asked.callback_url,
+      callback_events: ["review_due"],
+      review_at: "2100-01-01",
+    }),
+    convene({ callback_url: other.callback_url, review_at }),
+  ]);
+  await Promise.all([council.rest(), quiet.rest()]);
+  await council.post("/annex", { kind: "review", review_at });
+  await expect
+    .poll(() => asked.received)
+    .toMatchObject([{ type: "council.review_due", data: { council_id: council.id, review_at } }]);
+  await council.post("/annex", { kind: "note", note: "Seen." });
+  const soon = new Date(Date.now() + 1500).toISOString();
+  await council.post("/annex", { kind: "review", review_at: soon });
+  await expect
+    .poll(() => asked.received.map(({ data }) => data.review_at))
+    .toEqual([review_at, soon]);
+  expect((await deliveries(quiet)).map(({ event }) => event)).toEqual(["rest"]);
+});

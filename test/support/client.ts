@@ -18,7 +18,7 @@ export function clientOf(url, models, key) {
       ...(body !== undefined && { body: raw ? body : JSON.stringify(body) }),
     });
     const bytes = Buffer.from(await response.arrayBuffer());
-    const isJson = method !== "HEAD" && response.headers.get("content-type")?.includes("json");
+    const isJson = method !== "HEAD" && /[/+]json/.test(response.headers.get("content-type"));
     const { status, headers: answered } = response;
     return {
       status,

@@ -22,8 +22,9 @@ const signedAfresh = {
   root(root, { get, put, sign }) {
     root.receipts = [];
     for (let id = root.head; id; id = get(id).parent_manifest_id) {
+      const { council_id, revision } = get(id);
       root.receipts.unshift(
-        put(sign({ ...get(id), format: "council-receipt/1", manifest_id: id })),
+        put(sign({ format: "council-receipt/1", council_id, revision, manifest_id: id })),
       );
     }
   },
@@ -158,7 +159,15 @@ export const DAMAGE = [
         });
         manifest.format = "council-manifest/1";
         delete manifest.workspace;
-        for (const field of ["acts", "checks", "readings", "removed", "skips", "cache"])
+        for (const field of [
+          "acts",
+          "earlier_councils",
+          "checks",
+          "readings",
+          "removed",
+          "skips",
+          "cache",
+        ])
           delete manifest[field];
       }),
     ),

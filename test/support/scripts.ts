@@ -59,3 +59,8 @@ export const contradicting = judging(MISREAD, {
   evidence_sentence: "The old cluster served 900 reads a second before its latency doubled",
   verdict: "contradicted",
 });
+
+/** For evidence: a ruling with these fields. */
+export const ruling = (fields) => (call, reply) => {
+  if (call.kind === "synthesis") reply.answer({ ruling: { ...reply.valid().ruling, ...fields } });
+};

@@ -5,6 +5,7 @@ import { Batch } from "../../ledger/blocks.ts";
 import { declareLost, quietSince, unnoticed } from "../../ledger/due.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import { purgeCouncil, purgeOrphans } from "../../ledger/purge.ts";
+import { reindex } from "../../ledger/reindex.ts";
 import { copyStore } from "../../ledger/sql/copy.ts";
 import { MIGRATIONS } from "../../ledger/sql/migrations.ts";
 import { openStore, run } from "../../ledger/sql/store.ts";
@@ -165,10 +166,15 @@ export async function storeSuite(fresh) {
     });
   });
 
+  const annexed = (id, entry) =>
+    ledger.transact(id, async (transaction) =>
+      transaction.addToAnnex(await transaction.head(id), { actor: "ann", at: 1, ...entry }),
+    );
+
   describe("reading", () => {
     test("a list pages through councils of one moment, and searches by literal words", async () => {
       const ids = [];
-      for (const reference of ["page 50%", "page 50x", "PAGE é"])
+      for (const reference of ["page 50%", "page 50x", "PAGE élan"])
         ids.push((await begin({ reference })).id);
       const list = async (query) =>
         (await ledger.list({ archived: false, limit: 2, ...query })).map(
@@ -178,7 +184,7 @@ export async function storeSuite(fresh) {
       expect([...first, ...(await list({ text: "page", after: first[1] }))]).toEqual(
         ids.toSorted((a, b) => (a < b ? 1 : -1)),
       );
-      expect([await list({ text: "50%" }), await list({ text: "É" })]).toEqual([
+      expect([await list({ text: "50%" }), await list({ text: "ÉLAN" })]).toEqual([
         [ids[0]],
         [ids[2]],
       ]);
@@ -216,9 +222,61 @@ export async function storeSuite(fresh) {
     });
   });
 
+  describe("after the ruling", () => {
+    const found = async (text) =>
+      (await ledger.list({ text, archived: false, limit: 9 })).map(({ council_id }) => council_id);
+
+    test("a search finds any part of a word of a ruling, a dissent or an outcome, in any script", async () => {
+      const council = await begin({}, (call, reply) => {
+        if (call.kind === "synthesis")
+          reply.answer({
+            ruling: { ...reply.valid().ruling, option: "Stay", decision: "Keep the zeppelin." },
+          });
+        else
+          reply.answer({
+            option: "Move now",
+            changed: false,
+            rationale: "The quagga cannot wait.",
+          });
+      });
+      expect(await found("zeppelin")).toEqual([]);
+      await council.finish();
+      await annexed(council.id, {
+        kind: "outcome",
+        result: "wrong",
+        right_option: null,
+        note: "Łódź 停电 o'clock",
+      });
+      for (const words of ["zeppelin", "EPPEL", '"the zeppelin" quagga', "lodz", "电", "o’clock"])
+        expect(await found(words), words).toEqual([council.id]);
+      for (const words of [
+        '"zeppelin the"',
+        "zeppelin walrus",
+        "zeppelin:* | !x",
+        "NEAR(a b)",
+        "\\",
+      ])
+        expect(await found(words), words).toEqual([]);
+    });
+
+    test("entries that are added at once form one chain", async () => {
+      const council = await begin();
+      await council.finish();
+      await Promise.all([..."abcdef"].map((note) => annexed(council.id, { kind: "note", note })));
+      expect((await ledger.annexes.of(council.id)).map(({ number }) => number)).toEqual([
+        1, 2, 3, 4, 5, 6,
+      ]);
+      expect(await verdict()).toBe("sound");
+    });
+  });
+
   test("a webhook is claimed by one worker, and again only if that one never settles it", async () => {
     const council = await begin();
-    await ledger.outbox.setCallback(council.id, { url: "http://127.0.0.1/", site: "" });
+    await ledger.outbox.setCallback(council.id, {
+      url: "http://127.0.0.1/",
+      site: "",
+      events: ["rest"],
+    });
     await council.finish();
     const now = Date.now();
     const claims = await Promise.all(
@@ -240,7 +298,11 @@ export async function storeSuite(fresh) {
       await (await begin()).finish();
       const before = await contentsOf(ledger.engine);
       const doomed = await begin({ require_approval: ["ruling"] });
-      await ledger.outbox.setCallback(doomed.id, { url: "http://127.0.0.1/", site: "" });
+      await ledger.outbox.setCallback(doomed.id, {
+        url: "http://127.0.0.1/",
+        site: "",
+        events: ["rest"],
+      });
       const { council } = await doomed.finish();
       await ledger.transact(doomed.id, (transaction) =>
         transaction.remember({ caller: "a", key: "doomed", fingerprint: "" }, council),
@@ -281,12 +343,16 @@ export async function storeSuite(fresh) {
 
   test("a backup restores to the same rows, and never over a store in use", async () => {
     await ledger.apiKeys.add({ name: "ann", roles: ["run"] }, 1);
+    const target = await fresh();
     const [backup, restored] = [
       await opened(join(scratchFolder(), "backup.db")),
-      await opened(await fresh()),
+      await opened(target),
     ];
     await copyStore(ledger.engine, backup);
     await copyStore(backup, restored);
+    // The search's index is no part of a backup, and is built again when a service starts.
+    const started = await Ledger.open(target);
+    await reindex(started).finally(() => started.close());
     const original = await contentsOf(ledger.engine);
     expect(Object.values(original).map((rows) => rows.length)).not.toContain(0);
     expect(await contentsOf(restored)).toEqual(original);

@@ -93,7 +93,7 @@ describe("input is kept", () => {
     const council = await service.convene({ files: { "plan.md": "Move in May." } });
     const head = await council.rest();
     const page = await open(`${service.url}/new?follows=${council.id}`);
-    for (const _ of [1, 2]) {
+    for (let times = 0; times < 2; times++) {
       await page.reload();
       await button(page, "Bring its evidence").click();
       await page.getByText("Its evidence is below.").waitFor();
