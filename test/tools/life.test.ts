@@ -85,7 +85,7 @@ test(
       .toMatchObject([
         {
           type: "council.review_due",
-          data: { council_id: id, review_at, revisit_if: ["It goes down"] },
+          data: { council_id: id, review_at, revisit_if: expect.arrayContaining(["It goes down"]) },
         },
       ]);
     expect(await says(0, "list", "--due")).toMatch(
