@@ -1,6 +1,6 @@
 // What has become of decisions, as people read it.
+import { ENOUGH } from "../../core/base/statistics.ts";
 import { plural } from "../../core/base/text.ts";
-import { ENOUGH } from "../../core/contract/track-record.ts";
 import type { Estimate, Listed, TrackGroup, TrackRecord } from "../types.ts";
 import { percent } from "./words.ts";
 

@@ -65,3 +65,6 @@ export function calibrationOf(beliefs: Belief[]): Calibration | null {
     bands,
   };
 }
+
+/** With fewer cases, an interval covers most of what is possible. */
+export const ENOUGH = 20;

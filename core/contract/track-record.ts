@@ -1,8 +1,6 @@
 // How decisions turned out, as callers get it.
 import { z } from "zod";
-
-/** With fewer decisions, an interval covers most of what is possible. */
-export const ENOUGH = 20;
+import { ENOUGH } from "../base/statistics.ts";
 
 const interval = z.tuple([z.number(), z.number()]).describe("At 95%");
 const share = z.number().describe("The share that turned out right. A mixed outcome counts a half");

@@ -1,7 +1,7 @@
 // How decisions turned out, against the confidence that their rulings stated.
-import { calibrationOf, shareInterval, type Belief } from "../base/statistics.ts";
+import { calibrationOf, ENOUGH, shareInterval, type Belief } from "../base/statistics.ts";
 import { clip } from "../base/text.ts";
-import { ENOUGH, type TrackGroup, type TrackRecord } from "../contract/track-record.ts";
+import type { TrackGroup, TrackRecord } from "../contract/track-record.ts";
 import { choicesOf, findProtocol } from "../engine/versions.ts";
 import { originOf, type Pack } from "../evidence/pack.ts";
 import type { Addition, Result } from "../record/annex.ts";
