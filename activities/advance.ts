@@ -2,13 +2,11 @@ import { advance, advanceAtRest, type Advance } from "../core/engine/advance.ts"
 import { withSearches } from "../core/engine/look-ups/retrieval.ts";
 import { isLarge } from "../core/evidence/pack.ts";
 import type { Position } from "../workflows/messages.ts";
-import type { Dependencies } from "./dependencies.ts";
+import { forCouncil, type Dependencies } from "./dependencies.ts";
 
 /** Reads the head under the council's lock, so a repeat finds its revisions made and makes no more. */
-export async function advanceCouncil(
-  { ledger, timings }: Dependencies,
-  id: string,
-): Promise<Position> {
+export async function advanceCouncil(dependencies: Dependencies, id: string): Promise<Position> {
+  const { ledger, timings } = await forCouncil(dependencies, id);
   const { backOffMs, heartbeatMs } = timings;
   // A large pack is read and searched first, so that the lock is not held meanwhile.
   const seen = await ledger.head(id);

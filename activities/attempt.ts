@@ -6,6 +6,7 @@ import { isShut, laneOf, resumedAt } from "../core/engine/pace.ts";
 import { FALL_BACK_AFTER_MS } from "../core/engine/turn/next-try.ts";
 import type { Outcome } from "../core/record/call.ts";
 import type { Manifest } from "../core/record/council.ts";
+import { whyBarred } from "../core/record/workspace.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { makeCall, recordUnsent, type Planned } from "./call.ts";
 import type { Dependencies } from "./dependencies.ts";
@@ -44,6 +45,9 @@ export async function attempt(
     recordUnsent(dependencies, planned, why).then(() => null);
   const provider = providers.byName.get(model.provider);
   if (!provider) return unsent(`This worker has no provider named ${model.provider}.`);
+
+  const barred = whyBarred(dependencies.rulesOf(head.workspace), model);
+  if (barred) return unsent(`${barred}.`);
 
   const key = { council_id: head.council_id, turn: step.key };
   const over = new AbortController();
@@ -86,11 +90,20 @@ export async function attempt(
       resumedAt: resumedAt(head),
       onDelay,
     };
-    return await provider.queue.inTurn(ledger, ticket, signal, () => {
+    const outcome = await provider.queue.inTurn(ledger, ticket, signal, () => {
       end();
       ledger.waits.clear(key);
       return makeCall(dependencies, planned, [provider, client]);
     });
+    if (outcome !== "later") return outcome;
+    ledger.waits.note(key, `spending ${head.workspace}`, {
+      reason: "monthly_limit",
+      until: null,
+      model: model.name,
+      since,
+    });
+    await sleep(timings.backOffMs * 2);
+    return null;
   } finally {
     end();
     for (const timer of timers) clearTimeout(timer);

@@ -24,6 +24,7 @@ import { causeOf, TRIES_UNTIL_LASTING } from "./failures.ts";
 import type { ChatClient } from "./models/client.ts";
 import { failure, FREE } from "./models/ending.ts";
 import type { Provider } from "./models/providers.ts";
+import { roomThisMonth } from "./monthly-limit.ts";
 import { observed } from "./observer.ts";
 import { LOST, send, type Reservation } from "./send.ts";
 
@@ -95,13 +96,13 @@ function factsOf(
   };
 }
 
-/** Null when the council has moved on since the try was planned, or the try no longer fits. */
+/** Null when the council has moved on since the try was planned, or the try no longer fits. "later" if it may yet. */
 function reserve(
-  { ledger, timings }: Dependencies,
+  { ledger, timings, rulesOf }: Dependencies,
   planned: Planned,
   provider: Provider | undefined,
   unsent?: Settlement,
-): Promise<Reservation | null> {
+): Promise<Reservation | "later" | null> {
   const { head, step, earlier, request } = planned;
   return ledger.transact(head.council_id, async (transaction) => {
     const state = await transaction.state(head.council_id);
@@ -113,6 +114,14 @@ function reserve(
       return null;
     if (planned.writes && isBeingWritten(state.calls, planned.writes, step.key)) return null;
     if (overBudget(state, planned, now)) return null;
+    const needed = unsent ? 0 : (request.reserved.cost_micros ?? 0);
+    const room = await roomThisMonth(
+      transaction,
+      state,
+      { limit: rulesOf(head.workspace).monthlyMicros, needed },
+      now,
+    );
+    if (room !== "now") return room === "later" ? room : null;
     const facts = factsOf(state, planned, provider, now);
     await transaction.journal.open(
       head,
@@ -187,10 +196,10 @@ export async function makeCall(
   dependencies: Dependencies,
   planned: Planned,
   [provider, client]: [Provider, ChatClient],
-): Promise<Outcome | null> {
+): Promise<Outcome | "later" | null> {
   const { ledger, timings, log, observer, inFlight } = dependencies;
   const reservation = await reserve(dependencies, planned, provider);
-  if (!reservation) return null;
+  if (!reservation || reservation === "later") return reservation;
   const { facts } = reservation;
 
   const renew = (): void => {
@@ -200,7 +209,8 @@ export async function makeCall(
     });
   };
   const lease = setInterval(renew, timings.leaseMs / 6);
-  inFlight.add(facts);
+  const flight = { workspace: ledger.workspace };
+  inFlight.add(flight);
   try {
     await ledger.stalls.clear(facts.council_id);
     const { answer, isRateLimit, ...ending } = await send(dependencies, reservation, [
@@ -232,7 +242,9 @@ export async function makeCall(
       ...(answer && { submission: { ...about, ...answer } }),
     });
     const isRepair = planned.request.parts.some(({ kind }) => kind === "repair");
-    observer.call(observed({ ...facts, ...ending, outcome }, planned.request.model, isRepair));
+    observer.call(
+      observed(planned.head, { ...facts, ...ending, outcome }, planned.request.model, isRepair),
+    );
     if (ending.reply?.accepted) {
       provider.dialects.set(dialectKey(planned.request), {
         format: settings.format,
@@ -244,6 +256,6 @@ export async function makeCall(
     return outcome;
   } finally {
     clearInterval(lease);
-    inFlight.delete(facts);
+    inFlight.delete(flight);
   }
 }

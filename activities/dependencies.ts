@@ -1,4 +1,5 @@
 import type { Logger } from "pino";
+import type { WorkspaceRules } from "../core/record/workspace.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Providers } from "./models/providers.ts";
 import type { Observer } from "./observer.ts";
@@ -23,12 +24,22 @@ export const DEFAULT_TIMINGS: Timings = {
 
 export interface Dependencies {
   ledger: Ledger;
+  rulesOf: (workspace: string) => WorkspaceRules;
   providers: Providers;
   timings: Timings;
   log: Logger;
   observer: Observer;
   /** The calls that this worker has reserved and not yet settled. */
-  inFlight: Set<object>;
+  inFlight: Set<{ workspace: string }>;
   /** Fires when the worker begins to shut down. */
   stopping: AbortSignal;
 }
+
+/** With the ledger of that council's workspace. */
+export const forCouncil = async <Some extends { ledger: Ledger }>(
+  some: Some,
+  id: string,
+): Promise<Some> => ({
+  ...some,
+  ledger: await some.ledger.of(id),
+});

@@ -30,13 +30,16 @@ export const isGone = (error: unknown): boolean =>
 function block(dependencies: Dependencies, id: string, error: unknown): Promise<boolean> {
   const { ledger, log } = dependencies;
   return ledger
-    .transact(id, async (transaction) => {
-      const head = await transaction.journalled(id);
-      if (head.council.status !== "in_progress") return true;
-      const change = blockOnFault(head, causeOf(dependencies, error));
-      await transaction.commit(head.council, change, Date.now());
-      return true;
-    })
+    .of(id)
+    .then((own) =>
+      own.transact(id, async (transaction) => {
+        const head = await transaction.journalled(id);
+        if (head.council.status !== "in_progress") return true;
+        const change = blockOnFault(head, causeOf(dependencies, error));
+        await transaction.commit(head.council, change, Date.now());
+        return true;
+      }),
+    )
     .catch((err: unknown) => {
       log.error({ council_id: id, err }, "could not block a council whose work fails");
       return false;

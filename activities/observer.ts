@@ -1,5 +1,6 @@
 // What is told of each call to those who watch the service. It holds no word of a person's or a model's.
 import type { CallFacts } from "../core/record/call.ts";
+import type { Council } from "../core/record/council.ts";
 import type { PinnedModel } from "../core/record/models.ts";
 
 export interface ObservedCall extends Pick<
@@ -16,6 +17,7 @@ export interface ObservedCall extends Pick<
   | "ended_at"
   | "answered_by"
 > {
+  workspace: string;
   model: Pick<PinnedModel, "provider" | "model">;
   /** It asked the model to mend a reply. */
   is_repair: boolean;
@@ -23,10 +25,11 @@ export interface ObservedCall extends Pick<
 
 export interface Observer {
   call: (call: ObservedCall) => void;
-  webhook: (state: "delivered" | "pending" | "failed") => void;
+  webhook: (workspace: string, state: "delivered" | "pending" | "failed") => void;
 }
 
 export function observed(
+  { workspace }: Council,
   call: CallFacts,
   { provider, model }: PinnedModel,
   is_repair: boolean,
@@ -44,6 +47,7 @@ export function observed(
     answered_by,
   } = call;
   return {
+    workspace,
     council_id,
     epoch,
     turn,

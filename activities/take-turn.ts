@@ -9,7 +9,7 @@ import { withJournal } from "../core/record/journal.ts";
 import { pinned } from "../core/record/models.ts";
 import type { Reader } from "../ledger/reader.ts";
 import { attempt } from "./attempt.ts";
-import type { Dependencies } from "./dependencies.ts";
+import { forCouncil, type Dependencies } from "./dependencies.ts";
 import { observed } from "./observer.ts";
 
 /** How often a turn looks again at a call that another attempt holds. */
@@ -47,7 +47,7 @@ async function awaitLeaseExpiry(
   const [then] = isLost
     ? await ledger.revisions(council_id, { from: open.revision, limit: 1 })
     : [];
-  if (then) observer.call(observed(open, pinned(then.models, open.model), false));
+  if (then) observer.call(observed(then, open, pinned(then.models, open.model), false));
 }
 
 /**
@@ -62,7 +62,7 @@ export async function takeTurn(
   onCall?: () => void,
 ): Promise<void> {
   try {
-    await tryUntilDone(dependencies, id, turn, signal, onCall);
+    await tryUntilDone(await forCouncil(dependencies, id), id, turn, signal, onCall);
   } finally {
     dependencies.ledger.waits.clear({ council_id: id, turn });
   }

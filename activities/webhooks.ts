@@ -31,10 +31,11 @@ const OUT = outbound();
 const WAITS = [1, 3, 12, 60, 180, 720, 1440, 2880, 4320, 8640, 17_280, 17_280];
 
 async function messageOf(
-  { ledger }: Needs,
+  needs: Needs,
   { council_id, revision: number, event }: Delivery,
   site: string,
 ): Promise<[id: string, body: string]> {
+  const ledger = await needs.ledger.of(council_id);
   const manifest = await ledger.asOf(council_id, event ? undefined : number);
   const { revision, manifest_id, status, setup, rehearsal, blocker, exhaustion, ruling } = manifest;
   const receipt = await ledger.receipt(council_id, revision);
@@ -128,7 +129,7 @@ async function deliver(needs: Needs, settings: WebhookSettings, delivery: Delive
   );
   const due_at = state === "pending" ? Date.now() + Math.ceil(waitMs) : null;
   await ledger.outbox.settle(delivery, { state, due_at, last_result: result });
-  observer.webhook(state);
+  observer.webhook((await ledger.of(council_id)).workspace, state);
   log[state === "delivered" ? "info" : "warn"](
     { council_id, revision, tries, result, state },
     "a webhook was tried",

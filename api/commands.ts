@@ -7,16 +7,25 @@ import { Refusal } from "../core/base/refusal.ts";
 import { ANONYMOUS } from "../core/contract/roles.ts";
 import { supports } from "../core/engine/versions.ts";
 import { isLarge, type Item, type Pack } from "../core/evidence/pack.ts";
-import type { Act, Cause, Change, Council, Manifest, State } from "../core/record/council.ts";
+import {
+  DEFAULT_WORKSPACE,
+  type Act,
+  type Cause,
+  type Change,
+  type Council,
+  type Manifest,
+  type State,
+} from "../core/record/council.ts";
 import { withJournal } from "../core/record/journal.ts";
+import { inOneField } from "../core/record/people.ts";
 import type { BlockStore } from "../ledger/block-store.ts";
 import { Batch } from "../ledger/blocks.ts";
 import { keepPack, writeBytes, writePack } from "../ledger/packs.ts";
 import type { CommandKey } from "../ledger/reader.ts";
 import { questionDigest } from "../ledger/rows.ts";
 import type { Transaction } from "../ledger/transaction.ts";
-import { authorityOver } from "./authority.ts";
-import type { Context } from "./context.ts";
+import { authorityOver } from "./access/authority.ts";
+import { keyOfMember } from "./access/guard.ts";
 
 const printable = z
   .string()
@@ -27,6 +36,10 @@ export const createHeaders = z.looseObject({
   "council-actor": printable
     .optional()
     .describe("Who is acting, where there are no API keys. The record marks it as unverified"),
+  "council-workspace": z
+    .string()
+    .optional()
+    .describe("Which of your workspaces, if you are in several"),
   "council-roles": z.string().optional().describe("Act with none of your roles but these"),
 });
 
@@ -34,7 +47,10 @@ export const commandHeaders = createHeaders.extend({
   "if-match": z.string().optional().describe("The manifest_id that the command was meant for"),
 });
 
-export type Request = Pick<FastifyRequest, "method" | "params" | "body" | "uploads" | "caller"> & {
+export type Request = Pick<
+  FastifyRequest,
+  "method" | "params" | "body" | "uploads" | "caller" | "context"
+> & {
   headers: z.infer<typeof commandHeaders>;
   routeOptions: { url?: string };
 };
@@ -42,14 +58,19 @@ export type Request = Pick<FastifyRequest, "method" | "params" | "body" | "uploa
 export function actOf({ headers, body, caller }: Request): Act {
   const claimed = caller.name === ANONYMOUS && headers["council-actor"];
   const { note = null } = (body ?? {}) as { note?: string };
-  return { actor: claimed ? `unverified:${claimed}` : caller.name, at: Date.now(), note };
+  const { name, identity } = caller;
+  return {
+    actor: claimed ? `unverified:${claimed}` : name,
+    ...(identity && { identity }),
+    at: Date.now(),
+    note,
+  };
 }
 
-export const causeOf = (type: Cause["type"], { actor, note }: Act): Cause => ({
-  type,
-  actor,
-  note,
-});
+export const causeOf = (type: Cause["type"], { at: _at, ...act }: Act): Cause => ({ type, ...act });
+
+const actOn = (council: Council, request: Request): Act =>
+  supports(council, "identities") ? actOf(request) : inOneField(actOf(request));
 
 async function keyOf({
   headers,
@@ -75,7 +96,11 @@ async function keyOf({
     files,
   ]);
   return {
-    caller: caller.name,
+    // A key's name may be given again in another workspace, and a person may leave one.
+    caller:
+      caller.workspace === DEFAULT_WORKSPACE
+        ? keyOfMember(caller)
+        : `${caller.workspace}/${keyOfMember(caller)}`,
     key,
     fingerprint: createHash("sha256").update(canonical).digest("hex"),
   };
@@ -85,11 +110,11 @@ type Work = (transaction: Transaction) => Promise<Manifest>;
 
 /** Unless its key has a result, `prepare` does what takes time, and its work is then done under the lock. */
 export async function once(
-  { ledger, workflows }: Context,
   request: Request,
   councilId: string,
   prepare: () => Promise<Work>,
 ): Promise<{ manifest: Manifest; fresh: boolean }> {
+  const { ledger, workflows } = request.context;
   const key = await keyOf(request);
   const known = key && (await ledger.recall(key));
   if (known) return { manifest: known, fresh: false };
@@ -156,7 +181,7 @@ export async function disclosed(
   pack: Pack,
 ): Promise<Council> {
   if (!supports(council, "relations")) return council;
-  await transaction.lock(`asked ${questionDigest(council)}`);
+  await transaction.lock(`asked ${council.workspace} ${questionDigest(council)}`);
   return { ...council, earlier_councils: await transaction.relations.earlierThan(council, pack) };
 }
 
@@ -165,15 +190,15 @@ export async function disclosed(
  * the lock, but only once the command has been tried, so that a refused one stores nothing.
  */
 export async function commandWith(
-  context: Context,
   request: Request & { params: { id: string } },
   type: Cause["type"],
   read: (seen: State<Manifest>, contents: Batch) => Promise<Decide>,
   alongside?: (transaction: Transaction) => Promise<void>,
 ): Promise<Manifest> {
+  const { context } = request;
   const { ledger, workflows } = context;
   const { id } = request.params;
-  const { manifest, fresh } = await once(context, request, id, async () => {
+  const { manifest, fresh } = await once(request, id, async () => {
     const [seen, contents] = [await ledger.state(id), new Batch()];
     const decide = await read(seen, contents);
     const authorise = await authorityOver(context, request.caller, id);
@@ -194,11 +219,12 @@ export async function commandWith(
     }
     // Tried first with no lock held. What that searches or digests is remembered for the run under the lock.
     if (isLarge(seen.pack) || contents.isLarge) {
-      const { result } = await decided(seen, actOf(request));
+      const { result } = await decided(seen, actOn(seen.council, request));
       if (result) await ledger.blocks.put(contents);
     }
     return async (transaction) => {
-      const [head, act] = [await transaction.state(id), actOf(request)];
+      const head = await transaction.state(id);
+      const act = actOn(head.council, request);
       const { result, pack = head.pack, store, before } = await decided(head, act);
       await alongside?.(transaction);
       if (!result) return head.council;
@@ -223,8 +249,7 @@ export async function commandWith(
 
 /** Applies a command to a council's head. */
 export const command = (
-  context: Context,
   request: Request & { params: { id: string } },
   type: Cause["type"],
   decide: Decide,
-): Promise<Manifest> => commandWith(context, request, type, () => Promise.resolve(decide));
+): Promise<Manifest> => commandWith(request, type, () => Promise.resolve(decide));

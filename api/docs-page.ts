@@ -76,6 +76,6 @@ export function docsPage(document: object): string {
   );
   return `<!doctype html><html lang="en"><meta charset="utf-8"><title>Council API</title>
 <meta name="viewport" content="width=device-width"><style>${STYLE}</style>
-<h1>Council API</h1><p>For tools: <a href="/openapi.json">openapi.json</a>.</p>
+<h1>Council API</h1><p>For tools: <a href="openapi.json">openapi.json</a>.</p>
 ${routes.join("\n")}<h2>Answers</h2>${answers.join("\n")}</html>`;
 }

@@ -38,7 +38,7 @@ export async function forEdit(
   contents: Batch,
   draft: State,
 ): Promise<(packOf: Deciding["packOf"], now: State) => DraftInputs> {
-  const { ledger, resolveModels, roster, readingMs, ceiling } = context;
+  const { ledger, resolveModels, roster, readingMs, rules } = context;
   const { evidence } = body;
   requireListed(context, body.callback_url);
   const offers = await ingest(contents, { evidence, uploads }, readingMs, {
@@ -52,7 +52,14 @@ export async function forEdit(
       throw new Refusal("stale", "The draft was edited meanwhile. Send the request again.");
     // Files with no list of evidence beside them are added to the draft's.
     const items = (evidence ? replaceItems : addItems)(heldBy(now), offers);
-    return { pack: packOf(items), followed, resolveModels, roster, ceiling };
+    return {
+      pack: packOf(items),
+      followed,
+      resolveModels,
+      roster,
+      ceiling: rules.ceiling,
+      workspace: rules,
+    };
   };
 }
 
@@ -61,7 +68,7 @@ function templateNamed({ templates }: Context, name: string): HouseTemplate {
   if (template) return template;
   throw invalidField(
     "/template",
-    `is not one of this service's templates: ${[...templates.keys()].join(", ")}`,
+    `is not one of the templates here: ${[...templates.keys()].join(", ")}`,
   );
 }
 
@@ -83,7 +90,12 @@ export async function forCreate(
   contents: Batch,
   earlier?: State<Manifest>,
 ): Promise<Proposed> {
-  const { ledger, resolveModels, roster, readingMs, ceiling } = context;
+  const { ledger, resolveModels, roster, readingMs, rules } = context;
+  if (name === undefined && rules.requiresTemplate)
+    throw invalidField(
+      "/template",
+      `is required in the workspace ${rules.name}. Name one of: ${[...context.templates.keys()].join(", ")}`,
+    );
   const template = name === undefined ? null : templateNamed(context, name);
   const { question, ...rest } = template ? underTemplate(template, given) : given;
   if (question === undefined)
@@ -118,7 +130,15 @@ export async function forCreate(
     request,
     async draft(packOf, id, more) {
       const pack = packOf(items());
-      const inputs = { pack, followed, resolveModels, roster, ceiling, template: pinned(pack) };
+      const inputs = {
+        pack,
+        followed,
+        resolveModels,
+        roster,
+        ceiling: rules.ceiling,
+        workspace: rules,
+        template: pinned(pack),
+      };
       const council = await create({ ...request, ...more }, inputs, {
         id,
         seed: randomUUID(),

@@ -5,7 +5,7 @@ import { Refusal, type RefusalKind } from "../core/base/refusal.ts";
 import { DamagedBlock } from "../ledger/blocks.ts";
 import { storeFault, type StoreFault } from "../ledger/sql/faults.ts";
 
-const STATUS: Record<RefusalKind, number> = {
+export const STATUS: Record<RefusalKind, number> = {
   malformed: 400,
   unauthenticated: 401,
   forbidden: 403,

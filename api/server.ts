@@ -4,8 +4,9 @@ import fastify, { LogController, type FastifyBaseLogger, type FastifyRequest } f
 import { jsonSchemaTransform, jsonSchemaTransformObject } from "fastify-type-provider-zod";
 import type { z } from "zod";
 import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/base/refusal.ts";
-import type { App, Context } from "./context.ts";
-import { guard } from "./guard.ts";
+import { DEFAULT_WORKSPACE } from "../core/record/council.ts";
+import type { App, Assembly, Service } from "./context.ts";
+import { guard } from "./access/guard.ts";
 import { closeUnusedSockets } from "./held.ts";
 import { MOST_BODY_BYTES, readForm } from "./intake/multipart.ts";
 import { sendProblem } from "./problems.ts";
@@ -19,9 +20,12 @@ import { protocolRoutes } from "./routes/protocols.ts";
 import { readingRoutes } from "./routes/reading.ts";
 import { recordRoutes } from "./routes/record.ts";
 import { callerRoutes, docsRoutes, healthRoutes, modelRoutes } from "./routes/service.ts";
+import { signInRoutes } from "./routes/sign-in.ts";
+import { spendingRoutes } from "./routes/spending.ts";
 import { templateRoutes } from "./routes/templates.ts";
 import { webRoutes } from "./routes/web.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
+import { basePathOf } from "./views.ts";
 
 const ROUTES = [
   draftRoutes,
@@ -35,6 +39,8 @@ const ROUTES = [
   webhookRoutes,
   protocolRoutes,
   callerRoutes,
+  signInRoutes,
+  spendingRoutes,
   modelRoutes,
   healthRoutes,
   docsRoutes,
@@ -65,11 +71,21 @@ async function parseForm(request: FastifyRequest, body: Readable): Promise<unkno
 }
 
 export async function buildServer(
-  given: Omit<Context, "closing">,
+  assembly: Assembly,
   log: FastifyBaseLogger,
   serves: "api" | "health",
 ): Promise<App> {
+  const { ledger, workspaceNamed: _named, ...given } = assembly;
+  const base = basePathOf(given.publicUrl);
   const app: App = fastify({
+    // A proxy may pass on the path that it serves Council under, or take it off.
+    rewriteUrl: ({ url = "/" }) =>
+      base &&
+      base !== "/councils" &&
+      url.startsWith(base) &&
+      /^([/?]|$)/.test(url.slice(base.length))
+        ? url.slice(base.length).replace(/^\/?/, "/")
+        : url,
     loggerInstance: log,
     // Its own lines hold the address, in which a search has a user's words.
     logController: new LogController({ disableRequestLogging: true }),
@@ -82,7 +98,8 @@ export async function buildServer(
   const closing = new AbortController();
   app.addHook("preClose", () => Promise.resolve(closing.abort()));
   closeUnusedSockets(app.server, closing.signal);
-  app.decorate("site", { publicUrl: given.publicUrl, ceiling: given.ceiling });
+  app.decorate("site", { publicUrl: given.publicUrl });
+  const service: Service = { ...given, closing: closing.signal, checkLedger: () => ledger.check() };
   app.addHook("onRequest", async (request, reply) => {
     const { id = "" } = request.params as { id?: string };
     if (/^[\da-f-]{36}$/.test(id)) request.log = request.log.child({ council_id: id });
@@ -91,7 +108,7 @@ export async function buildServer(
       "content-security-policy": "default-src 'none'; style-src 'unsafe-inline'",
     });
   });
-  await guard(app, given.authenticator);
+  await guard(app, service, assembly);
   app.addHook("onResponse", async (request, { statusCode: status, elapsedTime }) => {
     const route = `${request.method} ${request.routeOptions.url ?? "unknown"}`;
     const facts = { route, status, ms: Math.round(elapsedTime), actor: request.caller?.name };
@@ -99,7 +116,7 @@ export async function buildServer(
       facts,
       "a request was answered",
     );
-    given.onAnswer(route, status, elapsedTime);
+    given.onAnswer(request.caller?.workspace ?? DEFAULT_WORKSPACE, route, status, elapsedTime);
   });
   // A connection that was held by a wait would otherwise stay open, and keep the server from closing.
   app.addHook("onSend", async (_, reply) => {
@@ -134,7 +151,6 @@ export async function buildServer(
     transform: jsonSchemaTransform,
     transformObject: jsonSchemaTransformObject,
   });
-  const context = { ...given, closing: closing.signal };
-  for (const routes of serves === "api" ? ROUTES : [healthRoutes]) routes(app, context);
+  for (const routes of serves === "api" ? ROUTES : [healthRoutes]) routes(app, service);
   return app;
 }

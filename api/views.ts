@@ -23,6 +23,7 @@ import * as council from "../core/record/council.ts";
 import type { Stall, Waiting } from "../core/record/delays.ts";
 import { ceilingOver, lockedLimits } from "../core/record/locks.ts";
 import type { Models } from "../core/record/models.ts";
+import { approversNeeded } from "../core/record/people.ts";
 import { asRead } from "../core/reports/as-read.ts";
 import { whyStopped } from "../core/reports/stops.ts";
 import { waitingInWords } from "../core/wording/waiting.ts";
@@ -111,6 +112,7 @@ export function viewRecord(
     evidence_pack_id: manifest.evidence_pack_id,
     format: manifest.format,
     council_id: manifest.council_id,
+    workspace: manifest.workspace,
     revision: manifest.revision,
     created_at: isoTime(manifest.created_at),
     status: manifest.status,
@@ -156,8 +158,11 @@ export function viewRecord(
       ...round,
       submissions: round.submissions.map(viewSubmission),
     })),
-    approvals: manifest.approvals.map(({ gate: _gate, decided, ...approval }) => ({
+    approvers: approversNeeded(manifest),
+    approvals: manifest.approvals.map(({ gate: _gate, decided, endorsed, ...approval }) => ({
       ...approval,
+      ...(endorsed && { endorsed: endorsed.map((act) => ({ ...act, at: isoTime(act.at) })) }),
+      ...(decided?.identity && { identity: decided.identity }),
       decided_by: decided?.actor ?? null,
       decided_at: decided && isoTime(decided.at),
       note: decided?.note ?? null,
@@ -178,6 +183,10 @@ export function viewRecord(
   };
 }
 
+/** The path that a proxy serves Council under, such as /council; or nothing. */
+export const basePathOf = (publicUrl: string | null): string =>
+  publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, "") : "";
+
 export const siteOf = ({ server, protocol, host }: FastifyRequest): string =>
   server.site.publicUrl ?? `${protocol}://${host}`;
 
@@ -185,7 +194,7 @@ export const viewManifest = (
   manifest: council.Manifest,
   request: FastifyRequest,
 ): ManifestView => ({
-  ...viewRecord(manifest, request.server.site.ceiling),
+  ...viewRecord(manifest, request.context.rules.ceiling),
   web_url: webUrl(siteOf(request), manifest.council_id),
 });
 

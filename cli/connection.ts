@@ -6,6 +6,7 @@ import { CouncilClient } from "../client/client.ts";
 import { hasCode, type ClientOptions } from "../client/transport.ts";
 import { announcedUrl } from "../service/announcement.ts";
 import { readSettings, serviceUrl, type Settings } from "../service/settings.ts";
+import { keptSession } from "./sessions.ts";
 import { drain } from "./signals.ts";
 
 /** How long another process may take to start its service, or to stop it. */
@@ -38,8 +39,14 @@ export async function findService(settings: Settings): Promise<string | null> {
   return null;
 }
 
-export const clientAt = (url: string, { apiKey }: Settings, more?: ClientOptions): CouncilClient =>
-  new CouncilClient({ url, apiKey, actor: userName(), ...more });
+export const clientAt = (url: string, settings: Settings, more?: ClientOptions): CouncilClient =>
+  new CouncilClient({
+    url,
+    apiKey: settings.apiKey ?? keptSession(settings),
+    workspace: settings.workspace,
+    actor: userName(),
+    ...more,
+  });
 
 interface Reached {
   url: string;

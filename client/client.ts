@@ -23,9 +23,16 @@ const pathOf = (id: string, ...rest: (string | number)[]): string =>
 /** The REST API, for Node and for browsers. Whatever fails throws a `CouncilError`. */
 export class CouncilClient {
   readonly #http: Transport;
+  readonly #options: ClientOptions;
 
   constructor(options: ClientOptions = {}) {
     this.#http = new Transport(options);
+    this.#options = options;
+  }
+
+  /** The same caller, in another of their workspaces. */
+  within(workspace: string): CouncilClient {
+    return new CouncilClient({ ...this.#options, workspace });
   }
 
   get url(): string {
@@ -245,6 +252,27 @@ export class CouncilClient {
   }
 
   /** With a council, it also says whether you may approve in that one. */
+  spend(options?: CallOptions): Promise<api.Spending> {
+    return this.#http.json("GET", "/v1/spend", options);
+  }
+
+  /** Begins the device flow, on a service with `oidc`. */
+  deviceCode(options?: CallOptions): Promise<api.DeviceCode> {
+    return this.#http.json("POST", "/auth/device", { ...options, body: {} });
+  }
+
+  /** Until the person has signed in, it is refused with a `provider_error` of authorization_pending. */
+  deviceSession(
+    { device_code }: api.DeviceCode,
+    options?: CallOptions,
+  ): Promise<api.DeviceSession> {
+    return this.#http.json("POST", "/auth/device/session", { ...options, body: { device_code } });
+  }
+
+  async signOut(options?: CallOptions): Promise<void> {
+    await this.#http.json("POST", "/auth/sign-out", { ...options, body: {} });
+  }
+
   caller({ signal, ...query }: CallOptions & { council_id?: string } = {}): Promise<api.Caller> {
     return this.#http.json("GET", "/v1/caller", { query, signal });
   }

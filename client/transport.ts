@@ -5,6 +5,8 @@ export interface ClientOptions {
   /** By default http://127.0.0.1:8787. */
   url?: string;
   apiKey?: string | null;
+  /** For a caller who is in several. A council's own routes need none. */
+  workspace?: string | null;
   /** Who is acting, on a service with no API keys. Printable ASCII. */
   actor?: string;
   /** Act with none of the caller's roles but these. */
@@ -110,13 +112,14 @@ export class Transport {
   }
 
   #request(method: string, sending: Sending): RequestInit {
-    const { apiKey, actor, roles } = this.#options;
+    const { apiKey, actor, roles, workspace } = this.#options;
     const body = bodyOf(sending);
     const headers = Object.entries({
       authorization: apiKey && `Bearer ${apiKey}`,
       "content-type": typeof body === "string" && "application/json",
       "council-actor": actor,
       "council-roles": roles?.join(","),
+      "council-workspace": workspace,
       "idempotency-key": method !== "GET" && (sending.idempotencyKey ?? randomKey()),
       "if-match": sending.ifMatch && `"${sending.ifMatch}"`,
     }).filter((entry): entry is [string, string] => Boolean(entry[1]));

@@ -9,6 +9,8 @@ import type { Status } from "../core/record/council.ts";
 export type { Role, Status };
 export type { Block as ReportBlock } from "../core/wording/document.ts";
 export type { TrackGroup, TrackRecord } from "../core/contract/track-record.ts";
+export type { DeviceCode, DeviceSession } from "../core/contract/roles.ts";
+export type { Spending } from "../core/contract/workspaces.ts";
 export type { CheckEvent, SeatEvent } from "../core/contract/responses.ts";
 
 export type CreateRequest = z.input<typeof requests.newCouncilRequest>;

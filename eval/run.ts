@@ -24,12 +24,12 @@ export interface Running {
 const MOST_FAILURES = 3;
 
 const hasFailed = (trial: Trial): boolean =>
-  !trial.head?.archived && ["provider", "fault"].includes(stopOf(trial) ?? "");
+  !trial.head?.archived && ["provider", "fault", "spending_limit"].includes(stopOf(trial) ?? "");
 
 /** Its stop says nothing of how it decides. */
 export const isDue = (trial: Trial): boolean =>
   !trial.head?.archived &&
-  (["not_begun", "paused", "provider", "fault"].includes(stopOf(trial) ?? "") ||
+  (["not_begun", "paused", "provider", "fault", "spending_limit"].includes(stopOf(trial) ?? "") ||
     hasUsedAllocation(trial));
 
 export const isOpen = (trial: Trial): boolean => isDue(trial) || isMoving(trial);

@@ -1,5 +1,6 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import DataLoader from "dataloader";
+import { DEFAULT_WORKSPACE } from "../core/record/council.ts";
 import { BlockReader, type BlockCache, type BlockSource } from "./block-reader.ts";
 import type { Batch } from "./blocks.ts";
 import type { Database, Tables } from "./sql/tables.ts";
@@ -10,7 +11,7 @@ const BYTES_AN_INSERT = 1_100_000;
 type Row = Tables["blocks"];
 
 /** The blocks that are asked for at one moment, such as all that a manifest links, come in one query. */
-function sourceOn(db: Database): BlockSource {
+function sourceOn(db: Database, prefix: string): BlockSource {
   async function fetchAll(cids: readonly string[]): Promise<(Uint8Array | null)[]> {
     const query = db.selectFrom("blocks").selectAll();
     const rows = await query.where("cid", "in", [...new Set(cids)]).execute();
@@ -18,15 +19,18 @@ function sourceOn(db: Database): BlockSource {
     return cids.map((cid) => found.get(cid) ?? null);
   }
   const loader = new DataLoader(fetchAll, { cache: false, maxBatchSize: 500 });
-  return (cid) => loader.load(cid);
+  return (cid) => loader.load(prefix + cid);
 }
 
-/** Reads and writes blocks through one connection or transaction. */
+/** One workspace's blocks, through one connection or transaction. Workspaces share none, so none can tell what another holds. */
 export class BlockStore extends BlockReader {
   readonly #db: Database;
+  readonly #prefix: string;
 
-  constructor(db: Database, cache: BlockCache) {
-    super(sourceOn(db), cache);
+  constructor(db: Database, cache: BlockCache, workspace: string) {
+    const prefix = workspace === DEFAULT_WORKSPACE ? "" : `${workspace}/`;
+    super(sourceOn(db, prefix), cache);
+    this.#prefix = prefix;
     this.#db = db;
   }
 
@@ -50,7 +54,7 @@ export class BlockStore extends BlockReader {
   async put({ blocks, values }: Batch): Promise<void> {
     const rows = await this.#unstored(
       [...blocks].map(([cid, bytes]) => ({
-        cid,
+        cid: this.#prefix + cid,
         bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
       })),
     );
@@ -70,12 +74,21 @@ export class BlockStore extends BlockReader {
       this.remember(cid, value, (blocks.get(cid)?.length ?? 0) * 4);
   }
 
+  async delete(cids: string[]): Promise<void> {
+    for (let at = 0; at < cids.length; at += 500) {
+      const keys = cids.slice(at, at + 500).map((cid) => this.#prefix + cid);
+      await this.#db.deleteFrom("blocks").where("cid", "in", keys).execute();
+    }
+  }
+
   /** The id of every block, whether or not anything links it. */
   async *ids(): AsyncGenerator<string> {
-    for (let after: string | undefined = ""; after !== undefined;) {
-      const query = this.#db.selectFrom("blocks").select("cid").where("cid", ">", after);
-      const page: { cid: string }[] = await query.orderBy("cid").limit(1000).execute();
-      for (const { cid } of page) yield cid;
+    const prefix = this.#prefix;
+    const all = this.#db.selectFrom("blocks").select("cid").orderBy("cid").limit(1000);
+    const own = prefix ? all.where("cid", "<", `${prefix}~`) : all.where("cid", "not like", "%/%");
+    for (let after: string | undefined = prefix; after !== undefined;) {
+      const page: { cid: string }[] = await own.where("cid", ">", after).execute();
+      for (const { cid } of page) yield cid.slice(prefix.length);
       after = page.at(-1)?.cid;
     }
   }

@@ -1,6 +1,6 @@
 // Which councils need their workflow started or woken.
 import type { Engine } from "./sql/engine.ts";
-import { hasAnnexes } from "./sql/migrations.ts";
+import { isRecent } from "./sql/migrations.ts";
 import type { Database } from "./sql/tables.ts";
 
 export interface Due {
@@ -59,7 +59,7 @@ async function declareTimersLost(db: Database): Promise<void> {
 /** Has the sweep wake every unfinished council, as after the loss of Temporal's data. Gives their ids. */
 export async function declareLost(engine: Engine, now: number): Promise<string[]> {
   const { db } = engine;
-  if (hasAnnexes(engine)) await declareTimersLost(db);
+  if (isRecent(engine)) await declareTimersLost(db);
   const rows = await db
     .updateTable("councils")
     .set({ noticed: 0, updated_at: now })

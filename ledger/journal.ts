@@ -6,6 +6,7 @@ import type { Council } from "../core/record/council.ts";
 import type { BlockStore } from "./block-store.ts";
 import { Batch, DamagedBlock } from "./blocks.ts";
 import { readSubmission } from "./manifests.ts";
+import type { Spending } from "./spending.ts";
 import type { Database } from "./sql/tables.ts";
 
 export type CallKey = Pick<CallFacts, "council_id" | "epoch" | "turn" | "try">;
@@ -21,8 +22,10 @@ export interface Settlement extends Partial<Ending> {
 export class Journal {
   readonly #db: Database;
   readonly #store: BlockStore;
+  readonly #spending: Spending;
 
-  constructor(db: Database, store: BlockStore) {
+  constructor(db: Database, store: BlockStore, spending: Spending) {
+    this.#spending = spending;
     this.#db = db;
     this.#store = store;
   }
@@ -102,6 +105,7 @@ export class Journal {
         renewed_at: started_at,
       })
       .execute();
+    await this.#spending.count({ ...facts, isOpen: true });
   }
 
   async renew(key: CallKey, now: number, leaseUntil: number): Promise<void> {
@@ -124,7 +128,7 @@ export class Journal {
     const { council_id, epoch, turn } = key;
     const row = await this.#db
       .selectFrom("calls")
-      .select(["try", "call_id", "revision"])
+      .select(["try", "call_id", "revision", "lease_until"])
       .where((where) => where.and({ council_id, epoch, turn }))
       .orderBy("try", "desc")
       .executeTakeFirstOrThrow();
@@ -138,9 +142,13 @@ export class Journal {
       submission: submission ? batch.node(blocks.submission, submission) : null,
     });
     // Nothing links the earlier record, and it is this call's alone.
-    await this.#db.deleteFrom("blocks").where("cid", "=", row.call_id).execute();
+    await this.#store.delete([row.call_id]);
     await this.#store.put(batch);
     await this.#row(key).set({ call_id, lease_until: null }).execute();
+    await this.#spending.count(
+      { ...earlier, ...ending, isOpen: false },
+      { ...earlier, isOpen: row.lease_until !== null },
+    );
     return true;
   }
 

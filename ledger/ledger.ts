@@ -1,7 +1,9 @@
-import type { Manifest } from "../core/record/council.ts";
+import { LRUCache } from "lru-cache";
+import { DEFAULT_WORKSPACE, type Manifest } from "../core/record/council.ts";
 import { ApiKeys } from "./api-keys.ts";
 import { newBlockCache, type BlockCache } from "./block-reader.ts";
 import { Reader } from "./reader.ts";
+import { Sessions } from "./sessions.ts";
 import type { Engine } from "./sql/engine.ts";
 import { GroupCommit } from "./sql/group.ts";
 import { atomically, openStore } from "./sql/store.ts";
@@ -10,53 +12,103 @@ import { Stalls } from "./stalls.ts";
 import { Transaction, type Signer } from "./transaction.ts";
 import { Waits } from "./waits.ts";
 import { Watch } from "./watch.ts";
+import { workspaceOf, workspacesIn } from "./workspaces.ts";
 
 const READ_ONLY: Signer = () => {
   throw new Error("This ledger was opened with no signing key");
 };
 
+/** What the ledgers of all workspaces have in common. */
+interface Shared extends Pick<
+  Ledger,
+  "engine" | "apiKeys" | "sessions" | "watch" | "stalls" | "waits"
+> {
+  cache: BlockCache;
+  signer: Signer;
+  group: GroupCommit | null;
+  ledgers: Map<string, Ledger>;
+  /** A council never changes its workspace. */
+  homes: LRUCache<string, string>;
+}
+
+function sharedOn(engine: Engine, signer: Signer): Shared {
+  const watch = new Watch(engine.db);
+  return {
+    engine,
+    signer,
+    watch,
+    apiKeys: new ApiKeys(engine),
+    sessions: new Sessions(engine.db),
+    stalls: new Stalls(engine.db, (id) => watch.changed(id)),
+    waits: new Waits(engine.db),
+    cache: newBlockCache(),
+    group: engine.hasOneWriter ? new GroupCommit(engine) : null,
+    ledgers: new Map(),
+    homes: new LRUCache({ max: 10_000 }),
+  };
+}
+
+/** One workspace's. The one that is opened is the default workspace's, and `within` and `of` give the others. */
 export class Ledger extends Reader {
   readonly engine: Engine;
   readonly apiKeys: ApiKeys;
+  readonly sessions: Sessions;
   readonly watch: Watch;
   readonly stalls: Stalls;
   readonly waits: Waits;
-  /** Told of each revision that this process has committed. */
+  /** On the one that was opened: told of each revision that this process has committed, in any workspace. */
   onRevision: (manifest: Manifest) => void = () => undefined;
-  readonly #cache: BlockCache;
-  readonly #signer: Signer;
-  readonly #group: GroupCommit | null;
+  readonly #shared: Shared;
 
-  private constructor(engine: Engine, cache: BlockCache, signer: Signer) {
-    super(engine, engine.db, cache);
-    this.engine = engine;
-    this.apiKeys = new ApiKeys(engine);
-    this.watch = new Watch(engine.db);
-    this.stalls = new Stalls(engine.db, (id) => this.watch.changed(id));
-    this.waits = new Waits(engine.db);
-    this.#signer = signer;
-    this.#cache = cache;
-    this.#group = engine.hasOneWriter ? new GroupCommit(engine) : null;
+  private constructor(shared: Shared, workspace: string) {
+    super(shared.engine, shared.engine.db, shared.cache, workspace);
+    this.engine = shared.engine;
+    this.apiKeys = shared.apiKeys;
+    this.sessions = shared.sessions;
+    this.watch = shared.watch;
+    this.stalls = shared.stalls;
+    this.waits = shared.waits;
+    this.#shared = shared;
+    shared.ledgers.set(workspace, this);
   }
 
   /** Only a service, which signs, upgrades a store: a backup or a look at one must leave it to the release that has it. */
   static async open(address: string, signer = READ_ONLY): Promise<Ledger> {
-    return new Ledger(
-      await openStore(address, { upgrade: signer !== READ_ONLY }),
-      newBlockCache(),
-      signer,
-    );
+    const engine = await openStore(address, { upgrade: signer !== READ_ONLY });
+    return new Ledger(sharedOn(engine, signer), DEFAULT_WORKSPACE);
+  }
+
+  within(workspace: string): Ledger {
+    return this.#shared.ledgers.get(workspace) ?? new Ledger(this.#shared, workspace);
+  }
+
+  /** A council's workspace. Null if there is no such council, unless this process has seen it before its purge. */
+  async homeOf(id: string): Promise<string | null> {
+    const { homes } = this.#shared;
+    const home = homes.get(id) ?? (await workspaceOf(this.engine, id));
+    if (home) homes.set(id, home);
+    return home;
+  }
+
+  /** For work that is no caller's. */
+  async of(id: string): Promise<Ledger> {
+    return this.within((await this.homeOf(id)) ?? DEFAULT_WORKSPACE);
+  }
+
+  async everyWorkspace(): Promise<Ledger[]> {
+    return (await workspacesIn(this.engine)).map((name) => this.within(name));
   }
 
   /** Runs `work` alone on its council. If it throws, nothing is stored. It may be run more than once. */
   async transact<T>(council: string, work: (transaction: Transaction) => Promise<T>): Promise<T> {
+    const { cache, signer, group } = this.#shared;
     const tracked = async (db: Database): Promise<[T, Manifest[]]> => {
-      const transaction = new Transaction(this.engine, db, this.#cache, this.#signer);
+      const transaction = new Transaction(this.engine, db, cache, signer, this.workspace);
       return [await work(transaction), transaction.committed];
     };
-    const [result, committed] = await (this.#group?.run(tracked) ??
+    const [result, committed] = await (group?.run(tracked) ??
       atomically(this.engine, { council }, tracked));
-    for (const manifest of committed) this.onRevision(manifest);
+    for (const manifest of committed) this.within(DEFAULT_WORKSPACE).onRevision(manifest);
     // A call that opens or settles is left to the watch's next look, since few wait for that.
     if (committed.length > 0) this.watch.changed(council);
     return result;

@@ -1,25 +1,27 @@
-// Deletes a council, and the blocks that no other council reaches.
+// Deletes a council, and the blocks that no other council of its workspace reaches.
 import * as dagCbor from "@ipld/dag-cbor";
 import { Refusal } from "../core/base/refusal.ts";
+import { DEFAULT_WORKSPACE } from "../core/record/council.ts";
 import { newBlockCache } from "./block-reader.ts";
-import { BlockStore } from "./block-store.ts";
+import type { BlockStore } from "./block-store.ts";
 import { DamagedBlock, isRaw, linksIn } from "./blocks.ts";
+import { noSuchCouncil, Reader } from "./reader.ts";
 import type { Engine } from "./sql/engine.ts";
-import { hasAnnexes } from "./sql/migrations.ts";
+import { isRecent } from "./sql/migrations.ts";
 import { atomically, run } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
+import { workspaceOf, workspacesIn } from "./workspaces.ts";
 
 const AT_ONCE = 500;
 
 /** Adds to `marked` all that `roots` reach. It does not go below a block that is marked already. */
 async function mark(
-  db: Database,
+  blocks: BlockStore,
   roots: string[],
   marked: Set<string>,
   lenient = false,
 ): Promise<void> {
-  const blocks = new BlockStore(db, newBlockCache());
   async function linksOf(cid: string): Promise<string[]> {
     if (marked.size === marked.add(cid).size || isRaw(cid)) return [];
     return blocks.get(cid).then(
@@ -33,33 +35,31 @@ async function mark(
   }
 }
 
-/** A receipt reaches its revision and all before it. */
-async function rootsOf(
-  engine: Engine,
-  db: Database,
-  is: "=" | "!=",
-  id: string,
-): Promise<string[]> {
-  const entries = hasAnnexes(engine)
-    ? await db.selectFrom("annex").select("entry_id as cid").where("council_id", is, id).execute()
-    : [];
-  const rows = await db
-    .selectFrom("revisions")
-    .select("receipt_id as cid")
-    .where("council_id", is, id)
-    .unionAll(
-      db
-        .selectFrom("calls")
-        .select("call_id as cid")
-        .where("council_id", is, id)
-        .where("revision", "is", null),
-    )
-    .execute();
-  return [...rows, ...entries].map(({ cid }) => cid);
+/** Those of some councils. A receipt reaches its revision and all before it. */
+async function rootsOf(engine: Engine, db: Database, ids: string[]): Promise<string[]> {
+  const roots: string[] = [];
+  for (let at = 0; at < ids.length; at += AT_ONCE) {
+    const some = ids.slice(at, at + AT_ONCE);
+    const stored = db
+      .selectFrom("revisions")
+      .select("receipt_id as cid")
+      .where("council_id", "in", some)
+      .unionAll(
+        db
+          .selectFrom("calls")
+          .select("call_id as cid")
+          .where("council_id", "in", some)
+          .where("revision", "is", null),
+      );
+    const entries = db
+      .selectFrom("annex")
+      .select("entry_id as cid")
+      .where("council_id", "in", some);
+    for (const { cid } of await (isRecent(engine) ? stored.unionAll(entries) : stored).execute())
+      roots.push(cid);
+  }
+  return roots;
 }
-
-const councilsIn = async (db: Database): Promise<string[]> =>
-  (await db.selectFrom("councils").select("id").execute()).map(({ id }) => id);
 
 /**
  * Deletes those of the blocks that `candidates` gives which no council but `id` reaches. The long walk bars no
@@ -67,25 +67,23 @@ const councilsIn = async (db: Database): Promise<string[]> =>
  */
 async function collect(
   engine: Engine,
-  id: string,
-  candidates: (db: Database) => Promise<Iterable<string>>,
+  { workspace, id }: { workspace: string; id?: string },
+  candidates: (db: Database, blocks: BlockStore) => Promise<Iterable<string>>,
 ): Promise<number> {
   const kept = new Set<string>();
-  const walked = await atomically(engine, "snapshot", async (db) => {
-    await mark(db, await rootsOf(engine, db, "!=", id), kept);
-    return councilsIn(db);
-  });
-  const count = await atomically(engine, "everything", async (db) => {
+  async function walk(db: Database, before: string[]): Promise<[BlockStore, string[]]> {
+    const reader = new Reader(engine, db, newBlockCache(), workspace);
+    const others = new Set((await reader.councilIds()).filter((other) => other !== id));
     // What was kept for a council that has been purged since may now be no one's.
-    const left = new Set(await councilsIn(db));
-    if (walked.some((other) => !left.has(other))) kept.clear();
-    await mark(db, await rootsOf(engine, db, "!=", id), kept);
-    const garbage = [...(await candidates(db))].filter((cid) => !kept.has(cid));
-    for (let at = 0; at < garbage.length; at += AT_ONCE)
-      await db
-        .deleteFrom("blocks")
-        .where("cid", "in", garbage.slice(at, at + AT_ONCE))
-        .execute();
+    if (before.some((other) => !others.has(other))) kept.clear();
+    await mark(reader.blocks, await rootsOf(engine, db, [...others]), kept);
+    return [reader.blocks, [...others]];
+  }
+  const [, walked] = await atomically(engine, "snapshot", (db) => walk(db, []));
+  const count = await atomically(engine, "everything", async (db) => {
+    const [blocks] = await walk(db, walked);
+    const garbage = [...(await candidates(db, blocks))].filter((cid) => !kept.has(cid));
+    await blocks.delete(garbage);
     return garbage.length;
   });
   await run(engine.db, engine.scrub);
@@ -94,7 +92,7 @@ async function collect(
 
 async function requireStill(db: Database, id: string): Promise<void> {
   const row = await db.selectFrom("councils").selectAll().where("id", "=", id).executeTakeFirst();
-  if (!row) throw new Refusal("not_found", "There is no council with that id.");
+  if (!row) throw noSuchCouncil();
   // A stalled council may be past pausing, and past giving up a dead worker's calls: each takes a write.
   const open = db
     .selectFrom("calls")
@@ -112,12 +110,13 @@ async function requireStill(db: Database, id: string): Promise<void> {
 export async function purgeCouncil(engine: Engine, councilId: string): Promise<number> {
   const id = forIndex(councilId);
   await requireStill(engine.db, id);
-  return collect(engine, id, async (db) => {
+  const workspace = (await workspaceOf(engine, id)) ?? DEFAULT_WORKSPACE;
+  return collect(engine, { workspace, id }, async (db, blocks) => {
     await requireStill(db, id);
     const own = new Set<string>();
     // A damaged council can be purged too.
-    await mark(db, await rootsOf(engine, db, "=", id), own, true);
-    const newer = hasAnnexes(engine) ? (["annex", "words"] as const) : [];
+    await mark(blocks, await rootsOf(engine, db, [id]), own, true);
+    const newer = isRecent(engine) ? (["annex", "words"] as const) : [];
     for (const table of [
       "revisions",
       "calls",
@@ -127,13 +126,22 @@ export async function purgeCouncil(engine: Engine, councilId: string): Promise<n
       ...newer,
     ] as const)
       await db.deleteFrom(table).where("council_id", "=", id).execute();
+    if (isRecent(engine))
+      await db.updateTable("spending").set({ open: 0 }).where("council_id", "=", id).execute();
     await db.deleteFrom("councils").where("id", "=", id).execute();
     return own;
   });
 }
 
 /** A large upload is stored ahead of its command, which may then fail and leave it to no council. */
-export const purgeOrphans = (engine: Engine): Promise<number> =>
-  collect(engine, "", async (db) =>
-    (await db.selectFrom("blocks").select("cid").execute()).map(({ cid }) => cid),
-  );
+export async function purgeOrphans(engine: Engine): Promise<number> {
+  let count = 0;
+  for (const workspace of await workspacesIn(engine)) {
+    count += await collect(engine, { workspace }, async (_, blocks) => {
+      const all: string[] = [];
+      for await (const cid of blocks.ids()) all.push(cid);
+      return all;
+    });
+  }
+  return count;
+}

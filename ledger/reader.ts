@@ -1,8 +1,14 @@
-import { sql } from "kysely";
+import { sql, type Expression, type SqlBool } from "kysely";
 import { invalidField, Refusal } from "../core/base/refusal.ts";
 import type { Pack } from "../core/evidence/pack.ts";
 import { receiptBlock, type Receipt, type Root } from "../core/record/blocks.ts";
-import type { Journalled, Manifest, State, Status } from "../core/record/council.ts";
+import {
+  DEFAULT_WORKSPACE,
+  type Journalled,
+  type Manifest,
+  type State,
+  type Status,
+} from "../core/record/council.ts";
 import { Annexes } from "./annex.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
@@ -11,12 +17,16 @@ import { readManifest } from "./manifests.ts";
 import { Outbox } from "./outbox.ts";
 import { Paces } from "./paces.ts";
 import { readPack } from "./packs.ts";
-import { Relations } from "./relations.ts";
+import { Relations, type Councils } from "./relations.ts";
 import { Search } from "./search.ts";
+import { Spending } from "./spending.ts";
 import type { Engine } from "./sql/engine.ts";
-import { hasAnnexes } from "./sql/migrations.ts";
+import { isRecent } from "./sql/migrations.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
+
+export const noSuchCouncil = (): Refusal =>
+  new Refusal("not_found", "There is no council with that id.");
 
 export interface Listing {
   status?: Status[];
@@ -35,10 +45,12 @@ export interface Listing {
   limit: number;
 }
 
-/** Everything that can be read from the ledger, inside a transaction or outside one. */
+/** All that one workspace can read from the ledger, inside a transaction or outside one. Another's councils and blocks are not there. */
 export class Reader {
   protected readonly db: Database;
+  readonly workspace: string;
   readonly blocks: BlockStore;
+  readonly spending: Spending;
   readonly journal: Journal;
   readonly outbox: Outbox;
   readonly paces: Paces;
@@ -46,15 +58,24 @@ export class Reader {
   readonly relations: Relations;
   readonly search: Search;
 
-  constructor(engine: Engine, db: Database, cache: BlockCache) {
+  readonly #isOwn: Expression<SqlBool>;
+
+  constructor(engine: Engine, db: Database, cache: BlockCache, workspace: string) {
     this.db = db;
-    this.blocks = new BlockStore(db, cache);
-    this.journal = new Journal(db, this.blocks);
+    this.workspace = workspace;
+    this.#isOwn = isRecent(engine) ? sql`councils.workspace = ${workspace}` : sql`1 = 1`;
+    this.blocks = new BlockStore(db, cache, workspace);
+    this.spending = new Spending(db, workspace);
+    this.journal = new Journal(db, this.blocks, this.spending);
     this.outbox = new Outbox(db);
     this.paces = new Paces(db);
-    this.annexes = new Annexes(hasAnnexes(engine) ? db : null, this.blocks);
-    this.relations = new Relations(db, this.blocks);
-    this.search = new Search(db, engine);
+    this.annexes = new Annexes(isRecent(engine) ? db : null, this.blocks);
+    this.relations = new Relations(() => this.#councils(), this.blocks);
+    this.search = new Search(db, engine, workspace);
+  }
+
+  #councils(): Councils {
+    return this.db.selectFrom("councils").where(this.#isOwn);
   }
 
   #manifests(rows: { manifest_id: string }[]): Promise<Manifest[]> {
@@ -62,18 +83,18 @@ export class Reader {
   }
 
   async head(id: string): Promise<Manifest> {
-    const query = this.db
-      .selectFrom("councils")
-      .select("manifest_id")
-      .where("id", "=", forIndex(id));
+    const query = this.#councils().select("manifest_id").where("id", "=", forIndex(id));
     const [head] = await this.#manifests(await query.execute());
-    if (!head) throw new Refusal("not_found", "There is no council with that id.");
+    if (!head) throw noSuchCouncil();
     return head;
   }
 
   async manifest(manifestId: string): Promise<Manifest | null> {
-    const query = this.db.selectFrom("revisions").select("manifest_id");
-    const rows = await query.where("manifest_id", "=", forIndex(manifestId)).execute();
+    const rows = await this.#councils()
+      .innerJoin("revisions", "council_id", "id")
+      .select("revisions.manifest_id")
+      .where("revisions.manifest_id", "=", forIndex(manifestId))
+      .execute();
     return (await this.#manifests(rows))[0] ?? null;
   }
 
@@ -129,10 +150,11 @@ export class Reader {
       .leftJoin("councils", "councils.id", "revisions.council_id")
       .select(["councils.manifest_id as head", "revisions.manifest_id", "receipt_id"])
       .where("council_id", "=", forIndex(id))
+      .where((where) => where.or([this.#isOwn, where("councils.id", "is", null)]))
       .orderBy("revisions.revision")
       .execute();
     const last = rows.at(-1);
-    if (!last) throw new Refusal("not_found", "There is no council with that id.");
+    if (!last) throw noSuchCouncil();
     return {
       head: last.head ?? last.manifest_id,
       receipts: rows.map((row) => row.receipt_id),
@@ -140,13 +162,14 @@ export class Reader {
     };
   }
 
-  /** Archived ones too. */
+  /** Archived ones too. The default workspace has any whose own row is gone, so that the verifier finds that. */
   async councilIds(): Promise<string[]> {
-    const rows = await this.db
+    const own = this.#councils().select("id");
+    const lost = this.db
       .selectFrom("revisions")
       .select("council_id as id")
-      .union(this.db.selectFrom("councils").select("id"))
-      .execute();
+      .where("council_id", "not in", this.db.selectFrom("councils").select("id"));
+    const rows = await (this.workspace === DEFAULT_WORKSPACE ? own.union(lost) : own).execute();
     return rows.map(({ id }) => id);
   }
 
@@ -163,7 +186,7 @@ export class Reader {
     after,
     limit,
   }: Listing): Promise<Manifest[]> {
-    let query = this.db.selectFrom("councils").where("archived", "=", Number(archived));
+    let query = this.#councils().where("archived", "=", Number(archived));
     if (status) query = query.where("status", "in", status);
     if (idPrefix) query = query.where("id", "like", `${idPrefix}%`);
     if (reference) query = query.where("reference", "=", forIndex(reference));
@@ -178,7 +201,7 @@ export class Reader {
     }
     for (const condition of await this.search.matching(text ?? "")) query = query.where(condition);
     if (after) {
-      const known = this.db.selectFrom("councils").select("id").where("id", "=", forIndex(after));
+      const known = this.#councils().select("id").where("id", "=", forIndex(after));
       if (!(await known.executeTakeFirst()))
         throw invalidField("/cursor", "is not a cursor of this list");
       const last = sql`select created_at, id from councils where id = ${forIndex(after)}`;
@@ -191,8 +214,7 @@ export class Reader {
 
   /** How many councils have each status, archived ones apart. */
   census(): Promise<{ status: Status; archived: number; count: number }[]> {
-    return this.db
-      .selectFrom("councils")
+    return this.#councils()
       .select((select) => ["status", "archived", select.fn.countAll<number>().as("count")])
       .groupBy(["status", "archived"])
       .execute();

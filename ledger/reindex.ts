@@ -9,8 +9,9 @@ const PAGE = 200;
 export async function reindex(ledger: Ledger): Promise<void> {
   async function one({ id, manifest_id }: { id: string; manifest_id: string }): Promise<void> {
     try {
-      const head: Manifest = await readManifest(ledger.blocks, manifest_id, "abridged");
-      await ledger.transact(id, (transaction) => transaction.reindex(head));
+      const own = await ledger.of(id);
+      const head: Manifest = await readManifest(own.blocks, manifest_id, "abridged");
+      await own.transact(id, (transaction) => transaction.reindex(head));
     } catch (error) {
       // The service still starts, and the verifier names the damage.
       if (!(error instanceof DamagedBlock)) throw error;

@@ -1,5 +1,6 @@
 // How councils stand to one another, and to their reviews.
 import { isDeepStrictEqual } from "node:util";
+import type { SelectQueryBuilder } from "kysely";
 import { itemDigests } from "../core/evidence/digest.ts";
 import { isLarge, type Pack } from "../core/evidence/pack.ts";
 import type { Result, Standing } from "../core/record/annex.ts";
@@ -9,30 +10,32 @@ import type { BlockStore } from "./block-store.ts";
 import { readManifest } from "./manifests.ts";
 import { readPack } from "./packs.ts";
 import { questionDigest } from "./rows.ts";
-import type { Database } from "./sql/tables.ts";
+import type { Tables } from "./sql/tables.ts";
+
+/** The rows of one workspace. */
+export type Councils = SelectQueryBuilder<Tables, "councils", Record<never, never>>;
 
 /** Other packs that are read, to see whether they differ only in white space and the like. */
 const MOST_COMPARED = 10;
 
 export class Relations {
-  readonly #db: Database;
+  readonly #councils: () => Councils;
   readonly #blocks: BlockStore;
 
-  constructor(db: Database, blocks: BlockStore) {
-    this.#db = db;
+  constructor(councils: () => Councils, blocks: BlockStore) {
+    this.#councils = councils;
     this.#blocks = blocks;
   }
 
   async followersOf(manifestId: string): Promise<string[]> {
-    const query = this.#db.selectFrom("councils").select("id").where("follows", "=", manifestId);
+    const query = this.#councils().select("id").where("follows", "=", manifestId);
     return (await query.orderBy("created_at").orderBy("id").execute()).map(({ id }) => id);
   }
 
   /** By council id. One that has nothing of the kind has no entry. */
   async standings(ids: string[]): Promise<Map<string, Standing>> {
     if (ids.length === 0) return new Map();
-    const rows = await this.#db
-      .selectFrom("councils")
+    const rows = await this.#councils()
       .select(["id", "outcome", "superseded_by", "review_at", "review_due as due_at"])
       .where("id", "in", ids)
       .execute();
@@ -45,8 +48,7 @@ export class Relations {
 
   /** The last manifests of the councils that have an outcome. */
   judged(): Promise<{ manifest_id: string; outcome: Result }[]> {
-    const query = this.#db
-      .selectFrom("councils")
+    const query = this.#councils()
       .select(["manifest_id", "outcome"])
       .where("outcome", "is not", null);
     return query.orderBy("created_at").orderBy("id").$narrowType<{ outcome: Result }>().execute();
@@ -54,8 +56,7 @@ export class Relations {
 
   /** The others that were started on this council's question and pack, the latest first. A large pack must be the very same. */
   async earlierThan(council: Council, pack: Pack): Promise<EarlierCouncil[] | null> {
-    const asked = this.#db
-      .selectFrom("councils")
+    const asked = this.#councils()
       .where("asked", "=", questionDigest(council))
       .where("status", "!=", "draft")
       .where("id", "!=", council.council_id)

@@ -83,15 +83,20 @@ const [MOST_KEYWORDS, LEAST_ALIKE] = [8, 0.4];
 export class Search {
   readonly #db: Database;
   readonly #isFts: boolean;
+  readonly #workspace: string;
+  /** It stands among each council's grams, so that another workspace's words change no result. */
+  readonly #mark: string;
 
-  constructor(db: Database, { types }: Engine) {
+  constructor(db: Database, { types }: Engine, workspace: string) {
+    this.#workspace = workspace;
+    this.#mark = `in${Buffer.from(workspace).toString("hex")}`;
     this.#db = db;
     this.#isFts = types.fullText === "fts5";
   }
 
   async put(manifest: Manifest, annex: Addition[]): Promise<void> {
     const text = wordsOf(manifest, annex);
-    const words = { text, grams: gramsOf(text).join(" ") };
+    const words = { text, grams: [this.#mark, ...gramsOf(text)].join(" ") };
     await this.#db
       .insertInto("words")
       .values({ council_id: manifest.council_id, ...words })
@@ -100,7 +105,8 @@ export class Search {
   }
 
   /** The councils that have all of these, and so may have the words that they are from. */
-  #candidates(grams: string[], limit: number): RawBuilder<{ council_id: string }> {
+  #candidates(wanted: string[], limit: number): RawBuilder<{ council_id: string }> {
+    const grams = [...wanted, this.#mark];
     return this.#isFts
       ? sql`select council_id from words where n in (select rowid from words_index where words_index match ${grams.join(" ")} order by rowid desc limit ${limit})`
       : sql`select council_id from words where grams @@ ${grams.join(" & ")}::tsquery limit ${limit}`;
@@ -150,6 +156,7 @@ export class Search {
       .selectFrom("words")
       .innerJoin("councils", "councils.id", "council_id")
       .select(["id", "text"])
+      .where("workspace", "=", this.#workspace)
       .where("status", "=", "complete")
       .where("id", "in", ["", ...likeliest])
       .orderBy("created_at", "desc")

@@ -3,6 +3,7 @@ import { Refusal } from "../core/base/refusal.ts";
 import { brokenInvariants } from "../core/engine/invariants.ts";
 import type { Addition } from "../core/record/annex.ts";
 import { receiptBlock } from "../core/record/blocks.ts";
+import { isOpen } from "../core/record/call.ts";
 import { SERVICE, type Change, type Manifest } from "../core/record/council.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { Batch, DamagedBlock } from "./blocks.ts";
@@ -23,8 +24,8 @@ export class Transaction extends Reader {
   readonly #engine: Engine;
   readonly #signer: Signer;
 
-  constructor(engine: Engine, db: Database, cache: BlockCache, signer: Signer) {
-    super(engine, db, cache);
+  constructor(engine: Engine, db: Database, cache: BlockCache, signer: Signer, workspace: string) {
+    super(engine, db, cache, workspace);
     this.#engine = engine;
     this.#signer = signer;
   }
@@ -36,6 +37,8 @@ export class Transaction extends Reader {
     now: number,
   ): Promise<Manifest> {
     const id = council.council_id;
+    if (council.workspace !== this.workspace)
+      throw new Error(`Council ${id} is of another workspace`);
     const broken = brokenInvariants({
       parent,
       child: council,
@@ -70,6 +73,7 @@ export class Transaction extends Reader {
       updated_at: manifest.created_at,
       archived: Number(manifest.archived),
       reference: setup.reference && forIndex(setup.reference),
+      ...(cause.type === "started" && { started_by: forIndex(cause.actor) }),
     };
     const claims = index.supersedes !== (parent && relationsOf(parent).supersedes);
     if (index.supersedes && claims) await this.#requireUnclaimed(index.supersedes, id);
@@ -77,7 +81,15 @@ export class Transaction extends Reader {
     const indexed = sql<number>`case when councils.indexed = ${revision - 1} then ${revision} else councils.indexed end`;
     await this.db
       .insertInto("councils")
-      .values({ ...index, id, created_at: now, noticed: 0, indexed: revision, search: "" })
+      .values({
+        ...index,
+        id,
+        workspace: this.workspace,
+        created_at: now,
+        noticed: 0,
+        indexed: revision,
+        search: "",
+      })
       .onConflict((conflict) => conflict.column("id").doUpdateSet({ ...index, indexed }))
       .execute();
     if (status === "draft" || status === "complete" || manifest.reworded_in !== parent?.reworded_in)
@@ -158,6 +170,29 @@ export class Transaction extends Reader {
     const entries = await this.annexes.of(id);
     if (head.status === "complete") await putStanding(this.db, head, entries);
     await this.search.put(head, entries);
+    await this.#recount(head).catch((error: unknown) => {
+      // It can still be found, and the verifier names the damage.
+      if (!(error instanceof DamagedBlock)) throw error;
+    });
+  }
+
+  async #recount(head: Manifest): Promise<void> {
+    const { council_id: id } = head;
+    const calls = await this.journal.calls(head);
+    for (let number = 2; head.status !== "draft" && number <= head.revision; number++) {
+      const { cause } = await this.revision(id, number);
+      if (cause.type !== "started") continue;
+      await this.db
+        .updateTable("councils")
+        .set({ started_by: forIndex(cause.actor) })
+        .where("id", "=", id)
+        .execute();
+      break;
+    }
+    await this.spending.recount(
+      id,
+      calls.map((call) => ({ ...call, isOpen: isOpen(call) })),
+    );
   }
 
   /** Owes the webhook of a review that has fallen due, once. Gives when it will fall due, if it has yet to. */

@@ -1,6 +1,6 @@
 // The API alone, for one command, with no Temporal and no worker. So it starts quickly and can spend nothing.
 // What it commits is acted on by the sweep of the next service.
-import { Authenticator } from "../api/access.ts";
+import { Authenticator } from "../api/access/authenticator.ts";
 import { buildServer } from "../api/server.ts";
 import { watchKeys } from "../ledger/keys.ts";
 import { contextOf } from "./context.ts";

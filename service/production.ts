@@ -4,13 +4,22 @@ import { z } from "zod";
 import { DEFAULT_TIMINGS } from "../activities/dependencies.ts";
 import { baseUrlSchema, SettingsError } from "../activities/models/config.ts";
 import type { WebhookSettings } from "../activities/webhooks.ts";
-import type { AccessSettings } from "../api/access.ts";
+import type { AccessSettings } from "../api/access/authenticator.ts";
 import { wholeIn } from "../core/base/fields.ts";
 import { listedHostSchema } from "../core/contract/callback.ts";
 import { budgetRequest } from "../core/contract/requests.ts";
-import { keyNameSchema, roleSchema } from "../core/contract/roles.ts";
+import {
+  grantsSchema,
+  keyNameSchema,
+  roleSchema,
+  workspaceNameSchema,
+  type Member,
+} from "../core/contract/roles.ts";
+import { workspacesSchema } from "../core/contract/workspaces.ts";
 import { inStoredUnits } from "../core/record/budget.ts";
 import type { Ceiling } from "../core/record/ceiling.ts";
+import { DEFAULT_WORKSPACE } from "../core/record/council.ts";
+import { oidcSchema, oidcSettings } from "./oidc.ts";
 
 const flag = z.stringbool({ error: "must be true or false" });
 
@@ -49,19 +58,46 @@ export const productionVariables = z.object({
 });
 type Variables = z.infer<typeof productionVariables>;
 
-const configuredKey = z.strictObject({
-  name: keyNameSchema,
-  sha256: z
-    .string()
-    .regex(/^[\da-f]{64}$/i, "must be the key's SHA-256 in hexadecimal, and never the key")
-    .toLowerCase(),
-  roles: z.array(roleSchema).min(1),
+const configuredKey = z
+  .strictObject({
+    name: keyNameSchema,
+    sha256: z
+      .string()
+      .regex(/^[\da-f]{64}$/i, "must be the key's SHA-256 in hexadecimal, and never the key")
+      .toLowerCase(),
+    roles: z.array(roleSchema).min(1).optional(),
+    workspace: workspaceNameSchema.optional(),
+    workspaces: grantsSchema.optional(),
+  })
+  .refine(
+    ({ roles, workspace, workspaces }) =>
+      workspaces ? !roles && !workspace && workspaces.size > 0 : roles,
+    {
+      path: ["roles"],
+      message:
+        "is required, unless workspaces gives the roles in each. Then leave out roles and workspace",
+    },
+  );
+
+const memberOf = ({
+  name,
+  roles = [],
+  workspace = DEFAULT_WORKSPACE,
+  workspaces,
+}: z.infer<typeof configuredKey>): Member => ({
+  name,
+  grants: workspaces ?? new Map([[workspace, roles]]),
 });
+
+export const ceilingOf = (limits: z.infer<typeof budgetRequest> | undefined): Ceiling =>
+  Object.fromEntries(Object.entries(inStoredUnits(limits)).filter(([, most]) => most !== null));
 
 export const productionConfig = z
   .strictObject({
     api_keys: z.array(configuredKey),
     budget_ceiling: budgetRequest,
+    workspaces: workspacesSchema,
+    oidc: oidcSchema,
     webhooks: z.strictObject({ hosts: z.array(listedHostSchema) }),
   })
   .partial();
@@ -139,20 +175,23 @@ export interface Production {
 export function productionSettings(
   env: Variables,
   config: z.infer<typeof productionConfig>,
+  variables: Record<string, string | undefined>,
 ): Production {
-  const limits = Object.entries(inStoredUnits(config.budget_ceiling));
+  const publicUrl = env.COUNCIL_PUBLIC_URL?.replace(/\/+$/, "") ?? null;
   return {
     temporal: temporalSettings(env),
     access: {
-      keys: new Map(config.api_keys?.map(({ sha256, ...holder }) => [sha256, holder])),
+      keys: new Map(config.api_keys?.map((key) => [key.sha256, memberOf(key)])),
+      workspaces: [...new Set([DEFAULT_WORKSPACE, ...Object.keys(config.workspaces ?? {})])],
+      oidc: config.oidc ? oidcSettings(config.oidc, publicUrl, variables) : null,
       rateLimit: env.COUNCIL_RATE_LIMIT ?? null,
       forbidSelfApproval: env.COUNCIL_FORBID_SELF_APPROVAL,
     },
-    ceiling: Object.fromEntries(limits.filter(([, most]) => most !== null)),
+    ceiling: ceilingOf(config.budget_ceiling),
     webhooks: {
       hosts: config.webhooks?.hosts ?? [],
       secrets: env.COUNCIL_WEBHOOK_SECRET,
-      publicUrl: env.COUNCIL_PUBLIC_URL?.replace(/\/+$/, "") ?? null,
+      publicUrl,
     },
     workerPort: env.COUNCIL_WORKER_PORT ?? null,
     traces: env.OTEL_SDK_DISABLED

@@ -15,10 +15,11 @@ import {
   type ModelSettings,
 } from "../activities/models/config.ts";
 import { maskLookalikes } from "../activities/models/mask.ts";
-import type { HouseTemplate } from "../api/context.ts";
+import type { Workspace } from "../api/context.ts";
 import { textOf } from "../core/base/decode.ts";
 import { wholeIn } from "../core/base/fields.ts";
 import { fieldErrors, Refusal } from "../core/base/refusal.ts";
+import { workspaceNameSchema } from "../core/contract/roles.ts";
 import { templatesSchema } from "../core/contract/templates.ts";
 import { rosterSchema } from "../core/protocols/panel/additions.ts";
 import { STOCK_ROSTER, type Roster } from "../core/protocols/panel/roster.ts";
@@ -30,7 +31,7 @@ import {
   productionVariables,
   type Production,
 } from "./production.ts";
-import { houseTemplates } from "./templates.ts";
+import { workspacesOf } from "./workspaces.ts";
 
 const paths = envPaths("council", { suffix: "" });
 
@@ -61,6 +62,7 @@ const environmentSchema = productionVariables.extend({
     .trim()
     .regex(/^[\x21-\x7e]+$/, "has a space or a character that no key has")
     .optional(),
+  COUNCIL_WORKSPACE: workspaceNameSchema.optional(),
   COUNCIL_CONFIG: z.string().optional(),
   COUNCIL_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("warn"),
   COUNCIL_MODEL: z.string().optional(),
@@ -91,10 +93,12 @@ export interface Settings extends Production {
   /** Where else it looks for one. Null if a store was named and no port, since that service may have another store. */
   usualUrl: string | null;
   apiKey: string | null;
+  /** The one that the command line acts in, for a caller who is in several. */
+  workspace: string | null;
   logLevel: string;
   models: ModelSettings;
   roster: Roster;
-  templates: Map<string, HouseTemplate>;
+  workspaceNamed: (name: string) => Workspace;
   local: LocalSettings;
   timings: Timings & { sweepMs: number; readingMs: number };
 }
@@ -156,8 +160,9 @@ export function readSettings(variables: Record<string, string | undefined>): Set
   requireDefaults(models);
 
   const [dataDir, cacheDir] = [resolve(env.COUNCIL_DATA_DIR), resolve(env.COUNCIL_CACHE_DIR)];
+  const production = productionSettings(env, config, variables);
   return {
-    ...productionSettings(env, config),
+    ...production,
     host: env.COUNCIL_HOST,
     port: env.COUNCIL_PORT,
     dataDir,
@@ -172,10 +177,11 @@ export function readSettings(variables: Record<string, string | undefined>): Set
         ? null
         : serviceUrl(env.COUNCIL_HOST, env.COUNCIL_PORT),
     apiKey: env.COUNCIL_API_KEY ?? null,
+    workspace: env.COUNCIL_WORKSPACE ?? null,
     logLevel: env.COUNCIL_LOG_LEVEL,
     models,
     roster: config.panel ?? STOCK_ROSTER,
-    templates: houseTemplates(config.templates ?? {}, file ?? "", models),
+    workspaceNamed: workspacesOf(config, file ?? "", models, production.ceiling),
     local: { weights: env.COUNCIL_LOCAL_MODEL, contextTokens: env.COUNCIL_LOCAL_CONTEXT, cacheDir },
     timings: {
       ...DEFAULT_TIMINGS,

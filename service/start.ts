@@ -5,7 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@temporalio/client";
 import type { Logger } from "pino";
 import { SettingsError } from "../activities/models/config.ts";
-import { Authenticator, isLoopback } from "../api/access.ts";
+import { Authenticator } from "../api/access/authenticator.ts";
+import { isLoopback } from "../api/access/loopback.ts";
 import { buildServer } from "../api/server.ts";
 import { Workflows } from "../api/workflows.ts";
 import { declareLost } from "../ledger/due.ts";
@@ -30,7 +31,7 @@ export interface Service {
   temporalAddress: string;
   hasKeys: boolean;
   /** The calls that a stop would wait for. */
-  inFlight: Set<object>;
+  inFlight: Set<{ workspace: string }>;
   /** Rejects if the worker fails for good. */
   failed: Promise<void>;
   /** Resolves once the replies in flight are stored and every child process has ended. */
@@ -87,7 +88,7 @@ function claimFolder({ dataDir }: Settings, role: Role, undo: Undo): boolean {
 }
 
 function requireSafe(
-  { host, access, webhooks }: Settings,
+  { host, access, webhooks, workspaceNamed }: Settings,
   role: Role,
   listens: boolean,
   hasKeys: boolean,
@@ -101,6 +102,13 @@ function requireSafe(
       access.forbidSelfApproval &&
       !hasKeys &&
       "COUNCIL_FORBID_SELF_APPROVAL needs API keys, to tell callers apart. Make them with: council keys add",
+    role !== "worker" &&
+      !hasKeys &&
+      access.workspaces.some((name) => workspaceNamed(name).rules.approvers > 1) &&
+      "A workspace with several approvers needs API keys or oidc, to tell people apart. Make keys with: council keys add",
+    role !== "worker" &&
+      access.oidc?.lacksSecret &&
+      `oidc.client_secret_env names ${access.oidc.lacksSecret}, which is not set.`,
     role !== "api" &&
       webhooks.hosts.length > 0 &&
       webhooks.secrets.length === 0 &&
@@ -129,7 +137,7 @@ async function assemble(
   const authenticator = new Authenticator(settings.access, ledger);
   const hasKeys = await authenticator.hasKeys();
   requireSafe(settings, role, port !== null, hasKeys);
-  const inFlight = new Set<object>();
+  const inFlight = new Set<{ workspace: string }>();
   const observer = await observe(settings, ledger, log, inFlight);
   undo.push(observer.close);
 
@@ -155,7 +163,15 @@ async function assemble(
     const worker = await startWorker(
       connection,
       temporal,
-      { ledger, providers, timings, log, observer, inFlight },
+      {
+        ledger,
+        providers,
+        timings,
+        log,
+        observer,
+        inFlight,
+        rulesOf: (name) => settings.workspaceNamed(name).rules,
+      },
       webhooks,
     );
     undo.push(worker.stop);

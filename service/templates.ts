@@ -4,28 +4,25 @@ import { dirname, resolve } from "node:path";
 import { modelResolver } from "../activities/models/catalog.ts";
 import { SettingsError, type ModelSettings } from "../activities/models/config.ts";
 import type { HouseTemplate } from "../api/context.ts";
-import { STOCK_TEMPLATES } from "../core/commands/stock-templates.ts";
 import type { Template } from "../core/contract/templates.ts";
 
 /** An item's `file` is a path from the config file's folder. */
 export function houseTemplates(
   given: Record<string, Template>,
-  configFile: string,
+  [configFile, section]: [string, string],
   models: ModelSettings,
 ): Map<string, HouseTemplate> {
-  const all = Object.entries({ ...STOCK_TEMPLATES, ...given }).map(
-    ([name, template]): [string, HouseTemplate] => {
-      const { evidence = [], models: named } = template.request;
-      try {
-        if (named) modelResolver(models)(named);
-        const uploads = evidence.flatMap(({ file }) =>
-          file ? { name: file, bytes: readFileSync(resolve(dirname(configFile), file)) } : [],
-        );
-        return [name, { ...template, uploads }];
-      } catch (error) {
-        throw new SettingsError(`${configFile}: templates.${name}: ${(error as Error).message}`);
-      }
-    },
-  );
+  const all = Object.entries(given).map(([name, template]): [string, HouseTemplate] => {
+    const { evidence = [], models: named } = template.request;
+    try {
+      if (named) modelResolver(models)(named);
+      const uploads = evidence.flatMap(({ file }) =>
+        file ? { name: file, bytes: readFileSync(resolve(dirname(configFile), file)) } : [],
+      );
+      return [name, { ...template, uploads }];
+    } catch (error) {
+      throw new SettingsError(`${configFile}: ${section}.${name}: ${(error as Error).message}`);
+    }
+  });
   return new Map(all);
 }

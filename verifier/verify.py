@@ -407,6 +407,8 @@ def newer_format(cid: bytes, kind: str, blocks: Blocks) -> str | None:
 def load_entry(cid: bytes, blocks: Blocks, report: Report) -> Map | None:
     entry: Map = decode(blocks[cid]) if format_of(cid, "annex", blocks) == ANNEX else {}
     own = ENTRY_KINDS.get(str(entry.get("kind")))
+    if own is not None and "identity" in entry:
+        own = own | {"identity": {"issuer": str, "subject": str}}
     if problem := "it is of no known kind" if own is None else misfit(entry, ENTRY | own):
         report.add("block_schema", f"annex entry {cid_text(cid)}: {problem}")
         return None

@@ -1,25 +1,40 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useErrorBoundary, useMemo, useRef, useState } from "preact/hooks";
 import { Link, Route, Switch, useLocation } from "wouter-preact";
+import type { CouncilClient } from "../client/client.ts";
 import { hasCode } from "../client/transport.ts";
 import type { Caller } from "../client/types.ts";
 import { CouncilPage } from "./council/page.tsx";
+import { Choice } from "./forms/field.tsx";
 import { ListPage } from "./list.tsx";
 import mark from "./mark.svg";
 import { NewPage } from "./new/page.tsx";
-import { Failed, LoadingPage, NotFound, StillWaiting } from "./parts/states.tsx";
-import { useLoad } from "./requests.ts";
-import { clientFor, SessionContext, signOut, storedKey, watchKey } from "./session.ts";
+import { Failed, LoadingPage, NotFound, Problem, StillWaiting } from "./parts/states.tsx";
+import { Said } from "./parts/text.tsx";
+import { useDoing, useLoad } from "./requests.ts";
+import {
+  clientFor,
+  SessionContext,
+  signOut,
+  storedKey,
+  storedWorkspace,
+  storeWorkspace,
+  watchKey,
+  watchPerson,
+  type Session,
+} from "./session.ts";
 import { SignIn } from "./sign-in.tsx";
+import { SpendPage } from "./spend.tsx";
 import { TrackRecordPage } from "./track-record.tsx";
 
 interface ShellProps {
   caller?: Caller;
   onSignOut?: () => void;
+  onWorkspace?: (name: string) => void;
   children: ComponentChildren;
 }
 
-function Shell({ caller, onSignOut, children }: ShellProps): JSX.Element {
+function Shell({ caller, onSignOut, onWorkspace, children }: ShellProps): JSX.Element {
   const [path] = useLocation();
   const main = useRef<HTMLElement>(null);
   const [crash, recover] = useErrorBoundary() as [Error | undefined, () => void];
@@ -47,9 +62,20 @@ function Shell({ caller, onSignOut, children }: ShellProps): JSX.Element {
           <img src={mark} alt="" width="26" height="26" />
           Council
         </Link>
+        {caller && onWorkspace && caller.workspaces.length > 1 && (
+          <Choice
+            isBare
+            label="Workspace"
+            value={caller.workspace}
+            choices={caller.workspaces.map(({ name }) => [name, name])}
+            onChange={onWorkspace}
+          />
+        )}
         {caller?.has_key && (
           <span class="who">
-            <span title={caller.roles.join(", ")}>{caller.name}</span>
+            <span title={caller.roles.join(", ")}>
+              <Said>{caller.name}</Said>
+            </span>
             <button type="button" class="quiet" onClick={onSignOut}>
               Sign out
             </button>
@@ -64,25 +90,65 @@ function Shell({ caller, onSignOut, children }: ShellProps): JSX.Element {
   );
 }
 
-export function App(): JSX.Element {
-  const [key, setKey] = useState(storedKey);
-  const client = useMemo(() => clientFor(key), [key]);
-  const { value, error, isLoading, reload } = useLoad(
-    async (signal) => ({ client, caller: await client.caller({ signal }) }),
-    [client],
-  );
+/** In the workspace that is wanted, if the caller is in it. */
+async function enter(
+  client: CouncilClient,
+  wanted: string | null,
+  signal: AbortSignal,
+): Promise<Pick<Session, "client" | "caller">> {
+  const first = await client.caller({ signal });
+  const isElsewhere =
+    wanted && wanted !== first.workspace && first.workspaces.some(({ name }) => name === wanted);
+  const caller = isElsewhere ? await client.within(wanted).caller({ signal }) : first;
+  return { client: client.within(caller.workspace), caller };
+}
 
-  useEffect(() => watchKey(setKey), []);
-  function onSignOut(): void {
+export function App(): JSX.Element {
+  const [path, navigate] = useLocation();
+  const [[key, setKey], [workspace, setWorkspace]] = [
+    useState(storedKey),
+    useState(storedWorkspace),
+  ];
+  // A session's cookie is all tabs' at once, and no script can see it change.
+  const [changes, setChanges] = useState(0);
+  const asked = useMemo(() => clientFor(key), [key, workspace, changes]);
+  const { value, error, isLoading, reload } = useLoad(
+    async (signal) => ({ asked, ...(await enter(asked, workspace, signal)) }),
+    [asked],
+  );
+  const leaving = useDoing();
+
+  const onChange = (): void => setChanges((count) => count + 1);
+  useEffect(() => watchKey(setKey, onChange), []);
+  useEffect(() => value && watchPerson(value.caller, onChange), [value?.caller]);
+  async function onSignOut(): Promise<void> {
+    if (value?.caller.identity) await asked.signOut();
     signOut();
     setKey(null);
+    onChange();
+  }
+  function onWorkspace(name: string): void {
+    storeWorkspace(name);
+    setWorkspace(name);
+  }
+  function switchTo(name: string): void {
+    // A council's page, or a follow-up's, belongs to the workspace that is left.
+    navigate(path.startsWith("/councils/") ? "/" : path);
+    onWorkspace(name);
   }
 
-  const isKnown = value?.client === client;
-  if (hasCode(error, "unauthenticated") && !isLoading) {
+  const isKnown = value?.asked === asked;
+  const isOutside = hasCode(error, "forbidden") && error.problem.sign_in === true;
+  if ((hasCode(error, "unauthenticated") || isOutside) && !isLoading) {
     return (
       <Shell>
-        <SignIn wasRefused={key !== null} onSignedIn={setKey} />
+        <SignIn
+          hasProvider={
+            hasCode(error, "unauthenticated", "forbidden") && error.problem.sign_in === true
+          }
+          why={isOutside ? error.message : key === null ? null : "Your key no longer works."}
+          onSignedIn={setKey}
+        />
       </Shell>
     );
   }
@@ -98,12 +164,14 @@ export function App(): JSX.Element {
     );
   }
   return (
-    <SessionContext.Provider value={{ ...value, onRefused: reload }}>
-      <Shell caller={value.caller} onSignOut={onSignOut}>
+    <SessionContext.Provider value={{ ...value, onRefused: reload, onWorkspace }}>
+      <Shell caller={value.caller} onSignOut={() => leaving.run(onSignOut)} onWorkspace={switchTo}>
+        <Problem error={leaving.error} />
         <Switch>
           <Route path="/" component={ListPage} />
           <Route path="/new" component={NewPage} />
           <Route path="/track-record" component={TrackRecordPage} />
+          <Route path="/spend" component={SpendPage} />
           <Route path="/councils/:id/:tab?">
             {({ id, tab }) => <CouncilPage key={id} prefix={id} tab={tab} />}
           </Route>

@@ -228,9 +228,10 @@ export function ListPage(): JSX.Element {
               onMore={more("others")}
             />
             {stopped.items.length + others.items.length === 0 && <Nothing {...asked} />}
-            {others.items.some(({ ruling }) => ruling) && (
-              <p>
+            {stopped.items.length + others.items.length > 0 && (
+              <p class="row">
                 <Link href="/track-record">How decisions turned out</Link>
+                <Link href="/spend">What they cost</Link>
               </p>
             )}
           </>

@@ -1,6 +1,8 @@
 import { render } from "preact";
+import { Router } from "wouter-preact";
 import { App } from "./app.tsx";
 import { releaseOldFiles } from "./forms/files.ts";
+import { BASE } from "./place.ts";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/pages.css";
@@ -28,4 +30,9 @@ addEventListener(
 );
 
 releaseOldFiles();
-render(<App />, document.getElementById("app") ?? document.body);
+render(
+  <Router base={BASE}>
+    <App />
+  </Router>,
+  document.getElementById("app") ?? document.body,
+);

@@ -5,8 +5,16 @@ import { CouncilClient } from "../client/client.ts";
 import type { Caller, Role } from "../client/types.ts";
 import { releaseAllFiles } from "./forms/files.ts";
 import { forgetTyping, inStorage } from "./kept.ts";
+import { SITE } from "./place.ts";
 
-const KEY = "council.key";
+const [KEY, WORKSPACE] = ["council.key", "council.workspace"];
+
+/** Each tab has its own. */
+export const storedWorkspace = (): string | null =>
+  inStorage(() => sessionStorage.getItem(WORKSPACE)) ?? null;
+
+export const storeWorkspace = (name: string): void =>
+  inStorage(() => sessionStorage.setItem(WORKSPACE, name));
 
 export const storedKey = (): string | null =>
   inStorage(() => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY)) ?? null;
@@ -33,13 +41,14 @@ export function signOut(): void {
 }
 
 /** Tells of a sign-in or a sign-out in another tab, also one from while this page was put aside. Gives what ends that. */
-export function watchKey(onKey: (key: string | null) => void): () => void {
+export function watchKey(onKey: (key: string | null) => void, onSignOut: () => void): () => void {
   const leaving = new AbortController();
   const { signal } = leaving;
   const reread = (): void => onKey(storedKey());
   function signedOut(): void {
     forgetAll();
     onKey(null);
+    onSignOut();
   }
   signOuts.addEventListener("message", signedOut, { signal });
   addEventListener("storage", ({ key }) => [KEY, null].includes(key) && reread(), { signal });
@@ -47,14 +56,25 @@ export function watchKey(onKey: (key: string | null) => void): () => void {
   return () => leaving.abort();
 }
 
+/** Tells other tabs whose session this one has found, and hears if one of them finds another's. Gives what ends that. */
+export function watchPerson({ identity }: Caller, onAnother: () => void): () => void {
+  const channel = new BroadcastChannel("council.person");
+  if (identity) {
+    channel.addEventListener("message", ({ data }) => data !== identity.subject && onAnother());
+    channel.postMessage(identity.subject);
+  }
+  return () => channel.close();
+}
+
 export const clientFor = (apiKey: string | null): CouncilClient =>
-  new CouncilClient({ url: location.origin, apiKey, retries: 1, longestWaitMs: 2000 });
+  new CouncilClient({ url: SITE, apiKey, retries: 1, longestWaitMs: 2000 });
 
 export interface Session {
   client: CouncilClient;
   caller: Caller;
   /** For when the service stops taking the key, or begins to want one. */
   onRefused: () => void;
+  onWorkspace: (name: string) => void;
 }
 
 export const SessionContext = createContext<Session | null>(null);
@@ -64,3 +84,6 @@ export function useSession(): Session & { may: (role: Role) => boolean } {
   if (!session) throw new Error("Nobody is signed in");
   return { ...session, may: (role) => session.caller.roles.includes(role) };
 }
+
+export const callerInWords = ({ name, identity }: Caller): string =>
+  identity ? name : `the key ${name}`;

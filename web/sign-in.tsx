@@ -2,24 +2,26 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { hasCode } from "../client/transport.ts";
 import { Check, Field, submitting } from "./forms/field.tsx";
+import { Fold } from "./parts/fold.tsx";
 import { Problem } from "./parts/states.tsx";
-import { useTitle } from "./parts/text.tsx";
+import { Prose, useTitle } from "./parts/text.tsx";
+import { BASE, SITE } from "./place.ts";
 import { useDoing } from "./requests.ts";
 import { clientFor, storeKey } from "./session.ts";
 
 interface Props {
-  /** The key that was kept no longer works. */
-  wasRefused: boolean;
+  hasProvider: boolean;
+  /** What was wrong with the key or the session that there was. */
+  why: string | null;
   onSignedIn: (key: string) => void;
 }
 
 const UNKNOWN = "That key is unknown or revoked.";
 
-export function SignIn({ wasRefused, onSignedIn }: Props): JSX.Element {
+function WithKey({ onSignedIn }: Pick<Props, "onSignedIn">): JSX.Element {
   const [typed, setTyped] = useState("");
   const [stays, setStays] = useState(false);
   const { run, isBusy, error } = useDoing();
-  useTitle("Sign in");
 
   async function signIn(): Promise<void> {
     const key = typed.trim();
@@ -34,12 +36,7 @@ export function SignIn({ wasRefused, onSignedIn }: Props): JSX.Element {
   }
 
   return (
-    <form class="card stack sign-in" onSubmit={submitting(() => run(signIn))}>
-      <h1>Sign in</h1>
-      <p class="soft">
-        {wasRefused && "Your key no longer works. "}
-        This service needs an API key. Its operator makes one with <code>council keys add</code>.
-      </p>
+    <form class="stack" onSubmit={submitting(() => run(signIn))}>
       <Field label="API key" type="password" required value={typed} onInput={setTyped} />
       <Check label="Stay signed in on this device" checked={stays} onChange={setStays} />
       <Problem error={error} />
@@ -47,5 +44,37 @@ export function SignIn({ wasRefused, onSignedIn }: Props): JSX.Element {
         Sign in
       </button>
     </form>
+  );
+}
+
+export function SignIn({ hasProvider, why, onSignedIn }: Props): JSX.Element {
+  const to = (location.pathname.slice(BASE.length) || "/") + location.search;
+  useTitle("Sign in");
+  return (
+    <div class="card stack sign-in">
+      <h1>Sign in</h1>
+      {why && <Prose class="note">{why}</Prose>}
+      {hasProvider ? (
+        <>
+          <a
+            class="button primary"
+            href={`${SITE}/auth/sign-in?${new URLSearchParams({ to }).toString()}`}
+          >
+            Sign in with your company account
+          </a>
+          <Fold name="Or use an API key">
+            <WithKey onSignedIn={onSignedIn} />
+          </Fold>
+        </>
+      ) : (
+        <>
+          <p class="soft">
+            This service needs an API key. Its operator makes one with <code>council keys add</code>
+            .
+          </p>
+          <WithKey onSignedIn={onSignedIn} />
+        </>
+      )}
+    </div>
   );
 }

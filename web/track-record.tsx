@@ -6,7 +6,8 @@ import type { TrackGroup, TrackRecord } from "../client/types.ts";
 import { plural } from "../core/base/text.ts";
 import { Choice } from "./forms/field.tsx";
 import { Empty, Once, Problem } from "./parts/states.tsx";
-import { Said, useTitle } from "./parts/text.tsx";
+import { Table } from "./parts/table.tsx";
+import { useTitle } from "./parts/text.tsx";
 import { save, useDoing, useLoad } from "./requests.ts";
 import { useSession } from "./session.ts";
 
@@ -75,29 +76,10 @@ function Figures({ record }: { record: TrackRecord }): JSX.Element {
       {trackRemarks(record).map((remark, at, all) => (
         <p class={at < all.length - 1 ? "note" : "soft"}>{remark}</p>
       ))}
-      <div class="wide" tabIndex={0}>
-        <table>
-          <thead>
-            <tr>
-              {["Of", ...TRACK_COLUMNS].map((column) => (
-                <th scope="col">{column}</th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {groups.map(({ group, name }) => (
-              <tr>
-                <th scope="row">
-                  <Said>{name}</Said>
-                </th>
-                {trackCells(group).map((cell) => (
-                  <td>{cell}</td>
-                ))}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <Table
+        head={["Of", ...TRACK_COLUMNS]}
+        rows={groups.map(({ group, name }) => [name, ...trackCells(group)])}
+      />
       <Choice
         label="Plot"
         value={chosen}

@@ -1,6 +1,7 @@
 import { defineConfig } from "vite";
 
 export default defineConfig({
+  base: "./",
   logLevel: "warn",
   build: {
     outDir: "../dist/web",

@@ -121,6 +121,17 @@ export function lifeTools(server: McpServer, host: Host): void {
   );
 
   server.registerTool(
+    "get_spend",
+    {
+      title: "Read the spend",
+      description:
+        "What the workspace has spent by month, model and person, and its monthly limit.",
+      annotations: READS,
+    },
+    () => answering((client) => client.spend()),
+  );
+
+  server.registerTool(
     "get_track_record",
     {
       title: "Read the track record",

@@ -69,6 +69,7 @@ function nextStep(head: Manifest): string {
       return "Call resume_council with a reworded question, or add_evidence first. Or a person may accept the deadlock at web_url.";
     case "model":
     case "fault":
+    case "spending_limit":
       return "Tell the user stop.message. Once its cause is mended, call resume_council.";
     case "attempts":
       return "The vote has used its attempts. A person decides how it goes on, at web_url.";

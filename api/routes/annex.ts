@@ -19,11 +19,13 @@ import { keepCallback, requireListed } from "./webhooks.ts";
 
 const PATH = "/v1/councils/:id/annex";
 
-export function annexRoutes(app: App, context: Context): void {
-  const { ledger } = context;
+export function annexRoutes(app: App): void {
   const shared = { params: councilParams, response: { 200: annexView, ...problems } };
 
-  async function viewAnnex(head: Manifest): Promise<z.infer<typeof annexView>> {
+  async function viewAnnex(
+    { ledger }: Context,
+    head: Manifest,
+  ): Promise<z.infer<typeof annexView>> {
     const entries = await ledger.annexes.of(head.council_id);
     return {
       items: entries.map(
@@ -37,15 +39,16 @@ export function annexRoutes(app: App, context: Context): void {
     };
   }
 
-  async function* judged(): AsyncGenerator<Judged> {
+  async function* judged({ ledger }: Context): AsyncGenerator<Judged> {
     for (const { manifest_id, outcome } of await ledger.relations.judged()) {
       await yieldToEventLoop();
       yield { head: await readManifest(ledger.blocks, manifest_id, "abridged"), result: outcome };
     }
   }
 
-  async function* cases(): AsyncGenerator<string> {
-    for await (const { head } of judged()) {
+  async function* cases(context: Context): AsyncGenerator<string> {
+    const { ledger } = context;
+    for await (const { head } of judged(context)) {
       const line = caseOf(head, await ledger.annexes.of(head.council_id), await ledger.pack(head));
       if (line) yield `${JSON.stringify(line)}\n`;
     }
@@ -54,7 +57,7 @@ export function annexRoutes(app: App, context: Context): void {
   app.get(
     PATH,
     { schema: { ...shared, summary: "Read what has become of a decision" } },
-    async ({ params }) => viewAnnex(await ledger.head(params.id)),
+    async ({ context, params }) => viewAnnex(context, await context.ledger.head(params.id)),
   );
 
   app.post(
@@ -70,12 +73,13 @@ export function annexRoutes(app: App, context: Context): void {
     },
     async (request) => {
       const {
+        context,
         params: { id },
         body,
       } = request;
       const callback_url = body.kind === "review" ? body.callback_url : undefined;
       requireListed(context, callback_url);
-      const { manifest } = await once(context, request, id, () =>
+      const { manifest } = await once(request, id, () =>
         Promise.resolve(async (transaction) => {
           const head = await transaction.head(id);
           await transaction.addToAnnex(
@@ -92,7 +96,7 @@ export function annexRoutes(app: App, context: Context): void {
           return head;
         }),
       );
-      return viewAnnex(manifest);
+      return viewAnnex(context, manifest);
     },
   );
 
@@ -104,9 +108,9 @@ export function annexRoutes(app: App, context: Context): void {
         response: { 200: trackRecordView, ...problems },
       },
     },
-    async () => {
+    async ({ context }) => {
       const all: Judged[] = [];
-      for await (const one of judged()) all.push(one);
+      for await (const one of judged(context)) all.push(one);
       return trackRecordOf(all);
     },
   );
@@ -119,9 +123,9 @@ export function annexRoutes(app: App, context: Context): void {
         response: answersWith("application/x-ndjson", "A line for each"),
       },
     },
-    (_, reply) =>
+    ({ context }, reply) =>
       reply
         .type("application/x-ndjson; charset=utf-8")
-        .send(Readable.from(cases(), { objectMode: false })),
+        .send(Readable.from(cases(context), { objectMode: false })),
   );
 }

@@ -22,7 +22,7 @@ import { inApiUnits } from "../../core/record/budget.ts";
 import type { Council } from "../../core/record/council.ts";
 import type { Amount } from "../../core/record/models.ts";
 import { Batch } from "../../ledger/blocks.ts";
-import { authorityOver } from "../authority.ts";
+import { authorityOver } from "../access/authority.ts";
 import {
   actOf,
   causeOf,
@@ -34,9 +34,9 @@ import {
   withPack,
   type Request,
 } from "../commands.ts";
-import type { App, Context } from "../context.ts";
+import type { App, Context, Service } from "../context.ts";
 import { forCreate, forEdit, type Proposed } from "../drafting.ts";
-import { viewModels, viewStanding, withReadingNotes } from "../views.ts";
+import { basePathOf, viewModels, viewStanding, withReadingNotes } from "../views.ts";
 import { answersManifest, councilParams, problems, takesFiles } from "./shapes.ts";
 import { keepCallback } from "./webhooks.ts";
 
@@ -57,16 +57,15 @@ const viewPrice = (
 
 const MOST_SIMILAR = 3;
 
-export function draftRoutes(app: App, context: Context): void {
-  const { ledger, workflows, ceiling } = context;
-
+export function draftRoutes(app: App, { workflows, publicUrl }: Service): void {
   async function convene(
     request: Request & FastifyRequest,
     reply: FastifyReply,
     propose: (contents: Batch) => Promise<Proposed>,
   ): Promise<ManifestView> {
-    const id = randomUUID();
-    const { manifest, fresh } = await once(context, request, id, async () => {
+    const [{ context }, id] = [request, randomUUID()];
+    const { ledger } = context;
+    const { manifest, fresh } = await once(request, id, async () => {
       const contents = new Batch();
       const proposed = await propose(contents);
       const authorise = await authorityOver(context, request.caller, null);
@@ -90,11 +89,16 @@ export function draftRoutes(app: App, context: Context): void {
       };
     });
     if (fresh) await workflows.start(id);
-    void reply.code(201).header("location", `/v1/councils/${manifest.council_id}`);
+    void reply
+      .code(201)
+      .header("location", `${basePathOf(publicUrl)}/v1/councils/${manifest.council_id}`);
     return withReadingNotes(manifest, await ledger.pack(manifest), reply);
   }
 
-  async function similarTo({ brief }: Council): Promise<z.infer<typeof estimateView>["similar"]> {
+  async function similarTo(
+    { ledger }: Context,
+    { brief }: Council,
+  ): Promise<z.infer<typeof estimateView>["similar"]> {
     const ids = await ledger.search.lookAlikes(brief.question, MOST_SIMILAR);
     const standings = await ledger.relations.standings(ids);
     // One that is damaged or purged is no reason to give no estimate.
@@ -135,7 +139,7 @@ export function draftRoutes(app: App, context: Context): void {
     },
     (request, reply) =>
       convene(request, reply, (contents) =>
-        forCreate(context, request.body, request.uploads ?? [], contents),
+        forCreate(request.context, request.body, request.uploads ?? [], contents),
       ),
   );
 
@@ -153,7 +157,8 @@ export function draftRoutes(app: App, context: Context): void {
     },
     (request, reply) =>
       convene(request, reply, async (contents) => {
-        const earlier = await ledger.state(request.params.id);
+        const { context } = request;
+        const earlier = await context.ledger.state(request.params.id);
         const { name = "" } = earlier.council.setup.template ?? {};
         // Its template as it now is; or if that is gone, as it was.
         const body = {
@@ -175,18 +180,18 @@ export function draftRoutes(app: App, context: Context): void {
         response: { 200: estimateView, ...problems },
       },
     },
-    async ({ body, uploads = [] }) => {
+    async ({ context, body, uploads = [] }) => {
       const proposed = await forCreate(context, body, uploads, new Batch());
       const { result: draft } = await withPack((packOf) => proposed.draft(packOf, ""));
       const { council, pack } = draft;
       const { index, setup } = council;
-      requireWithinRules(null, council, pack, ceiling);
+      requireWithinRules(null, council, pack, context.rules);
       const { check_calls, depth, rounds, gaps, ...sizes } = estimate(draft, Date.now());
       const whole =
         index && setup.reading === "index"
           ? await proposed.draft(() => pack, "", { reading: "whole" })
           : null;
-      const earlier_councils = await ledger.relations.earlierThan(council, pack);
+      const earlier_councils = await context.ledger.relations.earlierThan(council, pack);
       return {
         ...viewPrice(sizes),
         protocol: council.protocol.name,
@@ -199,7 +204,7 @@ export function draftRoutes(app: App, context: Context): void {
         check_calls,
         models: viewModels(council.models),
         budget: inApiUnits(council.budget, "limit"),
-        similar: await similarTo(council),
+        similar: await similarTo(context, council),
         gaps,
         notices: [...noticesOf({ ...council, earlier_councils }), ...readingNotes(pack)],
       };
@@ -221,11 +226,10 @@ export function draftRoutes(app: App, context: Context): void {
     },
     async (request, reply) => {
       const manifest = await commandWith(
-        context,
         request,
         "edited",
         async (seen, contents) => {
-          const inputs = await forEdit(context, request, contents, seen);
+          const inputs = await forEdit(request.context, request, contents, seen);
           return async ({ state, packOf }) => {
             const edited = await edit(state, request.body, inputs(packOf, state));
             return isDeepStrictEqual(edited, state.council) ? null : edited;
@@ -233,7 +237,7 @@ export function draftRoutes(app: App, context: Context): void {
         },
         (transaction) => keepCallback(transaction, request.params.id, request.body, request),
       );
-      return withReadingNotes(manifest, await ledger.pack(manifest), reply);
+      return withReadingNotes(manifest, await request.context.ledger.pack(manifest), reply);
     },
   );
 }

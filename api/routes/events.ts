@@ -2,7 +2,7 @@ import { Readable } from "node:stream";
 import type { FastifyRequest } from "fastify";
 import { z } from "zod";
 import { wholeIn } from "../../core/base/fields.ts";
-import type { App, Context } from "../context.ts";
+import type { App, Service } from "../context.ts";
 import { Feed, isFinal, type Event } from "../events.ts";
 import { heldRequestSignal } from "../held.ts";
 import { viewManifest } from "../views.ts";
@@ -17,20 +17,22 @@ const onWire = ({ type, data }: Event, request: FastifyRequest): string =>
     ? `event: revision\nid: ${data.revision}\ndata: ${JSON.stringify(viewManifest(data, request))}\n\n`
     : `event: ${type}\ndata: ${JSON.stringify(data)}\n\n`;
 
-export function eventRoutes(app: App, { ledger, authenticator, closing }: Context): void {
+export function eventRoutes(app: App, { authenticator, closing }: Service): void {
   async function* stream(
     id: string,
     after: number,
     request: FastifyRequest,
     over: AbortSignal,
   ): AsyncGenerator<string> {
+    const { ledger } = request.context;
     const feed = new Feed(ledger, id, after);
     yield "retry: 1000\n\n";
     try {
       for (let changed: Promise<void> | undefined; !over.aborted;) {
         changed ??= ledger.watch.next(id, over);
-        // A key that is revoked is told no more.
-        if (!(await authenticator.callerOf(request))) return;
+        // A key that is revoked is told no more, nor a person who has signed out.
+        const member = await authenticator.memberOf(request).catch(() => null);
+        if (!member?.grants.has(ledger.workspace)) return;
         for await (const event of feed.news()) {
           yield onWire(event, request);
           if (event.type === "revision" && isFinal(event.data)) return;
@@ -71,7 +73,7 @@ export function eventRoutes(app: App, { ledger, authenticator, closing }: Contex
       },
     },
     async (request, reply) => {
-      const head = await ledger.head(request.params.id);
+      const head = await request.context.ledger.head(request.params.id);
       const after = Math.min(
         request.headers["last-event-id"] ?? request.query.after,
         head.revision,

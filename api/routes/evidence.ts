@@ -14,7 +14,7 @@ import {
 import { findCited, passagesOf, type PackItem, type Passage } from "../../core/evidence/pack.ts";
 import { heldBy } from "../../core/record/council.ts";
 import { commandHeaders, commandWith } from "../commands.ts";
-import type { App, Context } from "../context.ts";
+import type { App, Context, Service } from "../context.ts";
 import { ingest } from "../intake/intake.ts";
 import { withReadingNotes } from "../views.ts";
 import {
@@ -60,11 +60,11 @@ const CHANGES = [
   ["POST", "Add evidence", addItems],
 ] as const;
 
-export function evidenceRoutes(app: App, context: Context): void {
-  const { ledger, backOffMs, readingMs } = context;
+export function evidenceRoutes(app: App, { backOffMs, readingMs }: Service): void {
   const citedParams = councilParams.extend({ citation: z.string() });
 
   async function cited(
+    { ledger }: Context,
     { id, citation }: z.infer<typeof citedParams>,
     { revision }: z.infer<typeof asOf>,
   ): Promise<{ item: PackItem; passage: Passage | null }> {
@@ -90,7 +90,7 @@ export function evidenceRoutes(app: App, context: Context): void {
         response: { 200: packView, ...problems },
       },
     },
-    async ({ params, query }, reply) => {
+    async ({ context: { ledger }, params, query }, reply) => {
       const head = await ledger.asOf(params.id, query.revision);
       const pack = await ledger.pack(head);
       void reply.header("etag", `"${head.manifest_id}"`);
@@ -113,8 +113,8 @@ export function evidenceRoutes(app: App, context: Context): void {
         response: { 200: itemView, ...problems },
       },
     },
-    async ({ params, query }) => {
-      const { item, passage } = await cited(params, query);
+    async ({ context, params, query }) => {
+      const { item, passage } = await cited(context, params, query);
       return { ...viewItem(item, !passage), ...(passage && { passages: [viewPassage(passage)] }) };
     },
   );
@@ -129,8 +129,8 @@ export function evidenceRoutes(app: App, context: Context): void {
         response: answersWith("application/octet-stream", "The exact bytes"),
       },
     },
-    async ({ params, query }, reply) => {
-      const { id, content } = (await cited(params, query)).item;
+    async ({ context, params, query }, reply) => {
+      const { id, content } = (await cited(context, params, query)).item;
       const name = content.file?.name.replace(/.*[/\\]/s, "") || `${id}.txt`;
       const encoded = encodeURIComponent(name).replace(
         /['()*]/g,
@@ -139,7 +139,7 @@ export function evidenceRoutes(app: App, context: Context): void {
       void reply
         .type("application/octet-stream")
         .header("content-disposition", `attachment; filename*=UTF-8''${encoded}`);
-      return ledger.blocks.bytes(content.links.original);
+      return context.ledger.blocks.bytes(content.links.original);
     },
   );
 
@@ -158,29 +158,25 @@ export function evidenceRoutes(app: App, context: Context): void {
       },
       async handler(request, reply) {
         const {
+          context: { ledger },
           uploads = [],
           body: { evidence, replace },
         } = request;
         if (!evidence && uploads.length === 0) throw invalidField("/evidence", "is required");
         const change = method === "POST" && replace ? updateItems : usual;
         let offers: Offer[] = [];
-        const manifest = await commandWith(
-          context,
-          request,
-          "evidence_changed",
-          async (seen, contents) => {
-            requireAllowed(seen.council, "evidence");
-            offers = await ingest(contents, { evidence, uploads }, readingMs, {
-              state: seen,
-              blocks: ledger.blocks,
+        const manifest = await commandWith(request, "evidence_changed", async (seen, contents) => {
+          requireAllowed(seen.council, "evidence");
+          offers = await ingest(contents, { evidence, uploads }, readingMs, {
+            state: seen,
+            blocks: ledger.blocks,
+          });
+          return ({ state, act, packOf }) =>
+            changeEvidence(state, packOf(change(heldBy(state), offers)), {
+              now: act.at,
+              backOffMs,
             });
-            return ({ state, act, packOf }) =>
-              changeEvidence(state, packOf(change(heldBy(state), offers)), {
-                now: act.at,
-                backOffMs,
-              });
-          },
-        );
+        });
         const pack = await ledger.pack(manifest);
         const view = withReadingNotes(manifest, pack, reply);
         return { ...view, notices: [...view.notices, ...namesakes(pack.items, offers)] };

@@ -13,8 +13,8 @@ import {
 } from "../../core/contract/requests.ts";
 import type { Cause, Council, State } from "../../core/record/council.ts";
 import { command, commandHeaders } from "../commands.ts";
-import type { App, Context } from "../context.ts";
-import { requireRole } from "../guard.ts";
+import type { App, Service } from "../context.ts";
+import { requireRole } from "../access/guard.ts";
 import { withETag } from "../views.ts";
 import { answersManifest, councilParams } from "./shapes.ts";
 
@@ -29,8 +29,7 @@ const PLAIN: [
   ["archive", "Give up a council that is at rest", "archived", ({ council }) => archive(council)],
 ];
 
-export function lifecycleRoutes(app: App, context: Context): void {
-  const { resolveModels, backOffMs } = context;
+export function lifecycleRoutes(app: App, { backOffMs }: Service): void {
   const shared = { params: councilParams, headers: commandHeaders, response: answersManifest };
 
   for (const [path, summary, cause, apply] of PLAIN) {
@@ -38,7 +37,7 @@ export function lifecycleRoutes(app: App, context: Context): void {
       `/v1/councils/:id/${path}`,
       { schema: { ...shared, summary, body: noteRequest } },
       async (request, reply) =>
-        withETag(await command(context, request, cause, ({ state }) => apply(state)), reply),
+        withETag(await command(request, cause, ({ state }) => apply(state)), reply),
     );
   }
 
@@ -53,36 +52,31 @@ export function lifecycleRoutes(app: App, context: Context): void {
       },
     },
     async (request, reply) => {
-      const [{ ledger }, council_id] = [context, request.params.id];
+      const [{ ledger, resolveModels }, council_id] = [request.context, request.params.id];
       const waiting = await ledger.waits.of({ council_id, status: "in_progress" });
-      const manifest = await command(
-        context,
-        request,
-        "resumed",
-        async ({ state: head, act, first }) => {
-          const waits = waiting && head.council.status === "in_progress";
-          const state = waits ? first("paused", pause(head.council)) : head;
-          const revision = state.council.revision + 1;
-          const resumed = await resume(state, request.body, {
-            act,
-            revision,
-            resolveModels,
-            backOffMs,
-            now: act.at,
-          });
-          // A key with `approve` alone may resume only to do what needs that role, such as accepting a risk.
-          const { models, question, answer, budget } = request.body;
-          const isOnComments = resumed.acts.length > state.council.acts.length && !budget;
-          if (
-            models ||
-            question ||
-            answer ||
-            (!isOnComments && approversActs(state.council, resumed).length === 0)
-          )
-            requireRole(request.caller, ["run"]);
-          return resumed;
-        },
-      );
+      const manifest = await command(request, "resumed", async ({ state: head, act, first }) => {
+        const waits = waiting && head.council.status === "in_progress";
+        const state = waits ? first("paused", pause(head.council)) : head;
+        const revision = state.council.revision + 1;
+        const resumed = await resume(state, request.body, {
+          act,
+          revision,
+          resolveModels,
+          backOffMs,
+          now: act.at,
+        });
+        // A key with `approve` alone may resume only to do what needs that role, such as accepting a risk.
+        const { models, question, answer, budget } = request.body;
+        const isOnComments = resumed.acts.length > state.council.acts.length && !budget;
+        if (
+          models ||
+          question ||
+          answer ||
+          (!isOnComments && approversActs(state.council, resumed).length === 0)
+        )
+          requireRole(request.caller, ["run"]);
+        return resumed;
+      });
       return withETag(manifest, reply);
     },
   );
@@ -98,7 +92,7 @@ export function lifecycleRoutes(app: App, context: Context): void {
       },
     },
     async (request, reply) => {
-      const manifest = await command(context, request, "commented", ({ state, act }) =>
+      const manifest = await command(request, "commented", ({ state, act }) =>
         comment(state, request.body.text, act, { now: act.at, backOffMs }),
       );
       return withETag(manifest, reply);
@@ -119,7 +113,7 @@ export function lifecycleRoutes(app: App, context: Context): void {
     async (request, reply) => {
       const { decision } = request.body;
       const cause = decision === "approve" ? "approved" : "denied";
-      const manifest = await command(context, request, cause, ({ state, act }) =>
+      const manifest = await command(request, cause, ({ state, act }) =>
         decide(state.council, request.params.approval_id, decision, act),
       );
       return withETag(manifest, reply);

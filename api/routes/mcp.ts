@@ -2,7 +2,8 @@
 import { randomUUID } from "node:crypto";
 import type { FastifyRequest } from "fastify";
 import { CouncilClient } from "../../client/client.ts";
-import type { App, Context } from "../context.ts";
+import { bearerOf } from "../access/authenticator.ts";
+import type { App, Service } from "../context.ts";
 import { heldRequestSignal } from "../held.ts";
 import { siteOf } from "../views.ts";
 
@@ -12,7 +13,7 @@ function ownAddress({ socket: { localAddress = "", localPort } }: FastifyRequest
   return `http://${host.includes(":") ? `[${host}]` : host}:${localPort}`;
 }
 
-export function mcpRoutes(app: App, { version, closing }: Context): void {
+export function mcpRoutes(app: App, { version, closing }: Service): void {
   app.route({
     method: ["GET", "POST", "DELETE"],
     url: "/mcp",
@@ -25,10 +26,10 @@ export function mcpRoutes(app: App, { version, closing }: Context): void {
         import("../mcp/tools.ts"),
       ]);
       const url = ownAddress(request);
-      const apiKey = /^bearer +(\S+)$/i.exec(request.headers.authorization ?? "")?.[1];
       const client = new CouncilClient({
         url,
-        apiKey,
+        apiKey: bearerOf(request),
+        workspace: request.headers["council-workspace"] as string | undefined,
         actor: "mcp",
         roles: AGENT_ROLES,
         retries: 0,

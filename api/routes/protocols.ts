@@ -2,10 +2,10 @@ import { z } from "zod";
 import { catalogView } from "../../core/contract/responses.ts";
 import { PROTOCOLS } from "../../core/protocols/index.ts";
 import { keywordsOf } from "../../core/protocols/panel/roster.ts";
-import type { App, Context } from "../context.ts";
+import type { App, Service } from "../context.ts";
 import { problems } from "./shapes.ts";
 
-export function protocolRoutes(app: App, { roster: { members, profiles } }: Context): void {
+export function protocolRoutes(app: App, { roster: { members, profiles } }: Service): void {
   const catalog: z.infer<typeof catalogView> = {
     protocols: PROTOCOLS.filter(({ decidesNothing }) => !decidesNothing).map(
       ({

@@ -5,7 +5,7 @@ import { wholeIn } from "../../core/base/fields.ts";
 import { changesView, listedView, manifestView, pageOf } from "../../core/contract/responses.ts";
 import { statusSchema, type Manifest } from "../../core/record/council.ts";
 import { differences } from "../../core/reports/changes.ts";
-import type { App, Context } from "../context.ts";
+import type { App, Service } from "../context.ts";
 import { heldRequestSignal } from "../held.ts";
 import { viewManifest, withETag, asTheyStand } from "../views.ts";
 import { answersManifest, councilParams, flag, paged, problems } from "./shapes.ts";
@@ -21,8 +21,9 @@ const statuses = z.preprocess(
 
 const revisionParams = councilParams.extend({ n: wholeIn(0, 1e9) });
 
-export function readingRoutes(app: App, { ledger, closing }: Context): void {
+export function readingRoutes(app: App, { closing }: Service): void {
   async function atRest(id: string, seconds: number, reply: FastifyReply): Promise<Manifest> {
+    const { ledger } = reply.request.context;
     if (seconds === 0) return ledger.head(id);
     const over = heldRequestSignal(reply, closing, Math.min(seconds, LONGEST_WAIT_SECONDS) * 1000);
     for (;;) {
@@ -71,6 +72,7 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
         manifest_id: manifestId,
         ...query
       } = request.query;
+      const { ledger } = request.context;
       const heads = await ledger.list({
         ...query,
         idPrefix,
@@ -104,7 +106,7 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
         response: answersManifest,
       },
     },
-    async ({ params, query }, reply) => {
+    async ({ context: { ledger }, params, query }, reply) => {
       const head = await atRest(params.id, query.wait, reply);
       const [view] = await asTheyStand(ledger, [withETag(head, reply)]);
       return view;
@@ -123,7 +125,7 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
     },
     async (request) => {
       const { cursor, limit: size } = request.query;
-      const revisions = await ledger.revisions(request.params.id, {
+      const revisions = await request.context.ledger.revisions(request.params.id, {
         from: cursor + 1,
         limit: size + 1,
       });
@@ -141,7 +143,8 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
         response: answersManifest,
       },
     },
-    async ({ params: { id, n } }, reply) => withETag(await ledger.revision(id, n), reply),
+    async ({ context: { ledger }, params: { id, n } }, reply) =>
+      withETag(await ledger.revision(id, n), reply),
   );
 
   app.get(
@@ -153,7 +156,7 @@ export function readingRoutes(app: App, { ledger, closing }: Context): void {
         response: { 200: changesView, ...problems },
       },
     },
-    async ({ params: { id, n } }) => {
+    async ({ context: { ledger }, params: { id, n } }) => {
       const after = await ledger.revision(id, n);
       const before = n > 1 ? await ledger.revision(id, n - 1) : after;
       return {

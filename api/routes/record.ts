@@ -9,7 +9,7 @@ import { bundleBytes } from "../../ledger/bundle.ts";
 import { recordOf } from "../../ledger/verify/store.ts";
 import { didSchema, headSchema } from "../../ledger/verify/trust.ts";
 import { verify } from "../../ledger/verify/verify.ts";
-import type { App, Context } from "../context.ts";
+import type { App, Service } from "../context.ts";
 import { siteOf } from "../views.ts";
 import { answersWith, asOf, councilParams, flag, problems } from "./shapes.ts";
 
@@ -30,7 +30,7 @@ function canonicalCid(text: string): string {
   }
 }
 
-export function recordRoutes(app: App, { ledger, keys }: Context): void {
+export function recordRoutes(app: App, { keys }: Service): void {
   app.get(
     "/v1/councils/:id/report",
     {
@@ -44,7 +44,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
         response: answersWith("text/markdown", "The report; or as text/html or application/json"),
       },
     },
-    async ({ params, query }, reply) => {
+    async ({ context: { ledger }, params, query }, reply) => {
       const head = await ledger.asOf(params.id, query.revision);
       void reply.type(`${REPORT_TYPES[query.format]}; charset=utf-8`);
       const [stall, waiting] = query.revision
@@ -68,7 +68,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
         response: answersWith(CAR, "A CARv1 file, the same bytes for the same head and annex"),
       },
     },
-    async ({ params }, reply) => {
+    async ({ context: { ledger }, params }, reply) => {
       const record = await recordOf(ledger, params.id);
       void reply.type(CAR).headers({
         etag: `"${record.head}"`,
@@ -97,7 +97,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
         response: { 200: verificationView, ...problems },
       },
     },
-    async ({ params, query }) =>
+    async ({ context: { ledger }, params, query }) =>
       verify(await recordOf(ledger, params.id), { keys: query.key ?? keys(), head: query.head }),
   );
 
@@ -122,7 +122,7 @@ export function recordRoutes(app: App, { ledger, keys }: Context): void {
         response: answersWith("application/vnd.ipld.raw", "The bytes that the CID names"),
       },
     },
-    async ({ params }, reply) => {
+    async ({ context: { ledger }, params }, reply) => {
       const cid = canonicalCid(params.cid);
       const bytes = await ledger.blocks.find(cid);
       if (!bytes) throw new Refusal("not_found", "There is no block with that CID.");

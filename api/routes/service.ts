@@ -1,8 +1,8 @@
 // The service about itself.
 import { z } from "zod";
 import { callerView, defaultsView } from "../../core/contract/responses.ts";
-import { mayApprove } from "../authority.ts";
-import type { App, Context } from "../context.ts";
+import { mayApprove } from "../access/authority.ts";
+import type { App, Service } from "../context.ts";
 import { docsPage } from "../docs-page.ts";
 import { viewModels } from "../views.ts";
 import { answersWith, problems } from "./shapes.ts";
@@ -13,7 +13,7 @@ const OK = { status: "ok" } as const;
 const config = { roles: "public" } as const;
 
 /** All that a worker serves. */
-export function healthRoutes(app: App, { ledger, workflows, metrics }: Context): void {
+export function healthRoutes(app: App, { checkLedger, workflows, metrics }: Service): void {
   app.get(
     "/healthz",
     { config, schema: { summary: "Whether the process answers", response } },
@@ -24,7 +24,7 @@ export function healthRoutes(app: App, { ledger, workflows, metrics }: Context):
     "/readyz",
     { config, schema: { summary: "Whether the ledger and Temporal answer", response } },
     async () => {
-      await ledger.check();
+      await checkLedger();
       await workflows.requireUp();
       return OK;
     },
@@ -35,15 +35,15 @@ export function healthRoutes(app: App, { ledger, workflows, metrics }: Context):
     {
       schema: {
         summary: "Metrics, for Prometheus",
-        response: answersWith("text/plain", "This process's metrics"),
+        response: answersWith("text/plain", "This process's metrics, of one workspace"),
       },
     },
-    async (_, reply) =>
-      reply.type("text/plain; version=0.0.4; charset=utf-8").send(await metrics()),
+    async ({ caller }, reply) =>
+      reply.type("text/plain; version=0.0.4; charset=utf-8").send(await metrics(caller.workspace)),
   );
 }
 
-export function callerRoutes(app: App, context: Context): void {
+export function callerRoutes(app: App): void {
   app.get(
     "/v1/caller",
     {
@@ -53,9 +53,18 @@ export function callerRoutes(app: App, context: Context): void {
         response: { 200: callerView, ...problems },
       },
     },
-    async ({ caller, query: { council_id: id } }) => ({
+    async ({ caller, context, query: { council_id: id } }) => ({
       name: caller.name,
+      identity: caller.identity,
       roles: caller.roles,
+      workspace: caller.workspace,
+      workspaces: [...caller.grants].map(([name, roles]) => ({ name, roles })),
+      rules: {
+        providers: context.rules.providers,
+        require_template: context.rules.requiresTemplate,
+        require_approval: context.rules.require_approval,
+        approvers: context.rules.approvers,
+      },
       has_key: await context.authenticator.hasKeys(),
       ...(id && {
         may_approve: await mayApprove(context, caller, (await context.ledger.head(id)).council_id),
@@ -64,11 +73,11 @@ export function callerRoutes(app: App, context: Context): void {
   );
 }
 
-export function modelRoutes(app: App, { resolveModels, download }: Context): void {
+export function modelRoutes(app: App, { download }: Service): void {
   app.get(
     "/v1/models",
     { schema: { summary: "The default models", response: { 200: defaultsView, ...problems } } },
-    () => ({ models: viewModels(resolveModels({})), download: download() }),
+    ({ context }) => ({ models: viewModels(context.resolveModels({})), download: download() }),
   );
 }
 

@@ -2,9 +2,9 @@ import { templatesView } from "../../core/contract/templates.ts";
 import type { App, Context } from "../context.ts";
 import { problems } from "./shapes.ts";
 
-export function templateRoutes(app: App, { templates }: Context): void {
-  // The address of a callback may hold a secret.
-  const items = [...templates].map(
+/** The address of a callback may hold a secret. */
+const listed = ({ templates }: Context) =>
+  [...templates].map(
     ([
       name,
       {
@@ -14,6 +14,8 @@ export function templateRoutes(app: App, { templates }: Context): void {
       },
     ]) => ({ name, description, request, locked }),
   );
+
+export function templateRoutes(app: App): void {
   app.get(
     "/v1/templates",
     {
@@ -22,6 +24,6 @@ export function templateRoutes(app: App, { templates }: Context): void {
         response: { 200: templatesView, ...problems },
       },
     },
-    () => ({ items }),
+    ({ context }) => ({ items: listed(context) }),
   );
 }

@@ -2,10 +2,11 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, extname, join } from "node:path";
-import type { App } from "../context.ts";
+import type { App, Service } from "../context.ts";
+import { basePathOf } from "../views.ts";
 
 /** Those of `web/app.tsx`. */
-const PAGES = ["/", "/new", "/track-record", "/councils/:id", "/councils/:id/:tab"];
+const PAGES = ["/", "/new", "/track-record", "/spend", "/councils/:id", "/councils/:id/:tab"];
 
 const TYPES: Record<string, string> = {
   ".js": "text/javascript; charset=utf-8",
@@ -26,17 +27,25 @@ const POLICY = [
 
 const route = { config: { roles: "public" }, schema: { hide: true } } as const;
 
-export function webRoutes(app: App): void {
+export function webRoutes(app: App, { publicUrl }: Service): void {
   const index = createRequire(import.meta.url).resolve("#web-app");
-  const page = readFileSync(index);
+  const [page, base] = [readFileSync(index, "utf8"), basePathOf(publicUrl)];
+  /** The app finds the service from where its script is. That holds under a proxy's path, whether or not the path is known here. */
+  function pageAt(url: string): string {
+    const depth = (url.split("?", 1)[0] ?? "").split("/").length - 2;
+    return page.replaceAll(
+      '"./assets/',
+      () => `"${base ? `${base}/` : `./${"../".repeat(depth)}`}assets/`,
+    );
+  }
   const headers = {
     "content-security-policy": POLICY,
     "referrer-policy": "no-referrer",
     "cache-control": "no-cache",
   };
   for (const path of PAGES)
-    app.get(path, route, (_, reply) =>
-      reply.type("text/html; charset=utf-8").headers(headers).send(page),
+    app.get(path, route, ({ url }, reply) =>
+      reply.type("text/html; charset=utf-8").headers(headers).send(pageAt(url)),
     );
 
   // Each name holds a hash of its file.

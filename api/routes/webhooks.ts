@@ -36,7 +36,7 @@ export async function keepCallback(
   );
 }
 
-export function webhookRoutes(app: App, { ledger }: Context): void {
+export function webhookRoutes(app: App): void {
   app.get(
     "/v1/councils/:id/webhooks",
     {
@@ -46,7 +46,7 @@ export function webhookRoutes(app: App, { ledger }: Context): void {
         response: { 200: deliveriesView, ...problems },
       },
     },
-    async ({ params }) => {
+    async ({ context: { ledger }, params }) => {
       const { council_id, revision } = await ledger.head(params.id);
       const callback = await ledger.outbox.callback(council_id);
       const items = (await ledger.outbox.of(council_id)).map(

@@ -32,8 +32,12 @@ export class Caller {
     this.#key = key;
   }
 
-  /** Any refusal but a 503 is a failure of the run. */
-  async send(method: string, path: string, body: object | null): Promise<ManifestView> {
+  /** Its first answer that is no 503. */
+  async ask(
+    method: string,
+    path: string,
+    body: object | null,
+  ): Promise<{ status: number; text: string }> {
     const headers = {
       authorization: `Bearer ${this.#key}`,
       "content-type": "application/json",
@@ -45,15 +49,21 @@ export class Caller {
       const answer = await fetch(`${urls[this.#sent++ % urls.length]}${path}`, init)
         .then(async (response) => ({ status: response.status, text: await response.text() }))
         .catch(() => null);
-      if (!answer || answer.status === 503) continue;
-      if (answer.status >= 300) throw new Error(`${method} ${path}: ${answer.text}`);
-      return JSON.parse(answer.text) as ManifestView;
+      if (answer && answer.status !== 503) return answer;
     }
   }
 
+  /** A refusal is a failure of the run. */
+  async send<T = ManifestView>(method: string, path: string, body: object | null): Promise<T> {
+    const { status, text } = await this.ask(method, path, body);
+    if (status >= 300) throw new Error(`${method} ${path}: ${text}`);
+    return JSON.parse(text) as T;
+  }
+
+  /** To its ruling, or to its workspace's monthly limit. */
   async finish(created: ManifestView): Promise<ManifestView> {
     let head = created;
-    while (head.status !== "complete") {
+    while (head.status !== "complete" && head.blocker?.kind !== "spending_limit") {
       const next = head.next.find(({ body }) => body?.accept_risk) ?? head.next[0];
       if (!next) throw new Error(`Council ${head.council_id} has no way on`);
       head = await this.send(next.method, next.path, next.body);

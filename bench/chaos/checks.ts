@@ -16,6 +16,7 @@ export interface Received {
   from: Life;
   answeredAt: number;
   tokens: number;
+  micros: number;
 }
 
 export interface Run {
@@ -60,7 +61,10 @@ async function faultsOf(
     repeatedIn(requests),
     calls.filter(({ outcome }) => outcome === "lost"),
   ];
-  const rests = chain.filter(({ status }) => status !== "draft" && status !== "in_progress");
+  const rests = chain.filter(
+    ({ status, cause }) =>
+      status !== "draft" && status !== "in_progress" && cause.type !== "replies_landed",
+  );
   const checks = {
     "its stored head is not the one that its caller was given":
       chain.at(-1)?.manifest_id !== head.manifest_id,
@@ -95,7 +99,7 @@ export async function faultsIn(ledger: Ledger, run: Run): Promise<string[]> {
   for (const [number, head] of run.heads.entries())
     faults.push(
       ...(await faultsOf(
-        ledger,
+        ledger.within(head.workspace),
         head,
         run.received.filter(({ council }) => council === number),
         run,

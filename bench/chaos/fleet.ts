@@ -49,6 +49,7 @@ export class Fleet {
         from,
         answeredAt: Date.now() + delay,
         tokens: reply.usage.input + reply.usage.output,
+        micros: reply.usage.input + 2 * reply.usage.output,
       });
       return sleep(delay, reply);
     }, 0);

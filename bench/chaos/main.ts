@@ -20,6 +20,7 @@ import { cleanEnvironment, MACHINE, MAIN } from "../processes.ts";
 import { Caller, requestFor } from "./caller.ts";
 import { faultsIn, repeatedIn, type Run } from "./checks.ts";
 import { Fleet } from "./fleet.ts";
+import { monthlyLimit, workspaceFaults, workspaceOf, WORKSPACES } from "./workspaces.ts";
 
 const { values } = parseArgs({
   options: {
@@ -50,7 +51,13 @@ const host = `127.0.0.1:${(receiver.address() as AddressInfo).port}`;
 
 const cluster = await startCluster();
 const config = join(cluster.folder, "config.yaml");
-writeFileSync(config, JSON.stringify({ webhooks: { hosts: [host] } }));
+writeFileSync(
+  config,
+  JSON.stringify({
+    webhooks: { hosts: [host] },
+    workspaces: { thrifty: { monthly_limit_usd: monthlyLimit(councils) } },
+  }),
+);
 const env = {
   ...cluster.env,
   COUNCIL_CONFIG: config,
@@ -112,13 +119,19 @@ async function run(): Promise<string[]> {
   await Promise.all(
     [0, 1].flatMap((slot) => [fleet.start("api", slot), fleet.start("worker", slot)]),
   );
-  const caller = new Caller(
-    () => fleet.urls,
-    await council("keys", "add", "chaos", "--roles", "run,approve"),
-  );
+  const callers: Caller[] = [];
+  for (const name of WORKSPACES)
+    callers.push(
+      new Caller(
+        () => fleet.urls,
+        await council("keys", "add", name, "--roles", "run,approve", "--workspace", name),
+      ),
+    );
+  const callerFor = (number: number): Caller => callers[workspaceOf(number)] as Caller;
   const finishing: Promise<ManifestView>[] = [];
   let finished = 0;
   async function convene(number: number): Promise<ManifestView> {
+    const caller = callerFor(number);
     const head = await caller.finish(
       await caller.send("POST", "/v1/councils", requestFor(number, seed, `http://${host}/`)),
     );
@@ -140,27 +153,46 @@ async function run(): Promise<string[]> {
     );
     await strike(roll >>> 8);
   }
-  const heads = await Promise.race([
+  const ended = await Promise.race([
     Promise.all(finishing),
     sleep(TIMEOUT_MS, null, { ref: false }),
   ]);
-  if (!heads) return [`${councils - finished} councils did not finish.`];
+  if (!ended) return [`${councils - finished} councils did not finish.`];
 
   const ledger = await Ledger.open(cluster.env.COUNCIL_DATABASE_URL);
   try {
+    // A council that stops at the monthly limit may have replies still to land.
+    const unlanded = ledger.engine.db
+      .selectFrom("calls")
+      .select("try as tries")
+      .where("revision", "is", null);
     const owed = ledger.engine.db
       .selectFrom("deliveries")
       .select("tries")
       .where("state", "=", "pending");
-    for (let waited = 0; waited < 60 && (await owed.executeTakeFirst()); waited++)
+    for (
+      let waited = 0;
+      waited < 60 && (await owed.unionAll(unlanded).executeTakeFirst());
+      waited++
+    )
       await sleep(1000);
+    const heads = await Promise.all(
+      ended.map(async (head, number) =>
+        head.status === "complete"
+          ? head
+          : callerFor(number).send("GET", `/v1/councils/${head.council_id}`, null),
+      ),
+    );
     const { received } = fleet;
     const keys = [readKeys(join(cluster.folder, "signing-key.pem")).did];
     console.log(
       `\n${councils} councils, ${kills} blows, ${received.length} requests of which ${repeatedIn(received).length} were repeated, ` +
         `${hooked.size} webhooks, ${Math.round((Date.now() - began) / 1000)} s`,
     );
-    const faults = await faultsIn(ledger, { heads, received, outages, hooked, keys });
+    const faults = [
+      ...(await faultsIn(ledger, { heads, received, outages, hooked, keys })),
+      ...(await workspaceFaults(callers, heads, received)),
+    ];
     // Only a full run is sure to have a call in flight at some kill.
     const wasIdle = kills >= 30 && councils >= 50 && repeatedIn(received).length === 0;
     return wasIdle

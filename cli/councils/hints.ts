@@ -26,6 +26,7 @@ function waysOn(head: Listed): string[] {
     case "start":
     case "paused":
     case "fault":
+    case "spending_limit":
       return [resume];
     case "approval":
       return [

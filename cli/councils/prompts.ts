@@ -101,6 +101,7 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
       return [];
     case "paused":
     case "fault":
+    case "spending_limit":
       return [plainly("Resume", resume({}))];
     case "approval": {
       const { id: approval, subject } = need.approval;
@@ -181,7 +182,7 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
 /** The signal withdraws the question, as when someone has answered it in a browser. */
 export async function choose(head: Manifest, need: Need, signal: AbortSignal): Promise<Choice> {
   const ways = waysOn(head, need, signal);
-  if (ways.length < 2 && !["paused", "fault", "attempts"].includes(need.kind))
+  if (ways.length < 2 && !["paused", "fault", "spending_limit", "attempts"].includes(need.kind))
     return ways[0]?.[1]() ?? null;
   const options = [...ways.map(([label]) => label), "Leave it for now"].map((label, value) => ({
     label,

@@ -100,6 +100,12 @@ export class TrialCouncil {
     const { signal: stopping } = new AbortController();
     const dependencies: Dependencies = {
       ledger,
+      // A trial holds no workspace's evidence, and its spend goes in no ledger that is kept.
+      rulesOf: (name) => ({
+        ...this.#settings.workspaceNamed(name).rules,
+        providers: null,
+        monthlyMicros: null,
+      }),
       providers,
       stopping,
       timings: this.#settings.timings,

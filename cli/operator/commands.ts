@@ -1,6 +1,6 @@
 // The operator's commands, which work on the store itself. Each loads its own code, so that help is instant.
 import type { Command } from "commander";
-import { withExamples } from "../councils/flags.ts";
+import { repeated, withExamples } from "../councils/flags.ts";
 
 interface Printing {
   json?: boolean;
@@ -32,6 +32,11 @@ export function operatorCommands(program: Command): void {
     "Make an API key, and print it once. From then on every caller needs one",
   )
     .requiredOption("--roles <roles>", "any of read, run and approve, with commas between")
+    .option(
+      "--workspace <name>",
+      "by default, default. May be repeated, and name=read gives other roles there",
+      repeated,
+    )
     .action(async (name: string, options) => (await apiKeys()).add(name, options));
   printing(keys, "list", "List the API keys").action(async (options) =>
     (await apiKeys()).list(options),

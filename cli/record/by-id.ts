@@ -22,9 +22,9 @@ export interface Found {
 
 export function foundAt(
   client: CouncilClient,
-  { council_id: id, manifest_id: head }: Listed,
+  { council_id: id, manifest_id: head, workspace }: Listed,
 ): Found {
-  const blocks = new BlockReader((cid) => client.block(cid));
+  const blocks = new BlockReader((cid) => client.within(workspace).block(cid));
   return {
     id,
     head,
@@ -57,8 +57,11 @@ export async function withCouncil<T>(
     const client = clientAt(url, settings);
     return use(foundAt(client, await client.get(await client.resolve(prefix))));
   }
-  return withStore(settings, async (ledger) => {
-    const id = await resolvePrefix(prefix, () => ledger.councilIds());
+  return withStore(settings, async (store) => {
+    const ids = async (): Promise<string[]> =>
+      (await Promise.all((await store.everyWorkspace()).map((own) => own.councilIds()))).flat();
+    const id = await resolvePrefix(prefix, ids);
+    const ledger = await store.of(id);
     const record = await recordOf(ledger, id);
     const { head } = record;
     return use({

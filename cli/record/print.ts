@@ -2,7 +2,7 @@
 import type { Summary } from "../../core/audit/summary.ts";
 import { clip, plural } from "../../core/base/text.ts";
 import type { Finding } from "../../core/record/findings.ts";
-import { standOf } from "../../core/wording/phrases.ts";
+import { identityInWords, standOf } from "../../core/wording/phrases.ts";
 import { plain } from "../terminal/style.ts";
 
 export type Rows = Record<string, string | string[] | false | null | undefined>;
@@ -27,8 +27,13 @@ export const REHEARSED = "YES. A stand-in took the place of a model, and its wor
 export const rulingLine = (ruling: Summary["ruling"]): string =>
   ruling ? `${ruling.option ?? "No listed option"}: ${ruling.decision}` : "None";
 
-const by = ({ actor, at, note }: Summary["accepted_risks"][number]): string =>
-  `by ${actor} at ${at}${note ? `: ${note}` : ""}`;
+const by = ({
+  actor,
+  identity,
+  at,
+  note,
+}: Omit<Summary["approvals"][number], "id" | "subject" | "status">): string =>
+  `by ${actor}${identityInWords(identity)} at ${at}${note ? `: ${note}` : ""}`;
 
 export const commentLines = (comments: Summary["comments"]): string[] =>
   comments.flatMap(({ id, actor, text, answer }) => [

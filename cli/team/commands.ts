@@ -3,6 +3,18 @@ import type { Command } from "commander";
 import { EXITS, printing, withExamples, withRequest } from "../councils/flags.ts";
 
 export function teamCommands(program: Command): void {
+  withExamples(program.command("login"), ["COUNCIL_URL=https://council.example.com council login"])
+    .description("Sign in through your company's provider")
+    .action(async () => (await import("./login.ts")).login());
+  program
+    .command("logout")
+    .description("End that session")
+    .action(async () => (await import("./login.ts")).logout());
+
+  withExamples(printing(program.command("spend")), ["COUNCIL_WORKSPACE=legal council spend"])
+    .description("Show the workspace's spend by month, model and person")
+    .action(async (flags) => (await import("./spend.ts")).spend(flags));
+
   withExamples(printing(program.command("templates")), [
     "council templates",
     "council templates release-gate",

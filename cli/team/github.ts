@@ -92,7 +92,7 @@ export class PullRequest {
   }
 
   /** Only a bot's counts, since anyone can type the mark. */
-  async #commentWith(mark: string): Promise<number | bigint | null> {
+  async #commentWith(mark: string): Promise<number | null> {
     for (let page = 1; ; page++) {
       const { data } = await this.#request(
         "GET /repos/{owner}/{repo}/issues/{issue_number}/comments",
@@ -104,7 +104,7 @@ export class PullRequest {
         },
       ).catch(refused);
       const own = data.find(({ user, body }) => user?.type === "Bot" && body?.startsWith(mark));
-      if (own || data.length < PAGE) return own?.id ?? null;
+      if (own || data.length < PAGE) return own ? Number(own.id) : null;
     }
   }
 

@@ -47,11 +47,11 @@ async function submissionFor(pull: PullRequest, flags: Flags): Promise<Submissio
   };
 }
 
-/** What a rerun can mend: a model that failed, and a budget that the workflow now raises. */
+/** What a rerun can mend: a model that failed, and a limit that has since been raised. */
 async function goneOn(client: CouncilClient, id: string, { draft }: Submission): Promise<Manifest> {
   const head = await client.get(id);
   const kind = needOf(head)?.kind;
-  if (kind !== "model" && kind !== "fault" && kind !== "budget") return head;
+  if (!kind || !["model", "fault", "spending_limit", "budget"].includes(kind)) return head;
   const request = kind === "budget" ? { budget: draft.budget } : {};
   return client.resume(id, request, { ifMatch: head.manifest_id }).catch((error: unknown) => {
     if (!hasCode(error, "budget_too_small", "stale")) throw error;

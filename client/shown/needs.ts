@@ -2,7 +2,7 @@
 import type { Approval, Budget, Listed } from "../types.ts";
 
 export type Need =
-  | { kind: "start" | "paused" | "fault" }
+  | { kind: "start" | "paused" | "fault" | "spending_limit" }
   /** `isLate` says that a comment came after the ruling that is proposed. */
   | { kind: "approval"; approval: Approval; isLate: boolean }
   /** A question from the council, or what to do after a denial. */
@@ -51,6 +51,7 @@ export function needOf({
     case "unanswered":
     case "paused":
     case "fault":
+    case "spending_limit":
       return { kind: blocker.kind };
   }
 }
@@ -65,6 +66,7 @@ const NEEDS: Record<Need["kind"], string> = {
   model: "Model failed",
   deadlock: "Deadlocked",
   unanswered: "Comment unanswered",
+  spending_limit: "At the monthly limit",
   budget: "Needs budget",
   attempts: "Out of attempts",
 };

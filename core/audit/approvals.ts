@@ -1,24 +1,44 @@
 // An approval is for the proposal that was shown, by the person whom its revision names.
 import { isDeepStrictEqual } from "node:util";
-import { SERVICE, type Approval, type Manifest } from "../record/council.ts";
+import { SERVICE, type Act, type Approval, type Cause, type Manifest } from "../record/council.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
+import { approversNeeded, approvingActs, personOf } from "../record/people.ts";
 import type { History } from "./history.ts";
+
+const isCausedBy = (act: Act | null | undefined, { actor, identity }: Cause): boolean =>
+  actor !== SERVICE && act?.actor === actor && isDeepStrictEqual(act.identity, identity);
 
 function problemOf(
   before: Approval | undefined,
   now: Approval | undefined,
-  { cause }: Manifest,
+  revision: Manifest,
 ): string | null {
   if (!now) return "is gone";
-  if (!before) return now.status === "pending" && now.decided === null ? null : "was never pending";
-  if (!isDeepStrictEqual({ ...now, status: before.status, decided: before.decided }, before)) {
-    return "is no longer for what was proposed";
-  }
-  const sameDecision = isDeepStrictEqual(before.decided, now.decided);
-  if (sameDecision && (now.status === before.status || now.status === "void")) return null;
-  const byItsActor =
-    now.status === cause.type && now.decided?.actor === cause.actor && cause.actor !== SERVICE;
-  return before.status === "pending" && byItsActor ? null : "changes without a person's decision";
+  const { status, decided, endorsed = [], ...proposed } = now;
+  if (!before)
+    return status === "pending" && !decided && !now.endorsed ? null : "was never pending";
+  const { status: was, decided: wasDecided, endorsed: earlier = [], ...shown } = before;
+  if (!isDeepStrictEqual(proposed, shown)) return "is no longer for what was proposed";
+  const people = new Set(approvingActs(now).map(personOf));
+  if (status === "approved" && people.size < approversNeeded(revision))
+    return "has too few approvers";
+
+  const { cause } = revision;
+  const [isSameDecision, isSameEndorsed] = [
+    isDeepStrictEqual(wasDecided, decided),
+    isDeepStrictEqual(earlier, endorsed),
+  ];
+  const isUntouched = isSameDecision && isSameEndorsed && (status === was || status === "void");
+  const isDecided = isSameEndorsed && status === cause.type && isCausedBy(decided, cause);
+  const isEndorsed =
+    isSameDecision &&
+    status === was &&
+    cause.type === "approved" &&
+    isDeepStrictEqual(endorsed.slice(0, -1), earlier) &&
+    isCausedBy(endorsed.at(-1), cause);
+  return isUntouched || (was === "pending" && (isDecided || isEndorsed))
+    ? null
+    : "changes without a person's decision";
 }
 
 export const checkApprovals = ({ revisions }: History): Finding[] =>
@@ -39,13 +59,10 @@ export const checkApprovals = ({ revisions }: History): Finding[] =>
 export const checkAnswers = ({ revisions }: History): Finding[] =>
   revisions.flatMap(({ answers, cause, revision }, index) => {
     const { answers: earlier = [], status } = revisions[index - 1] ?? {};
-    const resumed =
-      cause.type === "resumed" &&
-      cause.actor !== SERVICE &&
-      (status === "blocked" || status === "exhausted");
+    const resumed = cause.type === "resumed" && (status === "blocked" || status === "exhausted");
     const genuine =
       isDeepStrictEqual(answers.slice(0, earlier.length), earlier) &&
-      answers.slice(earlier.length).every(({ actor }) => resumed && actor === cause.actor);
+      answers.slice(earlier.length).every((answer) => resumed && isCausedBy(answer, cause));
     return foundIf(
       !genuine,
       "approval_mismatch",

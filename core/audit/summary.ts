@@ -6,7 +6,7 @@ import type { AnnexEntry } from "../record/annex.ts";
 import { ALL_METERS, METERS } from "../record/budget.ts";
 import { acceptedCalls } from "../record/call.ts";
 import { answered } from "../record/comments.ts";
-import { statusSchema, type Manifest } from "../record/council.ts";
+import { identitySchema, statusSchema, type Manifest } from "../record/council.ts";
 import { REHEARSAL } from "../record/rehearsal.ts";
 import { entryInWords } from "../wording/phrases.ts";
 import type { History } from "./history.ts";
@@ -24,8 +24,16 @@ export const summarySchema = z.object({
   ruling: z.object({ option: text.nullable(), decision: text }).nullable(),
   dissent: z.array(z.object({ persona_id: text, option: text.nullable(), vote: text.optional() })),
   approvals: z
-    .array(z.object({ id: text, subject: text, status: text, ...act }))
-    .describe("Those that a person decided"),
+    .array(
+      z.object({
+        id: text,
+        subject: text,
+        status: text,
+        ...act,
+        identity: identitySchema.optional(),
+      }),
+    )
+    .describe("One for each person who approved or denied it"),
   accepted_risks: z.array(z.object(act)),
   comments: z.array(z.object({ id: text, actor: text, text, answer: text.nullable() })),
   annex: z.array(z.object({ id: text, what: text, ...act })),
@@ -84,8 +92,14 @@ export function summaryOf(history: History, annex: AnnexEntry[]): Summary {
       option,
       ...(typeof vote === "string" && { vote }),
     })),
-    approvals: head.approvals.flatMap(({ id, subject, status, decided }) =>
-      decided ? [{ id, subject, status, ...decided, at: isoTime(decided.at) }] : [],
+    approvals: head.approvals.flatMap(({ id, subject, status, decided, endorsed = [] }) =>
+      [...endorsed, ...(decided ? [decided] : [])].map((one) => ({
+        id,
+        subject,
+        status: one === decided || status === "void" ? status : "approved",
+        ...one,
+        at: isoTime(one.at),
+      })),
     ),
     accepted_risks: head.answers
       .filter((one) => one.accept_risk)

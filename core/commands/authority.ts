@@ -1,4 +1,4 @@
-// What only an approver may do, and what the operator's ceiling and a template let nobody do.
+// What only an approver may do, and what a workspace's rules and a template let nobody do.
 import { invalidFields, type FieldError } from "../base/refusal.ts";
 import { findProtocol } from "../engine/versions.ts";
 import type { Pack } from "../evidence/pack.ts";
@@ -7,6 +7,8 @@ import type { Ceiling } from "../record/ceiling.ts";
 import type { Council } from "../record/council.ts";
 import { weakened } from "../record/locks.ts";
 import { isPriced } from "../record/models.ts";
+import { approvingActs } from "../record/people.ts";
+import { brokenRules, type WorkspaceRules } from "../record/workspace.ts";
 
 const raises = (before: Council, after: Council, meter: Meter): boolean =>
   (after.budget[meter] ?? Infinity) > (before.budget[meter] ?? Infinity);
@@ -23,8 +25,7 @@ function grantsAttempts(before: Council | null, after: Council): boolean {
 
 /** What a change does that only an approver may, in words. It goes by the effect, whichever command had it. */
 export function approversActs(before: Council | null, after: Council): string[] {
-  const approved = ({ approvals }: Council): number =>
-    approvals.filter(({ status }) => status === "approved").length;
+  const approved = ({ approvals }: Council): number => approvals.flatMap(approvingActs).length;
   const gates = before?.setup.require_approval ?? [];
   const acts = {
     "approve a proposal": before && approved(after) > approved(before),
@@ -64,8 +65,12 @@ export function requireWithinRules(
   before: Council | null,
   after: Council,
   pack: Pack,
-  ceiling: Ceiling,
+  rules: WorkspaceRules,
 ): void {
-  const errors = [...weakened(after, pack), ...overCeiling(before, after, ceiling)];
+  const errors = [
+    ...weakened(after, pack),
+    ...brokenRules(before, after, rules),
+    ...overCeiling(before, after, rules.ceiling),
+  ];
   if (errors.length > 0) throw invalidFields(errors);
 }

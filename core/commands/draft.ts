@@ -1,5 +1,5 @@
 // Creating, editing and starting a draft.
-import { invalidField, parseOrRefuse } from "../base/refusal.ts";
+import { invalidField, parseOrRefuse, Refusal } from "../base/refusal.ts";
 import { isoTime } from "../base/text.ts";
 import type { CreateRequest, EditRequest } from "../contract/requests.ts";
 import { checkContext } from "../engine/forecast.ts";
@@ -22,6 +22,7 @@ import {
 import { NEWEST_FORMAT } from "../record/format.ts";
 import { withJournal } from "../record/journal.ts";
 import { isPriced, type ResolveModels } from "../record/models.ts";
+import type { WorkspaceRules } from "../record/workspace.ts";
 import { requireAllowed } from "./allowed.ts";
 import { checksAndEffort, requireInFormat, withEffort } from "./effort.ts";
 import { removedFor } from "./epoch.ts";
@@ -37,6 +38,8 @@ export interface DraftInputs {
   roster: Roster;
   /** Defaults are lowered to it. */
   ceiling: Ceiling;
+  /** Without it, the default workspace, with no rules. */
+  workspace?: Pick<WorkspaceRules, "name" | "require_approval" | "approvers">;
   /** For a new council. */
   template?: PinnedTemplate;
 }
@@ -110,7 +113,16 @@ async function applyRequest(
   request: EditRequest,
   inputs: DraftInputs,
 ): Promise<Council> {
-  requireInFormat(draft, request);
+  const { require_approval: always = [], approvers = 1 } = inputs.workspace ?? {};
+  const require_approval = [
+    ...new Set([...always, ...(request.require_approval ?? draft.setup.require_approval)]),
+  ];
+  requireInFormat(draft, { ...request, require_approval });
+  if (approvers > 1 && !supports(draft, "identities"))
+    throw new Refusal(
+      "not_allowed",
+      "The workspace needs several approvers, which this draft's format has no place for. Create another council.",
+    );
   const { brief, setup } = draft;
   const { protocol: name = draft.protocol.name } = request;
   const isKept = name === draft.protocol.name;
@@ -142,7 +154,8 @@ async function applyRequest(
       panel: parseOrRefuse(protocol.panelSchema, panel, ["panel"]),
       seating: {},
       earlier_attempts: [],
-      require_approval: [...new Set(request.require_approval ?? setup.require_approval)],
+      require_approval,
+      ...(approvers > 1 && { approvers }),
       reference: given(request.reference, setup.reference),
     },
     budget: withLimits(draft.budget, request.budget),
@@ -171,7 +184,7 @@ export async function create(
     ...statusFields.draft,
     format: NEWEST_FORMAT.name,
     council_id: id,
-    workspace: DEFAULT_WORKSPACE,
+    workspace: inputs.workspace?.name ?? DEFAULT_WORKSPACE,
     protocol: newestVersion("evidence", NEWEST_FORMAT),
     evidence_pack_id: inputs.pack.id,
     removed: null,

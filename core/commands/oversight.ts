@@ -4,6 +4,7 @@ import type { DecisionRequest } from "../contract/requests.ts";
 import { approvalBlocker } from "../engine/advance.ts";
 import { lateComments } from "../record/comments.ts";
 import { statusFields, type Act, type Approval, type Council } from "../record/council.ts";
+import { approversNeeded, personOf } from "../record/people.ts";
 import { requireAllowed } from "./allowed.ts";
 import { letStand } from "./comments.ts";
 
@@ -34,11 +35,23 @@ export function decide(
     throw new Refusal("not_allowed", `Approval ${id} ${why}.`);
   }
   requireAllowed(council, "decide");
-  const approved = decision === "approve";
-  const decided: Approval = { ...asked, status: approved ? "approved" : "denied", decided: act };
+  const [{ endorsed = [] }, needed] = [asked, approversNeeded(council)];
+  const approves = decision === "approve";
+  if (approves && endorsed.some((one) => personOf(one) === personOf(act)))
+    throw new Refusal(
+      "not_allowed",
+      `You have approved ${id} already. It takes ${needed} different people.`,
+    );
+  const decided: Approval =
+    approves && endorsed.length + 1 < needed
+      ? { ...asked, endorsed: [...endorsed, act] }
+      : { ...asked, status: approves ? "approved" : "denied", decided: act };
+  const isApproved = decided.status === "approved";
   return {
-    ...(approved && lateComments(council).length > 0 ? letStand(council, act) : council),
-    ...(approved ? statusFields.inProgress : statusFields.blocked(approvalBlocker(decided))),
+    ...(isApproved && lateComments(council).length > 0 ? letStand(council, act) : council),
+    ...(isApproved
+      ? statusFields.inProgress
+      : statusFields.blocked(approvalBlocker(decided, needed))),
     approvals: council.approvals.map((approval) => (approval === asked ? decided : approval)),
   };
 }

@@ -91,6 +91,7 @@ export function nextRequests(council: Council, operators: Ceiling = {}): NextReq
       return [post("/resume", { rule_again: true }), post("/resume", { rule_again: false })];
     case "paused":
     case "fault":
+    case "spending_limit":
       return [post("/resume", {})];
   }
 }

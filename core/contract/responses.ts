@@ -128,6 +128,7 @@ export const manifestView = z
     evidence_pack_id: cid,
     format: council.formatSchema,
     council_id: z.string(),
+    workspace: z.string(),
     revision: z.int(),
     created_at: time,
     status: council.statusSchema,
@@ -191,8 +192,16 @@ export const manifestView = z
         submissions: z.array(submissionView),
       }),
     ),
+    approvers: z.int().describe("How many people must give each approval"),
     approvals: z.array(
       council.approvalSchema.omit({ gate: true, decided: true }).extend({
+        endorsed: z
+          .array(council.actSchema.extend({ at: time }))
+          .optional()
+          .describe("Those who approved it before the last, where it takes several"),
+        identity: council.identitySchema
+          .optional()
+          .describe("Of whoever decided it, if they signed in through a provider"),
         decided_by: z.string().nullable(),
         decided_at: time.nullable(),
         note: z.string().nullable(),
@@ -414,16 +423,23 @@ export const deliveriesView = z.object({
 });
 
 export const annexView = standingView.extend({
-  items: z.array(
-    annexKinds({ id: cid, number: z.int(), actor: text, at: time, note: text.nullable() }),
-  ),
+  items: z.array(annexKinds({ id: cid, number: z.int(), ...council.actSchema.shape, at: time })),
   followed_by: names.describe("The ids of the councils that follow it"),
 });
 
 export const callerView = z.object({
   name: text,
   roles: z.array(roleSchema),
-  has_key: z.boolean().describe("False on a service that has no API keys"),
+  has_key: z.boolean().describe("False on a service that has no API keys and no sign-in"),
+  identity: council.identitySchema.optional(),
+  workspace: text.describe("The one that this request was for, in which you have those roles"),
+  workspaces: z.array(z.object({ name: text, roles: z.array(roleSchema) })),
+  rules: z.object({
+    providers: names.nullable(),
+    require_template: z.boolean(),
+    require_approval: z.array(council.approvableSchema),
+    approvers: z.int(),
+  }),
   may_approve: z
     .boolean()
     .optional()

@@ -20,6 +20,7 @@ import {
   type StatusFields,
 } from "../record/council.ts";
 import { withJournal } from "../record/journal.ts";
+import { approversNeeded } from "../record/people.ts";
 import { suggestWithChecks } from "./check-costs.ts";
 import { suggestBudget } from "./forecast.ts";
 import type { Searched } from "./look-ups/retrieval.ts";
@@ -101,11 +102,15 @@ export function schedule(state: Searched, steps: Step[], clock: Clock): Schedule
   return { exhaustion: { meter, needed, suggested: least, ...(with_checks && { with_checks }) } };
 }
 
-export function approvalBlocker({ id, subject, status, reason }: Approval): Blocker {
+export function approvalBlocker(
+  { id, subject, status, reason, endorsed = [] }: Approval,
+  needed: number,
+): Blocker {
+  const count = needed > 1 ? ` It takes ${needed} people, and has ${endorsed.length}.` : "";
   const message =
     status === "denied"
       ? `The proposed ${subject} (${id}) was denied. Resume with an answer, and it is proposed anew.`
-      : `The proposed ${subject} (${id}) awaits approval. ${reason}`;
+      : `The proposed ${subject} (${id}) awaits approval. ${reason}${count}`;
   return { kind: "approval", message };
 }
 
@@ -122,7 +127,11 @@ function awaitingApproval(council: Council, wait: Wait & { on: "approval" }): Co
     reason,
   };
   const approvals = wait.approval ? council.approvals : [...council.approvals, approval];
-  return { ...council, approvals, ...statusFields.blocked(approvalBlocker(approval)) };
+  return {
+    ...council,
+    approvals,
+    ...statusFields.blocked(approvalBlocker(approval, approversNeeded(council))),
+  };
 }
 
 /** A deadlock with no attempt left is a matter of budget. The suggestion covers one more. */
@@ -153,15 +162,34 @@ export function advanceAtRest(head: Journalled): Advance {
   return landed ? commit("replies_landed", council) : { turns: [] };
 }
 
-/** Stops a council whose next step keeps failing. As a pause does, it keeps the replies in flight. */
-export function blockOnFault(head: Journalled, cause: string): Change {
+/** As a pause does, it keeps the replies in flight. */
+function interrupted(head: Journalled, why: Blocker): Change {
   const { council } = withJournal(head);
-  const message = `Council itself failed at the next step: ${cause} All that was paid for is kept. Resume once the operator has mended the cause.`;
-  const fault: Blocker = { kind: "fault", message };
   // Format 1 has no such kind, and a pause is the nearest that it has.
-  const isKnown = formatOf(council).blocks.fields.blocker.safeParse(fault).success;
-  const blocker: Blocker = isKnown ? fault : { kind: "paused", message };
+  const isKnown = formatOf(council).blocks.fields.blocker.safeParse(why).success;
+  const blocker: Blocker = isKnown ? why : { ...why, kind: "paused" };
   return byService("blocked", { ...council, ...statusFields.blocked(blocker) });
+}
+
+/** Stops a council whose next step keeps failing. */
+export const blockOnFault = (head: Journalled, cause: string): Change =>
+  interrupted(head, {
+    kind: "fault",
+    message: `Council itself failed at the next step: ${cause} All that was paid for is kept. Resume once the operator has mended the cause.`,
+  });
+
+export function blockOnMonthlyLimit(
+  head: Journalled,
+  micros: Record<"limit" | "spent" | "needed", number>,
+): Change {
+  const { workspace } = head.council;
+  const [limit, spent, needed] = [micros.limit, micros.spent, micros.needed].map(
+    (one) => `${one / 1e6} USD`,
+  );
+  return interrupted(head, {
+    kind: "spending_limit",
+    message: `The workspace ${workspace} has spent ${spent} of its ${limit} for this month, and the next call may cost ${needed}. All that was paid for is kept. Resume when the next month begins in UTC, or once the operator has raised workspaces.${workspace}.monthly_limit_usd.`,
+  });
 }
 
 /** For a council that is in progress. */

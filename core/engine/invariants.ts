@@ -152,7 +152,7 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
           (child.spend[meter] ?? Infinity) >= (parent.spend[meter] ?? 0),
       ),
 
-    "only a pause or a fault stops a council while calls are open": ({ parent, child, calls }) =>
+    "only an interruption stops a council while calls are open": ({ parent, child, calls }) =>
       parent?.status !== "in_progress" ||
       child.status === "in_progress" ||
       isInterruption(child.blocker) ||

@@ -15,6 +15,7 @@ import {
   type Verdict,
 } from "../record/council.ts";
 import { CHECKER, CONTROLLER, READER, type Place } from "../record/models.ts";
+import { keptApart } from "./cache/apart.ts";
 import { ClaimChecks, type Check } from "./claims.ts";
 import {
   readingProgress,
@@ -129,7 +130,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
     round: null,
     stage: 0,
     stops,
-    turn,
+    turn: keptApart(turn, council.workspace),
   });
   /** An optional step's submission, or why it was skipped. A forecast is of what the council needs, and skips them all. */
   function outcomeOf(step: Step): Submission | string | undefined {
@@ -151,7 +152,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
     hearsComments: boolean,
   ): Pick<Step, "turn" | "picks" | "hearsComments"> {
     const heard = hearsComments && comments.length > 0 ? withComments(turn, comments) : turn;
-    const checked = claims?.withCodeCheck(heard) ?? heard;
+    const checked = keptApart(claims?.withCodeCheck(heard) ?? heard, council.workspace);
     return reading
       ? { turn: withPicks(checked, inputs, reading.picks), picks: reading.picks, hearsComments }
       : { turn: checked, hearsComments };
@@ -178,7 +179,7 @@ export function replay(state: State, simulate?: Simulate): Progress {
       round: null,
       stage,
       stops,
-      turn,
+      turn: keptApart(turn, council.workspace),
     });
     const { calls, due, later } = reading;
     for (const call of calls) reached.push(readerStep(call));

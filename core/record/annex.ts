@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { link } from "../base/link.ts";
 import { asciiWord, signedBy } from "./blocks.ts";
-import type { Council } from "./council.ts";
+import { actSchema, type Council } from "./council.ts";
 
 export const resultSchema = z.enum(["right", "wrong", "mixed"]);
 export type Result = z.infer<typeof resultSchema>;
@@ -26,7 +26,7 @@ export const annexKinds = <Shape extends z.ZodRawShape>(shape: Shape) =>
     z.strictObject({ ...shape, ...KINDS.superseded }),
   ]);
 
-const said = { actor: text, at: z.int().nonnegative(), note: text.nullable() };
+const said = actSchema.shape;
 
 export type Kind = z.infer<ReturnType<typeof annexKinds<Record<never, never>>>>;
 export type Addition = z.infer<ReturnType<typeof annexKinds<typeof said>>>;

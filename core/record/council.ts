@@ -22,6 +22,10 @@ export type Status = z.infer<typeof statusSchema>;
 /** The actor of a revision that no person asked for. */
 export const SERVICE = "service";
 
+/** Who a person is to the provider that signed them in. Their name may change, and this does not. */
+export const identitySchema = z.strictObject({ issuer: z.string(), subject: z.string() });
+export type Identity = z.infer<typeof identitySchema>;
+
 export const causeSchema = z.strictObject({
   type: z.enum([
     "created",
@@ -43,6 +47,7 @@ export const causeSchema = z.strictObject({
     "archived",
   ]),
   actor: z.string(),
+  identity: identitySchema.optional(),
   note: z.string().nullable(),
 });
 export type Cause = z.infer<typeof causeSchema>;
@@ -107,6 +112,8 @@ export const setupSchema = z.strictObject({
   followed: followedSchema.optional(),
   /** A date, or a time in UTC. */
   review_at: z.string().optional(),
+  /** How many people must give each approval, if more than one. */
+  approvers: whole.optional(),
 });
 export type Setup = z.infer<typeof setupSchema>;
 
@@ -178,7 +185,12 @@ export type Dissent = z.infer<typeof dissentSchema>;
 const verdictSchema = z.strictObject({ ruling: rulingSchema, dissent: z.array(dissentSchema) });
 export type Verdict = z.infer<typeof verdictSchema>;
 
-const actSchema = z.strictObject({ actor: z.string(), at: whole, note: z.string().nullable() });
+export const actSchema = z.strictObject({
+  actor: z.string(),
+  identity: identitySchema.optional(),
+  at: whole,
+  note: z.string().nullable(),
+});
 export type Act = z.infer<typeof actSchema>;
 
 export const approvalSchema = z.strictObject({
@@ -190,6 +202,8 @@ export const approvalSchema = z.strictObject({
   reason: z.string(),
   proposal: z.union([panelSchema, verdictSchema]),
   decided: actSchema.nullable(),
+  /** Where it takes several people: those who approved it before the one who decided it. */
+  endorsed: z.array(actSchema).optional(),
 });
 export type Approval = z.infer<typeof approvalSchema>;
 
@@ -237,6 +251,7 @@ export const blockerSchema = z.strictObject({
     "paused",
     "fault",
     "unanswered",
+    "spending_limit",
   ]),
   message: z.string(),
 });
@@ -244,7 +259,7 @@ export type Blocker = z.infer<typeof blockerSchema>;
 
 /** It stopped the council from outside its protocol, at any moment, and a plain resume goes on. */
 export const isInterruption = (blocker: Blocker | null): boolean =>
-  blocker?.kind === "paused" || blocker?.kind === "fault";
+  ["paused", "fault", "spending_limit"].includes(blocker?.kind ?? "");
 
 export const exhaustionSchema = z.strictObject({
   meter: meterSchema,

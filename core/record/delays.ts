@@ -1,7 +1,14 @@
 // Why a council is not getting on. None of this is part of its record.
 
 /** What keeps a turn's next request from being sent. */
-export const WAIT_REASONS = ["loading", "rate_limit", "retry", "pace", "max_concurrent"] as const;
+export const WAIT_REASONS = [
+  "loading",
+  "rate_limit",
+  "retry",
+  "pace",
+  "max_concurrent",
+  "monthly_limit",
+] as const;
 
 export interface Waiting {
   reason: (typeof WAIT_REASONS)[number];

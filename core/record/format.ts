@@ -15,7 +15,9 @@ export type Feature =
   | "item_origins"
   | "comments"
   /** What ties it to other councils, and its date for review. */
-  | "relations";
+  | "relations"
+  /** Who a person is beside their name, and approvals that take several. */
+  | "identities";
 
 export interface Format {
   name: FormatName;

@@ -26,6 +26,7 @@ export const EARLIER_FORMATS: Format[] = [
       "item_origins",
       "comments",
       "relations",
+      "identities",
     ],
   },
 ];

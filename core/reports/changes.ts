@@ -46,10 +46,17 @@ function fieldsOf(manifest: Manifest, pack: Pack): Map<string, unknown> {
       `rounds.${round.epoch}.${round.number}`,
       `${round.kind}, by ${round.submissions.map((one) => one.persona_id).join(", ")}${round.superseded ? " (superseded)" : ""}`,
     ]),
-    ...manifest.approvals.map(({ id, subject, status: standing, decided }): [string, unknown] => [
-      `approvals.${id}`,
-      { subject, status: standing, ...(decided && { by: decided.actor, note: decided.note }) },
-    ]),
+    ...manifest.approvals.map(
+      ({ id, subject, status: standing, decided, endorsed }): [string, unknown] => [
+        `approvals.${id}`,
+        {
+          subject,
+          status: standing,
+          ...(endorsed && { approved_by: endorsed.map(({ actor }) => actor) }),
+          ...(decided && { by: decided.actor, note: decided.note }),
+        },
+      ],
+    ),
     ...manifest.answers.map(({ actor, answer, accept_risk, note }, at): [string, unknown] => [
       `answers.${at + 1}`,
       { by: actor, answer, accept_risk, note },

@@ -11,6 +11,7 @@ import type { RoundHeading } from "../record/call.ts";
 import {
   currentRounds,
   isFull,
+  type Act,
   type Approval,
   type Manifest,
   type Round,
@@ -26,7 +27,7 @@ import {
   type Block,
   type Entry,
 } from "../wording/document.ts";
-import { rehearsalNotes } from "../wording/phrases.ts";
+import { identityInWords, rehearsalNotes } from "../wording/phrases.ts";
 import { quotesOf } from "./quotations.ts";
 import { evidenceSeen, lookUpsInWords, packInWords } from "./seen.ts";
 import { whyStopped } from "./stops.ts";
@@ -155,11 +156,17 @@ export function briefSection({ brief, panel }: Manifest): Block[] {
 }
 
 export function decisions({ approvals }: Manifest): Block[] {
-  const entries = approvals.flatMap(({ id, subject, status, decided }) => {
-    if (!decided || status === "void") return [];
-    const when = isoTime(decided.at);
-    const text = `${capitalised(status)} by ${decided.actor} at ${when}. ${decided.note ?? ""}`;
-    return [{ label: `${id}, the ${subject}`, text }];
+  const entries = approvals.flatMap(({ id, subject, status, decided, endorsed = [] }) => {
+    const entry = (what: string, { actor, identity, at, note }: Act): Entry => ({
+      label: `${id}, the ${subject}`,
+      text: `${what} by ${actor}${identityInWords(identity)} at ${isoTime(at)}. ${note ?? ""}`,
+    });
+    return status === "void"
+      ? []
+      : [
+          ...endorsed.map((act) => entry("Approved", act)),
+          ...(decided ? [entry(capitalised(status), decided)] : []),
+        ];
   });
   return section("Approvals", entries);
 }

@@ -1,7 +1,7 @@
 // Phrases that the reports, the terminal and the web app must put alike.
 import type { Mark } from "../claims/marks.ts";
 import type { Kind } from "../record/annex.ts";
-import type { EarlierCouncil } from "../record/council.ts";
+import type { EarlierCouncil, Identity } from "../record/council.ts";
 import { REHEARSAL } from "../record/rehearsal.ts";
 
 export const REHEARSAL_NOTE =
@@ -103,3 +103,6 @@ export function changeInWords(before: Ruled, now: Ruled): string {
   const confidence = was === is ? `stays at ${is}` : `went from ${was} to ${is}`;
   return `${from === to ? `The choice is still ${to}` : `The choice changed from ${from} to ${to}`}. Confidence ${confidence}.`;
 }
+
+export const identityInWords = (identity: Identity | undefined): string =>
+  identity ? `, who is ${identity.subject} to ${identity.issuer},` : "";

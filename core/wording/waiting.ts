@@ -20,6 +20,8 @@ export function waitingInWords({ reason, model, until }: Waiting): string {
       return `Waiting its turn under the rate limit of ${model}${likely}.`;
     case "max_concurrent":
       return `Waiting its turn behind other calls to ${model} (max_concurrent)${likely || ", until one of them ends"}.`;
+    case "monthly_limit":
+      return "Waiting for the workspace's calls in flight to end, since what they have reserved leaves no room under its monthly limit.";
     case "loading":
       return `Waiting until the ${model} model has been fetched and started.`;
   }

@@ -2,7 +2,7 @@
 import { sql } from "kysely";
 import { Refusal } from "../../core/base/refusal.ts";
 import type { Engine } from "./engine.ts";
-import { hasAnnexes } from "./migrations.ts";
+import { isRecent } from "./migrations.ts";
 import { atomically, versionOf } from "./store.ts";
 import { PRIMARY_KEYS, type Database, type Table } from "./tables.ts";
 
@@ -48,8 +48,9 @@ export function copyStore(source: Engine, target: Engine): Promise<number> {
         );
       await to.deleteFrom("signers").execute();
       for (const table of Object.keys(PRIMARY_KEYS) as Table[])
-        if (table !== "annex" || hasAnnexes(source)) await copyTable(from, to, table);
-      if (hasAnnexes(target)) await to.updateTable("councils").set({ indexed: 0 }).execute();
+        if (!["annex", "spending"].includes(table) || isRecent(source))
+          await copyTable(from, to, table);
+      if (isRecent(target)) await to.updateTable("councils").set({ indexed: 0 }).execute();
       return (await ids(to).execute()).length;
     }),
   );

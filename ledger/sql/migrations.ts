@@ -96,6 +96,20 @@ export const MIGRATIONS: Migration[] = [
       council_id ${text} not null, number integer not null, entry_id ${text} not null,
       constraint one_annex primary key (council_id, number))`,
 
+    `alter table councils add column workspace ${text} not null default 'default'`,
+    `alter table councils add column started_by ${text}`,
+    "create index councils_by_workspace on councils (workspace, created_at, id)",
+    `alter table api_keys add column grants ${text}`,
+
+    `create table spending (
+      council_id ${text} not null, month ${text} not null, model ${text} not null,
+      workspace ${text} not null, person ${text} not null, micros bigint not null, open bigint not null,
+      tokens bigint not null, calls integer not null, unpriced integer not null,
+      primary key (council_id, month, model))`,
+    "create index spending_by_month on spending (workspace, month)",
+
+    `create table sessions (sha256 ${text} primary key, person ${text} not null, expires_at bigint not null)`,
+
     `alter table callbacks add column events ${text}`,
     `alter table deliveries add column event ${text}`,
 
@@ -118,5 +132,5 @@ export const MIGRATIONS: Migration[] = [
 /** Commands that do not upgrade a store, such as `verify --store` and `backup`, work on one as old as this. */
 export const OLDEST_USABLE = 1;
 
-/** One that is older than this has no annexes, and no index of words. */
-export const hasAnnexes = ({ version }: Engine): boolean => version >= 4;
+/** One that is older than this has no annexes, no index of words, and one workspace. */
+export const isRecent = ({ version }: Engine): boolean => version >= 4;

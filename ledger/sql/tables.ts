@@ -3,13 +3,17 @@ import type { Pace } from "../../core/engine/pace.ts";
 import type { Result } from "../../core/record/annex.ts";
 import type { Status } from "../../core/record/council.ts";
 import type { Waiting } from "../../core/record/delays.ts";
+import type { Spent } from "../../core/reports/spending.ts";
 
 /** `blocks` is the record. The other tables index it, and hold what is no part of it. */
 export interface Tables {
   store_version: { version: number };
+  /** Outside the default workspace, `cid` has the name of its workspace and a slash before it. */
   blocks: { cid: string; bytes: Uint8Array };
   councils: {
     id: string;
+    workspace: string;
+    started_by: string | null;
     created_at: number;
     /** When the head was committed, or its workflow was last declared lost. */
     updated_at: number;
@@ -85,12 +89,19 @@ export interface Tables {
   api_keys: {
     sha256: string;
     name: string;
+    /** Those in the default workspace, which are all that an earlier release knows of. */
     roles: string;
+    /** As JSON. Null for a key of the default workspace alone. */
+    grants: string | null;
     created_at: number;
     revoked_at: number | null;
   };
   /** The public keys that processes were started with. It finds a wrong key file, and vouches for no key. */
   signers: { did: string };
+  /** It outlasts a purge, since the money is spent. `open` is the part of `micros` that calls in flight have reserved. */
+  spending: Spent & { council_id: string; workspace: string; open: number };
+  /** `person` is JSON. */
+  sessions: { sha256: string; person: string; expires_at: number };
   paces: Pace;
   /** A row stands while its worker renews it. */
   waits: Waiting & {
@@ -106,7 +117,10 @@ export interface Tables {
 export type Database = Kysely<Tables>;
 
 /** Those that a backup holds. The rest are of the moment, or are made again. */
-export type Table = Exclude<keyof Tables, "store_version" | "paces" | "waits" | "words">;
+export type Table = Exclude<
+  keyof Tables,
+  "store_version" | "paces" | "waits" | "words" | "sessions"
+>;
 
 export const PRIMARY_KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } = {
   blocks: ["cid"],
@@ -119,4 +133,5 @@ export const PRIMARY_KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } 
   deliveries: ["council_id", "revision"],
   api_keys: ["sha256"],
   signers: ["did"],
+  spending: ["council_id", "month", "model"],
 };

@@ -2,6 +2,7 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { found, type Finding } from "../../core/record/findings.ts";
 import { withRoot, type Rooted } from "../bundle.ts";
+import type { Ledger } from "../ledger.ts";
 import type { Reader } from "../reader.ts";
 import { checkBlock } from "./blocks.ts";
 import type { Trust } from "./trust.ts";
@@ -18,7 +19,10 @@ export interface StoreVerification extends Pick<Verification, "verdict" | "unche
   findings: (Finding & { council_id: string | null })[];
 }
 
-export async function verifyStore(ledger: Reader, { keys }: Trust): Promise<StoreVerification> {
+async function verifyWorkspace(
+  ledger: Reader,
+  { keys }: Trust,
+): Promise<Omit<StoreVerification, "verdict">> {
   const findings: StoreVerification["findings"] = [];
   const unchecked = new Set<string>(keys.length === 0 ? [NO_KEY] : []);
   const ids = await ledger.councilIds();
@@ -45,6 +49,22 @@ export async function verifyStore(ledger: Reader, { keys }: Trust): Promise<Stor
     if (finding && !reported.some((detail) => detail.startsWith(finding.detail)))
       findings.push({ ...finding, council_id: null });
   }
-  const verdict = verdictOn(findings, [...unchecked]);
-  return { verdict, councils: ids.length, blocks, findings, unchecked: [...unchecked] };
+  return { councils: ids.length, blocks, findings, unchecked: [...unchecked] };
+}
+
+export async function verifyStore(ledger: Ledger, trust: Trust): Promise<StoreVerification> {
+  const all = {
+    councils: 0,
+    blocks: 0,
+    findings: [] as StoreVerification["findings"],
+    unchecked: [] as string[],
+  };
+  for (const own of await ledger.everyWorkspace()) {
+    const { councils, blocks, findings, unchecked } = await verifyWorkspace(own, trust);
+    all.councils += councils;
+    all.blocks += blocks;
+    all.findings = [...all.findings, ...findings];
+    all.unchecked = [...new Set([...all.unchecked, ...unchecked])];
+  }
+  return { verdict: verdictOn(all.findings, all.unchecked), ...all };
 }

@@ -9,7 +9,7 @@ export async function observe(
   settings: Settings,
   ledger: Ledger,
   log: Logger,
-  inFlight: Set<object>,
+  inFlight: Set<{ workspace: string }>,
 ): Promise<Metrics & { close: () => unknown }> {
   const metrics = openMetrics(ledger, inFlight);
   const traces = settings.traces

@@ -1,9 +1,16 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Observer } from "../../activities/observer.ts";
-import { statusSchema } from "../../core/record/council.ts";
-import type { Reader } from "../../ledger/reader.ts";
+import { memo } from "../../core/base/memo.ts";
+import { DEFAULT_WORKSPACE, statusSchema } from "../../core/record/council.ts";
+import type { Ledger } from "../../ledger/ledger.ts";
 
 export interface Metrics extends Observer {
+  answer: (workspace: string, route: string, status: number, ms: number) => void;
+  text: (workspace: string) => Promise<string>;
+}
+
+interface Own extends Pick<Metrics, "call"> {
+  webhook: (state: string) => void;
   answer: (route: string, status: number, ms: number) => void;
   text: () => Promise<string>;
 }
@@ -11,9 +18,11 @@ export interface Metrics extends Observer {
 /** Memory, processor time and the like are the process's, however many services it runs. */
 let ofProcess: Registry | undefined;
 
-export function openMetrics(ledger: Reader, inFlight: Set<object>): Metrics {
+function metricsOf(ledger: Ledger, inFlight: Set<{ workspace: string }>): Own {
+  const { workspace } = ledger;
   if (!ofProcess) collectDefaultMetrics({ register: (ofProcess = new Registry()) });
   const registry = Registry.merge([ofProcess]);
+  if (workspace !== DEFAULT_WORKSPACE) registry.setDefaultLabels({ workspace });
   const registers = [registry];
   const counter = (name: string, help: string, labelNames: string[]): Counter =>
     new Counter({ name: `council_${name}_total`, help, labelNames, registers });
@@ -90,8 +99,21 @@ export function openMetrics(ledger: Reader, inFlight: Set<object>): Metrics {
         councils.set({ status, archived: "false" }, 0);
       for (const { status, archived, count } of census ?? [])
         councils.set({ status, archived: String(archived === 1) }, count);
-      open.set(inFlight.size);
+      open.set([...inFlight].filter((call) => call.workspace === workspace).length);
       return registry.metrics();
     },
+  };
+}
+
+/** Each workspace has its own, so that none sees what another does. */
+export function openMetrics(ledger: Ledger, inFlight: Set<{ workspace: string }>): Metrics {
+  const made = memo((own: Ledger) => metricsOf(own, inFlight));
+  const of = (workspace: string): Own => made(ledger.within(workspace));
+  of(DEFAULT_WORKSPACE);
+  return {
+    call: (call) => of(call.workspace).call(call),
+    webhook: (workspace, state) => of(workspace).webhook(state),
+    answer: (workspace, ...answer) => of(workspace).answer(...answer),
+    text: (workspace) => of(workspace).text(),
   };
 }

@@ -45,7 +45,7 @@ export async function useBrowser() {
   });
   afterAll(() => browser.close());
 
-  return async function open(url) {
+  return async function open(url, ...otherOrigins) {
     const context = await browser.newContext({ viewport: DESKTOP, reducedMotion: "reduce" });
     const page = await context.newPage();
     const [faults, { origin }] = [[], new URL(url)];
@@ -55,7 +55,8 @@ export async function useBrowser() {
       if (/Security Policy|Trusted/.test(message.text())) faults.push(message.text());
     });
     page.on("request", (request) => {
-      if (new URL(request.url()).origin !== origin) faults.push(request.url());
+      if (![origin, ...otherOrigins].includes(new URL(request.url()).origin))
+        faults.push(request.url());
     });
     onTestFinished(async () => {
       await context.close();

@@ -67,7 +67,7 @@ export async function startGitHub(fields) {
     });
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
 
   /** The action's last step, as a runner would run it, for the pull request as `event` has it. */
   function runAction(inputs, event = pull) {

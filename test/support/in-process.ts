@@ -7,7 +7,7 @@ import { reportingFailures } from "../../activities/failures.ts";
 import { openProviders } from "../../activities/models/providers.ts";
 import { takeTurn } from "../../activities/take-turn.ts";
 import { sendWebhooks } from "../../activities/webhooks.ts";
-import { Authenticator } from "../../api/access.ts";
+import { Authenticator } from "../../api/access/authenticator.ts";
 import { buildServer } from "../../api/server.ts";
 import { watchKeys } from "../../ledger/keys.ts";
 import { contextOf } from "../../service/context.ts";
@@ -57,6 +57,7 @@ export async function startInProcess(settings, log, around = (_, work) => work()
   const { timings } = settings;
   const dependencies = {
     ledger,
+    rulesOf: (name) => settings.workspaceNamed(name).rules,
     providers,
     timings,
     log,

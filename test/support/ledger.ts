@@ -28,6 +28,7 @@ export async function useLedger(address) {
   const never = new AbortController().signal;
   const dependencies = {
     ledger,
+    rulesOf: (name) => settings.workspaceNamed(name).rules,
     providers,
     timings: { ...settings.timings, backOffMs: 1 },
     log: pino({ level: "silent" }),

@@ -61,6 +61,13 @@ export async function expectOpensWhole({ release, env, main, beforeFinishing }) 
     );
     expect(spend.model_calls, name).toBe(before.length + models.untagged.requests.length - sent);
   }
+  const all = await Promise.all(
+    Object.values(heads).map(({ council_id }) => handle(council_id).get()),
+  );
+  const { workspace, months } = (await deployed.send("GET", "/v1/spend")).body;
+  const sum = (list, of) => list.reduce((total, one) => total + of(one), 0);
+  expect(new Set([workspace, ...all.map((head) => head.workspace)])).toEqual(new Set(["default"]));
+  expect(sum(months, ({ tokens }) => tokens)).toBe(sum(all, ({ spend }) => spend.tokens));
   expect(await command("verify", "--store")).toMatchObject({ code: 0 });
   return { ...deployed, heads };
 }

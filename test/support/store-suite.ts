@@ -17,13 +17,15 @@ import { scratchFolder } from "./files.ts";
 import { useLedger } from "./ledger.ts";
 import { gate } from "./model-server.ts";
 
-async function contentsOf({ db }) {
-  const tables = Object.entries(PRIMARY_KEYS).map(async ([table, key]) => {
-    const rows = await run(db, `select * from ${table} order by ${key.join()}`);
-    const plain = (row) =>
-      row.bytes ? { ...row, bytes: Buffer.from(row.bytes).toString("base64") } : row;
-    return [table, rows.map(plain)];
-  });
+async function contentsOf({ db }, ...but) {
+  const tables = Object.entries(PRIMARY_KEYS)
+    .filter(([table]) => !but.includes(table))
+    .map(async ([table, key]) => {
+      const rows = await run(db, `select * from ${table} order by ${key.join()}`);
+      const plain = (row) =>
+        row.bytes ? { ...row, bytes: Buffer.from(row.bytes).toString("base64") } : row;
+      return [table, rows.map(plain)];
+    });
   return Object.fromEntries(await Promise.all(tables));
 }
 
@@ -262,7 +264,9 @@ export async function storeSuite(fresh) {
     test("entries that are added at once form one chain", async () => {
       const council = await begin();
       await council.finish();
-      await Promise.all([..."abcdef"].map((note) => annexed(council.id, { kind: "note", note })));
+      await Promise.all(
+        "abcdef".split("").map((note) => annexed(council.id, { kind: "note", note })),
+      );
       expect((await ledger.annexes.of(council.id)).map(({ number }) => number)).toEqual([
         1, 2, 3, 4, 5, 6,
       ]);
@@ -294,9 +298,9 @@ export async function storeSuite(fresh) {
   });
 
   describe("a purge", () => {
-    test("leaves the store exactly as it was before the council, shared blocks and all", async () => {
+    test("leaves the store exactly as it was before the council, shared blocks and all, but for what was spent", async () => {
       await (await begin()).finish();
-      const before = await contentsOf(ledger.engine);
+      const before = await contentsOf(ledger.engine, "spending");
       const doomed = await begin({ require_approval: ["ruling"] });
       await ledger.outbox.setCallback(doomed.id, {
         url: "http://127.0.0.1/",
@@ -307,8 +311,10 @@ export async function storeSuite(fresh) {
       await ledger.transact(doomed.id, (transaction) =>
         transaction.remember({ caller: "a", key: "doomed", fingerprint: "" }, council),
       );
+      const spent = await ledger.spending.all();
       expect(await purgeCouncil(ledger.engine, doomed.id)).toBeGreaterThan(20);
-      expect(await contentsOf(ledger.engine)).toEqual(before);
+      expect(await ledger.spending.all()).toEqual(spent);
+      expect(await contentsOf(ledger.engine, "spending")).toEqual(before);
     });
 
     test("keeps what a council that is created meanwhile shares, and refuses one at work", async () => {
@@ -324,12 +330,12 @@ export async function storeSuite(fresh) {
     });
 
     test("of two councils at once takes what they alone shared", async () => {
-      const before = await contentsOf(ledger.engine);
+      const before = await contentsOf(ledger.engine, "spending");
       const evidence = [{ text: "Both of these go." }];
       const both = [await begin({ evidence }), await begin({ evidence })];
       await Promise.all(both.map((council) => council.finish()));
       await Promise.all(both.map(({ id }) => purgeCouncil(ledger.engine, id)));
-      expect(await contentsOf(ledger.engine)).toEqual(before);
+      expect(await contentsOf(ledger.engine, "spending")).toEqual(before);
     });
 
     test("of orphans takes the blocks that no council reaches, and no other", async () => {
@@ -342,7 +348,7 @@ export async function storeSuite(fresh) {
   });
 
   test("a backup restores to the same rows, and never over a store in use", async () => {
-    await ledger.apiKeys.add({ name: "ann", roles: ["run"] }, 1);
+    await ledger.apiKeys.add({ name: "ann", grants: new Map([["legal", ["run"]]]) }, 1);
     const target = await fresh();
     const [backup, restored] = [
       await opened(join(scratchFolder(), "backup.db")),

@@ -36,7 +36,7 @@ test("a rerun pays nothing twice, a new commit gets a new council, and one comme
   expect(await runAction({ url })).toMatchObject({ code: 12 });
   expect(await runAction({ url }, first)).toMatchObject({ code: 0 });
   expect(requests).toHaveLength(2 * paid);
-  expect(checks.map(({ head_sha, conclusion }) => `${head_sha[0]} ${conclusion}`)).toEqual([
+  expect(checks.map(({ head_sha, conclusion }) => [head_sha[0], conclusion].join(" "))).toEqual([
     "1 success",
     "1 success",
     "2 failure",

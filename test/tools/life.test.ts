@@ -18,7 +18,7 @@ async function startHook() {
     void json(request).then((body) => response.end(String(received.push(body))));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return { received, host: `127.0.0.1:${server.address().port}` };
 }
 

@@ -113,6 +113,8 @@ function formFor(need: Need, head: Manifest): [title: string, form: JSX.Element]
       return ["Paused", <Resume button="Resume" />];
     case "fault":
       return ["The service failed", <Resume button="Try again" />];
+    case "spending_limit":
+      return ["The workspace is at its monthly limit", <Resume button="Resume" />];
     case "approval":
       return [
         `Approve this ${need.approval.subject}?`,

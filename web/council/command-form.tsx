@@ -5,7 +5,7 @@ import type { Budget, Role } from "../../client/types.ts";
 import { Fields, submitting } from "../forms/field.tsx";
 import { Problem } from "../parts/states.tsx";
 import { useDoing } from "../requests.ts";
-import { useSession } from "../session.ts";
+import { callerInWords, useSession } from "../session.ts";
 import { useCommands, type Command } from "./commands.ts";
 
 export interface Button {
@@ -42,7 +42,7 @@ export function CommandForm({
   if (!may(role) && !may(orRole)) {
     return (
       <p class="soft">
-        That takes the role {role}, and the key {caller.name} lacks it.
+        That takes the role {role}, and {callerInWords(caller)} lacks it.
       </p>
     );
   }

@@ -165,13 +165,18 @@ export function CouncilPage({
   prefix: string;
   tab?: string;
 }): JSX.Element {
-  const { client } = useSession();
+  const { client, caller, onWorkspace } = useSession();
   const { value, error, reload } = useLoad(
     async (signal) => client.get(await client.resolve(prefix, { signal }), { signal }),
     [],
   );
+  // A link may lead to a council in another of the person's workspaces.
+  const isElsewhere = value && value.workspace !== caller.workspace;
+  useEffect(() => {
+    if (isElsewhere) onWorkspace(value.workspace);
+  }, [isElsewhere]);
   if (!Object.hasOwn(TABS, tab)) return <NotFound what="page" />;
-  if (value) return <Council first={value} tab={tab} />;
+  if (value && !isElsewhere) return <Council first={value} tab={tab} />;
   if (hasCode(error, "not_found")) return <NotFound what="council" />;
   return error ? (
     <Failed title="The council cannot be shown" error={error} retry={reload} />

@@ -22,7 +22,9 @@ export function whyStopped(head: Manifest, need: Need): string | null {
     case "start":
       return "Nothing has been spent.";
     case "approval":
-      return need.approval.reason;
+      return head.approvers > 1
+        ? `${need.approval.reason} It takes ${head.approvers} people. So far: ${need.approval.endorsed?.map(({ actor }) => actor).join(", ") ?? "nobody"}.`
+        : need.approval.reason;
     case "answer": {
       const { denied } = need;
       return denied

@@ -13,7 +13,7 @@ import { useKept } from "../kept.ts";
 import { Once, Problem } from "../parts/states.tsx";
 import { useTitle } from "../parts/text.tsx";
 import { useDoing, useLoad } from "../requests.ts";
-import { useSession } from "../session.ts";
+import { callerInWords, useSession } from "../session.ts";
 import { firstDraft, sendDraft, type Approvable, type Draft } from "./draft.ts";
 import { EstimateCard, useEstimate } from "./estimate.tsx";
 import { FollowUp } from "./follow-up.tsx";
@@ -62,14 +62,15 @@ interface FormProps {
 
 function Form({ catalog, templates, followed }: FormProps): JSX.Element {
   const named = (name?: string): Template | undefined => templates.find((one) => one.name === name);
-  const { client } = useSession();
+  const { client, caller } = useSession();
   const [, navigate] = useLocation();
   const {
     value: draft,
     update,
     forget,
-  } = useKept(`draft.${followed?.council_id ?? ""}`, () => {
-    const [first, inherited] = [firstDraft(followed), named(followed?.template?.name)];
+  } = useKept(`draft.${followed?.council_id ?? caller.workspace}`, () => {
+    const required = caller.rules.require_template ? templates[0] : undefined;
+    const [first, inherited] = [firstDraft(followed), named(followed?.template?.name) ?? required];
     return inherited ? withTemplate(first, undefined, inherited) : first;
   });
   const template = named(draft.template);
@@ -111,6 +112,10 @@ function Form({ catalog, templates, followed }: FormProps): JSX.Element {
     otherwise: estimating.value ? typedLimits(estimating.value.budget as Budget) : {},
     onInput: (limit: Limit, typed: string) => setLimits({ [limit]: typed }),
   };
+  const locked = template?.locked.includes("require_approval")
+    ? template.request.require_approval
+    : undefined;
+  const always = [...caller.rules.require_approval, ...(locked ?? [])];
   const isVote = draft.protocol === "vote";
   const requires = (what: Approvable) => (checked: boolean) =>
     change({
@@ -134,6 +139,7 @@ function Form({ catalog, templates, followed }: FormProps): JSX.Element {
         <TemplateChoice
           templates={templates}
           chosen={template}
+          isRequired={caller.rules.require_template}
           onChoose={(next) => update((last) => withTemplate(last, template, next))}
         />
         {field("question", "Question", {
@@ -203,11 +209,8 @@ function Form({ catalog, templates, followed }: FormProps): JSX.Element {
           {APPROVALS.map(([what, label]) => (
             <Check
               label={label}
-              checked={draft.require_approval.includes(what)}
-              disabled={
-                template?.locked.includes("require_approval") &&
-                template.request.require_approval?.includes(what)
-              }
+              checked={always.includes(what) || draft.require_approval.includes(what)}
+              disabled={always.includes(what)}
               onChange={requires(what)}
             />
           ))}
@@ -267,7 +270,7 @@ export function NewPage(): JSX.Element {
         </Once>
       ) : (
         <p class="note">
-          It takes the role run to convene a council, and the key {caller.name} lacks it.
+          It takes the role run to convene a council, and {callerInWords(caller)} lacks it.
         </p>
       )}
     </div>

@@ -52,16 +52,17 @@ function aboutOf({ description, request: { evidence = [] }, locked }: Template):
 interface Props {
   templates: Template[];
   chosen?: Template;
+  isRequired: boolean;
   onChoose: (template?: Template) => void;
 }
 
-export const TemplateChoice = ({ templates, chosen, onChoose }: Props): JSX.Element => (
+export const TemplateChoice = ({ templates, chosen, isRequired, onChoose }: Props): JSX.Element => (
   <div class="stack tight">
     <Choice
       label="Start from"
       value={chosen?.name ?? ""}
       choices={[
-        ["", "A blank form"],
+        ...(isRequired && chosen ? [] : [["", "A blank form"] as [string, string]]),
         ...templates.map(({ name }): [string, string] => [
           name,
           inWords(name.replaceAll("-", " ")),

@@ -23,7 +23,7 @@ export const commentPart = (comment: Comment): Part => ({
   text: commentText(comment),
 });
 
-const extended = memo((_schema: z.ZodType) => memoByKey<z.ZodType>(4));
+const extended = memo<z.ZodType, ReturnType<typeof memoByKey<z.ZodType>>>(() => memoByKey(4));
 
 function withAnswers(schema: z.ZodType, comments: Comment[]): z.ZodType {
   const answer = (id: string): z.ZodType =>

@@ -58,7 +58,7 @@ test("the form starts from a template, keeps what was typed, and shows what was 
   await (await convene({ question: "Which supplier should host our payroll?" })).rest();
   const page = await open(`${url}/new`);
   await page
-    .getByLabel("Question")
+    .getByLabel("Question", { exact: true })
     .fill(`Which supplier should host payroll? ${models.expect().tag}`);
   await unfold(page, "Criteria, constraints and authority");
   await page.getByLabel("Constraints").fill("By March");

@@ -1,47 +1,46 @@
 // Whether a caller may make a change, judged by what the change does.
-import { Refusal } from "../core/base/refusal.ts";
-import { approversActs, requireWithinRules } from "../core/commands/authority.ts";
-import type { KeyHolder } from "../core/contract/roles.ts";
-import type { Pack } from "../core/evidence/pack.ts";
-import type { Council, Manifest } from "../core/record/council.ts";
-import { readChain } from "../ledger/manifests.ts";
-import type { Reader } from "../ledger/reader.ts";
-import type { Context } from "./context.ts";
-import { requireRole } from "./guard.ts";
+import { Refusal } from "../../core/base/refusal.ts";
+import { approversActs, requireWithinRules } from "../../core/commands/authority.ts";
+import type { Caller } from "../../core/contract/roles.ts";
+import type { Pack } from "../../core/evidence/pack.ts";
+import type { Council, Manifest } from "../../core/record/council.ts";
+import { personOf } from "../../core/record/people.ts";
+import { readChain } from "../../ledger/manifests.ts";
+import type { Reader } from "../../ledger/reader.ts";
+import type { Context } from "../context.ts";
+import { keyOfMember, requireRole } from "./guard.ts";
 
 /** It made or started the council, or changed what the panel is asked. */
 const isAuthoring = ({ cause, reworded_in }: Manifest, parent: Manifest | undefined): boolean =>
   ["created", "edited", "started", "evidence_changed"].includes(cause.type) ||
   reworded_in !== parent?.reworded_in;
 
-async function isOwn(ledger: Reader, id: string, name: string): Promise<boolean> {
+async function isOwn(ledger: Reader, id: string, caller: Caller): Promise<boolean> {
   const chain = await readChain(ledger.blocks, (await ledger.head(id)).manifest_id);
-  return chain.some((one, at) => one.cause.actor === name && isAuthoring(one, chain[at - 1]));
+  return chain.some(
+    (one, at) => personOf(one.cause) === keyOfMember(caller) && isAuthoring(one, chain[at - 1]),
+  );
 }
 
 /** Whether the rule against approving one's own council applies to the caller. */
-const isForbidden = ({ authenticator }: Context, { roles }: KeyHolder): boolean =>
+const isForbidden = ({ authenticator }: Context, { roles }: Caller): boolean =>
   authenticator.settings.forbidSelfApproval && roles.includes("approve");
 
-export const mayApprove = async (
-  context: Context,
-  caller: KeyHolder,
-  id: string,
-): Promise<boolean> =>
+export const mayApprove = async (context: Context, caller: Caller, id: string): Promise<boolean> =>
   caller.roles.includes("approve") &&
-  !(isForbidden(context, caller) && (await isOwn(context.ledger, id, caller.name)));
+  !(isForbidden(context, caller) && (await isOwn(context.ledger, id, caller)));
 
 export type Authorise = (before: Council | null, after: Council, pack: Pack) => void;
 
 /** A null id is for a council that the caller is about to create. */
 export async function authorityOver(
   context: Context,
-  caller: KeyHolder,
+  caller: Caller,
   id: string | null,
 ): Promise<Authorise> {
-  const { ledger, ceiling } = context;
+  const { ledger, rules } = context;
   const forbids = isForbidden(context, caller);
-  const isBarred = forbids && (id === null || (await isOwn(ledger, id, caller.name)));
+  const isBarred = forbids && (id === null || (await isOwn(ledger, id, caller)));
   return (before, after, pack) => {
     const [act] = approversActs(before, after);
     if (act) requireRole(caller, ["approve"], act);
@@ -51,6 +50,6 @@ export async function authorityOver(
         `The council is ${caller.name}'s own, and this service forbids approving one's own. Another approver must ${act}.`,
       );
     }
-    requireWithinRules(before, after, pack, ceiling);
+    requireWithinRules(before, after, pack, rules);
   };
 }
