@@ -76,6 +76,7 @@ function templateNamed({ templates }: Context, name: string): HouseTemplate {
 export interface Proposed {
   /** With its template's fields. */
   request: CreateRequest;
+  followed: Manifest | null;
   draft: (packOf: Deciding["packOf"], id: string, more?: EditRequest) => Promise<State>;
 }
 
@@ -128,6 +129,7 @@ export async function forCreate(
   };
   return {
     request,
+    followed,
     async draft(packOf, id, more) {
       const pack = packOf(items());
       const inputs = {

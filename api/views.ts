@@ -68,7 +68,7 @@ function viewStop(
     ? template?.name
     : undefined;
   const wayOn = locked_by
-    ? ` The template ${locked_by} locks that limit, so resume on a cheaper model, or archive this council and convene a smaller one.`
+    ? ` The template ${locked_by} locks that limit, so ${meter === "cost_micros" ? "resume on a cheaper model, or archive this council and convene a smaller one" : "it cannot be raised"}.`
     : ` The operator must first raise budget_ceiling.${limit} in the config file.`;
   const exhaustion = {
     limit,

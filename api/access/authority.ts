@@ -1,6 +1,6 @@
 // Whether a caller may make a change, judged by what the change does.
 import { Refusal } from "../../core/base/refusal.ts";
-import { approversActs, requireWithinRules } from "../../core/commands/authority.ts";
+import { approversActs, loosens, requireWithinRules } from "../../core/commands/authority.ts";
 import type { Caller } from "../../core/contract/roles.ts";
 import type { Pack } from "../../core/evidence/pack.ts";
 import type { Council, Manifest } from "../../core/record/council.ts";
@@ -52,4 +52,13 @@ export async function authorityOver(
     }
     requireWithinRules(before, after, pack, rules);
   };
+}
+
+export function requireFitHeir(caller: Caller, council: Council, earlier: Council | null): void {
+  if (loosens(council, earlier))
+    requireRole(
+      caller,
+      ["approve"],
+      "supersede a decision without its template or its approvals, which reopening it keeps",
+    );
 }

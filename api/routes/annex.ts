@@ -2,6 +2,7 @@
 import { Readable } from "node:stream";
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import type { z } from "zod";
+import { invalidField } from "../../core/base/refusal.ts";
 import { isoTime } from "../../core/base/text.ts";
 import { additionTo } from "../../core/commands/annex.ts";
 import { annexRequest } from "../../core/contract/requests.ts";
@@ -11,6 +12,8 @@ import { standingOf } from "../../core/record/annex.ts";
 import type { Manifest } from "../../core/record/council.ts";
 import { caseOf, trackRecordOf, type Judged } from "../../core/reports/track-record.ts";
 import { readManifest } from "../../ledger/manifests.ts";
+import type { Callback } from "../../ledger/outbox.ts";
+import type { Transaction } from "../../ledger/transaction.ts";
 import { actOf, createHeaders, once } from "../commands.ts";
 import type { App, Context } from "../context.ts";
 import { viewStanding } from "../views.ts";
@@ -18,6 +21,13 @@ import { answersWith, councilParams, problems } from "./shapes.ts";
 import { keepCallback, requireListed } from "./webhooks.ts";
 
 const PATH = "/v1/councils/:id/annex";
+
+const isAwaited = async (
+  { outbox }: Transaction,
+  id: string,
+  { events }: Callback,
+): Promise<boolean> =>
+  events.includes("review_due") || (await outbox.of(id)).some(({ state }) => state === "pending");
 
 export function annexRoutes(app: App): void {
   const shared = { params: councilParams, response: { 200: annexView, ...problems } };
@@ -86,6 +96,16 @@ export function annexRoutes(app: App): void {
             head,
             additionTo(head, await transaction.annexes.of(id), body, actOf(request)),
           );
+          const had = callback_url && (await transaction.outbox.callback(id));
+          if (
+            had &&
+            had.url !== new URL(callback_url).href &&
+            (await isAwaited(transaction, id, had))
+          )
+            throw invalidField(
+              "/callback_url",
+              "would take the place of another that is still owed a webhook, and a council has only one",
+            );
           if (callback_url)
             await keepCallback(
               transaction,

@@ -22,7 +22,7 @@ import { inApiUnits } from "../../core/record/budget.ts";
 import type { Council } from "../../core/record/council.ts";
 import type { Amount } from "../../core/record/models.ts";
 import { Batch } from "../../ledger/blocks.ts";
-import { authorityOver } from "../access/authority.ts";
+import { authorityOver, requireFitHeir } from "../access/authority.ts";
 import {
   actOf,
   causeOf,
@@ -71,6 +71,7 @@ export function draftRoutes(app: App, { workflows, publicUrl }: Service): void {
       const authorise = await authorityOver(context, request.caller, null);
       const { result: draft, store } = await withPack((packOf) => proposed.draft(packOf, id));
       authorise(null, draft.council, draft.pack);
+      requireFitHeir(request.caller, draft.council, proposed.followed);
       const started = proposed.request.start === false ? null : await start(draft);
       if (contents.isLarge) await ledger.blocks.put(contents);
       return async (transaction) => {
@@ -231,7 +232,10 @@ export function draftRoutes(app: App, { workflows, publicUrl }: Service): void {
         async (seen, contents) => {
           const inputs = await forEdit(request.context, request, contents, seen);
           return async ({ state, packOf }) => {
-            const edited = await edit(state, request.body, inputs(packOf, state));
+            const given = inputs(packOf, state);
+            const edited = await edit(state, request.body, given);
+            if ("supersedes" in request.body || "follows" in request.body)
+              requireFitHeir(request.caller, edited, given.followed);
             return isDeepStrictEqual(edited, state.council) ? null : edited;
           };
         },

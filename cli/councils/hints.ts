@@ -45,9 +45,14 @@ function waysOn(head: Listed): string[] {
     case "model":
       return [resume, `${resume} --model ANOTHER`];
     case "budget":
-      if (head.exhaustion?.locked_by) return [`${resume} --model CHEAPER`, `council archive ${id}`];
+      if (head.exhaustion?.locked_by)
+        return [
+          ...(head.exhaustion.limit === "max_cost_usd" ? [`${resume} --model CHEAPER`] : []),
+          `council archive ${id}`,
+        ];
       return [`${resume} ${limitFlags(need.budget)}`];
     case "attempts": {
+      if (head.exhaustion?.locked_by) return [need.deadlocked ? accept : `council archive ${id}`];
       const raise = `${resume} ${limitFlags(need.budget)} --note "WHY"`;
       return need.deadlocked ? [accept, `${raise} --question "REWORDED"`] : [raise];
     }

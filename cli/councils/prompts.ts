@@ -142,6 +142,7 @@ function waysOn(head: Manifest, need: Need, signal: AbortSignal): Way[] {
         asking("Use another model", "Its name", (name) => resume({ models: { default: name } })),
       ];
     case "attempts":
+      if (head.exhaustion?.locked_by && !need.deadlocked) return [];
       return need.deadlocked
         ? [accept("End with no consensus")]
         : [

@@ -1,5 +1,5 @@
 // A folder of numbered decision records. A file is ours to write again only while it is as we left it.
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileFailure } from "../../core/base/failure.ts";
 import { digestOf } from "../../core/base/text.ts";
@@ -28,8 +28,11 @@ function read(folder: string, name: string): FolderFile {
   return { name, text, of: mark[1] ?? null, isEdited: sealOf(rest) !== mark[2] };
 }
 
-export const numberOf = (name: string): number | null =>
-  Number(/^(?:adr[-_]?)?(\d{1,5})[-_. ](?!\d\d-\d\d\b)/i.exec(name)?.[1] ?? NaN) || null;
+/** Null for a name with none. A year or a date is none. */
+export function numberOf(name: string): number | null {
+  const digits = /^(?:adr[-_]?)?(?!(?:19|20)\d\d\D)(\d{1,5})[-_. ]/i.exec(name)?.[1];
+  return digits === undefined ? null : Number(digits);
+}
 
 export class AdrFolder {
   readonly #path: string;
@@ -38,10 +41,9 @@ export class AdrFolder {
   constructor(path: string) {
     this.#path = path;
     try {
-      mkdirSync(path, { recursive: true });
-      this.files = readdirSync(path, { withFileTypes: true })
+      this.files = (existsSync(path) ? readdirSync(path, { withFileTypes: true }) : [])
         .map((entry) =>
-          entry.isFile() && /\.md$/i.test(entry.name)
+          entry.isFile() && /\.(md|markdown|adoc|rst|txt)$/i.test(entry.name)
             ? read(path, entry.name)
             : { name: entry.name, text: "", of: null, isEdited: false },
         )
@@ -60,9 +62,10 @@ export class AdrFolder {
     const held = this.find(name);
     const seal = sealOf(body);
     if (held?.text.includes(` ${seal} -->`)) return "Current";
-    if (held?.isEdited) return "Edited";
+    if (held && (held.isEdited || held.of === null)) return "Edited";
     const text = `${body}\n<!-- Written by \`council adr\` for ${of}, and refreshed until it is edited. ${seal} -->\n`;
     try {
+      mkdirSync(this.#path, { recursive: true });
       writeFileSync(join(this.#path, name), text, { flag: held ? "w" : "wx" });
     } catch (error) {
       throw fileFailure(`write ${join(this.#path, name)}`, error);

@@ -72,29 +72,44 @@ async function wanted(
   return [...heads.values()].toSorted((a, b) => a.created_at.localeCompare(b.created_at));
 }
 
-/** A number is never given twice, and a file keeps its name. */
+/** A number is never given twice, and a file keeps its name. Of a record and its copies, the lowest number is the record. */
 function namesFor(heads: Listed[], { files }: AdrFolder): NonNullable<Life["records"]> {
-  let last = Math.max(0, ...files.map(({ name }) => numberOf(name) ?? 0));
-  const names = new Map(files.flatMap(({ of, name }) => (of && of !== INDEX ? [[of, name]] : [])));
-  for (const { council_id, brief } of heads)
-    if (!names.has(council_id))
-      names.set(council_id, `${numbered(++last)}-${slugOf(brief.question)}.md`);
+  const records = files.filter(({ name }) => numberOf(name) !== null);
+  let last = Math.max(0, ...records.map(({ name }) => numberOf(name) ?? 0));
+  const names = new Map(
+    records.toReversed().flatMap(({ of, name }) => (of && of !== INDEX ? [[of, name]] : [])),
+  );
+  for (const { council_id, manifest_id, brief } of heads.filter(
+    (head) => !names.has(head.council_id),
+  )) {
+    // Its comment may have been taken off, or it may have come from `council report`.
+    const unmarked = records.find(
+      ({ of, text }) => of === null && text.includes(`--head ${manifest_id}`),
+    );
+    names.set(council_id, unmarked?.name ?? `${numbered(++last)}-${slugOf(brief.question)}.md`);
+  }
   return new Map(
     [...names].map(([id, file]) => [id, { file, name: `ADR-${numbered(numberOf(file) ?? 0)}` }]),
   );
 }
 
+/** As a line of its own, in front matter, a list or bold; or as the line under a heading. */
+const fieldIn = (text: string, name: string): string | undefined =>
+  new RegExp(`^(?:[*_ -]*${name}[*_]*:[*_]* *["']?|[#=]+ ${name}\\n+)(.+?)["']?$`, "im").exec(
+    text,
+  )?.[1];
+
 function rowOf({ name, text }: FolderFile): string {
-  const first = (pattern: RegExp): string =>
-    escapeMarkdown(clip(pattern.exec(text)?.[1]?.replace(/\\(?=\W)|\u2060/g, "") ?? "", 200));
-  const status = first(/^(?:(?:[*-] )?status: *"?|## status\n+)([^"\n]+)/im);
-  const link = `[ADR-${numbered(numberOf(name) ?? 0)}](<${encodeURIComponent(name)}>)`;
-  return `| ${link} | ${first(/^# (.+)/m)} | ${status} | ${first(/^(?:[*-] )?date: *"?([^"\n]+)/im)} |\n`;
+  const title = /^[#=] (.+)/m.exec(text.replace(/^---\n[^]*?\n---\n/, ""))?.[1];
+  const cells = [title, fieldIn(text, "status"), fieldIn(text, "date")].map((cell = "") =>
+    escapeMarkdown(clip(cell.replace(/\\(?=\W)|\u2060/g, ""), 200)),
+  );
+  return `| [ADR-${numbered(numberOf(name) ?? 0)}](<${encodeURIComponent(name)}>) | ${cells.join(" | ")} |\n`;
 }
 
 const indexOf = ({ files }: AdrFolder): string =>
   `# Decisions\n\n| Record | Question | Status | Date |\n| --- | --- | --- | --- |\n${files
-    .filter(({ name, text }) => text && numberOf(name))
+    .filter(({ name, text }) => text && numberOf(name) !== null)
     .map(rowOf)
     .join("")}`;
 
@@ -130,7 +145,10 @@ export async function adr(
       return all;
     }),
   );
-  if (heads.length === 0) return tell("No complete council matches, so nothing was written.");
+  if (heads.length === 0)
+    return tell(
+      `There is no complete council${template ? ` of a template named ${template}` : ""}, so nothing was written.`,
+    );
   const index =
     folder.files.find(({ of }) => of === INDEX)?.name ??
     ["README.md", "index.md"].find((name) => !folder.find(name));

@@ -36,7 +36,7 @@ export function requireAllowed(council: Council, command: CommandName | "comment
   const instead =
     allowed.length > 0
       ? `You can ${allowed.map((name) => IN_WORDS[name]).join(", or ")}.`
-      : `That is final: create a new council${council.archived ? "" : ' with "follows"'}.`;
+      : `That is final: create a new council${council.archived ? "" : ' with "follows", or reopen this one. A note can go in its annex'}.`;
   const message = `The council is ${state}, so you cannot ${IN_WORDS[command]}. ${instead}`;
   throw new Refusal("not_allowed", message, { council_status: council.status, allowed });
 }

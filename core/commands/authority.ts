@@ -61,6 +61,25 @@ function overCeiling(before: Council | null, after: Council, ceiling: Ceiling): 
   });
 }
 
+/** To be superseded cannot be undone, so a stand-in's ruling takes the place of no real one. */
+const pretends = ({ setup: { followed }, models }: Council): FieldError[] =>
+  followed?.is_superseded && !followed.rehearsal && models.pinned.some(({ rehearsal }) => rehearsal)
+    ? [
+        {
+          pointer: "/supersedes",
+          detail: "must be false for a rehearsal, which cannot take the place of a real decision",
+        },
+      ]
+    : [];
+
+/** Whether a council is to replace a decision without the locks or the approvals that it was made under. That is for an approver. */
+export function loosens({ setup }: Council, earlier: Council | null): boolean {
+  if (!earlier || !setup.followed?.is_superseded) return false;
+  const { template, require_approval } = earlier.setup;
+  const dropsLocks = template?.locked.length && template.name !== setup.template?.name;
+  return !!dropsLocks || require_approval.some((gate) => !setup.require_approval.includes(gate));
+}
+
 export function requireWithinRules(
   before: Council | null,
   after: Council,
@@ -69,6 +88,7 @@ export function requireWithinRules(
 ): void {
   const errors = [
     ...weakened(after, pack),
+    ...pretends(after),
     ...brokenRules(before, after, rules),
     ...overCeiling(before, after, rules.ceiling),
   ];

@@ -12,15 +12,14 @@ import { withCurrentStop, withoutRulingApprovals } from "./epoch.ts";
 
 const MOST_COMMENTS = 50;
 
-function whyNoComment(council: Council): string | null {
+/** Why it could not answer a comment, if it could not. */
+export function whyDeaf(council: Council): string | null {
   const { isBaseline, decidesNothing, name } = protocolOf(council);
   if (!supports(council, "comments"))
     return "The council's format is from before comments, and has no place for one.";
-  if (isBaseline ?? decidesNothing)
-    return `The ${name} protocol has no turn that could answer a comment.`;
-  return commentsIn(council.acts).length < MOST_COMMENTS
-    ? null
-    : `A council takes at most ${MOST_COMMENTS} comments.`;
+  return (isBaseline ?? decidesNothing)
+    ? `The ${name} protocol has no turn that could answer a comment.`
+    : null;
 }
 
 export async function comment(
@@ -31,7 +30,8 @@ export async function comment(
 ): Promise<Council> {
   const { council } = state;
   requireAllowed(council, "comment");
-  const why = whyNoComment(council);
+  const isFull = commentsIn(council.acts).length >= MOST_COMMENTS;
+  const why = isFull ? `A council takes at most ${MOST_COMMENTS} comments.` : whyDeaf(council);
   if (why) throw new Refusal("not_allowed", why);
   const id = `C${commentsIn(council.acts).length + 1}`;
   const said = {

@@ -10,6 +10,7 @@ import type { Roster } from "../protocols/panel/roster.ts";
 import { attemptsMade, requireMaterialChange } from "../record/attempts.ts";
 import { DEFAULT_BUDGET, NO_SPEND, withLimits } from "../record/budget.ts";
 import { lowered, type Ceiling } from "../record/ceiling.ts";
+import { commentsIn } from "../record/comments.ts";
 import {
   DEFAULT_WORKSPACE,
   statusFields,
@@ -24,6 +25,7 @@ import { withJournal } from "../record/journal.ts";
 import { isPriced, type ResolveModels } from "../record/models.ts";
 import type { WorkspaceRules } from "../record/workspace.ts";
 import { requireAllowed } from "./allowed.ts";
+import { whyDeaf } from "./comments.ts";
 import { checksAndEffort, requireInFormat, withEffort } from "./effort.ts";
 import { removedFor } from "./epoch.ts";
 import { requirePrices } from "./prices.ts";
@@ -90,7 +92,7 @@ function relationsOf(
   if (is_superseded && !followed) throw invalidField("/supersedes", 'needs "follows"');
   const ruled =
     followed?.ruling && supports(draft, "relations")
-      ? { ...followed.ruling, council_id: followed.council_id }
+      ? { ...followed.ruling, council_id: followed.council_id, rehearsal: followed.rehearsal }
       : null;
   return {
     ...(template && { template }),
@@ -101,6 +103,7 @@ function relationsOf(
         decision: ruled.decision,
         confidence: ruled.confidence,
         is_superseded,
+        rehearsal: ruled.rehearsal,
       },
     }),
     ...(review_at && { review_at }),
@@ -255,6 +258,9 @@ export async function edit(
     template ? withLockedLists(template, request) : request,
     inputs,
   );
+  const deaf = commentsIn(draft.acts).length > 0 && whyDeaf(edited);
+  if (deaf)
+    throw invalidField("/protocol", `cannot be used, since the draft has a comment. ${deaf}`);
   const newEpoch =
     edited.evidence_pack_id !== draft.evidence_pack_id ||
     edited.brief.question !== draft.brief.question;

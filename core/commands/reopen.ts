@@ -4,7 +4,9 @@ import type { CreateRequest } from "../contract/requests.ts";
 import type { Template } from "../contract/templates.ts";
 import { findProtocol } from "../engine/versions.ts";
 import { inApiUnits } from "../record/budget.ts";
+import { lowered } from "../record/ceiling.ts";
 import type { Manifest } from "../record/council.ts";
+import { covers, lockedLimits } from "../record/locks.ts";
 
 /** Without its evidence, which is not read again. `given` is what is new. */
 export function reopening(
@@ -25,7 +27,10 @@ export function reopening(
     models: { pinned: _pinned, ...models },
   } = earlier;
   const isSame = (given.protocol ?? protocol.name) === protocol.name;
-  const { max_attempts: _inherited, ...budget } = inApiUnits(earlier.budget, "limit");
+  const { max_attempts: _inherited, ...budget } = inApiUnits(
+    lowered(earlier.budget, lockedLimits(template)),
+    "limit",
+  );
   const brought: CreateRequest = {
     ...brief,
     // Options that the controller framed were for that question.
@@ -40,10 +45,14 @@ export function reopening(
     models,
     budget: budget as CreateRequest["budget"],
   };
-  // What its template locks is taken as that now has it, but for lists, which are joined.
+  // What no longer meets a lock gives way to the template as that now is. Lists are joined.
+  const house = (template?.request ?? {}) as Record<string, unknown>;
   const kept = Object.entries(brought).filter(
     ([name, value]) =>
-      Array.isArray(value) || !template?.locked.some((lock) => lock.split(".")[0] === name),
+      Array.isArray(value) ||
+      name === "budget" ||
+      !template?.locked.includes(name) ||
+      covers(value, house[name]),
   );
   const base: Partial<CreateRequest> = Object.fromEntries(kept);
   return {

@@ -68,10 +68,11 @@ export const STOCK_TEMPLATES: Record<string, Template> = {
         "No secret or personal data may be exposed",
         "What existing users rely on must keep working, unless the change says that it breaks it",
       ],
+      use_checker: true,
       require_approval: ["unsupported"],
       budget: { max_attempts: 3 },
     },
-    locked: ["protocol", "constraints", "require_approval", "budget.max_attempts"],
+    locked: ["protocol", "constraints", "use_checker", "require_approval", "budget.max_attempts"],
   },
   "vendor-choice": {
     description:

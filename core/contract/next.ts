@@ -4,7 +4,7 @@ import { inApiUnits } from "../record/budget.ts";
 import { isAtCeiling, lowered, type Ceiling } from "../record/ceiling.ts";
 import { lateComments } from "../record/comments.ts";
 import type { Council } from "../record/council.ts";
-import { ceilingOver } from "../record/locks.ts";
+import { ceilingOver, lockedLimits } from "../record/locks.ts";
 
 /** The council's page, on a service at `site`. */
 export const webUrl = (site: string, councilId: string): string => `${site}/councils/${councilId}`;
@@ -55,7 +55,9 @@ export function nextRequests(council: Council, operators: Ceiling = {}): NextReq
       const afresh = { protocol: council.protocol.name, question: "<a different question>" };
       return [
         ...(over ? [acceptRisk] : []),
-        post("/resume", { budget, ...(over && reworded), note: "<why>" }),
+        isAtCeiling(council.exhaustion, lockedLimits(council.setup.template))
+          ? post("/archive", {})
+          : post("/resume", { budget, ...(over && reworded), note: "<why>" }),
         { method: "POST", path: "/v1/councils", body: afresh },
       ];
     }

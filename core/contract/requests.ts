@@ -57,7 +57,11 @@ const note = text(5000).optional();
 const reviewAt = z
   .string()
   .transform((written, { issues }) => {
-    const typed = written.trim().toUpperCase().replace(" ", "T");
+    const typed = written
+      .trim()
+      .toUpperCase()
+      .replace(" ", "T")
+      .replace(/(T\d\d:\d\d)(?=[Z+-])/, "$1:00");
     if (z.iso.date().safeParse(typed).success) return typed;
     if (z.iso.datetime({ offset: true }).safeParse(typed).success)
       return isoTime(Date.parse(typed));

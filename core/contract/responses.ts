@@ -140,7 +140,7 @@ export const manifestView = z
     supersedes: z.boolean(),
     followed: council.setupSchema.shape.followed
       .unwrap()
-      .omit({ is_superseded: true })
+      .omit({ is_superseded: true, rehearsal: true })
       .nullable()
       .describe("The council that it follows, and its ruling"),
     template: z

@@ -86,6 +86,7 @@ const followedSchema = z.strictObject({
   confidence: z.number(),
   /** This one takes its place, once it is complete. */
   is_superseded: z.boolean(),
+  rehearsal: z.boolean(),
 });
 
 /** The rest of the request: how to deliberate, and the caller's own bookkeeping. */

@@ -42,7 +42,9 @@ export function covers(held: unknown, wanted: unknown): boolean {
 }
 
 /** The limits that a caller may only tighten. */
-export function lockedLimits(template: PinnedTemplate | undefined): Ceiling {
+export function lockedLimits(
+  template: Pick<PinnedTemplate, "request" | "locked"> | undefined,
+): Ceiling {
   const limits = Object.entries((template?.request.budget ?? {}) as Limits).filter(
     ([limit, value]) =>
       value !== null &&

@@ -36,6 +36,9 @@ test("a folder of ADRs keeps its numbers, and every file that is someone else's 
   const theirs = {
     "adr/0007-use-tabs.md": "# Use tabs | spaces\n\n## Status\n\nAccepted\n",
     "adr/2026-01-05-notes.md": "Notes",
+    "adr/2024-roadmap.md": "# Roadmap",
+    "adr/0000-use-madr.md":
+      "---\n# These are optional.\nstatus: 'accepted'\n---\n# Use MADR\n\n**Date:** 2020-02-02\n",
     "adr/README.md": "Ours.",
   };
   const folder = folderWith(theirs);
@@ -63,6 +66,8 @@ test("a folder of ADRs keeps its numbers, and every file that is someone else's 
   writeFileSync(join(folder, "adr", second), edited);
   expect((await command("adr", "adr", councils[0].id)).stdout).toBe("");
 
+  const copy = read(first);
+  writeFileSync(join(folder, "adr/draft-copy.md"), copy);
   await handle((await councils[0].post("/reopen")).body.council_id).rest();
   await councils[1].post("/annex", { kind: "note", note: "Done." });
   expect((await command("adr", "adr", councils[0].id)).output).toContain(
@@ -75,6 +80,8 @@ test("a folder of ADRs keeps its numbers, and every file that is someone else's 
   expect(read("index.md")).toMatch(
     /ADR-0007.* Use tabs \\\| spaces \| Accepted[^]*ADR-0008.*a\\\|b \\\[x.*superseded by ADR-0010[^]*ADR-0010.*accepted/,
   );
+  expect(read("index.md")).toContain("| Use MADR | accepted | 2020-02-02 |");
+  expect(read("draft-copy.md")).toBe(copy);
   for (const [name, text] of Object.entries(theirs))
     expect(readFileSync(join(folder, name), "utf8")).toBe(text);
 });

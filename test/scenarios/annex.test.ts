@@ -20,7 +20,7 @@ test.each([1, 2])(
     const { manifest_id } = await council.rest();
     const entries = [
       { kind: "outcome", result: "right" },
-      { kind: "review", review_at: "2100-01-01T09:00:00+01:00" },
+      { kind: "review", review_at: "2100-01-01T09:00+01:00" },
       { kind: "outcome", result: "mixed", note: "It was slower than planned." },
     ];
     for (const entry of entries) await council.post("/annex", entry, { "council-actor": "dana" });
@@ -189,4 +189,13 @@ test("the track record scores outcomes against confidence, says that they are to
     STAY,
     undefined,
   ]);
+});
+
+test("a rehearsal cannot supersede a real decision, and may follow one", async () => {
+  const { post } = await decided();
+  const request = { models: { default: "rehearsal" }, start: false };
+  expect((await post("/reopen", request)).body.detail).toContain(
+    "cannot take the place of a real decision",
+  );
+  expect((await post("/reopen", { ...request, supersedes: false })).status).toBe(201);
 });

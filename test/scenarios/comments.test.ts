@@ -149,3 +149,11 @@ test("a council of the first format says that it has no place for one", async ()
     body: { detail: expect.stringContaining("before comments") },
   });
 });
+
+test("a draft with a comment cannot take a protocol that would not answer it", async () => {
+  const council = await convene({ start: false });
+  await comment(council);
+  expect((await council.send("PATCH", "", { protocol: "majority" })).body.detail).toContain(
+    "no turn that could answer",
+  );
+});

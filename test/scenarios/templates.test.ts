@@ -31,7 +31,8 @@ const house = {
     "require_approval",
   ],
 };
-const { convene, send, handle } = await useService({ config: { templates: { house } } });
+const roomy = { ...house, request: { ...house.request, budget: { max_model_calls: 30 } } };
+const { convene, send, handle } = await useService({ config: { templates: { roomy, house } } });
 
 const template = "house";
 const pointers = ({ status, body }) => [
@@ -173,4 +174,33 @@ test("a vote that is put again with no follows discloses those before it", async
   expect((await (await again({ evidence: evidence.slice(1) })).rest()).earlier_councils).toEqual(
     [],
   );
+});
+
+test("a reopening keeps the template, and the panel and the budget that were given under it", async () => {
+  const budget = { max_model_calls: 20, max_cost_usd: 0.5 };
+  const first = await convene({ template: "roomy", budget, panel: { personas: personas(4) } });
+  await first.rest();
+  const head = await first.command("/approvals/A1", { decision: "approve" });
+  const { body } = await first.post("/reopen", { start: false });
+  expect(body).toMatchObject({
+    template: { name: "roomy" },
+    budget: head.budget,
+    personas: head.personas,
+  });
+});
+
+test("to supersede a decision without its template is for an approver", async () => {
+  const first = await convene({ template });
+  await first.rest();
+  const { manifest_id: follows } = await first.command("/approvals/A1", { decision: "approve" });
+  const [request, runner] = [
+    { question: "Undo it?", follows, start: false },
+    { "council-roles": "run" },
+  ];
+  const draft = handle((await send("POST", "/v1/councils", request, runner)).body.council_id);
+  expect(
+    (await send("POST", "/v1/councils", { ...request, supersedes: true }, runner)).status,
+  ).toBe(403);
+  expect((await draft.send("PATCH", "", { supersedes: true }, runner)).status).toBe(403);
+  expect((await draft.send("PATCH", "", { supersedes: true })).status).toBe(200);
 });

@@ -167,6 +167,12 @@ test("a review that falls due is told once to those who asked for it, and a date
     convene({ callback_url: other.callback_url, review_at }),
   ]);
   await Promise.all([council.rest(), quiet.rest()]);
+  const taking = await council.post("/annex", {
+    kind: "review",
+    review_at,
+    callback_url: other.callback_url,
+  });
+  expect(taking.body.detail).toContain("would take the place of another");
   await council.post("/annex", { kind: "review", review_at });
   await expect
     .poll(() => asked.received)

@@ -62,7 +62,13 @@ export async function makeVectors({ convene, settings }) {
 
   expecting("newer-bundle.car", "faulty", ["wrong_head"], { head: head.parent_manifest_id });
 
-  const lived = await convene({ template: "release-gate", protocol: "vote", models, start: false });
+  const lived = await convene({
+    template: "release-gate",
+    use_checker: true,
+    protocol: "vote",
+    models,
+    start: false,
+  });
   await lived.post("/comments", { text: "Die Größe fehlt." });
   await lived.command("/start");
   await lived.post("/annex", { kind: "outcome", result: "wrong" });

@@ -191,7 +191,9 @@ function formFor(need: Need, head: Manifest): [title: string, form: JSX.Element]
     case "model":
       return ["A model failed", <Retry button="Try again" />];
     case "attempts": {
-      const grant = (
+      const grant = head.exhaustion?.locked_by ? (
+        <p class="soft">Its template allows no further attempt.</p>
+      ) : (
         <Resume
           approves
           button="Grant another attempt"
@@ -212,7 +214,11 @@ function formFor(need: Need, head: Manifest): [title: string, form: JSX.Element]
       ];
     }
     case "budget":
-      if (head.exhaustion?.locked_by) return ["The budget has run out", <Retry button="Resume" />];
+      if (head.exhaustion?.locked_by)
+        return [
+          "The budget has run out",
+          head.exhaustion.limit === "max_cost_usd" ? <Retry button="Resume" /> : <></>,
+        ];
       return [
         "The budget has run out",
         <Resume

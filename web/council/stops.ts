@@ -8,7 +8,7 @@ function wayPastBudget(
   { budget, withChecks }: Need & { kind: "budget" },
 ): string {
   if (exhaustion?.locked_by)
-    return `The template ${exhaustion.locked_by} locks that limit. Go on with a cheaper model, or archive this council and convene a smaller one.`;
+    return `The template ${exhaustion.locked_by} locks that limit. ${exhaustion.limit === "max_cost_usd" ? "Go on with a cheaper model, or archive" : "Archive"} this council and convene a smaller one.`;
   if (exhaustion?.ceiling !== undefined)
     return `The operator must first raise budget_ceiling.${exhaustion.limit} in the config file.`;
   const checks = withChecks
