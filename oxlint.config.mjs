@@ -35,10 +35,12 @@ const CORE = [
 /** @param {string[]} folders */
 const importsOf = (folders) => `^(\\.\\./)+(${folders.join("|")})/`;
 
-/** @param {keyof typeof FOLDERS} folder */
-function direction(folder) {
-  /** @type {string[]} */
-  const allowed = FOLDERS[folder];
+/**
+ * @param {keyof typeof FOLDERS} folder
+ * @param {string[]} more
+ */
+function direction(folder, ...more) {
+  const allowed = [...FOLDERS[folder], ...more];
   const barred = Object.keys(FOLDERS).filter((one) => one !== folder && !allowed.includes(one));
   return {
     regex: importsOf([...barred, "bench", "examples", "test"]),
@@ -94,6 +96,7 @@ export default {
     ),
     restricted("workflows/**", direction("workflows"), IN_THE_SANDBOX),
     restricted("web/**", direction("web"), IN_A_BROWSER),
+    restricted("web/verify/check.ts", direction("web", "ledger"), IN_A_BROWSER),
     restricted("client/**", direction("client"), IN_A_BROWSER),
     restricted("client/files/**", direction("client")),
     {

@@ -8,6 +8,7 @@ import { atReservation } from "../core/engine/turn/charge.ts";
 import { overBudget, usedBefore, type Try } from "../core/engine/turn/next-try.ts";
 import type { ModelRequest } from "../core/engine/turn/request.ts";
 import { stepDown } from "../core/engine/turn/tries.ts";
+import { sealOf } from "../core/evidence/pack.ts";
 import {
   callsOfTurn,
   seesPack,
@@ -126,7 +127,7 @@ function reserve(
     await transaction.journal.open(
       head,
       facts,
-      { ...request, envelope: request.envelope?.schema },
+      { ...request, envelope: request.envelope?.schema, seal: sealOf(state.pack) },
       now + timings.leaseMs,
     );
     await transaction.clearStall(head.council_id);

@@ -9,6 +9,7 @@ import {
   NO_ITEMS,
   replaceItems,
   updateItems,
+  withoutErased,
   type Offer,
 } from "../core/evidence/items.ts";
 import type { Item, Pack } from "../core/evidence/pack.ts";
@@ -110,7 +111,7 @@ export async function forCreate(
   const followed = await followedBy(ledger, request.follows);
 
   function items(): Item[] {
-    const held = earlier ? heldBy(earlier) : NO_ITEMS;
+    const held = earlier ? withoutErased(heldBy(earlier)) : NO_ITEMS;
     const base = { ...held, items: updateItems(held, standing) };
     return base.items.length === 0
       ? replaceItems(base, offers)

@@ -26,6 +26,7 @@ import { templateRoutes } from "./routes/templates.ts";
 import { webRoutes } from "./routes/web.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 import { basePathOf } from "./views.ts";
+import { withholdingRoutes } from "./routes/withholding.ts";
 
 const ROUTES = [
   draftRoutes,
@@ -35,6 +36,7 @@ const ROUTES = [
   lifecycleRoutes,
   evidenceRoutes,
   annexRoutes,
+  withholdingRoutes,
   templateRoutes,
   webhookRoutes,
   protocolRoutes,

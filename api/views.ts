@@ -117,6 +117,7 @@ export function viewRecord(
     created_at: isoTime(manifest.created_at),
     status: manifest.status,
     archived: manifest.archived,
+    ...(manifest.gaps && { has_gaps: true }),
     protocol: manifest.protocol.name,
     protocol_version: manifest.protocol.version,
     reference: setup.reference,

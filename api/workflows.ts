@@ -137,6 +137,7 @@ export class Workflows {
         await atOnce.map(reviews, (id) => (signal.aborted ? undefined : this.#timeReview(id)));
         // A process of the release before may still be writing.
         await reindex(ledger);
+        await ledger.forgetErased();
       } catch (error) {
         this.#log.warn({ err: error }, "the sweep failed, and will run again");
       }

@@ -59,10 +59,17 @@ export class CouncilClient {
   /** The id of the one council, archived or not, whose id begins with this. */
   resolve(prefix: string, options?: CallOptions): Promise<string> {
     return resolvePrefix(prefix, async (id_prefix) => {
-      const pages = await Promise.all(
-        [false, true].map((archived) => this.list({ id_prefix, archived, limit: 5 }, options)),
-      );
-      return pages.flatMap(({ items }) => items.map((one) => one.council_id));
+      const idsIn = async (client: CouncilClient): Promise<string[]> => {
+        const pages = await Promise.all(
+          [false, true].map((archived) => client.list({ id_prefix, archived, limit: 5 }, options)),
+        );
+        return pages.flatMap(({ items }) => items.map((one) => one.council_id));
+      };
+      const near = await idsIn(this);
+      if (near.length > 0 || this.#options.workspace) return near;
+      // A service of the first release has no workspaces.
+      const workspaces = (await this.caller(options).catch(() => null))?.workspaces ?? [];
+      return (await Promise.all(workspaces.map(({ name }) => idsIn(this.within(name))))).flat();
     });
   }
 
@@ -215,8 +222,30 @@ export class CouncilClient {
   }
 
   /** The whole record as a CAR file. The answer's `ETag` is its head. */
-  bundle(id: string, options?: CallOptions): Promise<Response> {
-    return this.#http.open(pathOf(id, "bundle"), options);
+  bundle(id: string, { signal, ...query }: CallOptions & api.BundleQuery = {}): Promise<Response> {
+    return this.#http.open(pathOf(id, "bundle"), { query, signal });
+  }
+
+  /** What would go with these items. It changes nothing. */
+  withholding(
+    id: string,
+    {
+      signal,
+      ...query
+    }: CallOptions & { withhold: string[]; all_written?: boolean; others?: boolean },
+  ): Promise<api.Withholding> {
+    return this.#http.json("GET", pathOf(id, "withholding"), { query, signal });
+  }
+
+  /** It cannot be undone. */
+  erase(id: string, request: api.ErasureRequest, options?: CallOptions): Promise<api.Withholding> {
+    return this.#http.json("POST", pathOf(id, "erasures"), { ...options, body: request });
+  }
+
+  checkpoint({ signal, ...query }: CallOptions & { witnessed?: boolean } = {}): Promise<string> {
+    return this.#http.send("GET", "/v1/log/checkpoint", { query, signal }, (answer) =>
+      answer.text(),
+    );
   }
 
   verify(

@@ -75,3 +75,13 @@ export interface Upload {
   content: Blob;
 }
 export type Defaults = z.infer<typeof views.defaultsView>;
+
+export type ErasureRequest = z.input<typeof requests.erasureRequest>;
+export type Withholding = z.infer<typeof views.withholdingView>;
+
+export interface BundleQuery {
+  withhold?: string[];
+  reason?: string;
+  all_written?: boolean;
+  proof?: boolean;
+}

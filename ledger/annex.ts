@@ -1,7 +1,7 @@
 // A council's annex, as signed blocks and the rows that list them.
 import * as dagCbor from "@ipld/dag-cbor";
 import { CID } from "multiformats/cid";
-import { annexBlock, type Addition, type AnnexEntry } from "../core/record/annex.ts";
+import { annexBlock, type Addition, type AnnexEntry, type Withheld } from "../core/record/annex.ts";
 import type { Manifest } from "../core/record/council.ts";
 import type { BlockReader } from "./block-reader.ts";
 import type { BlockStore } from "./block-store.ts";
@@ -10,10 +10,30 @@ import { isSignatureOf, signatureOf, type SigningKey } from "./receipts.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
 
-const signedBytes = (unsigned: { parent: string }): Uint8Array =>
-  dagCbor.encode({ ...unsigned, parent: CID.parse(unsigned.parent) });
+/** An entry, or a statement of what is withheld. Each has one link. */
+type Signable = { parent: string } | { head: string };
 
-export const isGenuineEntry = ({ id: _id, key, signature, ...unsigned }: AnnexEntry): boolean =>
+const signedBytes = (unsigned: Signable): Uint8Array =>
+  dagCbor.encode({
+    ...unsigned,
+    ...("parent" in unsigned
+      ? { parent: CID.parse(unsigned.parent) }
+      : { head: CID.parse(unsigned.head) }),
+  });
+
+export const signedFields = <Fields extends Signable>(
+  unsigned: Fields,
+  key: SigningKey,
+): Fields & Pick<Withheld, "key" | "signature"> => ({
+  ...unsigned,
+  ...signatureOf(signedBytes(unsigned), key),
+});
+
+export const hasItsSignature = ({
+  key,
+  signature,
+  ...unsigned
+}: Omit<AnnexEntry, "id"> | Withheld): boolean =>
   isSignatureOf({ key, signature }, signedBytes(unsigned));
 
 export const readAnnex = (blocks: BlockReader, ids: string[]): Promise<AnnexEntry[]> =>
@@ -57,10 +77,7 @@ export class Annexes {
       number,
       parent,
     };
-    const [entry, batch] = [
-      { ...unsigned, ...signatureOf(signedBytes(unsigned), key) },
-      new Batch(),
-    ];
+    const [entry, batch] = [signedFields(unsigned, key), new Batch()];
     const id = batch.node(annexBlock, entry);
     await this.#blocks.put(batch);
     await this.#db?.insertInto("annex").values({ council_id, number, entry_id: id }).execute();

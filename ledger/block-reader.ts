@@ -2,6 +2,7 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { z } from "zod";
+import type { Gaps } from "../core/record/gaps.ts";
 import {
   CHUNK_BYTES,
   chunkListSchema,
@@ -9,6 +10,7 @@ import {
   decodeBlock,
   isRaw,
   matches,
+  WithheldBlock,
   type Checked,
 } from "./blocks.ts";
 
@@ -29,15 +31,23 @@ export const newBlockCache = (): BlockCache => ({
 
 export class BlockReader {
   readonly unchecked: BlockSource;
+  readonly gaps: Gaps | undefined;
   readonly #cache: BlockCache;
 
-  constructor(source: BlockSource, cache: BlockCache = newBlockCache()) {
+  constructor(source: BlockSource, cache: BlockCache = newBlockCache(), gaps?: Gaps) {
+    this.gaps = gaps;
     this.unchecked = source;
     this.#cache = cache;
   }
 
+  /** For one council. It has a cache of its own, since another council may have what this one lacks. */
+  without(gaps: Gaps | undefined): BlockReader {
+    return gaps ? new BlockReader(this.unchecked, newBlockCache(), gaps) : this;
+  }
+
   /** The exact bytes, checked against their id. */
   async find(cid: string): Promise<Uint8Array | null> {
+    if (this.gaps?.has(cid)) throw new WithheldBlock(cid);
     const bytes = await this.unchecked(cid);
     if (bytes && !matches(cid, bytes)) throw new DamagedBlock(cid, "does not match its id");
     return bytes;

@@ -14,7 +14,11 @@ export const CHUNK_BYTES = 1024 * 1024;
 export const MOST_BYTES = 256 * CHUNK_BYTES;
 
 export const chunkListSchema = z
-  .strictObject({ size: z.int().nonnegative().max(MOST_BYTES), chunks: z.array(link) })
+  .strictObject({
+    size: z.int().nonnegative().max(MOST_BYTES),
+    chunks: z.array(link),
+    salt: z.string().optional(),
+  })
   .refine(
     ({ size, chunks }) => chunks.length === Math.ceil(size / CHUNK_BYTES),
     "has the wrong number of chunks",
@@ -38,6 +42,13 @@ export class DamagedBlock extends Error {
     );
     this.cid = cid;
     this.what = what;
+  }
+}
+
+/** One that a record says is left out, where nothing can stand in for it. */
+export class WithheldBlock extends DamagedBlock {
+  constructor(cid: string) {
+    super(cid, "is withheld, and is of a kind that cannot be");
   }
 }
 
@@ -113,12 +124,12 @@ export class Batch {
     return cid;
   }
 
-  /** One raw block, or for more than 1 MiB a list of them. */
-  bytes(bytes: Uint8Array): string {
-    if (bytes.length <= CHUNK_BYTES) return this.#add(raw.code, bytes);
+  /** One raw block, or for more than 1 MiB a list of them. With a salt it is always a list, whose id then tells nothing of them. */
+  bytes(bytes: Uint8Array, salt?: string): string {
+    if (bytes.length <= CHUNK_BYTES && !salt) return this.#add(raw.code, bytes);
     const chunks = Array.from({ length: Math.ceil(bytes.length / CHUNK_BYTES) }, (_, index) =>
       this.#add(raw.code, bytes.subarray(index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES)),
     );
-    return this.node(chunkListSchema, { size: bytes.length, chunks });
+    return this.node(chunkListSchema, { size: bytes.length, chunks, ...(salt && { salt }) });
   }
 }

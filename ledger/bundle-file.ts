@@ -1,82 +1,38 @@
-// Reads a bundle in place. Only an index of it is held, so its size costs no memory.
+// A bundle on disk.
 import { closeSync, createReadStream, fstatSync, openSync, readSync } from "node:fs";
-import { CarIndexer } from "@ipld/car/indexer";
-import { carHeader, sectionHead, type Rooted } from "./bundle.ts";
+import { indexed, type BundleFile } from "./bundle-index.ts";
+import type { Trust } from "./verify/trust.ts";
+import { verifyBundle, type Verification } from "./verify/verify.ts";
 
-export class NotABundle extends Error {}
-
-interface Section {
-  cid: string;
-  offset: number;
-  blockOffset: number;
-  blockLength: number;
-}
-
-export interface BundleFile extends Rooted {
-  /** How the file differs from the one that holds just these blocks, in this order; or null. */
-  differenceFrom: (order: string[]) => string | null;
-  close: () => void;
-}
-
-async function indexOf(path: string, size: number): Promise<[root: string, Section[]]> {
+export async function openBundle(path: string): Promise<BundleFile & { close: () => void }> {
+  const file = openSync(path, "r");
+  const close = (): void => closeSync(file);
+  function read(at: number, length: number): Buffer {
+    const bytes = Buffer.allocUnsafe(length);
+    return bytes.subarray(0, readSync(file, bytes, 0, length, at));
+  }
   const stream = createReadStream(path);
   try {
-    const indexer = await CarIndexer.fromIterable(stream);
-    const [root, ...more] = await indexer.getRoots();
-    if (!root || more.length > 0) throw new Error("it does not have exactly one root");
-    const sections: Section[] = [];
-    for await (const { cid, offset, blockOffset, blockLength } of indexer) {
-      // The indexer believes any length that the file declares.
-      if (blockLength < 0 || blockOffset + blockLength > size) {
-        throw new Error(
-          `the section at byte ${offset} does not fit in the file, which may be cut short`,
-        );
-      }
-      sections.push({ cid: cid.toString(), offset, blockOffset, blockLength });
-    }
-    return [root.toString(), sections];
+    return { ...(await indexed(stream, fstatSync(file).size, read)), close };
   } catch (error) {
-    // A file that cannot be read at all is not for that reason a faulty one.
-    if ((error as NodeJS.ErrnoException).syscall) throw error;
-    throw new NotABundle(`The file is not a whole CAR bundle: ${(error as Error).message}.`);
+    close();
+    throw error;
   } finally {
     stream.destroy();
   }
 }
 
-export async function openBundle(path: string): Promise<BundleFile> {
-  const file = openSync(path, "r");
-  const close = (): void => closeSync(file);
-  const { size } = fstatSync(file);
-  const [root, sections] = await indexOf(path, size).catch((error: unknown) => {
-    close();
-    throw error;
-  });
-  const byCid = new Map(sections.toReversed().map((section) => [section.cid, section]));
-
-  function read(at: number, length: number): Buffer {
-    const bytes = Buffer.allocUnsafe(length);
-    return bytes.subarray(0, readSync(file, bytes, 0, length, at));
+/** `then` may read the bundle while it is open. It gets null for a file that is none. */
+export async function verifyFile<T = Verification>(
+  path: string,
+  trust: Trust,
+  then: (verification: Verification, bundle: BundleFile | null) => T | Promise<T> = (result) =>
+    result as T,
+): Promise<T> {
+  const opening = openBundle(path);
+  try {
+    return await then(...(await verifyBundle(opening, trust)));
+  } finally {
+    (await opening.catch(() => null))?.close();
   }
-
-  function differenceFrom(order: string[]): string | null {
-    if (sections.length > order.length)
-      return "It holds a block twice, or one that its root does not reach.";
-    const header = carHeader(root);
-    if (!header.equals(read(0, header.length))) return "Its header is not canonical.";
-    let at = header.length;
-    for (const [index, { cid, blockLength }] of sections.entries()) {
-      if (cid !== order[index]) return `Its blocks are out of order, from ${cid} on.`;
-      const head = sectionHead(cid, blockLength);
-      if (!head.equals(read(at, head.length))) return `The section at byte ${at} is not canonical.`;
-      at += head.length + blockLength;
-    }
-    return at === size ? null : "It has bytes after its last block.";
-  }
-
-  const source = (cid: string): Promise<Uint8Array | null> => {
-    const section = byCid.get(cid);
-    return Promise.resolve(section ? read(section.blockOffset, section.blockLength) : null);
-  };
-  return { root, source, differenceFrom, close };
 }

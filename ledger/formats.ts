@@ -3,7 +3,7 @@ import * as dagCbor from "@ipld/dag-cbor";
 import { z } from "zod";
 import { link } from "../core/base/link.ts";
 import { FORMATS } from "../core/engine/versions.ts";
-import type { Blocks } from "../core/record/blocks.ts";
+import { BARE_ROOT, type Blocks } from "../core/record/blocks.ts";
 import type { BlockSource } from "./block-reader.ts";
 import { isRaw } from "./blocks.ts";
 
@@ -17,7 +17,7 @@ export const [anyRoot, anyManifest] = [inAnyFormat("root"), inAnyFormat("manifes
 /** What the root of every later format keeps. */
 export const anyLaterRoot = z
   .object({ head: link, receipts: z.array(link) })
-  .transform((root) => ({ ...root, annex: [] as string[] }));
+  .transform((root) => ({ ...BARE_ROOT, ...root }));
 
 /** Null if the block is missing or damaged, or names none. */
 export async function formatNamedIn(source: BlockSource, cid: string): Promise<string | null> {

@@ -1,5 +1,5 @@
 // The call journal: a call is written down, at its worst case, before its request leaves.
-import { utf8 } from "../core/base/text.ts";
+import { digestOf, utf8 } from "../core/base/text.ts";
 import { formatOf } from "../core/engine/versions.ts";
 import type { Call, CallFacts, Ending, Part, SubmissionFacts } from "../core/record/call.ts";
 import type { Council } from "../core/record/council.ts";
@@ -80,13 +80,21 @@ export class Journal {
   async open(
     council: Owner,
     facts: CallFacts,
-    sent: { parts: Part[]; schema: object; envelope?: object },
+    sent: { parts: Part[]; schema: object; envelope?: object; seal: string },
     leaseUntil: number,
   ): Promise<void> {
     const { blocks } = formatOf(council);
     const batch = new Batch();
+    // Each has a salt of its own, so that one which stays tells nothing of one that is withheld.
+    const saltFor = ({ kind, text }: Part): string | undefined =>
+      sent.seal && (kind === "evidence" || kind === "look_up")
+        ? digestOf(sent.seal + text)
+        : undefined;
     const request = batch.node(blocks.request, {
-      parts: sent.parts.map((part) => ({ ...part, text: batch.bytes(utf8(part.text)) })),
+      parts: sent.parts.map((part) => ({
+        ...part,
+        text: batch.bytes(utf8(part.text), saltFor(part)),
+      })),
       schema: batch.bytes(utf8(JSON.stringify(sent.schema))),
       envelope: sent.envelope ? batch.bytes(utf8(JSON.stringify(sent.envelope))) : null,
     });

@@ -2,6 +2,7 @@ import { LRUCache } from "lru-cache";
 import { DEFAULT_WORKSPACE, type Manifest } from "../core/record/council.ts";
 import { ApiKeys } from "./api-keys.ts";
 import { newBlockCache, type BlockCache } from "./block-reader.ts";
+import { Log } from "./log/log.ts";
 import { Reader } from "./reader.ts";
 import { Sessions } from "./sessions.ts";
 import type { Engine } from "./sql/engine.ts";
@@ -21,10 +22,12 @@ const READ_ONLY: Signer = () => {
 /** What the ledgers of all workspaces have in common. */
 interface Shared extends Pick<
   Ledger,
-  "engine" | "apiKeys" | "sessions" | "watch" | "stalls" | "waits"
+  "engine" | "apiKeys" | "log" | "sessions" | "watch" | "stalls" | "waits"
 > {
   cache: BlockCache;
   signer: Signer;
+  /** As many as there had been when the cache was last emptied. */
+  erasures: number;
   group: GroupCommit | null;
   ledgers: Map<string, Ledger>;
   /** A council never changes its workspace. */
@@ -38,6 +41,8 @@ function sharedOn(engine: Engine, signer: Signer): Shared {
     signer,
     watch,
     apiKeys: new ApiKeys(engine),
+    log: new Log(engine, signer),
+    erasures: 0,
     sessions: new Sessions(engine.db),
     stalls: new Stalls(engine.db, (id) => watch.changed(id)),
     waits: new Waits(engine.db),
@@ -52,6 +57,7 @@ function sharedOn(engine: Engine, signer: Signer): Shared {
 export class Ledger extends Reader {
   readonly engine: Engine;
   readonly apiKeys: ApiKeys;
+  readonly log: Log;
   readonly sessions: Sessions;
   readonly watch: Watch;
   readonly stalls: Stalls;
@@ -64,6 +70,7 @@ export class Ledger extends Reader {
     super(shared.engine, shared.engine.db, shared.cache, workspace);
     this.engine = shared.engine;
     this.apiKeys = shared.apiKeys;
+    this.log = shared.log;
     this.sessions = shared.sessions;
     this.watch = shared.watch;
     this.stalls = shared.stalls;
@@ -99,11 +106,33 @@ export class Ledger extends Reader {
     return (await workspacesIn(this.engine)).map((name) => this.within(name));
   }
 
+  get signer(): Signer {
+    return this.#shared.signer;
+  }
+
+  /** For work that has begun a transaction of its own. */
+  transactionOn(db: Database): Transaction {
+    return new Transaction(this.engine, db, this.#shared.cache, this.signer, this.workspace);
+  }
+
+  /** Empties this process's cache if any process has erased something since it last did. */
+  async forgetErased(): Promise<void> {
+    const rows = await this.db
+      .selectFrom("councils")
+      .select("erasures")
+      .where("erasures", "is not", null)
+      .execute();
+    const count = rows.reduce((sum, { erasures }) => sum + (erasures ?? 0), 0);
+    if (count !== this.#shared.erasures)
+      for (const cache of Object.values(this.#shared.cache)) cache.clear();
+    this.#shared.erasures = count;
+  }
+
   /** Runs `work` alone on its council. If it throws, nothing is stored. It may be run more than once. */
   async transact<T>(council: string, work: (transaction: Transaction) => Promise<T>): Promise<T> {
-    const { cache, signer, group } = this.#shared;
+    const { group } = this.#shared;
     const tracked = async (db: Database): Promise<[T, Manifest[]]> => {
-      const transaction = new Transaction(this.engine, db, cache, signer, this.workspace);
+      const transaction = this.transactionOn(db);
       return [await work(transaction), transaction.committed];
     };
     const [result, committed] = await (group?.run(tracked) ??

@@ -5,6 +5,8 @@ import type { ManifestBlock } from "../core/record/blocks.ts";
 import type { Submission } from "../core/record/call.ts";
 import type { Manifest } from "../core/record/council.ts";
 import type { Format } from "../core/record/format.ts";
+import type { Gaps } from "../core/record/gaps.ts";
+import { approvalStandIn, STAND_INS, submissionStandIn } from "../core/record/stand-ins.ts";
 import type { BlockReader } from "./block-reader.ts";
 import { NewerBlock, type Batch } from "./blocks.ts";
 import { anyManifest, newerFormatOf } from "./formats.ts";
@@ -47,14 +49,46 @@ export function writeManifest(batch: Batch, unwritten: Unwritten): Manifest {
   return { ...manifest, manifest_id: batch.node(anyManifest, block), sources: sourcesOf(block) };
 }
 
-export const readSubmission = async (
+export async function readSubmission(
   store: BlockReader,
   { blocks }: Format,
   id: string,
-): Promise<Submission> => ({
-  ...(await store.node(blocks.submission, id)),
-  id,
-});
+  epoch = 0,
+): Promise<Submission> {
+  if (store.gaps?.has(id)) return store.gaps.standIn(submissionStandIn(id, epoch), "id");
+  return { ...(await store.node(blocks.submission, id)), id };
+}
+
+/** A block that a manifest links under this name. A withheld approval is filled in afterwards. */
+async function readField(
+  store: BlockReader,
+  name: string,
+  schema: z.ZodType<object>,
+  cid: string,
+): Promise<object | null> {
+  const standIn = (STAND_INS as Record<string, object>)[name];
+  if (!store.gaps?.has(cid)) return store.node(schema, cid);
+  if (name === "approvals") return null;
+  return standIn ? store.gaps.standIn({ ...standIn }) : store.node(schema, cid);
+}
+
+async function withGaps(
+  store: BlockReader,
+  gaps: Gaps,
+  manifest: Manifest,
+  { approvals: cids }: ManifestBlock,
+): Promise<Manifest> {
+  const { parent_manifest_id: id } = manifest;
+  if (!cids.some((cid) => gaps.has(cid))) return { ...manifest, gaps };
+  const [before, linked] = id
+    ? [(await readManifest(store, id)).approvals, (await readManifestBlock(store, id)).approvals]
+    : [[], []];
+  const approvals = cids.map((cid, at) => {
+    const known = gaps.has(cid) ? cid === linked[at] && before[at] : manifest.approvals[at];
+    return known || gaps.standIn(approvalStandIn(before[at], at + 1, manifest));
+  });
+  return { ...manifest, gaps, approvals };
+}
 
 /** Leaves out the turns, which are most of a manifest. A vote's rounds stay, since its stamp (attempt 2 of 3) is made from them. */
 const abridged = (block: ManifestBlock): ManifestBlock => ({
@@ -84,22 +118,22 @@ export const readManifest = (
     const format = formatOf(stored);
     const { fields, lists } = format.blocks;
     const block = form === "whole" ? stored : abridged(stored);
-    const submissions = (cids: string[]): Promise<Submission[]> =>
-      Promise.all(cids.map((cid) => readSubmission(store, format, cid)));
+    const submissions = (cids: string[], epoch?: number): Promise<Submission[]> =>
+      Promise.all(cids.map((cid) => readSubmission(store, format, cid, epoch)));
     const expanded = await Promise.all([
       ...entriesOf(fields).map(async ([name, schema]) => [
         name,
-        block[name] && (await store.node(schema, block[name])),
+        block[name] && (await readField(store, name, schema, block[name])),
       ]),
       ...entriesOf(lists).map(async ([name, schema]) => [
         name,
-        await Promise.all(block[name].map((cid) => store.node(schema, cid))),
+        await Promise.all(block[name].map((cid) => readField(store, name, schema, cid))),
       ]),
     ]);
     const rounds = await Promise.all(
       block.rounds.map(async (round) => ({
         ...round,
-        submissions: await submissions(round.submissions),
+        submissions: await submissions(round.submissions, round.epoch),
       })),
     );
     const manifest: Manifest = {
@@ -112,7 +146,7 @@ export const readManifest = (
       sources: sourcesOf(block),
       ...Object.fromEntries(expanded),
     };
-    return [manifest, 20_000];
+    return [store.gaps ? await withGaps(store, store.gaps, manifest, block) : manifest, 20_000];
   });
 
 /** Oldest first. */

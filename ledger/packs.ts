@@ -13,29 +13,45 @@ import {
 } from "../core/evidence/pack.ts";
 import { itemBlock, packBlock, pageBlock, SPANS_A_PAGE } from "../core/record/blocks.ts";
 import type { BlockReader } from "./block-reader.ts";
-import { CHUNK_BYTES, chunkListSchema, DamagedBlock, MOST_BYTES, type Batch } from "./blocks.ts";
+import {
+  CHUNK_BYTES,
+  chunkListSchema,
+  DamagedBlock,
+  isRaw,
+  MOST_BYTES,
+  type Batch,
+} from "./blocks.ts";
 
 /** As `batch.bytes`, a chunk at a time. */
-export async function writeBytes(batch: Batch, bytes: Uint8Array): Promise<string> {
-  if (bytes.length <= CHUNK_BYTES) return batch.bytes(bytes);
+export async function writeBytes(batch: Batch, bytes: Uint8Array, salt?: string): Promise<string> {
+  if (bytes.length <= CHUNK_BYTES) return batch.bytes(bytes, salt);
   const chunks: string[] = [];
   for (let at = 0; at < bytes.length; at += CHUNK_BYTES)
     chunks.push(await yieldToEventLoop(batch.bytes(bytes.subarray(at, at + CHUNK_BYTES))));
-  return batch.node(chunkListSchema, { size: bytes.length, chunks });
+  return batch.node(chunkListSchema, { size: bytes.length, chunks, ...(salt && { salt }) });
 }
 
 export async function writeContent(
   batch: Batch,
   original: string,
   { file, text, spans }: { file: FileFacts | null; text: Uint8Array; spans: Span[] },
+  salt?: string,
 ): Promise<Content> {
   const passages: string[] = [];
   for (let at = 0; at < spans.length; at += SPANS_A_PAGE) {
     if (at > 0) await yieldToEventLoop();
-    passages.push(batch.node(pageBlock, { spans: spans.slice(at, at + SPANS_A_PAGE) }));
+    passages.push(
+      batch.node(pageBlock, { spans: spans.slice(at, at + SPANS_A_PAGE), ...(salt && { salt }) }),
+    );
   }
-  const links = { original, text: await writeBytes(batch, text), passages };
-  return { file, bytes: Buffer.from(text.buffer, text.byteOffset, text.length), spans, links };
+  const links = { original, text: await writeBytes(batch, text, salt), passages };
+  return {
+    file,
+    bytes: Buffer.from(text.buffer, text.byteOffset, text.length),
+    spans,
+    links,
+    ...(salt && { salt }),
+  };
 }
 
 /** One that a pack has already is stored, and need not be encoded again. */
@@ -60,7 +76,13 @@ const isInside = ({ start, end }: Pick<Span, "start" | "end">, from: number, to:
 
 async function readItem(store: BlockReader, cid: string): Promise<PackItem> {
   const { file, original, text, passages, ...about } = await store.node(itemBlock, cid);
+  const [links, { gaps }] = [{ original, text, passages }, store];
+  if (gaps && [original, text].some((link) => gaps.has(link))) {
+    const content: Content = { file, bytes: Buffer.alloc(0), spans: [], links, isWithheld: true };
+    return { ...about, cid, content: gaps.standIn(content, "file", "links", "isWithheld") };
+  }
   const bytes = await store.bytes(text);
+  const { salt } = isRaw(text) ? {} : await store.node(chunkListSchema, text);
   const spans: Span[] = [];
   for (const page of passages) {
     if (spans.length > 0) await yieldToEventLoop();
@@ -73,7 +95,7 @@ async function readItem(store: BlockReader, cid: string): Promise<PackItem> {
       spans.push(span);
     }
   }
-  return { ...about, cid, content: { file, bytes, spans, links: { original, text, passages } } };
+  return { ...about, cid, content: { file, bytes, spans, links, ...(salt && { salt }) } };
 }
 
 /** Its prompts, its reply schemas and its text for searching are remembered for as long as it is, so they count too. */

@@ -1,7 +1,7 @@
-import { sql, type Expression, type SqlBool } from "kysely";
+import { sql, type AliasedExpression, type Expression, type SqlBool } from "kysely";
 import { invalidField, Refusal } from "../core/base/refusal.ts";
 import type { Pack } from "../core/evidence/pack.ts";
-import { receiptBlock, type Receipt, type Root } from "../core/record/blocks.ts";
+import { BARE_ROOT, receiptBlock, type Receipt, type Root } from "../core/record/blocks.ts";
 import {
   DEFAULT_WORKSPACE,
   type Journalled,
@@ -9,6 +9,8 @@ import {
   type State,
   type Status,
 } from "../core/record/council.ts";
+import { erasuresIn } from "../core/record/annex.ts";
+import { Gaps } from "../core/record/gaps.ts";
 import { Annexes } from "./annex.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { BlockStore } from "./block-store.ts";
@@ -59,11 +61,15 @@ export class Reader {
   readonly search: Search;
 
   readonly #isOwn: Expression<SqlBool>;
+  readonly #erasures: AliasedExpression<number | null, "erasures">;
 
   constructor(engine: Engine, db: Database, cache: BlockCache, workspace: string) {
     this.db = db;
     this.workspace = workspace;
     this.#isOwn = isRecent(engine) ? sql`councils.workspace = ${workspace}` : sql`1 = 1`;
+    this.#erasures = sql
+      .raw<number | null>(isRecent(engine) ? "councils.erasures" : "null")
+      .as("erasures");
     this.blocks = new BlockStore(db, cache, workspace);
     this.spending = new Spending(db, workspace);
     this.journal = new Journal(db, this.blocks, this.spending);
@@ -78,28 +84,35 @@ export class Reader {
     return this.db.selectFrom("councils").where(this.#isOwn);
   }
 
-  #manifests(rows: { manifest_id: string }[]): Promise<Manifest[]> {
-    return Promise.all(rows.map((row) => readManifest(this.blocks, row.manifest_id)));
+  /** Every manifest is read through here, so that none shows what was erased from its council. */
+  async #read(
+    { id, manifest_id, erasures }: { id: string; manifest_id: string; erasures: number | null },
+    form?: "abridged",
+  ): Promise<Manifest> {
+    const gaps = erasures ? Gaps.of(erasuresIn(await this.annexes.of(id))) : undefined;
+    return readManifest(this.blocks.without(gaps), manifest_id, form);
   }
 
-  async head(id: string): Promise<Manifest> {
-    const query = this.#councils().select("manifest_id").where("id", "=", forIndex(id));
-    const [head] = await this.#manifests(await query.execute());
-    if (!head) throw noSuchCouncil();
-    return head;
+  async head(id: string, form?: "abridged"): Promise<Manifest> {
+    const row = await this.#councils()
+      .select(["id", "manifest_id", this.#erasures])
+      .where("id", "=", forIndex(id))
+      .executeTakeFirst();
+    if (!row) throw noSuchCouncil();
+    return this.#read(row, form);
   }
 
   async manifest(manifestId: string): Promise<Manifest | null> {
-    const rows = await this.#councils()
+    const row = await this.#councils()
       .innerJoin("revisions", "council_id", "id")
-      .select("revisions.manifest_id")
+      .select(["id", "revisions.manifest_id", this.#erasures])
       .where("revisions.manifest_id", "=", forIndex(manifestId))
-      .execute();
-    return (await this.#manifests(rows))[0] ?? null;
+      .executeTakeFirst();
+    return row ? this.#read(row) : null;
   }
 
-  pack(manifest: Pick<Manifest, "evidence_pack_id">): Promise<Pack> {
-    return readPack(this.blocks, manifest.evidence_pack_id);
+  pack({ evidence_pack_id, gaps }: Pick<Manifest, "evidence_pack_id" | "gaps">): Promise<Pack> {
+    return readPack(this.blocks.without(gaps), evidence_pack_id);
   }
 
   async journalled(id: string): Promise<Journalled<Manifest>> {
@@ -117,7 +130,7 @@ export class Reader {
     id: string,
     { from, limit }: { from: number; limit: number },
   ): Promise<Manifest[]> {
-    await this.head(id);
+    const blocks = this.blocks.without((await this.head(id)).gaps);
     const rows = await this.db
       .selectFrom("revisions")
       .select("manifest_id")
@@ -126,7 +139,7 @@ export class Reader {
       .orderBy("revision")
       .limit(limit)
       .execute();
-    return this.#manifests(rows);
+    return Promise.all(rows.map((row) => readManifest(blocks, row.manifest_id)));
   }
 
   async revision(id: string, number: number): Promise<Manifest> {
@@ -156,6 +169,7 @@ export class Reader {
     const last = rows.at(-1);
     if (!last) throw noSuchCouncil();
     return {
+      ...BARE_ROOT,
       head: last.head ?? last.manifest_id,
       receipts: rows.map((row) => row.receipt_id),
       annex,
@@ -208,8 +222,8 @@ export class Reader {
       query = query.where(sql<boolean>`(created_at, id) < (${last})`);
     }
     const ordered = query.orderBy("created_at", "desc").orderBy("id", "desc");
-    const rows = await ordered.select("manifest_id").limit(limit).execute();
-    return Promise.all(rows.map((row) => readManifest(this.blocks, row.manifest_id, "abridged")));
+    const rows = await ordered.select(["id", "manifest_id", this.#erasures]).limit(limit).execute();
+    return Promise.all(rows.map((row) => this.#read(row, "abridged")));
   }
 
   /** How many councils have each status, archived ones apart. */

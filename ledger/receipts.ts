@@ -2,6 +2,7 @@
 import { createPublicKey, sign, verify, type KeyObject } from "node:crypto";
 import * as dagCbor from "@ipld/dag-cbor";
 import { base58btc } from "multiformats/bases/base58";
+import { base64url } from "multiformats/bases/base64";
 import { CID } from "multiformats/cid";
 import type { Receipt } from "../core/record/blocks.ts";
 
@@ -9,17 +10,28 @@ const DID = "did:key:";
 /** The multicodec of an Ed25519 public key. */
 const ED25519 = Buffer.from([0xed, 0x01]);
 
-export function didOf(key: KeyObject): string {
-  const { x = "" } = createPublicKey(key).export({ format: "jwk" });
-  return DID + base58btc.encode(Buffer.concat([ED25519, Buffer.from(x, "base64url")]));
+export const didOfPublic = (bytes: Uint8Array): string =>
+  DID + base58btc.encode(Buffer.concat([ED25519, bytes]));
+
+export const didOf = (key: KeyObject): string =>
+  didOfPublic(Buffer.from(createPublicKey(key).export({ format: "jwk" }).x ?? "", "base64url"));
+
+/** Null for what is no Ed25519 did:key. */
+export function publicBytesOf(did: string): Buffer | null {
+  if (!/^did:key:z[1-9A-HJ-NP-Za-km-z]{47}$/.test(did)) return null;
+  const bytes = Buffer.from(base58btc.decode(did.slice(DID.length)));
+  return bytes.length === 34 && ED25519.equals(bytes.subarray(0, 2)) ? bytes.subarray(2) : null;
 }
 
 export function publicKeyOf(did: string): KeyObject | null {
-  if (!/^did:key:z[1-9A-HJ-NP-Za-km-z]{47}$/.test(did)) return null;
-  const bytes = Buffer.from(base58btc.decode(did.slice(DID.length)));
-  if (bytes.length !== 34 || !ED25519.equals(bytes.subarray(0, 2))) return null;
-  const x = bytes.toString("base64url", 2);
-  return createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x } });
+  const bytes = publicBytesOf(did);
+  return (
+    bytes &&
+    createPublicKey({
+      format: "jwk",
+      key: { kty: "OKP", crv: "Ed25519", x: base64url.baseEncode(bytes) },
+    })
+  );
 }
 
 type Subject = Pick<Receipt, "council_id" | "revision" | "manifest_id">;

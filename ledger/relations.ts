@@ -46,11 +46,9 @@ export class Relations {
     );
   }
 
-  /** The last manifests of the councils that have an outcome. */
-  judged(): Promise<{ manifest_id: string; outcome: Result }[]> {
-    const query = this.#councils()
-      .select(["manifest_id", "outcome"])
-      .where("outcome", "is not", null);
+  /** The councils that have an outcome. */
+  judged(): Promise<{ id: string; outcome: Result }[]> {
+    const query = this.#councils().select(["id", "outcome"]).where("outcome", "is not", null);
     return query.orderBy("created_at").orderBy("id").$narrowType<{ outcome: Result }>().execute();
   }
 
@@ -75,13 +73,13 @@ export class Relations {
         same.push(id);
     }
     const rows = await asked
-      .select(["id", "status", "manifest_id"])
+      .select(["id", "status", "manifest_id", "erasures"])
       .where("pack", "in", same)
       .limit(MOST_EARLIER)
       .execute();
-    const earlier = rows.map(async ({ id, status, manifest_id }) => {
+    const earlier = rows.map(async ({ id, status, manifest_id, erasures }) => {
       const head =
-        status === "complete"
+        status === "complete" && !erasures
           ? await readManifest(this.#blocks, manifest_id, "abridged").catch(() => null)
           : null;
       return { council_id: id, status, option: head?.ruling?.option ?? null };

@@ -1,7 +1,7 @@
 import { sql } from "kysely";
 import { Refusal } from "../core/base/refusal.ts";
 import { brokenInvariants } from "../core/engine/invariants.ts";
-import type { Addition } from "../core/record/annex.ts";
+import { erasuresIn, type Addition } from "../core/record/annex.ts";
 import { receiptBlock } from "../core/record/blocks.ts";
 import { isOpen } from "../core/record/call.ts";
 import { SERVICE, type Change, type Manifest } from "../core/record/council.ts";
@@ -15,10 +15,14 @@ import type { Engine } from "./sql/engine.ts";
 import { run } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
+import { inOneField } from "../core/record/people.ts";
 
 export type Signer = () => SigningKey;
 
 /** A transaction that holds one council's lock: what it reads is the head until it ends. */
+const starterIn = ({ actor, identity }: Manifest["cause"]): string =>
+  forIndex(inOneField({ actor, identity, at: 0, note: null }).actor);
+
 export class Transaction extends Reader {
   readonly committed: Manifest[] = [];
   readonly #engine: Engine;
@@ -73,7 +77,7 @@ export class Transaction extends Reader {
       updated_at: manifest.created_at,
       archived: Number(manifest.archived),
       reference: setup.reference && forIndex(setup.reference),
-      ...(cause.type === "started" && { started_by: forIndex(cause.actor) }),
+      ...(cause.type === "started" && { started_by: starterIn(cause) }),
     };
     const claims = index.supersedes !== (parent && relationsOf(parent).supersedes);
     if (index.supersedes && claims) await this.#requireUnclaimed(index.supersedes, id);
@@ -155,6 +159,34 @@ export class Transaction extends Reader {
     await this.search.put(head, entries);
   }
 
+  /** All of an erasure but the deleting of its blocks. */
+  async erase(head: Manifest, erasure: Addition & { kind: "erased" }): Promise<void> {
+    const { council_id: id } = head;
+    await this.addToAnnex(head, erasure);
+    const entries = await this.annexes.of(id);
+    await this.db
+      .updateTable("councils")
+      .set({ erasures: erasuresIn(entries).length })
+      .where("id", "=", id)
+      .execute();
+    const [gone, calls] = [
+      new Set(erasure.blocks),
+      this.db.selectFrom("calls").select("call_id").where("council_id", "=", id),
+    ];
+    for (const { call_id } of (await calls.execute()).filter((call) => gone.has(call.call_id)))
+      await this.db
+        .deleteFrom("calls")
+        .where((where) => where.and({ council_id: id, call_id }))
+        .execute();
+    // A fingerprint would confirm a guess at its request. The key stays used, so that a repeat makes no second council.
+    await this.db
+      .updateTable("commands")
+      .set({ fingerprint: "" })
+      .where("council_id", "=", id)
+      .execute();
+    await this.search.put(await this.head(id), entries);
+  }
+
   /** Does nothing if that is no longer the head. */
   async reindex(head: Manifest): Promise<void> {
     const { council_id: id, revision } = head;
@@ -170,6 +202,8 @@ export class Transaction extends Reader {
     const entries = await this.annexes.of(id);
     if (head.status === "complete") await putStanding(this.db, head, entries);
     await this.search.put(head, entries);
+    // An erasure takes calls out of the journal, and nothing off what was spent.
+    if (head.gaps) return;
     await this.#recount(head).catch((error: unknown) => {
       // It can still be found, and the verifier names the damage.
       if (!(error instanceof DamagedBlock)) throw error;
@@ -184,7 +218,7 @@ export class Transaction extends Reader {
       if (cause.type !== "started") continue;
       await this.db
         .updateTable("councils")
-        .set({ started_by: forIndex(cause.actor) })
+        .set({ started_by: starterIn(cause) })
         .where("id", "=", id)
         .execute();
       break;

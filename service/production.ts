@@ -20,6 +20,8 @@ import { inStoredUnits } from "../core/record/budget.ts";
 import type { Ceiling } from "../core/record/ceiling.ts";
 import { DEFAULT_WORKSPACE } from "../core/record/council.ts";
 import { oidcSchema, oidcSettings } from "./oidc.ts";
+import type { LogSettings } from "../activities/witnesses.ts";
+import { logSchema, logSettings } from "./log.ts";
 
 const flag = z.stringbool({ error: "must be true or false" });
 
@@ -98,6 +100,7 @@ export const productionConfig = z
     budget_ceiling: budgetRequest,
     workspaces: workspacesSchema,
     oidc: oidcSchema,
+    log: logSchema,
     webhooks: z.strictObject({ hosts: z.array(listedHostSchema) }),
   })
   .partial();
@@ -166,6 +169,7 @@ export interface Production {
   access: AccessSettings;
   ceiling: Ceiling;
   webhooks: WebhookSettings;
+  log: LogSettings;
   /** Where a worker serves its health and its metrics, if it does. */
   workerPort: number | null;
   /** Where they go. */
@@ -193,6 +197,7 @@ export function productionSettings(
       secrets: env.COUNCIL_WEBHOOK_SECRET,
       publicUrl,
     },
+    log: logSettings(config.log),
     workerPort: env.COUNCIL_WORKER_PORT ?? null,
     traces: env.OTEL_SDK_DISABLED
       ? null

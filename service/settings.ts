@@ -98,6 +98,8 @@ export interface Settings extends Production {
   logLevel: string;
   models: ModelSettings;
   roster: Roster;
+  /** Those that the config file has. */
+  workspaceNames: string[];
   workspaceNamed: (name: string) => Workspace;
   local: LocalSettings;
   timings: Timings & { sweepMs: number; readingMs: number };
@@ -181,6 +183,7 @@ export function readSettings(variables: Record<string, string | undefined>): Set
     logLevel: env.COUNCIL_LOG_LEVEL,
     models,
     roster: config.panel ?? STOCK_ROSTER,
+    workspaceNames: Object.keys(config.workspaces ?? {}),
     workspaceNamed: workspacesOf(config, file ?? "", models, production.ceiling),
     local: { weights: env.COUNCIL_LOCAL_MODEL, contextTokens: env.COUNCIL_LOCAL_CONTEXT, cacheDir },
     timings: {

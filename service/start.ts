@@ -123,7 +123,7 @@ async function assemble(
   log: Logger,
   undo: Undo,
 ): Promise<Omit<Service, "stop">> {
-  const { temporal, timings, host, webhooks } = settings;
+  const { temporal, timings, host } = settings;
   const port = role === "worker" ? settings.workerPort : settings.port;
   const cannotListen = (error: unknown): Promise<never> =>
     Promise.reject(portProblem(host, port ?? 0, role, error));
@@ -172,7 +172,7 @@ async function assemble(
         inFlight,
         rulesOf: (name) => settings.workspaceNamed(name).rules,
       },
-      webhooks,
+      settings,
     );
     undo.push(worker.stop);
     failed = worker.running;

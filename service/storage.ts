@@ -5,6 +5,7 @@ import { didsOf, type Keys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
 import { reindex } from "../ledger/reindex.ts";
 import { shownAddress } from "../ledger/sql/engine.ts";
+import { finishErasing } from "../ledger/withholding/erase.ts";
 import type { Settings } from "./settings.ts";
 
 /** Does something with the key file, and puts a failure in the operator's terms. */
@@ -44,7 +45,11 @@ export async function openLedger(
     throw new SettingsError(cannotOpen(database, error));
   });
   const others = await ledger.registerSigner(didsOf(keys()));
-  if (others.length === 0) return reindex(ledger).then(() => ledger);
+  if (others.length === 0) {
+    await finishErasing(ledger.engine);
+    await reindex(ledger);
+    return ledger;
+  }
   await ledger.close();
   throw new SettingsError(
     `This ledger is signed with another key than the one in ${keyFile}. Give every process the same file, as ` +

@@ -1,10 +1,11 @@
 # /// script
 # requires-python = ">=3.10"
-# dependencies = ["cbor2>=6.3,<7", "cryptography>=44,<52"]
+# dependencies = ["cbor2>=6.3,<7", "cryptography>=44,<52", "rfc3161-client>=1.0.9,<2"]
 # ///
 """Check Council bundles against stages 1 to 4 of the record's format (docs/record.md).
 
-Of the blocks' fields, only those of the root, receipts, manifests and annex are checked.
+Of the blocks' fields, only those of the root, receipts, manifests, annex, statements and proofs
+are checked.
 The process is not checked, nor are the lifecycle's rules beyond those on the format page.
 """
 
@@ -20,12 +21,15 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from datetime import datetime, timezone
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import cbor2
+from cryptography import x509
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
+from rfc3161_client import VerificationError, VerifierBuilder, decode_timestamp_response
 
 RAW = bytes.fromhex("01551220")
 DAG_CBOR = bytes.fromhex("01711220")
@@ -50,6 +54,20 @@ SET_WHEN = {"blocker": "blocked", "exhaustion": "exhausted", "ruling": "complete
 
 Blocks = dict[bytes, memoryview]
 Map = dict[str, Any]
+
+
+class Witness(NamedTuple):
+    name: str
+    key: bytes
+
+
+class Trust(NamedTuple):
+    """What an auditor brings from outside the bundle."""
+
+    keys: list[str]
+    head: bytes | None
+    witnesses: list[Witness]
+    roots: list[list[x509.Certificate]]
 
 
 @dataclass
@@ -239,10 +257,6 @@ def at_least(least: int) -> Callable[[object], bool]:
     return lambda value: type(value) is int and value >= least
 
 
-def is_empty(value: object) -> bool:
-    return value == []
-
-
 def is_word(value: object) -> bool:
     return type(value) is str and re.fullmatch(r"\w[\w-]{0,63}", value, re.ASCII) is not None
 
@@ -262,19 +276,15 @@ ROOT_1: Map = {"format": str, "head": Link, "receipts": [Link]}
 SIGNATURE: Map = {"key": str, "signature": lambda value: type(value) is bytes and len(value) == 64}
 SIGNED: Map = {"format": str, "council_id": str, **SIGNATURE}
 RECEIPT: Map = {**SIGNED, "revision": at_least(1), "manifest_id": Link}
-ENTRY: Map = {
-    **SIGNED,
-    "number": at_least(1),
-    "parent": Link,
-    "kind": str,
-    "actor": str,
-    "at": COUNT,
-    "note": nullable(str),
-}
+SAID: Map = {**SIGNED, "actor": str, "at": COUNT, "note": nullable(str)}
+IDENTITY: Map = {"identity": {"issuer": str, "subject": str}}
+LEFT_OUT: Map = {"items": [str], "all_written": bool, "blocks": [str]}
+ENTRY: Map = {**SAID, "number": at_least(1), "parent": Link, "kind": str}
 ENTRY_KINDS: dict[str, Map] = {
     "outcome": {"result": one_of("right", "wrong", "mixed"), "right_option": nullable(str)},
     "review": {"review_at": nullable(str)},
     "note": {},
+    "erased": LEFT_OUT,
     "superseded": {"by": is_word, "by_manifest_id": str},
 }
 ROUND: Map = {
@@ -321,7 +331,14 @@ MANIFEST_2: Map = {
 FORMATS: dict[str, Map] = {
     "council-receipt/1": RECEIPT,
     "council-bundle/1": ROOT_1,
-    "council-bundle/2": {**ROOT_1, "annex": [Link], "withheld": is_empty},
+    "council-bundle/2": {**ROOT_1, **{name: [Link] for name in ["annex", "withheld", "proofs"]}},
+    "council-withheld/1": {**SAID, **LEFT_OUT, "head": Link},
+    "council-proof/1": {
+        **dict.fromkeys(["format", "of", "checkpoint", "key"], str),
+        "index": COUNT,
+        "path": [bytes],
+        "timestamps": [bytes],
+    },
     "council-manifest/1": MANIFEST_1,
     "council-manifest/2": MANIFEST_2,
 }
@@ -354,6 +371,16 @@ def read_car(data: memoryview) -> tuple[bytes, Blocks, int]:
     return header["roots"][0].cid, blocks, sections
 
 
+def gaps_in(cid: bytes, blocks: Blocks) -> set[bytes]:
+    """Return the blocks that a bundle says it leaves out. A damaged statement names none."""
+    trial = Report()
+    root = load(cid, "bundle", blocks, trial) or {}
+    said = [load(link.cid, "withheld", blocks, trial) for link in set(root.get("withheld", []))]
+    said += [load_entry(link.cid, blocks, trial) for link in set(root.get("annex", []))]
+    named = (parse_cid(text) for one in said if one for text in one.get("blocks", []))
+    return set() if trial.findings else set(filter(None, named))
+
+
 def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> dict[bytes, str]:
     """Return the finding on each block that has one."""
     failed: dict[bytes, str] = {}
@@ -363,10 +390,10 @@ def check_blocks(root: bytes, blocks: Blocks, sections: int, report: Report) -> 
         report.add(finding, f"{cid_text(cid)} {why}")
 
     reached: dict[bytes, None] = {}  # A set that keeps its order.
-    stack = [root]
+    stack, gaps = [root], gaps_in(root, blocks)
     while stack:
         cid = stack.pop()
-        if cid in reached:
+        if cid in reached or cid in gaps:
             continue
         reached[cid] = None
         if cid not in blocks:
@@ -404,11 +431,19 @@ def newer_format(cid: bytes, kind: str, blocks: Blocks) -> str | None:
     return named[0] if named and named[1] > NEWEST[kind] else None
 
 
+def is_kept(cid: bytes, kind: str, blocks: Blocks, report: Report) -> bool:
+    if cid not in blocks:
+        report.add("block_missing", f"{kind} {cid_text(cid)} is of a kind that cannot be withheld")
+    return cid in blocks
+
+
 def load_entry(cid: bytes, blocks: Blocks, report: Report) -> Map | None:
+    if not is_kept(cid, "annex entry", blocks, report):
+        return None
     entry: Map = decode(blocks[cid]) if format_of(cid, "annex", blocks) == ANNEX else {}
     own = ENTRY_KINDS.get(str(entry.get("kind")))
     if own is not None and "identity" in entry:
-        own = own | {"identity": {"issuer": str, "subject": str}}
+        own = own | IDENTITY
     if problem := "it is of no known kind" if own is None else misfit(entry, ENTRY | own):
         report.add("block_schema", f"annex entry {cid_text(cid)}: {problem}")
         return None
@@ -416,9 +451,13 @@ def load_entry(cid: bytes, blocks: Blocks, report: Report) -> Map | None:
 
 
 def load(cid: bytes, kind: str, blocks: Blocks, report: Report) -> Map | None:
+    if not is_kept(cid, kind, blocks, report):
+        return None
     named = format_of(cid, kind, blocks)
     fields = FORMATS.get(named[0]) if named else None
     value: Map = decode(blocks[cid]) if fields else {}
+    if fields and "actor" in fields and "identity" in value:
+        fields = fields | IDENTITY
     if problem := misfit(value, fields) if fields else "it names no format that is known":
         report.add("block_schema", f"{kind} {cid_text(cid)}: {problem}")
         return None
@@ -434,6 +473,7 @@ class Revision(NamedTuple):
     status: str
     filled: tuple[str, ...]
     fixed: tuple[str, str]
+    is_final: bool
 
 
 def load_chain(head: Link | None, blocks: Blocks, report: Report) -> list[Revision]:
@@ -442,7 +482,13 @@ def load_chain(head: Link | None, blocks: Blocks, report: Report) -> list[Revisi
     while head and (m := load(head.cid, "manifest", blocks, report)):
         filled = tuple(name for name in (*SET_WHEN, "dissent") if m[name])
         fixed = (m["format"], m.get("workspace", "default"))
-        chain.append(Revision(head.cid, m["council_id"], m["revision"], m["status"], filled, fixed))
+        place, is_final = (
+            (m["council_id"], m["revision"]),
+            m["status"] == "complete" or m["archived"],
+        )
+        chain.append(Revision(head.cid, *place, m["status"], filled, fixed, is_final))
+        for name in ("cause", "evidence_pack_id"):
+            is_kept(m[name].cid, name, blocks, report)
         head = m["parent_manifest_id"]
     return chain[::-1]
 
@@ -484,6 +530,14 @@ def check_lifecycle(chain: list[Revision], report: Report) -> None:
             report.add("broken_invariant", f"{where}, and in another format or workspace")
 
 
+def is_signature(key: bytes, signature: bytes, message: bytes) -> bool:
+    try:
+        Ed25519PublicKey.from_public_bytes(key).verify(signature, message)
+    except (InvalidSignature, ValueError):
+        return False
+    return True
+
+
 def receipt_fault(receipt: Map, council_id: str) -> str | None:
     key = parse_did(receipt["key"])
     if key is None:
@@ -492,11 +546,7 @@ def receipt_fault(receipt: Map, council_id: str) -> str | None:
         return "names another council"
     # The receipt is canonical, so its fields are already in order.
     message = encode({name: value for name, value in receipt.items() if name not in SIGNATURE})
-    try:
-        Ed25519PublicKey.from_public_bytes(key).verify(receipt["signature"], message)
-    except (InvalidSignature, ValueError):
-        return "has a wrong signature"
-    return None
+    return None if is_signature(key, receipt["signature"], message) else "has a wrong signature"
 
 
 def check_signature(receipt: Map, council_id: str, keys: list[str], report: Report) -> bool:
@@ -505,6 +555,8 @@ def check_signature(receipt: Map, council_id: str, keys: list[str], report: Repo
         f"the receipt for revision {receipt['revision']}"
         if "revision" in receipt
         else f"entry {receipt['number']} of the annex"
+        if "number" in receipt
+        else "the statement of what is withheld"
     )
     if fault := receipt_fault(receipt, council_id):
         report.add("receipt_bad", f"{where} {fault}")
@@ -539,11 +591,27 @@ def check_annex(
     for place, (cid, entry) in enumerate(entries, 1):
         if check_signature(entry, last.council_id, keys, report):
             signers.append(entry["key"])
-        if (entry["number"], entry["parent"].cid, last.status) != (place, parent, "complete"):
+        if (entry["number"], entry["parent"].cid, last.is_final) != (place, parent, True):
             report.add("annex_broken", f"entry {place} does not follow on what is before it")
         if entry["kind"] == "superseded" and (successors := successors + 1) > 1:
             report.add("annex_broken", f"entry {place} names a second successor")
         parent = cid
+    return signers
+
+
+def check_gaps(said: list[Map], last: Revision, keys: list[str], report: Report) -> list[str]:
+    """Take the statements and the annex's erasures. Return the keys that signed the statements."""
+    signers = []
+    for one in said:
+        if "head" in one and one["head"].cid != last.cid:
+            report.add("receipt_bad", "the statement of what is withheld is for another head")
+        elif "head" in one and check_signature(one, last.council_id, keys, report):
+            signers.append(one["key"])
+        report.unchecked.append(
+            f"{', '.join(one['items'])}: {'withheld' if 'head' in one else 'erased'} by "
+            f"{one['actor']} ({one['note']}). The hashes and the form of {len(one['blocks'])} "
+            "blocks, and of what only they link, could not be checked."
+        )
     return signers
 
 
@@ -559,6 +627,108 @@ def check_head(found: bytes, given: bytes | None, report: Report) -> None:
         report.add("wrong_head", f"the head is {cid_text(found)}, not {cid_text(given)}")
 
 
+# The log
+
+NOTE = re.compile(
+    r"((\S+)\n(0|[1-9][0-9]{0,14})\n([A-Za-z0-9+/]{43}=)\n)\n((?:\u2014 \S+ [A-Za-z0-9+/=]+\n)+)"
+)
+ED25519, COSIGNATURE = b"\x01", b"\x04"
+
+
+def sha256(*parts: bytes) -> bytes:
+    return hashlib.sha256(b"".join(parts)).digest()
+
+
+def key_id(signer: Witness, kind: bytes) -> bytes:
+    return sha256(signer.name.encode(), b"\n", kind, signer.key)[:4]
+
+
+def parse_witness(text: str) -> Witness | None:
+    parts = re.fullmatch(r"([^\s+]+)\+([0-9a-f]{8})\+([A-Za-z0-9+/]{44})", text.strip())
+    if not parts:
+        return None
+    typed = base64.b64decode(parts[3])
+    witness, kind = Witness(parts[1], typed[1:]), typed[:1]
+    is_good = kind in (ED25519, COSIGNATURE) and key_id(witness, kind).hex() == parts[2]
+    return witness if is_good else None
+
+
+def lines_of(note: re.Match[str], signer: Witness, kind: bytes) -> list[bytes]:
+    """Return what follows the key's id, in each of the note's lines by that key."""
+    found = re.findall(rf"\u2014 {re.escape(signer.name)} ([A-Za-z0-9+/]+)=*\n", note[5])
+    lines = [base64.b64decode(text + "==") for text in found if len(text) % 4 != 1]
+    return [line[4:] for line in lines if line[:4] == key_id(signer, kind)]
+
+
+def root_above(leaf: bytes, index: int, size: int, path: list[bytes]) -> bytes | None:
+    """Climb from a leaf of an RFC 6962 tree. The last node of a level may have no sibling."""
+    siblings, last = iter(path), size - 1
+    while last > 0:
+        if index % 2 or index < last:
+            if (sibling := next(siblings, None)) is None:
+                return None
+            leaf = sha256(b"\x01", *((sibling, leaf) if index % 2 else (leaf, sibling)))
+        index, last = index // 2, last // 2
+    return leaf if index == last == 0 and next(siblings, None) is None else None
+
+
+def proved(proof: Map, entry: str | None) -> re.Match[str] | None:
+    """Return the signed checkpoint that the proof leads to from the entry, if it does."""
+    note, key = NOTE.fullmatch(proof["checkpoint"]), parse_did(proof["key"])
+    if not (note and key and entry) or proof["index"] >= int(note[3]):
+        return None
+    root = root_above(sha256(b"\0", entry.encode()), proof["index"], int(note[3]), proof["path"])
+    lines = lines_of(note, Witness(note[2], key), ED25519)
+    is_signed = any(is_signature(key, line, note[1].encode()) for line in lines)
+    return note if is_signed and root == base64.b64decode(note[4]) else None
+
+
+def cosigned_at(note: re.Match[str], witness: Witness) -> list[int]:
+    times = ((int.from_bytes(x[:8], "big"), x[8:]) for x in lines_of(note, witness, COSIGNATURE))
+    return [
+        at + 1
+        for at, signature in times
+        if at < 1e11
+        and is_signature(witness.key, signature, f"cosignature/v1\ntime {at}\n{note[1]}".encode())
+    ]
+
+
+def stamped_at(note: re.Match[str], token: bytes, roots: list[x509.Certificate]) -> list[int]:
+    try:
+        response = decode_timestamp_response(token)
+        VerifierBuilder(roots=roots).build().verify_message(response, note[1].encode())
+    except (VerificationError, ValueError):
+        return []
+    info = response.tst_info
+    return [int(info.gen_time.timestamp()) + 1 + ((info.accuracy and info.accuracy.seconds) or 0)]
+
+
+def check_proofs(proofs: list[Map], entries: dict[str, str], trust: Trust, report: Report) -> None:
+    """The entries are by CID: the head's receipt, and then the annex's last entry, if any."""
+    times: dict[tuple[str, str], list[int]] = {}
+    witnesses = {f"the witness {one.name}": one for one in trust.witnesses}
+    roots = {f"an authority under root {n}": one for n, one in enumerate(trust.roots, 1)}
+    for proof in proofs:
+        if not (note := proved(proof, entries.get(proof["of"]))):
+            report.add("proof_bad", "a proof does not lead from its entry to a signed checkpoint")
+            continue
+        for name, witness in witnesses.items():
+            times.setdefault((proof["of"], name), []).extend(cosigned_at(note, witness))
+        for name, root in roots.items():
+            for token in proof["timestamps"]:
+                times.setdefault((proof["of"], name), []).extend(stamped_at(note, token, root))
+    for cid, what in zip(entries, ["the head", "the annex"], strict=False):
+        for name in [*witnesses, *roots]:
+            if seen := times.get((cid, name)):
+                when = datetime.fromtimestamp(min(seen), timezone.utc).isoformat()
+                report.facts.append((what, f"existed no later than {when}, by the word of {name}"))
+            elif what == "the head":
+                report.add("unwitnessed", f"no checkpoint that has the head is attested by {name}")
+
+
+# The whole bundle
+
+
 def newer_root(cid: bytes, blocks: Blocks, failed: dict[bytes, str], report: Report) -> Map | None:
     """A later format may leave blocks out, but lets none be altered. Return its root, if usable."""
     for block, finding in failed.items():
@@ -569,7 +739,7 @@ def newer_root(cid: bytes, blocks: Blocks, failed: dict[bytes, str], report: Rep
     return shared if fits(shared, ROOT_1) else None
 
 
-def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report) -> None:
+def verify(data: memoryview, trust: Trust, report: Report) -> None:
     try:
         cid, blocks, sections = read_car(data)
     except ValueError as error:
@@ -580,17 +750,16 @@ def verify(data: memoryview, keys: list[str], head: bytes | None, report: Report
         report.too_new(name, "what it shares with the formats before it")
         root = newer_root(cid, blocks, failed, report)
         if root and (report.findings or any(link.cid in failed for link in root["receipts"])):
-            return check_head(root["head"].cid, head, report)
+            return check_head(root["head"].cid, trust.head, report)
     else:
         report.findings, report.counts = first.findings, first.counts
         root = None if report.findings else load(cid, "bundle", blocks, report)
     if root:
-        check_content(root, blocks, not failed, keys, head, report)
+        check_content(root, blocks, not failed, trust, report)
 
 
-def check_content(
-    root: Map, blocks: Blocks, whole: bool, keys: list[str], head: bytes | None, report: Report
-) -> None:
+def check_content(root: Map, blocks: Blocks, whole: bool, trust: Trust, report: Report) -> None:
+    keys, head = trust.keys, trust.head
     # A receipt that is listed many times is read, and its signature checked, only once.
     newer = {link: newer_format(link.cid, "receipt", blocks) for link in set(root["receipts"])}
     links = [link for link in root["receipts"] if not newer[link]]
@@ -601,6 +770,14 @@ def check_content(
     }
     entries = {link: load_entry(link.cid, blocks, report) for link in set(root.get("annex", []))}
     annex = [(link.cid, entry) for link in root.get("annex", []) if (entry := entries[link])]
+    statements, proofs = (
+        [
+            one
+            for link in dict.fromkeys(root.get(name, []))
+            if (one := load(link.cid, kind, blocks, report))
+        ]
+        for name, kind in [("withheld", "withheld"), ("proofs", "proof")]
+    )
     # One that cannot be read may be the receipt that seems to be missing.
     if unread := max(filter(None, newer.values()), default=None):
         report.too_new(unread, "what does not rest on those receipts")
@@ -628,7 +805,9 @@ def check_content(
             if first >= second:
                 report.add("chain_reordered", f"the root lists receipt {second} after {first}")
     last = chain[-1]
-    signers = sorted({*signers, *check_annex(annex, last, keys, report)})
+    erasures = [entry for _, entry in annex if entry["kind"] == "erased"]
+    signers += check_annex(annex, last, keys, report)
+    signers = sorted({*signers, *check_gaps(erasures + statements, last, keys, report)})
     check_head(last.cid, head, report)
     report.facts = [
         ("council", last.council_id),
@@ -638,6 +817,13 @@ def check_content(
         *(("annex", f"{entry['kind']}, {cid_text(cid)}") for cid, entry in annex),
         *(("signed by", key) for key in signers),
     ]
+    logged = [("receipt", last.number, link.cid) for link in root["receipts"][-1:]]
+    logged += [("annex", entry["number"], cid) for cid, entry in annex[-1:]]
+    texts = {
+        cid_text(cid): f"council-log/1 {kind} {last.council_id} {number} {cid_text(cid)}\n"
+        for kind, number, cid in logged
+    }
+    check_proofs(proofs, texts, trust, report)
 
 
 # Command line
@@ -673,6 +859,20 @@ def main() -> int:
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument("--key", action="append", default=[], metavar="DID", help="a key to trust")
     parser.add_argument("--head", metavar="CID", help="the manifest that must be the latest")
+    parser.add_argument(
+        "--witness",
+        action="append",
+        default=[],
+        metavar="KEY",
+        help="a witness that must have seen it",
+    )
+    parser.add_argument(
+        "--timestamp-root",
+        action="append",
+        default=[],
+        metavar="PEM",
+        help="a root that it must be stamped under",
+    )
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each file")
     args = parser.parse_intermixed_args()
     for key in args.key:
@@ -682,11 +882,22 @@ def main() -> int:
     if args.head is not None and (head := parse_cid(args.head)) is None:
         parser.error(f"--head {args.head!a} is not a CID of the form bafyrei...")
 
+    trust = Trust(args.key, head, [], [])
+    for text in args.witness:
+        trust.witnesses.append(
+            parse_witness(text) or parser.error(f"--witness {text!a} is not a key as NAME+ID+KEY")
+        )
+    for path in args.timestamp_root:
+        try:
+            trust.roots.append(x509.load_pem_x509_certificates(bytes(read_file(path))))
+        except (OSError, ValueError):
+            parser.error(f"--timestamp-root {path!a} is not a file of certificates in PEM")
+
     exits = set()
     for path in args.files:
         report = Report()
         try:
-            verify(read_file(path), args.key, head, report)
+            verify(read_file(path), trust, report)
         except (OSError, MemoryError) as error:
             reason = error.strerror if isinstance(error, OSError) else "Out of memory"
             print(printable(f"{parser.prog}: cannot read {path}: {reason}"), file=sys.stderr)

@@ -26,6 +26,7 @@ import {
 import { SignIn } from "./sign-in.tsx";
 import { SpendPage } from "./spend.tsx";
 import { TrackRecordPage } from "./track-record.tsx";
+import { VerifyPage } from "./verify/page.tsx";
 
 interface ShellProps {
   caller?: Caller;
@@ -103,7 +104,7 @@ async function enter(
   return { client: client.within(caller.workspace), caller };
 }
 
-export function App(): JSX.Element {
+function Members(): JSX.Element {
   const [path, navigate] = useLocation();
   const [[key, setKey], [workspace, setWorkspace]] = [
     useState(storedKey),
@@ -183,3 +184,14 @@ export function App(): JSX.Element {
     </SessionContext.Provider>
   );
 }
+
+export const App = (): JSX.Element => (
+  <Switch>
+    <Route path="/verify">
+      <Shell>
+        <VerifyPage />
+      </Shell>
+    </Route>
+    <Route component={Members} />
+  </Switch>
+);

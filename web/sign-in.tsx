@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
+import { Link } from "wouter-preact";
 import { hasCode } from "../client/transport.ts";
 import { Check, Field, submitting } from "./forms/field.tsx";
 import { Fold } from "./parts/fold.tsx";
@@ -75,6 +76,9 @@ export function SignIn({ hasProvider, why, onSignedIn }: Props): JSX.Element {
           <WithKey onSignedIn={onSignedIn} />
         </>
       )}
+      <p class="soft">
+        To <Link href="/verify">verify a bundle</Link>, you need not sign in.
+      </p>
     </div>
   );
 }

@@ -11,6 +11,7 @@ import type { Logger } from "pino";
 import type { Dependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
 import { sendWebhooks, type WebhookSettings } from "../activities/webhooks.ts";
+import { keepLog, type LogSettings } from "../activities/witnesses.ts";
 
 export interface RunningWorker {
   /** Rejects if the worker fails for good. */
@@ -49,7 +50,7 @@ export async function startWorker(
   connection: NativeConnection,
   { namespace, taskQueue }: { namespace: string; taskQueue: string },
   given: Omit<Dependencies, "stopping">,
-  webhooks: WebhookSettings,
+  outside: { webhooks: WebhookSettings; log: LogSettings },
 ): Promise<RunningWorker> {
   const stopping = new AbortController();
   setMaxListeners(0, stopping.signal);
@@ -69,7 +70,10 @@ export async function startWorker(
     stickyQueueScheduleToStartTimeout: "1s",
   });
   const running = worker.run();
-  const sending = sendWebhooks(dependencies, webhooks);
+  const sending = Promise.all([
+    sendWebhooks(dependencies, outside.webhooks),
+    keepLog(dependencies, outside.log),
+  ]);
   return {
     running,
     async stop() {

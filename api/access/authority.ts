@@ -16,7 +16,8 @@ const isAuthoring = ({ cause, reworded_in }: Manifest, parent: Manifest | undefi
   reworded_in !== parent?.reworded_in;
 
 async function isOwn(ledger: Reader, id: string, caller: Caller): Promise<boolean> {
-  const chain = await readChain(ledger.blocks, (await ledger.head(id)).manifest_id);
+  const { manifest_id, gaps } = await ledger.head(id);
+  const chain = await readChain(ledger.blocks.without(gaps), manifest_id);
   return chain.some(
     (one, at) => personOf(one.cause) === keyOfMember(caller) && isAuthoring(one, chain[at - 1]),
   );
@@ -26,9 +27,15 @@ async function isOwn(ledger: Reader, id: string, caller: Caller): Promise<boolea
 const isForbidden = ({ authenticator }: Context, { roles }: Caller): boolean =>
   authenticator.settings.forbidSelfApproval && roles.includes("approve");
 
-export const mayApprove = async (context: Context, caller: Caller, id: string): Promise<boolean> =>
-  caller.roles.includes("approve") &&
-  !(isForbidden(context, caller) && (await isOwn(context.ledger, id, caller)));
+export async function mayApprove(context: Context, caller: Caller, id: string): Promise<boolean> {
+  const { ledger } = context;
+  if (!caller.roles.includes("approve")) return false;
+  const hasEndorsed = (await ledger.head(id)).approvals.some(
+    ({ status, endorsed }) =>
+      status === "pending" && endorsed?.some((act) => personOf(act) === keyOfMember(caller)),
+  );
+  return !hasEndorsed && !(isForbidden(context, caller) && (await isOwn(ledger, id, caller)));
+}
 
 export type Authorise = (before: Council | null, after: Council, pack: Pack) => void;
 

@@ -1,4 +1,5 @@
 // From a request's evidence and uploads to items that have been read. It stores nothing.
+import { randomBytes } from "node:crypto";
 import pLimit from "p-limit";
 import { invalidField, invalidFields, Refusal, type FieldError } from "../../core/base/refusal.ts";
 import { supports } from "../../core/engine/versions.ts";
@@ -7,7 +8,7 @@ import { MOST_PACK_BYTES, TOO_MANY_BYTES, type OfferedItem } from "../../core/ev
 import type { Content, Item } from "../../core/evidence/pack.ts";
 import type { State } from "../../core/record/council.ts";
 import type { BlockReader } from "../../ledger/block-reader.ts";
-import type { Batch } from "../../ledger/blocks.ts";
+import { Batch } from "../../ledger/blocks.ts";
 import { writeBytes, writeContent } from "../../ledger/packs.ts";
 import { FileReader, type Job, type Refused, type Result } from "../../readers/process/parent.ts";
 import { readProse } from "../../readers/text/prose.ts";
@@ -90,11 +91,11 @@ type Read = (job: Job) => Promise<Result>;
 async function contentOf(
   batch: Batch,
   job: Job,
-  current: Item[],
+  [current, salt]: [Item[], string | undefined],
   read: Read,
 ): Promise<Content | Refused> {
   const { name, bytes, encoding } = job;
-  const original = await writeBytes(batch, bytes);
+  const original = await writeBytes(batch, bytes, salt);
   const known = current.find(
     ({ content }) =>
       content.links.original === original &&
@@ -114,7 +115,29 @@ async function contentOf(
           notes: result.notes,
           ...(encoding && { encoding }),
         };
-  return writeContent(batch, original, { file, text: result.text ?? bytes, spans: result.spans });
+  return writeContent(
+    batch,
+    original,
+    { file, text: result.text ?? bytes, spans: result.spans },
+    salt,
+  );
+}
+
+/** An item that takes the place of a sealed one is sealed too, and keeps its salt only if it is the same. */
+async function saltFor(
+  { id, sealed }: OfferedItem,
+  { name, bytes }: Job,
+  current: Item[],
+): Promise<string | undefined> {
+  if (sealed === false) return undefined;
+  const held = current.filter(({ content }) => content.salt);
+  const isSameSize = ({ content }: Item): boolean =>
+    (content.file?.size ?? content.bytes.length) === bytes.length;
+  for (const { content } of held.filter(isSameSize))
+    if ((await writeBytes(new Batch(), bytes, content.salt)) === content.links.original)
+      return content.salt;
+  const replaces = held.some((one) => one.id === id || one.content.file?.name === name);
+  return sealed || replaces ? randomBytes(16).toString("hex") : undefined;
 }
 
 async function offersOf(
@@ -128,7 +151,10 @@ async function offersOf(
   const unreadable: { file: number; reason: string }[] = [];
   let size = 0;
   for (const { item, from, pointer, upload } of wanted) {
-    const content = "links" in from ? from : await contentOf(batch, from, current, read);
+    const content =
+      "links" in from
+        ? from
+        : await contentOf(batch, from, [current, await saltFor(item, from, current)], read);
     if ("refused" in content) {
       const name = "name" in from && from.name !== null ? quoted(from.name) : "The text";
       errors.push({ pointer, detail: `${name} ${content.refused}` });
@@ -164,10 +190,16 @@ export async function ingest(
 ): Promise<Offer[]> {
   const current = known?.state.pack.items ?? [];
   const wanted = wantedBy(offered, current);
-  // A file that the pack has is read again if its item names another encoding.
+  // A file that the pack has is read again if its item names another encoding, or seals it.
   for (const one of wanted) {
     const { from, item } = one;
-    if (!known || !("links" in from) || isReadAs(from, item.encoding)) continue;
+    if (item.sealed && known && !supports(known.state.council, "item_origins"))
+      throw invalidField(
+        `${one.pointer}/sealed`,
+        "is newer than this council's format. Create another council for it",
+      );
+    if (!known || !("links" in from)) continue;
+    if (isReadAs(from, item.encoding) && (item.sealed ?? !!from.salt) === !!from.salt) continue;
     const bytes = await known.blocks.bytes(from.links.original);
     one.from = { name: item.file ?? null, bytes, encoding: item.encoding ?? undefined };
   }

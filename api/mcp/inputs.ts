@@ -34,6 +34,10 @@ const council_id = z.string().describe("As an earlier call gave it, or its first
 const lines = (what: string) => z.array(z.string()).optional().describe(what);
 
 const labelled = {
+  sealed: z
+    .boolean()
+    .optional()
+    .describe("Only if the user asks: nobody can then confirm a guess at it from the record"),
   label: labelSchema.optional().describe('"missing" names something that is not known'),
   as_of: z
     .string()

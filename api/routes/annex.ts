@@ -11,7 +11,6 @@ import { trackRecordView } from "../../core/contract/track-record.ts";
 import { standingOf } from "../../core/record/annex.ts";
 import type { Manifest } from "../../core/record/council.ts";
 import { caseOf, trackRecordOf, type Judged } from "../../core/reports/track-record.ts";
-import { readManifest } from "../../ledger/manifests.ts";
 import type { Callback } from "../../ledger/outbox.ts";
 import type { Transaction } from "../../ledger/transaction.ts";
 import { actOf, createHeaders, once } from "../commands.ts";
@@ -50,15 +49,18 @@ export function annexRoutes(app: App): void {
   }
 
   async function* judged({ ledger }: Context): AsyncGenerator<Judged> {
-    for (const { manifest_id, outcome } of await ledger.relations.judged()) {
+    for (const { id, outcome } of await ledger.relations.judged()) {
       await yieldToEventLoop();
-      yield { head: await readManifest(ledger.blocks, manifest_id, "abridged"), result: outcome };
+      const head = await ledger.head(id, "abridged");
+      if (!head.ruling?.withheld) yield { head, result: outcome };
     }
   }
 
   async function* cases(context: Context): AsyncGenerator<string> {
     const { ledger } = context;
     for await (const { head } of judged(context)) {
+      // With an item gone, it is no longer the case that was decided.
+      if (head.gaps) continue;
       const line = caseOf(head, await ledger.annexes.of(head.council_id), await ledger.pack(head));
       if (line) yield `${JSON.stringify(line)}\n`;
     }

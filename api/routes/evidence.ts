@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { invalidField, Refusal } from "../../core/base/refusal.ts";
+import { invalidField } from "../../core/base/refusal.ts";
 import { requireAllowed } from "../../core/commands/allowed.ts";
 import { changeEvidence } from "../../core/commands/epoch.ts";
 import { evidenceRequest } from "../../core/contract/requests.ts";
-import { itemView, packView, type passageView } from "../../core/contract/responses.ts";
+import { itemView, packView } from "../../core/contract/responses.ts";
 import {
   addItems,
   namesakes,
@@ -11,7 +11,7 @@ import {
   updateItems,
   type Offer,
 } from "../../core/evidence/items.ts";
-import { findCited, passagesOf, type PackItem, type Passage } from "../../core/evidence/pack.ts";
+import { passagesOf, type PackItem, type Passage } from "../../core/evidence/pack.ts";
 import { heldBy } from "../../core/record/council.ts";
 import { commandHeaders, commandWith } from "../commands.ts";
 import type { App, Context, Service } from "../context.ts";
@@ -26,34 +26,9 @@ import {
   problems,
   takesFiles,
 } from "./shapes.ts";
+import { citedIn, viewCited, viewItem, viewPassage } from "../evidence-views.ts";
 
 const PATH = "/v1/councils/:id/evidence";
-
-const viewPassage = ({ id, locator, text }: Passage): z.infer<typeof passageView> => ({
-  id,
-  locator,
-  text,
-});
-
-function viewItem(
-  { id, label, source, as_of, git, content }: PackItem,
-  withText: boolean,
-): z.infer<typeof itemView> {
-  const { file } = content;
-  return {
-    id,
-    label,
-    source,
-    as_of,
-    git,
-    ...(file && {
-      file: file.name,
-      encoding: file.encoding,
-      about: { size: file.size, read_as: file.read_as, notes: file.notes },
-    }),
-    ...(withText && { text: content.bytes.toString() }),
-  };
-}
 
 const CHANGES = [
   ["PUT", "Replace the evidence", replaceItems],
@@ -69,9 +44,7 @@ export function evidenceRoutes(app: App, { backOffMs, readingMs }: Service): voi
     { revision }: z.infer<typeof asOf>,
   ): Promise<{ item: PackItem; passage: Passage | null }> {
     const manifest = await ledger.asOf(id, revision);
-    const found = findCited(await ledger.pack(manifest), citation);
-    if (!found) throw new Refusal("not_found", "The council's pack has no such item or passage.");
-    return found;
+    return citedIn(await ledger.pack(manifest), citation);
   }
 
   app.get(
@@ -113,10 +86,7 @@ export function evidenceRoutes(app: App, { backOffMs, readingMs }: Service): voi
         response: { 200: itemView, ...problems },
       },
     },
-    async ({ context, params, query }) => {
-      const { item, passage } = await cited(context, params, query);
-      return { ...viewItem(item, !passage), ...(passage && { passages: [viewPassage(passage)] }) };
-    },
+    async ({ context, params, query }) => viewCited(await cited(context, params, query)),
   );
 
   app.get(

@@ -6,6 +6,7 @@ import { bearerOf } from "../access/authenticator.ts";
 import type { App, Service } from "../context.ts";
 import { heldRequestSignal } from "../held.ts";
 import { siteOf } from "../views.ts";
+import { Refusal } from "../../core/base/refusal.ts";
 
 /** This very process, under the caller's own key, so that a tool can do nothing that the API would refuse. */
 function ownAddress({ socket: { localAddress = "", localPort } }: FastifyRequest): string {
@@ -13,13 +14,15 @@ function ownAddress({ socket: { localAddress = "", localPort } }: FastifyRequest
   return `http://${host.includes(":") ? `[${host}]` : host}:${localPort}`;
 }
 
-export function mcpRoutes(app: App, { version, closing }: Service): void {
+export function mcpRoutes(app: App, { version, closing, authenticator }: Service): void {
   app.route({
     method: ["GET", "POST", "DELETE"],
     url: "/mcp",
     config: { roles: ["read"] },
     schema: { hide: true },
     async handler(request, reply) {
+      if (!bearerOf(request) && (await authenticator.hasKeys()))
+        throw new Refusal("unauthenticated", "An agent needs a key or a token, and not a session.");
       // Most services never see an agent, and need not load the SDK.
       const [{ createMcpHandler }, { AGENT_ROLES, councilTools }] = await Promise.all([
         import("@modelcontextprotocol/server"),

@@ -6,12 +6,14 @@ import { Refusal } from "../../core/base/refusal.ts";
 import { keysView, verificationView } from "../../core/contract/responses.ts";
 import { renderReport, REPORT_FORMATS } from "../../core/reports/report.ts";
 import { bundleBytes } from "../../ledger/bundle.ts";
-import { recordOf } from "../../ledger/verify/store.ts";
+import { recordOf } from "../../ledger/export.ts";
 import { didSchema, headSchema } from "../../ledger/verify/trust.ts";
 import { verify } from "../../ledger/verify/verify.ts";
+import { createHeaders } from "../commands.ts";
 import type { App, Service } from "../context.ts";
 import { siteOf } from "../views.ts";
 import { answersWith, asOf, councilParams, flag, problems } from "./shapes.ts";
+import { withheldBy, withholdingQuery } from "./withholding.ts";
 
 const CAR = "application/vnd.ipld.car; version=1";
 
@@ -65,11 +67,30 @@ export function recordRoutes(app: App, { keys }: Service): void {
       schema: {
         summary: "Download a council's whole record, with its receipts",
         params: councilParams,
-        response: answersWith(CAR, "A CARv1 file, the same bytes for the same head and annex"),
+        headers: createHeaders,
+        querystring: withholdingQuery.extend({
+          proof: flag.describe(
+            "Has a council of format 1 carry its proof even if nobody outside has seen it",
+          ),
+        }),
+        response: answersWith(
+          CAR,
+          "A CARv1 file, the same bytes until the head, the annex or its proofs change",
+        ),
       },
     },
-    async ({ context: { ledger }, params }, reply) => {
-      const record = await recordOf(ledger, params.id);
+    async (request, reply) => {
+      const {
+        context: { ledger },
+        params,
+        query,
+      } = request;
+      const withheld = await withheldBy(request, query);
+      // A store that cannot be written still gives its records.
+      await ledger.log
+        .checkpoint()
+        .catch((err: unknown) => request.log.warn({ err }, "a bundle goes without its proof"));
+      const record = await recordOf(ledger, params.id, { withheld, proof: query.proof });
       void reply.type(CAR).headers({
         etag: `"${record.head}"`,
         "content-disposition": `attachment; filename="${encodeURIComponent(params.id)}.car"`,
@@ -99,6 +120,34 @@ export function recordRoutes(app: App, { keys }: Service): void {
     },
     async ({ context: { ledger }, params, query }) =>
       verify(await recordOf(ledger, params.id), { keys: query.key ?? keys(), head: query.head }),
+  );
+
+  app.get(
+    "/v1/log/checkpoint",
+    {
+      schema: {
+        summary: "The checkpoint of the log of all receipts",
+        querystring: z.strictObject({
+          witnessed: flag.describe(
+            "The latest that a witness has cosigned, in place of the latest",
+          ),
+        }),
+        response: answersWith("text/plain", "A C2SP signed note, with any cosignatures"),
+      },
+    },
+    async (
+      {
+        context: {
+          ledger: { log },
+        },
+        query,
+      },
+      reply,
+    ) => {
+      const signed = await (query.witnessed ? log.witnessed() : log.checkpoint());
+      if (!signed) throw new Refusal("not_found", "No witness has cosigned a checkpoint yet.");
+      return reply.type("text/plain; charset=utf-8").send((await log.attested(signed)).checkpoint);
+    },
   );
 
   app.get(

@@ -6,7 +6,15 @@ import type { App, Service } from "../context.ts";
 import { basePathOf } from "../views.ts";
 
 /** Those of `web/app.tsx`. */
-const PAGES = ["/", "/new", "/track-record", "/spend", "/councils/:id", "/councils/:id/:tab"];
+const PAGES = [
+  "/",
+  "/new",
+  "/track-record",
+  "/spend",
+  "/verify",
+  "/councils/:id",
+  "/councils/:id/:tab",
+];
 
 const TYPES: Record<string, string> = {
   ".js": "text/javascript; charset=utf-8",

@@ -116,11 +116,14 @@ export function councilCommands(program: Command): void {
     (await acts()).deny(id, approval, flags),
   );
 
-  const evidence = printing(noted(on("evidence", "List a council's evidence, or change it")))
+  const evidence = printing(
+    noted(on("evidence", "List a council's or a bundle's evidence, or change a council's")),
+  )
     .argument("[path...]", "files or folders to add")
     .option("--remove <items>", "such as E2,E5", listed)
     .option("--replace", "a file takes the place of the one of its name")
-    .option("--show <citation>", "print an item or a passage, such as E2.7");
+    .option("--show <citation>", "print an item or a passage, such as E2.7")
+    .option("--revision <n>", "as of an earlier revision", whole);
   withExamples(withEvidence(evidence), [
     "council evidence 3f2a",
     "council evidence 3f2a --fact load-test.csv --remove E2",

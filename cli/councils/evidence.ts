@@ -1,10 +1,10 @@
 import type { CouncilClient } from "../../client/client.ts";
-import { fileSize, originOf } from "../../client/shown/words.ts";
-import type { Item, Manifest, OfferedItem } from "../../client/types.ts";
+import type { Manifest, OfferedItem } from "../../client/types.ts";
 import { Failure } from "../../core/base/failure.ts";
-import { clip, printable } from "../../core/base/text.ts";
 import { withConnection } from "../connection.ts";
-import { asJson, plain, table, tell } from "../terminal/style.ts";
+import { citedInWords, packInWords } from "../record/items.ts";
+import { isBundle } from "../record/target.ts";
+import { tell } from "../terminal/style.ts";
 import { actOn, printStanding, type NoteFlags } from "./acts.ts";
 import type { EvidenceFlags } from "./flags.ts";
 import { gapsOf, gather, tellLeftOut } from "./sources.ts";
@@ -13,25 +13,7 @@ interface Flags extends EvidenceFlags, NoteFlags {
   remove?: string[];
   replace?: boolean;
   show?: string;
-}
-
-function listing(items: Item[]): string {
-  if (items.length === 0) return "The council has no evidence.";
-  const rows = items.map((item) => [
-    item.id,
-    item.label ?? "unlabelled",
-    item.as_of ?? "undated",
-    fileSize(item.about?.size ?? Buffer.byteLength(item.text ?? "")),
-    plain(originOf(item) ?? clip(item.text ?? "", 200)),
-  ]);
-  return table(rows, process.stdout);
-}
-
-function quoted(item: Item): string {
-  const [passage] = item.passages ?? [];
-  const where = [passage?.id ?? item.id, originOf(item), passage?.locator].filter(Boolean);
-  tell(where.join(", "), "dim");
-  return printable((passage?.text ?? item.text ?? "").replace(/\r\n?/g, "\n")).trimEnd();
+  revision?: number;
 }
 
 async function keptItems(
@@ -46,7 +28,7 @@ async function keptItems(
 }
 
 export async function evidence(prefix: string, paths: string[], flags: Flags): Promise<void> {
-  const { remove, replace, show, json, note } = flags;
+  const { remove, replace, show, revision, json, note } = flags;
   const collector = await gather({ ...flags, evidence: [...paths, ...(flags.evidence ?? [])] });
   const gaps = gapsOf(flags);
   const changes = !collector.isEmpty || gaps.length > 0 || remove !== undefined;
@@ -56,7 +38,11 @@ export async function evidence(prefix: string, paths: string[], flags: Flags): P
     );
   if (replace && remove)
     throw new Failure("--replace cannot go with --remove. Give them one after the other.");
-  if (changes && show) throw new Failure("--show only reads, so it cannot go with a change.");
+  if (changes && (show ?? revision))
+    throw new Failure("--show and --revision only read, so they cannot go with a change.");
+  if (changes && isBundle(prefix))
+    throw new Failure("A bundle cannot be changed. Give the council's id.");
+  if (isBundle(prefix)) return (await import("../record/reading.ts")).evidence(prefix, flags);
 
   async function change(client: CouncilClient, head: Manifest, key: string): Promise<Manifest> {
     const id = head.council_id;
@@ -82,12 +68,14 @@ export async function evidence(prefix: string, paths: string[], flags: Flags): P
     );
     const id = head.council_id;
     if (show) {
-      const item = await connection.use((client) => client.cited(id, show));
-      return console.log(json ? asJson(item) : quoted(item));
+      const item = await connection.use((client) => client.cited(id, show, { revision }));
+      return console.log(citedInWords(item, flags));
     }
-    const pack = await connection.use((client) => client.evidence(id, { file_text: false }));
-    if (!changes) return console.log(json ? asJson(pack) : listing(pack.evidence));
-    if (!json) console.log(`${listing(pack.evidence)}\n`);
+    const pack = await connection.use((client) =>
+      client.evidence(id, { revision, file_text: false }),
+    );
+    if (!changes) return console.log(packInWords(pack, flags));
+    if (!json) console.log(`${packInWords(pack, flags)}\n`);
     printStanding(head, flags);
   });
 }

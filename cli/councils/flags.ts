@@ -138,6 +138,7 @@ export interface EvidenceFlags {
   label?: string;
   asOf?: string;
   encoding?: string;
+  sealed?: boolean;
   allowSecrets?: boolean;
 }
 
@@ -154,6 +155,7 @@ export const withEvidence = (command: Command): Command =>
     )
     .option("--as-of <date>", "when the files were true")
     .option("--encoding <name>", "of text that does not declare its own, such as shift_jis")
+    .option("--sealed", "salt them, so that if one is withheld, no guess at it can be confirmed")
     .option("--allow-secrets", "also send files that look like secrets");
 
 /** All that a new council can be given, but for its question and what it follows. */

@@ -17,6 +17,7 @@ const pathsOf = (flags: EvidenceFlags): Source[] =>
         label: flag === "evidence" ? flags.label : flag,
         as_of: flags.asOf,
         encoding: flags.encoding,
+        sealed: flags.sealed,
       }),
     ),
   );

@@ -18,6 +18,7 @@ import { readSettings, type Settings } from "../../service/settings.ts";
 import { cannotOpen } from "../../service/storage.ts";
 import { reachTemporal } from "../../service/temporal.ts";
 import { fault, type Finding } from "./finding.ts";
+import { checkParty } from "./log.ts";
 import { TrialCouncil } from "./trial.ts";
 import { findingsOn } from "./trial-findings.ts";
 
@@ -145,6 +146,10 @@ export async function doctor({ json, live }: { json?: boolean; live?: boolean })
     ["Temporal", checkTemporal(settings).catch(fault)],
     ["Store", checkStore(settings)],
     ["Signing key", checkKey(settings)],
+    ...settings.log.parties.map((party): [string, Promise<Finding>] => [
+      `${party.key ? "Witness" : "Timestamps from"} ${party.name}`,
+      checkParty(settings, party),
+    ]),
     ...models.map((model): [string, Promise<Finding>] => [
       `Model ${model.name}`,
       checkModel(settings, providers, model).catch(fault),

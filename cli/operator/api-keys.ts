@@ -63,6 +63,12 @@ export async function add(
       mayCreate: true,
     },
   );
+  for (const workspace of grants.keys()) {
+    if (workspace !== DEFAULT_WORKSPACE && !settings.workspaceNames.includes(workspace))
+      console.error(
+        `The config file has no workspace ${workspace}, so that has no rules of its own.`,
+      );
+  }
   console.error(
     `This is the key of ${name}. Only its hash is stored, so it cannot be shown again.`,
   );

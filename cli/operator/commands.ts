@@ -54,6 +54,15 @@ export function operatorCommands(program: Command): void {
     );
   }
 
+  withExamples(program.command("checkpoint"), [
+    "council checkpoint --entries > 2027-03.checkpoint",
+    "council checkpoint --key",
+  ])
+    .description("Print the log's latest witnessed checkpoint, for a later audit of the store")
+    .option("--entries", "and each entry under it, so that an audit can name any council")
+    .option("--key", "print the log's key, for a witness, in its place")
+    .option("--restart", "go on as a new log, as after a restore from an older backup")
+    .action(async (flags) => (await import("./checkpoint.ts")).checkpoint(flags));
   printing(
     program,
     "recover",

@@ -3,7 +3,6 @@ import { randomUUID } from "node:crypto";
 import { copyFileSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { createInterface } from "node:readline/promises";
 import pLimit from "p-limit";
 import { Workflows } from "../../api/workflows.ts";
 import { Failure, fileFailure } from "../../core/base/failure.ts";
@@ -19,6 +18,7 @@ import { readSettings, type Settings } from "../../service/settings.ts";
 import { cannotOpen } from "../../service/storage.ts";
 import { lazyClient, runningEmbedded } from "../../service/temporal.ts";
 import { withStore } from "../store.ts";
+import { confirm } from "../terminal/confirm.ts";
 
 interface Options {
   json?: boolean;
@@ -64,13 +64,6 @@ export async function recover(options: Options): Promise<void> {
   );
 }
 
-async function confirm(question: string): Promise<void> {
-  if (!process.stdin.isTTY) throw new Failure("A purge cannot be undone. Add --yes to go ahead.");
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question(`${question} [y/N] `).finally(() => terminal.close());
-  if (!/^y(es)?$/i.test(answer.trim())) throw new Failure("Nothing was deleted.");
-}
-
 export async function purge(
   id: string | undefined,
   options: Options & { yes?: boolean; orphans?: boolean },
@@ -82,7 +75,7 @@ export async function purge(
     return say(options, { blocks }, `Deleted ${plural(blocks, "block")} that no council uses.`);
   }
   if (!options.yes)
-    await confirm("Delete this council, with its evidence and its record, for good?");
+    await confirm("A purge", "Delete this council, with its evidence and its record, for good?");
   const blocks = await withStore(settings, ({ engine }) => purgeCouncil(engine, id));
   say(
     options,

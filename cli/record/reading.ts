@@ -1,5 +1,5 @@
-// show, log, diff and report. A bundle is verified first, so that what is read is what was checked.
-import { existsSync } from "node:fs";
+// show, log, diff, report and evidence. A bundle is verified first, so that what is read is what was checked.
+import { citedIn, viewCited, viewItem } from "../../api/evidence-views.ts";
 import { viewRecord } from "../../api/views.ts";
 import { Failure, fileFailure } from "../../core/base/failure.ts";
 import { isoTime, plural } from "../../core/base/text.ts";
@@ -7,34 +7,34 @@ import { unsupportedIn } from "../../core/claims/marks.ts";
 import { originOf } from "../../core/evidence/pack.ts";
 import type { Pack } from "../../core/evidence/pack.ts";
 import type { Manifest } from "../../core/record/council.ts";
+import { HAS_GAPS, WITHHELD } from "../../core/record/gaps.ts";
 import { differences } from "../../core/reports/changes.ts";
 import type { Life } from "../../core/reports/life.ts";
 import { renderReport, type ReportOptions } from "../../core/reports/report.ts";
 import type { Edit } from "../../core/wording/edits.ts";
 import { entryInWords, markInWords, standOf } from "../../core/wording/phrases.ts";
-import { readAnnex } from "../../ledger/annex.ts";
-import { BlockReader } from "../../ledger/block-reader.ts";
 import { readChain } from "../../ledger/manifests.ts";
 import { readPack } from "../../ledger/packs.ts";
-import { verifyFile } from "../../ledger/verify/verify.ts";
+import { verifyFile } from "../../ledger/bundle-file.ts";
 import { asJson, plain } from "../terminal/style.ts";
-import type { Found } from "./by-id.ts";
+import { readableOf, type Readable } from "../../ledger/reading.ts";
+import { citedInWords, packInWords } from "./items.ts";
+import { isBundle } from "./target.ts";
 import type { Trusting } from "./commands.ts";
 import { annexLine, commentLines, REHEARSED, rows, rulingLine } from "./print.ts";
-import { trustOf, verdictLines } from "./verify.ts";
+import { trustOf } from "./outside.ts";
+import { verdictLines } from "./verify.ts";
 
 interface Opened {
   chain: Manifest[];
   /** What came after the head, and so nothing for an earlier revision. */
-  lifeOf: (manifest: Manifest) => Promise<Life>;
+  lifeOf: (manifest: Manifest) => Life;
   /** The head, unless a number is given. */
   at: (revision?: number) => Promise<[Manifest, Pack]>;
   packOf: (cited: Pick<Manifest, "evidence_pack_id">) => Promise<Pack>;
 }
 
-type Source = Pick<Found, "blocks" | "head" | "life">;
-
-async function opened({ blocks, head, life }: Source): Promise<Opened> {
+async function opened({ blocks, head, life }: Readable): Promise<Opened> {
   const chain = await readChain(blocks, head);
   const packOf: Opened["packOf"] = (cited) => readPack(blocks, cited.evidence_pack_id);
   async function at(revision = chain.length): Promise<[Manifest, Pack]> {
@@ -43,7 +43,7 @@ async function opened({ blocks, head, life }: Source): Promise<Opened> {
       throw new Failure(`There is no revision ${revision}. The last is ${chain.length}.`);
     return [manifest, await packOf(manifest)];
   }
-  const lifeOf: Opened["lifeOf"] = async ({ status }) => (status === "complete" ? life() : {});
+  const lifeOf: Opened["lifeOf"] = ({ manifest_id }) => (manifest_id === head ? life : {});
   return { chain, at, packOf, lifeOf };
 }
 
@@ -52,11 +52,11 @@ async function print(
   options: Trusting,
   write: (council: Opened) => string | Promise<string>,
 ): Promise<void> {
-  const trust = trustOf(options);
-  const show = async (source: Source): Promise<void> =>
+  const trust = await trustOf(options);
+  const show = async (source: Readable): Promise<void> =>
     console.log((await write(await opened(source))).trimEnd());
 
-  if (!existsSync(target) && !/[./\\]/.test(target)) {
+  if (!isBundle(target)) {
     if (trust.keys.length > 0 || trust.head)
       throw new Failure("--key and --head check a bundle. Export one first.");
     const { withCouncil } = await import("./by-id.ts");
@@ -69,14 +69,7 @@ async function print(
     else if (!result.summary) process.exitCode = 3;
     // A record that holds together is shown even so: whoever found a fault needs to look into it.
     if (!bundle || !result.summary) return;
-    const [blocks, { manifest_id: head, annex }] = [new BlockReader(bundle.source), result.summary];
-    const life = async (): Promise<Life> => ({
-      annex: await readAnnex(
-        blocks,
-        annex.map(({ id }) => id),
-      ),
-    });
-    await show({ blocks, head, life }).catch((error: unknown) => {
+    await show(await readableOf(bundle, result.summary)).catch((error: unknown) => {
       if (result.verdict !== "faulty" || error instanceof Failure) throw error;
       console.error(
         "It is too far from what its protocol writes to be shown this way. Try `council show --json`.",
@@ -92,11 +85,12 @@ export const show = (target: string, options: Trusting & { revision?: number }):
     const [manifest, pack] = await at(options.revision);
     const view = viewRecord(manifest);
     if (options.json) return asJson(view);
-    const [{ spend }, { annex = [] }] = [view, await lifeOf(manifest)];
+    const [{ spend }, { annex = [] }] = [view, lifeOf(manifest)];
     return rows({
       Council: `${view.council_id} (${view.protocol}), ${view.status} at revision ${view.revision}${view.archived ? ", archived" : ""}`,
       Manifest: view.manifest_id,
       Rehearsal: view.rehearsal && REHEARSED,
+      Gaps: view.has_gaps && HAS_GAPS,
       Question: view.brief.question,
       Stop: view.blocker?.message ?? view.exhaustion?.message,
       Ruling: rulingLine(view.ruling),
@@ -116,7 +110,7 @@ export const show = (target: string, options: Trusting & { revision?: number }):
       ),
       Evidence: pack.items.map(
         (item) =>
-          `${item.id}: ${originOf(item) ?? "no source"} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})`,
+          `${item.id}: ${originOf(item) ?? "no source"} (${item.label ?? "unlabelled"}, ${item.as_of ?? "undated"})${item.content.isWithheld ? ` ${WITHHELD}` : ""}`,
       ),
       Approvals: view.approvals.map(
         (one) =>
@@ -177,7 +171,23 @@ export const report = (
     const [manifest] = await at(options.revision);
     const report = await renderReport(manifest, packOf, {
       ...options,
-      ...(await lifeOf(manifest)),
+      ...lifeOf(manifest),
     });
     return options.format === "json" ? asJson(JSON.parse(report)) : report;
+  });
+
+export const evidence = (
+  target: string,
+  options: Trusting & { show?: string; revision?: number },
+): Promise<void> =>
+  print(target, options, async ({ at }) => {
+    const [, pack] = await at(options.revision);
+    if (options.show) return citedInWords(viewCited(citedIn(pack, options.show)), options);
+    return packInWords(
+      {
+        evidence_pack_id: pack.id,
+        evidence: pack.items.map((item) => viewItem(item, !item.content.file)),
+      },
+      options,
+    );
   });

@@ -134,11 +134,11 @@ export async function adr(
       const all = await wanted(client, folder, prefixes, template);
       const records = namesFor(all, folder);
       for (const head of all) {
-        const { blocks, life } = foundAt(client, head);
+        const { blocks, life } = await foundAt(client, head);
         const text = await renderReport(
           await readManifest(blocks, head.manifest_id),
           (cited) => readPack(blocks, cited.evidence_pack_id),
-          { format: "adr", rounds: false, ...(await life()), records },
+          { format: "adr", rounds: false, ...life, records },
         );
         write(records.get(head.council_id)?.file ?? "", head.council_id, text);
       }

@@ -1,6 +1,6 @@
 // No request of a blind round holds another seat's answer, by its labels or by its words.
 import { memo } from "../base/memo.ts";
-import { stringsIn } from "../base/text.ts";
+import { stringsIn, unescaped } from "../base/text.ts";
 import type { Manifest } from "../record/council.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
 import { callName, type History, type RecordedCall } from "./history.ts";
@@ -13,12 +13,6 @@ const lettersOf = (text: string): string =>
     .normalize("NFKD")
     .toUpperCase()
     .replace(/[^\p{L}\p{N}]+/gu, "");
-
-/** Undoes JSON's escapes, however often they were applied. */
-const unescaped = (text: string): string =>
-  text.replace(/\\+(?:u([\da-fA-F]{4})|.)?/gs, (escape, hex?: string) =>
-    hex ? String.fromCharCode(Number.parseInt(hex, 16)) : escape.replace(/\\[bfnrt]$/, " "),
-  );
 
 /** Finds a text in these, whatever its letter case, spacing, punctuation or escapes. */
 function finderIn(sources: string[]): (text: string) => boolean {

@@ -3,6 +3,7 @@ import type { WireSchema } from "../engine/turn/wire.ts";
 import type { Pack } from "../evidence/pack.ts";
 import type { Call, Part } from "../record/call.ts";
 import type { Manifest } from "../record/council.ts";
+import type { Gaps } from "../record/gaps.ts";
 
 export interface RecordedCall extends Call {
   /** The revision that links it. */
@@ -17,6 +18,7 @@ export interface History {
   /** Each turn's in the order of its tries, as in the journal. */
   calls: RecordedCall[];
   packs: Map<string, Pack>;
+  gaps?: Gaps;
 }
 
 export function packOf(

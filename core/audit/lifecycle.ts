@@ -4,13 +4,13 @@ import { found, foundIf, type Finding } from "../record/findings.ts";
 import { weakened } from "../record/locks.ts";
 import { callName, packOf, type History } from "./history.ts";
 
-export function checkRevisions({ revisions, calls }: History): Finding[] {
+export function checkRevisions({ revisions, calls }: History, only?: string): Finding[] {
   const findings = new Map<string, Finding>();
   for (const [index, child] of revisions.entries()) {
     const settled = calls.filter(({ linked_in }) => linked_in <= child.revision);
     const parent = revisions[index - 1] ?? null;
     // A rule that is broken tends to stay so, and only the first time tells anything.
-    for (const { rule, finding } of brokenInvariants({ parent, child, calls: settled })) {
+    for (const { rule, finding } of brokenInvariants({ parent, child, calls: settled }, only)) {
       const detail = `Revision ${child.revision} breaks the rule that ${rule}.`;
       if (!findings.has(rule)) findings.set(rule, found(finding, detail));
     }

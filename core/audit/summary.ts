@@ -61,7 +61,8 @@ function raisesAt(now: Manifest, before: Manifest | undefined): Summary["budget_
   });
 }
 
-function modelsOf({ calls }: History): Summary["models"] {
+function modelsOf({ calls: all, gaps }: History): Summary["models"] {
+  const calls = all.filter((call) => !gaps?.standsIn(call));
   const models = new Map<string, Summary["models"][number]>();
   for (const { model, answered_by } of calls.filter(({ outcome }) => outcome !== "unsent")) {
     const key = JSON.stringify([model, answered_by]);
@@ -71,7 +72,8 @@ function modelsOf({ calls }: History): Summary["models"] {
 }
 
 export function summaryOf(history: History, annex: AnnexEntry[]): Summary {
-  const { revisions, calls } = history;
+  const { revisions, gaps } = history;
+  const calls = history.calls.filter((call) => !gaps?.standsIn(call));
   const head = revisions.at(-1);
   if (!head) throw new Error("A history has no revision");
   const overruns = calls.filter(({ overrun }) => overrun).length;

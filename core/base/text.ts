@@ -92,3 +92,9 @@ export function stringsIn(value: unknown): string[] {
 
 /** A label as it stands before its text. */
 export const labelOf = (label: string): string => label.trim().replace(/(?<![.:?!])$/, ".");
+
+/** Undoes JSON's escapes, however often they were applied. */
+export const unescaped = (text: string): string =>
+  text.replace(/\\+(?:u([\da-fA-F]{4})|.)?/gs, (escape, hex?: string) =>
+    hex ? String.fromCharCode(Number.parseInt(hex, 16)) : escape.replace(/\\[bfnrt]$/, " "),
+  );

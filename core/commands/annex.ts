@@ -4,7 +4,9 @@ import { oneLine } from "../base/text.ts";
 import type { AnnexRequest } from "../contract/requests.ts";
 import { choicesOf } from "../engine/versions.ts";
 import type { Addition } from "../record/annex.ts";
-import type { Act, Council } from "../record/council.ts";
+import { isOpen } from "../record/call.ts";
+import type { Act, Council, Journalled } from "../record/council.ts";
+import { spendOf } from "../record/spend.ts";
 
 /** So that a bundle stays within what a verifier reads. */
 const MOST_ENTRIES = 1000;
@@ -51,4 +53,18 @@ export function additionTo(
       };
     }
   }
+}
+
+/** The head is then final, as the annex needs. */
+export function requireErasable({ council, calls }: Journalled): void {
+  if (council.status !== "complete" && !council.archived)
+    throw new Refusal(
+      "not_allowed",
+      `Only a council that is complete or archived can have an item erased, and this one is ${council.status}. Archive it first.`,
+    );
+  if (calls.some(isOpen) || spendOf(council, calls).model_calls > council.spend.model_calls)
+    throw new Refusal(
+      "not_allowed",
+      "Replies that were in flight have yet to land. Try again shortly.",
+    );
 }

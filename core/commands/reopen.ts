@@ -19,6 +19,11 @@ export function reopening(
       "not_allowed",
       `Only a complete council can be reopened, and this one is ${earlier.status}.`,
     );
+  if ([earlier.brief, earlier.setup, earlier.panel].some((part) => earlier.gaps?.standsIn(part)))
+    throw new Refusal(
+      "not_allowed",
+      "Its brief or its panel has been erased. Create a council that follows it.",
+    );
   const {
     brief,
     setup,

@@ -200,3 +200,9 @@ export const evidenceRequest = z.strictObject({
   evidence_pack_id: z.string().optional().describe("As it was read. It is ignored"),
   note,
 });
+
+export const erasureRequest = z.strictObject({
+  item: text(40).describe("Its id, in any revision"),
+  reason: text(5000),
+  all_written: z.boolean().default(false).describe("Also all that any model wrote after seeing it"),
+});

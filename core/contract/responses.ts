@@ -107,6 +107,10 @@ export const rulingView = council.rulingSchema.extend({
     .array(z.object({ criterion: z.string(), result: z.enum(RESULTS), why: z.string() }))
     .optional(),
   revisit_if: z.array(z.string()).optional(),
+  withheld: z
+    .literal(true)
+    .optional()
+    .describe("It is withheld or erased, and its other fields say nothing"),
   comment_answers: z.array(z.object({ id: z.string(), answer: z.string() })).optional(),
   stray_figures: z
     .array(z.object({ figure: z.string(), field: z.string() }))
@@ -133,6 +137,7 @@ export const manifestView = z
     created_at: time,
     status: council.statusSchema,
     archived: z.boolean(),
+    has_gaps: z.literal(true).optional().describe("Parts of it are withheld or erased"),
     protocol: z.string(),
     protocol_version: z.int(),
     reference: z.string().nullable(),
@@ -356,6 +361,12 @@ export const itemView = z.object({
   encoding: z.string().optional(),
   git: checkoutSchema.optional(),
   about: aboutSchema.optional(),
+  sealed: z.literal(true).optional(),
+  salt: z
+    .string()
+    .optional()
+    .describe("Of a sealed item. It goes with the item, if that is handed over later"),
+  withheld: z.literal(true).optional().describe("It is withheld or erased, and has no text"),
   text: z.string().optional(),
   passages: z.array(passageView).optional(),
 });
@@ -373,6 +384,35 @@ export const verificationView = z.object({
   unchecked: z.array(z.string()).describe("What could not be checked, and why"),
   signed_by: z.array(z.string()),
   summary: summarySchema.nullable(),
+  withheld: z
+    .array(
+      z.object({
+        items: z.array(z.string()),
+        erased: z.boolean(),
+        all_written: z.boolean(),
+        actor: z.string(),
+        at: time,
+        reason: z.string().nullable(),
+      }),
+    )
+    .describe("What is left out, by whom and why"),
+  witnessed: z
+    .array(z.object({ of: z.string(), by: z.string(), no_later_than: time }))
+    .describe(
+      "When the head, and the last entry of the annex, existed, by the word of each outside party that was given",
+    ),
+});
+
+export const withholdingView = z.object({
+  items: z.array(z.object({ id: z.string(), origin: z.string().nullable() })),
+  goes: z.record(z.string(), z.int()).describe("How many of each kind of thing"),
+  stays: z.array(z.string()).describe("What tells of it, and cannot be left out with it"),
+  also_held_by: z
+    .array(z.string())
+    .describe("The other councils of the workspace that hold the same item"),
+  followed_by: z
+    .array(z.string())
+    .describe("Those that follow this one, and so hold its ruling's words"),
 });
 
 const [text, names] = [z.string(), z.array(z.string())];

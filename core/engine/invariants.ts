@@ -236,11 +236,16 @@ const INVARIANTS: Partial<Record<Finding["finding"], Rules>> = {
   },
 };
 
+export const RULES = Object.values(INVARIANTS).flatMap((rules) => Object.keys(rules));
+
 export const brokenInvariants = (
   transition: Transition,
+  only?: string,
 ): { rule: string; finding: Finding["finding"] }[] =>
   Object.entries(INVARIANTS).flatMap(([finding, rules]) =>
     Object.entries(rules).flatMap(([rule, holds]) =>
-      holds(transition) ? [] : [{ rule, finding: finding as Finding["finding"] }],
+      (only ?? rule) !== rule || holds(transition)
+        ? []
+        : [{ rule, finding: finding as Finding["finding"] }],
     ),
   );

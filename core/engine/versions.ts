@@ -8,6 +8,7 @@ import type { Council } from "../record/council.ts";
 import { NEWEST_FORMAT, type Feature, type Format } from "../record/format.ts";
 import { EARLIER_FORMATS, EARLIER_PROTOCOLS } from "../released/index.ts";
 import { askedBefore } from "../wording/phrases.ts";
+import { isPartial } from "../record/stand-ins.ts";
 
 /** Oldest first. */
 export const FORMATS: Format[] = [...EARLIER_FORMATS, NEWEST_FORMAT];
@@ -51,7 +52,7 @@ export function noticesOf(council: Council): string[] {
   const protocol = findProtocol(council);
   const hasNoEffect = protocol && !protocol.takesEffort && council.setup.effort === "thorough";
   return [
-    ...(protocol?.notices?.(council) ?? []),
+    ...((isPartial(council) ? undefined : protocol?.notices?.(council)) ?? []),
     ...askedBefore(council.earlier_councils),
     ...lateComments(council).map(
       ({ id }) => `Comment ${id} came after the ruling was written, and is unanswered.`,

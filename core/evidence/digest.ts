@@ -6,9 +6,9 @@ import type { Content, Pack } from "./pack.ts";
 
 const STRETCH = 65_536;
 
-const textDigest = memo(async ({ bytes }: Content): Promise<string> => {
+const textDigest = memo(async ({ bytes, salt = "" }: Content): Promise<string> => {
   const pace = pacer(STRETCH);
-  let [digest, pending] = ["", ""];
+  let [digest, pending] = [salt, ""];
   for (let from = 0; from < bytes.length;) {
     // Cut at white space, where nothing depends on its neighbours.
     const gaps = [" ", "\n"]

@@ -135,3 +135,9 @@ export function namesakes(items: Item[], added: Offer[]): string[] {
       : [];
   });
 }
+
+/** Their ids go to no other item. */
+export function withoutErased(held: Held): Held {
+  const items = held.items.filter(({ content }) => !content.isWithheld);
+  return { items, removed: removedAfter(held, items) };
+}

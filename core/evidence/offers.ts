@@ -75,6 +75,11 @@ const offeredItem = z
       .describe("In place of text: a file of this request, or one that the pack already has"),
     encoding: encoding.nullish(),
     git: checkoutSchema.nullish(),
+    sealed: z
+      .boolean()
+      .nullish()
+      .describe("Salts it, so that nobody can confirm a guess at it from its ids"),
+    salt: z.string().optional().describe("As it was read. It is ignored"),
     about: aboutSchema.optional().describe("As it was read. It is ignored"),
   })
   .refine((item) => !item.encoding || item.file !== undefined, {

@@ -45,6 +45,10 @@ export interface Content {
   bytes: Buffer;
   spans: Span[];
   links: { original: string; text: string; passages: string[] };
+  /** Only of a sealed item. It is in each block that holds its words. */
+  salt?: string;
+  /** It then has no text, and no passage. */
+  isWithheld?: true;
 }
 
 export interface Item {
@@ -140,3 +144,7 @@ export function findCited(
 /** The passages with these ids. An id that names none is passed over. */
 export const passagesNamed = (pack: Pack, ids: string[]): Passage[] =>
   ids.flatMap((id) => findCited(pack, id)?.passage ?? []);
+
+/** What salts the requests that are made on a pack. Empty if it has no sealed item. */
+export const sealOf = ({ items }: Pack): string =>
+  items.map(({ content }) => content.salt ?? "").join("");

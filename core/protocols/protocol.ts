@@ -266,7 +266,7 @@ export interface Protocol {
     points?: (council: Council) => Point[];
     /** For an ADR: what else the verdict has on why, and its status if that is not "accepted". */
     reasons?: (verdict: Verdict, council: Council) => Block[];
-    standing?: (verdict: Verdict) => "rejected" | "undecided" | null;
+    standing?: (verdict: Verdict) => "rejected" | "undecided" | "withheld" | null;
     /** What a reader must not miss, beyond what any ruling may have. */
     caveats?: (verdict: Verdict, council: Council) => Entry[];
     /** The passages to quote, if not all that the ruling and its dissent cite. */

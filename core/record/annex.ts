@@ -9,7 +9,17 @@ export type Result = z.infer<typeof resultSchema>;
 
 const text = z.string();
 
+/** What a bundle leaves out, or a store has lost for good. */
+const leftOut = {
+  items: z.array(text),
+  /** All that a model wrote after seeing them is left out too. */
+  all_written: z.boolean(),
+  /** Their CIDs, as text. What only they link is left out with them. */
+  blocks: z.array(text),
+};
+
 const KINDS = {
+  erased: { kind: z.literal("erased"), ...leftOut },
   outcome: { kind: z.literal("outcome"), result: resultSchema, right_option: text.nullable() },
   review: { kind: z.literal("review"), review_at: text.nullable() },
   note: { kind: z.literal("note") },
@@ -24,6 +34,7 @@ export const annexKinds = <Shape extends z.ZodRawShape>(shape: Shape) =>
     z.strictObject({ ...shape, ...KINDS.review }),
     z.strictObject({ ...shape, ...KINDS.note }),
     z.strictObject({ ...shape, ...KINDS.superseded }),
+    z.strictObject({ ...shape, ...KINDS.erased }),
   ]);
 
 const said = actSchema.shape;
@@ -42,6 +53,23 @@ export const annexBlock = annexKinds({
 });
 
 export type AnnexEntry = z.infer<typeof annexBlock> & { id: string };
+
+/** It is made for one bundle, and no store keeps it. Its `note` is the reason. */
+export const withheldBlock = z.strictObject({
+  format: z.literal("council-withheld/1"),
+  council_id: text,
+  head: link,
+  ...leftOut,
+  ...said,
+  ...signedBy,
+});
+export type Withheld = z.infer<typeof withheldBlock>;
+export type LeftOut = Pick<Withheld, keyof typeof leftOut>;
+
+export const erasuresIn = <Entry extends Addition>(
+  entries: Entry[],
+): (Entry & { kind: "erased" })[] =>
+  entries.filter((entry): entry is Entry & { kind: "erased" } => entry.kind === "erased");
 
 /** What the entries come to. */
 export interface Standing {

@@ -53,7 +53,10 @@ export const itemBlock = z.strictObject({
 /** A large item's passages would not fit the 1 MiB that other IPLD tools allow a block. */
 export const SPANS_A_PAGE = 1000;
 
-export const pageBlock = z.strictObject({ spans: z.array(spanSchema).max(SPANS_A_PAGE) });
+export const pageBlock = z.strictObject({
+  spans: z.array(spanSchema).max(SPANS_A_PAGE),
+  salt: z.string().optional(),
+});
 
 export const packBlock = z.strictObject({ items: z.array(link) });
 
@@ -74,10 +77,24 @@ export const receiptBlock = z.strictObject({
 });
 export type Receipt = z.infer<typeof receiptBlock>;
 
-// The rest belong to a format.
+const bytes = z.custom<Uint8Array>((value) => value instanceof Uint8Array, "must be bytes");
 
-/** A place in the format that nothing fills yet. */
-const kept = z.array(link).max(0, "must be empty");
+/** That a receipt or an entry of the annex is in the log, and who outside has seen that log. */
+export const proofBlock = z.strictObject({
+  format: z.literal("council-proof/1"),
+  /** Its CID, as text. */
+  of: z.string(),
+  index: whole,
+  path: z.array(bytes),
+  /** A signed note, with any cosignatures, and the key that it was signed with. */
+  checkpoint: z.string(),
+  key: z.string(),
+  /** RFC 3161 responses, for the checkpoint's text. */
+  timestamps: z.array(bytes),
+});
+export type Proof = z.infer<typeof proofBlock>;
+
+// The rest belong to a format.
 
 export type RequestBlock = z.infer<typeof requestBlock>;
 
@@ -156,8 +173,13 @@ const rootSchema = z.object({
   head: z.string(),
   receipts: z.array(z.string()),
   annex: z.array(z.string()),
+  withheld: z.array(z.string()),
+  proofs: z.array(z.string()),
 });
 export type Root = z.infer<typeof rootSchema>;
+
+/** What a root has if its format has no place for more. */
+export const BARE_ROOT = { annex: [], withheld: [], proofs: [] } satisfies Partial<Root>;
 
 const rootBlock = z.codec(
   z.strictObject({
@@ -165,12 +187,13 @@ const rootBlock = z.codec(
     head: link,
     receipts: z.array(link),
     annex: z.array(link),
-    withheld: kept,
+    withheld: z.array(link),
+    proofs: z.array(link),
   }),
   rootSchema,
   {
-    decode: ({ head, receipts, annex }) => ({ head, receipts, annex }),
-    encode: (root) => ({ ...root, format: "council-bundle/2" as const, withheld: [] }),
+    decode: ({ format: _format, ...root }) => root,
+    encode: (root) => ({ ...root, format: "council-bundle/2" as const }),
   },
 );
 

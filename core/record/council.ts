@@ -5,6 +5,7 @@ import type { Pack } from "../evidence/pack.ts";
 import { meterSchema, metersSchema, type Meters } from "./budget.ts";
 import type { CacheUse } from "./cache.ts";
 import { protocolFields, type Call, type RoundHeading, type Submission } from "./call.ts";
+import type { Gaps } from "./gaps.ts";
 import type { Models } from "./models.ts";
 
 /** Every format that this release reads, oldest first. */
@@ -339,6 +340,8 @@ export type Manifest = Council & {
   /** The calls settled since the parent. */
   calls: string[];
   sources: Sources;
+  /** Only if blocks of its council are withheld or erased. Each of those is then a stand-in. */
+  gaps?: Gaps;
 };
 
 /** All that the next step depends on. */

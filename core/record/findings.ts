@@ -14,6 +14,11 @@ export const FINDINGS = [
   "receipt_untrusted",
   "wrong_head",
   "annex_broken",
+  "proof_bad",
+  "unwitnessed",
+  "item_differs",
+  // A store, against its log.
+  "log_differs",
   // The process.
   "pack_differs",
   "blindness_broken",

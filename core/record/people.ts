@@ -11,6 +11,8 @@ export const personOf = ({ actor, identity }: Someone): string =>
 export const inOneField = ({ identity, ...act }: Act): Act =>
   identity ? { ...act, actor: `${act.actor} [${personOf({ ...act, identity })}]` } : act;
 
+export const withoutIdentity = (actor: string): string => actor.replace(/ \[.*\]$/s, "");
+
 export const approversNeeded = ({ setup }: Council): number => setup.approvers ?? 1;
 
 /** Each person's approval of it so far, in their order. */

@@ -50,13 +50,18 @@ export function brokenRules(
   return [
     ...models,
     ...(rules.requiresTemplate && !after.setup.template
-      ? [{ pointer: "/template", detail: `is required ${where}` }]
+      ? [
+          {
+            pointer: "/template",
+            detail: `is required ${where}${before ? ". A draft cannot be given one, so create another council" : ""}`,
+          },
+        ]
       : []),
     ...(lacks
       ? [
           {
             pointer: "/require_approval",
-            detail: `is now less than is required ${where}. Any edit of the draft brings it up to date`,
+            detail: `is now less than is required ${where}. Edit the draft to bring it up to date, or if that is refused, create another council`,
           },
         ]
       : []),

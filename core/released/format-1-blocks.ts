@@ -1,7 +1,14 @@
 // The blocks of format 1. What is stored may not change. How it is read as today's types may, in the codecs.
 import { z } from "zod";
 import { link } from "../base/link.ts";
-import type { Blocks, CallBlock, ManifestBlock, RequestBlock, Root } from "../record/blocks.ts";
+import {
+  BARE_ROOT,
+  type Blocks,
+  type CallBlock,
+  type ManifestBlock,
+  type RequestBlock,
+  type Root,
+} from "../record/blocks.ts";
 import { DEFAULT_WORKSPACE, type Setup } from "../record/council.ts";
 import type { Models } from "../record/models.ts";
 
@@ -155,7 +162,7 @@ export const BLOCKS_1: Blocks = {
     map({ format: z.literal("council-bundle/1"), head: link, receipts: links }),
     z.custom<Root>(),
     {
-      decode: ({ head, receipts }) => ({ head, receipts, annex: [] }),
+      decode: ({ head, receipts }) => ({ ...BARE_ROOT, head, receipts }),
       encode: ({ head, receipts }) => ({ head, receipts, format: "council-bundle/1" as const }),
     },
   ),

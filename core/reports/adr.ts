@@ -27,7 +27,7 @@ import {
   progress,
   proposalOf,
   record,
-  rehearsalWarning,
+  warnings,
   reporterOf,
   roundSections,
 } from "./sections.ts";
@@ -63,7 +63,7 @@ function outcome(verdict: Verdict, manifest: Manifest, pack: Pack): Block[] {
     line(null, `${chosen} ${ruling.decision}`),
     line("Because", `${ruling.rationale} ${cited(ruling.citations)}`),
     ...(grounds.length > 0 ? [list(groundEntries(grounds))] : []),
-    line("Confidence", `${ruling.confidence} (self-reported)`),
+    line("Confidence", ruling.withheld ? ruling.decision : `${ruling.confidence} (self-reported)`),
     ...(reporterOf(manifest).basis?.(verdict, manifest) ?? []),
     ...(output ? [line("Required output", output)] : []),
     ...nested([
@@ -121,7 +121,7 @@ export function adrOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null, li
   const background = findProtocol(manifest)?.outcomes ? brief.options : [];
   return [
     { type: "title", text: clip(brief.question, 120) },
-    ...rehearsalWarning(manifest),
+    ...warnings(manifest),
     ...relations(manifest, life),
     heading("Context and Problem Statement"),
     line(null, brief.question),

@@ -7,6 +7,7 @@ import type { Pack } from "../evidence/pack.ts";
 import { marksByCode } from "../protocols/checks/by-code.ts";
 import { currentRounds, type Manifest } from "../record/council.ts";
 import { markerFor } from "../record/marks.ts";
+import { isPartial } from "../record/stand-ins.ts";
 
 function withMarks(stored: Manifest, late: MarkedGround[]): Manifest {
   const manifest = { ...stored, ...findProtocol(stored)?.asRead?.(stored) } as Manifest;
@@ -20,11 +21,13 @@ function withMarks(stored: Manifest, late: MarkedGround[]): Manifest {
   } as Manifest;
 }
 
-export const asRead = memo((manifest: Manifest): Manifest => withMarks(manifest, []));
+export const asRead = memo((manifest: Manifest): Manifest =>
+  isPartial(manifest) ? manifest : withMarks(manifest, []),
+);
 
 /** A report has the pack at hand, so code checks the claims of a council from before there were checks. */
 export function asReported(manifest: Manifest, pack: Pack): Manifest {
-  if (!findProtocol(manifest)?.skipsChecks) return asRead(manifest);
+  if (manifest.gaps || !findProtocol(manifest)?.skipsChecks) return asRead(manifest);
   const { brief, previous_verdict, answers, approvals, ruling, epoch } = manifest;
   const said = [
     answers.map(({ answer, note }) => [answer, note]),

@@ -6,6 +6,7 @@ import { inApiUnits, METERS } from "../record/budget.ts";
 import { commentsIn } from "../record/comments.ts";
 import type { Manifest } from "../record/council.ts";
 import { editsBetween, type Edit } from "../wording/edits.ts";
+import { WITHHELD } from "../record/gaps.ts";
 
 export interface Difference {
   field: string;
@@ -36,7 +37,7 @@ function fieldsOf(manifest: Manifest, pack: Pack): Map<string, unknown> {
     // The CID tells apart two texts that begin alike.
     ...pack.items.map((item): [string, unknown] => {
       const { id, label, as_of, cid } = item;
-      const text = oneLine(clip(beginningOf(item), 100));
+      const text = item.content.isWithheld ? WITHHELD : oneLine(clip(beginningOf(item), 100));
       return [`evidence.${id}`, { label, source: originOf(item), as_of, text, cid }];
     }),
     ...under("models", { ...models, prices: pinned.map(({ name, price }) => [name, price]) }),

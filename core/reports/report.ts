@@ -18,7 +18,7 @@ import {
   progress,
   proposalOf,
   record,
-  rehearsalWarning,
+  warnings,
   reporterOf,
   roundSections,
 } from "./sections.ts";
@@ -67,7 +67,7 @@ function reportOf(manifest: Manifest, pack: Pack, earlier: Pack[] | null, life: 
   const more = (verdict && reporterOf(manifest).more?.(verdict, manifest)) ?? [];
   return [
     { type: "title", text: clip(manifest.brief.question, 300) },
-    ...rehearsalWarning(manifest),
+    ...warnings(manifest),
     ...relations(manifest, life),
     ...outcome(manifest, pack),
     ...commentSection(manifest),
@@ -90,7 +90,9 @@ export async function renderReport(
     manifest.rounds.map((round) => round.evidence_pack_id).filter((id) => id !== pack.id),
   );
   const earlier = rounds
-    ? await Promise.all([...others].map((evidence_pack_id) => packOf({ evidence_pack_id })))
+    ? await Promise.all(
+        [...others].map((evidence_pack_id) => packOf({ ...stored, evidence_pack_id })),
+      )
     : null;
   const delays = [
     ...(stall ? [line("Stalled", stall.message)] : []),

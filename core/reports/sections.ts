@@ -19,6 +19,7 @@ import {
 } from "../record/council.ts";
 import {
   dissentEntries,
+  groundEntries,
   heading,
   line,
   list,
@@ -31,23 +32,35 @@ import { identityInWords, rehearsalNotes } from "../wording/phrases.ts";
 import { quotesOf } from "./quotations.ts";
 import { evidenceSeen, lookUpsInWords, packInWords } from "./seen.ts";
 import { whyStopped } from "./stops.ts";
+import { groundsIn } from "../claims/marks.ts";
+import { HAS_GAPS, WITHHELD } from "../record/gaps.ts";
+import { isPartial } from "../record/stand-ins.ts";
 
 /** For a record whose protocol this release does not have: the fields that every ruling has. */
 const PLAIN: Protocol["report"] = {
   verdict: ({ ruling, dissent }, council) => [
-    line(ruling.option ?? "Ruling", ruling.decision),
-    line(null, ruling.rationale),
+    ...(ruling.withheld
+      ? [line("Ruling", WITHHELD)]
+      : [line(ruling.option ?? "Ruling", ruling.decision), line(null, ruling.rationale)]),
+    ...section("What it stands on", groundEntries(groundsIn(ruling.grounds))),
     ...section("Dissent", dissentEntries(dissent, council)),
     ...section("Next actions", ruling.next_actions),
   ],
-  submission: ({ reply }) => JSON.stringify(reply),
+  submission: ({ reply, persona_id }) =>
+    persona_id === WITHHELD ? WITHHELD : JSON.stringify(reply),
 };
 
-export const reporterOf = (manifest: Manifest): Protocol["report"] =>
-  findProtocol(manifest)?.report ?? PLAIN;
+export function reporterOf(manifest: Manifest): Protocol["report"] {
+  const own = findProtocol(manifest)?.report ?? PLAIN;
+  if (!isPartial(manifest)) return own;
+  return { ...PLAIN, standing: manifest.ruling?.withheld ? () => "withheld" : own.standing };
+}
 
-export const rehearsalWarning = (manifest: Manifest): Block[] =>
-  rehearsalNotes(manifest).map((text) => ({ type: "warning", text }));
+export const warnings = (manifest: Manifest): Block[] =>
+  [...rehearsalNotes(manifest), ...(manifest.gaps ? [HAS_GAPS] : [])].map((text) => ({
+    type: "warning",
+    text,
+  }));
 
 /** The ruling that awaits approval, which an approver has to be able to read. */
 export function proposalOf({
@@ -84,6 +97,7 @@ function whyNoRuling(manifest: Manifest): string {
 
 /** None if this release lacks the protocol, or fails on it: the report must still say why the council stopped. */
 function dueSteps(council: Manifest, pack: Pack): Step[] {
+  if (council.gaps) return [];
   try {
     const next = replay({ council, pack, calls: [] });
     return next.on === "turns" ? next.steps : [];
@@ -164,7 +178,7 @@ export function decisions({ approvals }: Manifest): Block[] {
     return status === "void"
       ? []
       : [
-          ...endorsed.map((act) => entry("Approved", act)),
+          ...endorsed.map((act) => entry(status === "approved" ? "Approved" : "Endorsed", act)),
           ...(decided ? [entry(capitalised(status), decided)] : []),
         ];
   });

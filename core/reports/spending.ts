@@ -1,5 +1,6 @@
 // A workspace's spend by month, model and person.
 import type { Spending } from "../contract/workspaces.ts";
+import { personOf, withoutIdentity } from "../record/people.ts";
 
 export interface Spent {
   month: string;
@@ -25,14 +26,16 @@ function amountsOf(rows: Spent[]): Omit<Month["by_model"][number], "name"> {
 }
 
 function groupedBy(rows: Spent[], field: "month" | "model" | "person"): [string, Spent[]][] {
-  const groups = new Map<string, Spent[]>(rows.map((row) => [row[field], []]));
-  for (const row of rows) groups.get(row[field])?.push(row);
+  const keyOf = (row: Spent): string =>
+    field === "person" ? personOf({ actor: row.person }) : row[field];
+  const groups = new Map<string, Spent[]>(rows.map((row) => [keyOf(row), []]));
+  for (const row of rows) groups.get(keyOf(row))?.push(row);
   return [...groups];
 }
 
 const sharesBy = (rows: Spent[], field: "model" | "person"): Month["by_model"] =>
   groupedBy(rows, field)
-    .map(([name, own]) => ({ name, ...amountsOf(own) }))
+    .map(([key, own]) => ({ name: withoutIdentity(own[0]?.[field] ?? key), ...amountsOf(own) }))
     .toSorted((a, b) => b.cost_usd - a.cost_usd || a.name.localeCompare(b.name));
 
 export const monthsOf = (rows: Spent[]): Month[] =>

@@ -3,6 +3,7 @@ import { capitalised } from "../base/text.ts";
 import type { Mark } from "../claims/marks.ts";
 import { currentRounds, type Council, type Dissent } from "../record/council.ts";
 import { standOf } from "./phrases.ts";
+import { WITHHELD } from "../record/gaps.ts";
 
 export interface Entry {
   label: string | null;
@@ -69,10 +70,14 @@ export const groundsInLine = (grounds: Parameters<typeof groundEntries>[0]): str
     .join(" ");
 
 export const dissentEntries = (dissent: Dissent[], council: Council): Entry[] =>
-  dissent.map((one) => ({
-    label: `${seatName(council, one.persona_id)}, ${standOf(one)}`,
-    text: `${one.rationale} ${cited(one.citations)}`,
-  }));
+  dissent.map((one) =>
+    one.persona_id === WITHHELD
+      ? { label: null, text: WITHHELD }
+      : {
+          label: `${seatName(council, one.persona_id)}, ${standOf(one)}`,
+          text: `${one.rationale} ${cited(one.citations)}`,
+        },
+  );
 
 /** What one seat said for or against an option. */
 export interface Point {

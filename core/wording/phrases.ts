@@ -84,6 +84,8 @@ export function entryInWords(entry: Kind): string {
       return entry.review_at ? `Review set for ${entry.review_at}` : "Review called off";
     case "note":
       return "Note";
+    case "erased":
+      return `Erased ${entry.items.join(", ")}`;
     case "superseded":
       return `Superseded by council ${entry.by}`;
   }

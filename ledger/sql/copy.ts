@@ -4,7 +4,7 @@ import { Refusal } from "../../core/base/refusal.ts";
 import type { Engine } from "./engine.ts";
 import { isRecent } from "./migrations.ts";
 import { atomically, versionOf } from "./store.ts";
-import { PRIMARY_KEYS, type Database, type Table } from "./tables.ts";
+import { PRIMARY_KEYS, RECENT_TABLES, type Database, type Table } from "./tables.ts";
 
 /** A block may have 1 MiB. */
 const ROWS_A_PAGE = 100;
@@ -46,10 +46,11 @@ export function copyStore(source: Engine, target: Engine): Promise<number> {
           "not_allowed",
           "The store is from an earlier Council. Start this one's service once, which upgrades it.",
         );
-      await to.deleteFrom("signers").execute();
+      // A service that has run on it may have begun a log.
+      for (const table of ["signers" as const, ...(isRecent(target) ? RECENT_TABLES : [])])
+        await to.deleteFrom(table).execute();
       for (const table of Object.keys(PRIMARY_KEYS) as Table[])
-        if (!["annex", "spending"].includes(table) || isRecent(source))
-          await copyTable(from, to, table);
+        if (!RECENT_TABLES.includes(table) || isRecent(source)) await copyTable(from, to, table);
       if (isRecent(target)) await to.updateTable("councils").set({ indexed: 0 }).execute();
       return (await ids(to).execute()).length;
     }),

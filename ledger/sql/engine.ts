@@ -20,6 +20,8 @@ export interface Engine {
   findVersionTable: string;
   /** Run after a purge, to wipe what it deleted. */
   scrub: string | null;
+  /** Run after an erasure. They write the whole store anew, since a page that was split may keep stale bytes. */
+  rewrite: string[];
 }
 
 export const isPostgres = (address: string): boolean => /^postgres(ql)?:\/\//.test(address);

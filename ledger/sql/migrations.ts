@@ -93,7 +93,7 @@ export const MIGRATIONS: Migration[] = [
     "create index councils_unindexed on councils (id) where indexed < revision",
 
     `create table annex (
-      council_id ${text} not null, number integer not null, entry_id ${text} not null,
+      council_id ${text} not null, number integer not null, entry_id ${text} not null, logged integer,
       constraint one_annex primary key (council_id, number))`,
 
     `alter table councils add column workspace ${text} not null default 'default'`,
@@ -109,6 +109,21 @@ export const MIGRATIONS: Migration[] = [
     "create index spending_by_month on spending (workspace, month)",
 
     `create table sessions (sha256 ${text} primary key, person ${text} not null, expires_at bigint not null)`,
+
+    "alter table councils add column erasures integer",
+    "create index councils_erased on councils (erasures) where erasures is not null",
+    "alter table revisions add column logged integer",
+    "create index revisions_unlogged on revisions (council_id, revision) where logged is null",
+    "create index annex_unlogged on annex (council_id, number) where logged is null",
+    `create table log (position bigint primary key, council_id ${text} not null, entry ${text} not null)`,
+    "create index log_by_council on log (council_id)",
+    `create table log_nodes (level integer not null, at bigint not null, hash ${text} not null, primary key (level, at))`,
+    `create table checkpoints (size bigint primary key, note ${text} not null, key ${text} not null, made_at bigint not null)`,
+    `create table attestations (
+      party ${text} not null, size bigint not null, kind ${text} not null, proof ${text} not null,
+      primary key (party, size))`,
+    "create index attestations_by_size on attestations (size)",
+    `create table facts (name ${text} primary key, value ${text} not null)`,
 
     `alter table callbacks add column events ${text}`,
     `alter table deliveries add column event ${text}`,
@@ -132,5 +147,5 @@ export const MIGRATIONS: Migration[] = [
 /** Commands that do not upgrade a store, such as `verify --store` and `backup`, work on one as old as this. */
 export const OLDEST_USABLE = 1;
 
-/** One that is older than this has no annexes, no index of words, and one workspace. */
+/** One that is older than this has no annexes, no log, no index of words, and one workspace. */
 export const isRecent = ({ version }: Engine): boolean => version >= 4;

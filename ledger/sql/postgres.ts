@@ -46,5 +46,6 @@ export function openPostgres(connectionString: string): Engine {
     findVersionTable:
       "select 1 from pg_tables where tablename = 'store_version' and schemaname = current_schema()",
     scrub: null,
+    rewrite: [],
   };
 }

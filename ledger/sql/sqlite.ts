@@ -37,5 +37,7 @@ export function openSqlite(file: string): Engine {
     lock: () => null,
     findVersionTable: "select 1 from sqlite_master where name = 'store_version'",
     scrub: "pragma wal_checkpoint(truncate)",
+    // The copy that it works from holds only what stays, and may be too large for memory.
+    rewrite: ["pragma temp_store = file", "vacuum", "pragma temp_store = memory"],
   };
 }

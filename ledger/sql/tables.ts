@@ -14,6 +14,8 @@ export interface Tables {
     id: string;
     workspace: string;
     started_by: string | null;
+    /** How many its annex has, if any. */
+    erasures: number | null;
     created_at: number;
     /** When the head was committed, or its workflow was last declared lost. */
     updated_at: number;
@@ -45,10 +47,16 @@ export interface Tables {
     stall: string | null;
     stalled_at: number | null;
   };
-  annex: { council_id: string; number: number; entry_id: string };
+  annex: { council_id: string; number: number; entry_id: string; logged: 1 | null };
   /** What a search goes by. `grams` is what the full-text index holds of it. */
   words: { council_id: string; text: string; grams: string };
-  revisions: { council_id: string; revision: number; manifest_id: string; receipt_id: string };
+  revisions: {
+    council_id: string;
+    revision: number;
+    manifest_id: string;
+    receipt_id: string;
+    logged: 1 | null;
+  };
   calls: {
     council_id: string;
     epoch: number;
@@ -102,6 +110,14 @@ export interface Tables {
   spending: Spent & { council_id: string; workspace: string; open: number };
   /** `person` is JSON. */
   sessions: { sha256: string; person: string; expires_at: number };
+  log: { position: number; council_id: string; entry: string };
+  /** In base64. */
+  log_nodes: { level: number; at: number; hash: string };
+  checkpoints: { size: number; note: string; key: string; made_at: number };
+  /** A witness's line, or an authority's response in base64, for the checkpoint of that size. */
+  attestations: { party: string; size: number; kind: "cosignature" | "timestamp"; proof: string };
+  /** What the store knows of itself. */
+  facts: { name: string; value: string };
   paces: Pace;
   /** A row stands while its worker renews it. */
   waits: Waiting & {
@@ -133,5 +149,21 @@ export const PRIMARY_KEYS: { [Name in Table]: (keyof Tables[Name] & string)[] } 
   deliveries: ["council_id", "revision"],
   api_keys: ["sha256"],
   signers: ["did"],
+  log: ["position"],
+  log_nodes: ["level", "at"],
+  checkpoints: ["size"],
+  attestations: ["party", "size"],
+  facts: ["name"],
   spending: ["council_id", "month", "model"],
 };
+
+/** Those that only a recent store has. */
+export const RECENT_TABLES: Table[] = [
+  "annex",
+  "spending",
+  "log",
+  "log_nodes",
+  "checkpoints",
+  "attestations",
+  "facts",
+];

@@ -3,6 +3,7 @@ import * as dagCbor from "@ipld/dag-cbor";
 import { CID } from "multiformats/cid";
 import { itemBlock, packBlock } from "../../core/record/blocks.ts";
 import { found, type Finding } from "../../core/record/findings.ts";
+import type { Gaps } from "../../core/record/gaps.ts";
 import { BlockReader, type BlockSource } from "../block-reader.ts";
 import { isRaw, linksIn, matches } from "../blocks.ts";
 import { depthFirst, type Rooted } from "../bundle.ts";
@@ -70,14 +71,18 @@ export interface BlockChecks {
   order: string[];
 }
 
-export async function checkBlocks({ root, source }: Rooted): Promise<BlockChecks> {
+export async function checkBlocks({ root, source }: Rooted, gaps?: Gaps): Promise<BlockChecks> {
   const checks: BlockChecks = { findings: [], failed: new Set(), altered: [], order: [] };
   const parents = new Map<string, string>();
-  for await (const [cid, finding] of depthFirst<[string, Finding | undefined]>(root, async (id) => {
-    const [[problem], links] = checkBlock(id, await source(id));
-    for (const link of links) if (!parents.has(link)) parents.set(link, id);
-    return [[id, problem], links];
-  })) {
+  for await (const [cid, finding] of depthFirst<[string, Finding | undefined]>(
+    root,
+    async (id) => {
+      const [[problem], links] = checkBlock(id, await source(id));
+      for (const link of links) if (!parents.has(link)) parents.set(link, id);
+      return [[id, problem], links];
+    },
+    gaps,
+  )) {
     checks.order.push(cid);
     if (!finding) continue;
     if (checks.failed.size < MOST_NAMED) finding.detail += await ownerOf(cid, parents, source);

@@ -4,6 +4,7 @@ import type { History, RecordedCall } from "../../core/audit/history.ts";
 import { formatOf } from "../../core/engine/versions.ts";
 import type { Pack } from "../../core/evidence/pack.ts";
 import { itemPartIn } from "../../core/protocols/shared/parts.ts";
+import { WITHHELD } from "../../core/record/gaps.ts";
 import type { BlockReader } from "../block-reader.ts";
 import { DamagedBlock, MOST_BYTES } from "../blocks.ts";
 import { readChain, readSubmission } from "../manifests.ts";
@@ -36,7 +37,7 @@ function schemaIn(cid: string, text: string): RecordedCall["schema"] {
 }
 
 export async function readHistory(store: BlockReader, head: string): Promise<History> {
-  const revisions = await readChain(store, head);
+  const [revisions, { gaps }] = [await readChain(store, head), store];
   const packs = new Map<string, Pack>();
   const read: ReadItems = new Map();
   async function packNamed(id: string): Promise<Pack> {
@@ -54,6 +55,13 @@ export async function readHistory(store: BlockReader, head: string): Promise<His
     await packNamed(evidence_pack_id);
     for (const id of ids) {
       if (calls.has(id)) throw new DamagedBlock(id, "is linked as a call more than once");
+      if (gaps?.has(id)) {
+        calls.set(
+          id,
+          gaps.standIn({ id, linked_in: revision, try: 0 } as RecordedCall, "id", "linked_in"),
+        );
+        continue;
+      }
       const block = await store.node(format.blocks.call, id);
       const request = await store.node(format.blocks.request, block.request);
       const items = new Map(
@@ -61,6 +69,10 @@ export async function readHistory(store: BlockReader, head: string): Promise<His
       );
       const parts = [];
       for (const part of request.parts) {
+        if (gaps?.has(part.text)) {
+          parts.push(gaps.standIn({ ...part, text: WITHHELD }, "role", "kind", "source"));
+          continue;
+        }
         const item = revisions[block.revision - 1]?.index
           ? undefined
           : items.get(part.source ?? "");
@@ -74,9 +86,11 @@ export async function readHistory(store: BlockReader, head: string): Promise<His
           block.submission === null ? null : await readSubmission(store, format, block.submission),
         linked_in: revision,
         parts,
-        schema: schemaIn(request.schema, await textOf(request.schema)),
+        schema: gaps?.has(request.schema)
+          ? gaps.standIn({})
+          : schemaIn(request.schema, await textOf(request.schema)),
       });
     }
   }
-  return { revisions, calls: [...calls.values()].toSorted((a, b) => a.try - b.try), packs };
+  return { revisions, calls: [...calls.values()].toSorted((a, b) => a.try - b.try), packs, gaps };
 }

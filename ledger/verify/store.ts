@@ -1,28 +1,25 @@
 // Verifies what a ledger holds, from its rows and not from any cache.
-import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { found, type Finding } from "../../core/record/findings.ts";
-import { withRoot, type Rooted } from "../bundle.ts";
+import { recordOf } from "../export.ts";
 import type { Ledger } from "../ledger.ts";
-import type { Reader } from "../reader.ts";
+import { auditLog, type Kept } from "../log/audit.ts";
 import { checkBlock } from "./blocks.ts";
 import type { Trust } from "./trust.ts";
 import { NO_KEY, verdictOn, verify, type Verification } from "./verify.ts";
 
-/** SQLite answers at once, so without a pause for each block a large council would hold up every request. */
-export const recordOf = async (ledger: Reader, id: string): Promise<Rooted & { head: string }> =>
-  withRoot((cid) => yieldToEventLoop(cid).then(ledger.blocks.unchecked), await ledger.root(id));
-
 export interface StoreVerification extends Pick<Verification, "verdict" | "unchecked"> {
   councils: number;
   blocks: number;
+  /** The councils whose purge is in the log. */
+  purged: string[];
   /** A null council is for a block that is damaged, whether or not a council reaches it. */
   findings: (Finding & { council_id: string | null })[];
 }
 
 async function verifyWorkspace(
-  ledger: Reader,
+  ledger: Ledger,
   { keys }: Trust,
-): Promise<Omit<StoreVerification, "verdict">> {
+): Promise<Omit<StoreVerification, "verdict" | "purged">> {
   const findings: StoreVerification["findings"] = [];
   const unchecked = new Set<string>(keys.length === 0 ? [NO_KEY] : []);
   const ids = await ledger.councilIds();
@@ -52,11 +49,17 @@ async function verifyWorkspace(
   return { councils: ids.length, blocks, findings, unchecked: [...unchecked] };
 }
 
-export async function verifyStore(ledger: Ledger, trust: Trust): Promise<StoreVerification> {
+export async function verifyStore(
+  ledger: Ledger,
+  trust: Trust,
+  kept?: Kept,
+): Promise<StoreVerification> {
+  const { findings: ofLog, purged } = await auditLog(ledger, kept);
   const all = {
     councils: 0,
     blocks: 0,
-    findings: [] as StoreVerification["findings"],
+    findings: ofLog,
+    purged,
     unchecked: [] as string[],
   };
   for (const own of await ledger.everyWorkspace()) {

@@ -1,32 +1,30 @@
 // The verifier, in the stages of docs/record.md. It needs no service and no database.
+import type { z } from "zod";
 import { audit } from "../../core/audit/audit.ts";
 import { unaudited } from "../../core/audit/rulings.ts";
-import { summaryOf, type Summary } from "../../core/audit/summary.ts";
-import { receiptBlock, type Receipt, type Root } from "../../core/record/blocks.ts";
+import { summaryOf } from "../../core/audit/summary.ts";
+import { isoTime } from "../../core/base/text.ts";
+import type { verificationView } from "../../core/contract/responses.ts";
+import { erasuresIn, withheldBlock, type AnnexEntry } from "../../core/record/annex.ts";
+import { proofBlock, receiptBlock, type Receipt, type Root } from "../../core/record/blocks.ts";
 import type { Manifest } from "../../core/record/council.ts";
 import { found, foundIf, type Finding } from "../../core/record/findings.ts";
 import { readAnnex } from "../annex.ts";
 import { BlockReader } from "../block-reader.ts";
-import { DamagedBlock } from "../blocks.ts";
-import type { Rooted } from "../bundle.ts";
-import { NotABundle, openBundle, type BundleFile } from "../bundle-file.ts";
+import { DamagedBlock, WithheldBlock } from "../blocks.ts";
+import { gapsIn, type Rooted } from "../bundle.ts";
+import { NotABundle, type BundleFile } from "../bundle-index.ts";
 import { anyLaterRoot, anyRoot, newerFormatOf } from "../formats.ts";
-import { checkAnnex } from "./annex.ts";
+import type { Entry } from "../log/notes.ts";
+import { checkAnnex, checkStatements } from "./annex.ts";
 import { checkBlocks, type BlockChecks } from "./blocks.ts";
 import { checkChain, checkReceipts, checkSignatures } from "./chain.ts";
 import { readHistory } from "./history.ts";
+import { checkHandedOver, whatIsUnchecked } from "./items.ts";
+import { checkProofs } from "./proofs.ts";
 import type { Trust } from "./trust.ts";
 
-export interface Verification {
-  verdict: "sound" | "intact" | "faulty";
-  findings: Finding[];
-  /** What could not be checked, and why. */
-  unchecked: string[];
-  /** The keys that the receipts name. */
-  signed_by: string[];
-  /** What the record says. Null if it is too damaged to say anything. */
-  summary: Summary | null;
-}
+export type Verification = z.infer<typeof verificationView>;
 
 export const NO_KEY = "No key was given, so anyone could have made this record.";
 
@@ -41,6 +39,8 @@ const unreadable = (findings: Finding[]): Verification => ({
   unchecked: [],
   signed_by: [],
   summary: null,
+  withheld: [],
+  witnessed: [],
 });
 
 const tooNew = (format: string, checked: string): string =>
@@ -70,17 +70,35 @@ async function readReceipts(
   ];
 }
 
+/** The head's receipt, and the annex's last entry. */
+function provable(
+  { council_id, revision }: Manifest,
+  receipts: string[],
+  annex: AnnexEntry[],
+): Entry[] {
+  return [
+    { kind: "receipt", council_id, number: revision, cid: receipts.at(-1) ?? "" },
+    ...annex
+      .slice(-1)
+      .map(({ number, id }): Entry => ({ kind: "annex", council_id, number, cid: id })),
+  ];
+}
+
 /** `isWhole` is false if blocks are left out, as a newer bundle may do. */
 async function checkContent(
   store: BlockReader,
-  { head, receipts: ids, annex: entryIds }: Root,
+  { head, receipts: ids, ...root }: Root,
   trust: Trust,
   isWhole: boolean,
 ): Promise<Checked> {
   const [receipts, newerReceipt] = await readReceipts(store, ids);
   const newerHead = await newerFormatOf("manifest", store.unchecked, head);
-  const annex = await readAnnex(store, entryIds);
-  const signed_by = [...new Set([...receipts, ...annex].map(({ key }) => key))];
+  const annex = await readAnnex(store, root.annex);
+  const statements = await Promise.all(root.withheld.map((id) => store.node(withheldBlock, id)));
+  const proofs = await Promise.all(
+    [...new Set(root.proofs)].map((id) => store.node(proofBlock, id)),
+  );
+  const signed_by = [...new Set([...receipts, ...annex, ...statements].map(({ key }) => key))];
   const unchecked = [
     ...(newerHead ? [tooNew(newerHead, "its blocks' hashes and its signatures")] : []),
     ...(newerReceipt ? [tooNew(newerReceipt, "what does not rest on those receipts")] : []),
@@ -89,24 +107,43 @@ async function checkContent(
   const counts = ({ finding }: Finding): boolean => !newerReceipt || finding !== "receipt_missing";
   if (newerHead || !isWhole) {
     const findings = [...checkSignatures(head, receipts, trust.keys), ...checkHead(head, trust)];
-    return { findings: findings.filter(counts), unchecked, signed_by, summary: null };
+    return { ...unreadable(findings.filter(counts)), unchecked, signed_by };
   }
 
   const history = await readHistory(store, head);
   const { revisions } = history;
   const broken = checkChain(revisions);
   if (broken.length > 0) return unreadable(broken);
+  const last = revisions.at(-1) as Manifest;
+  const [process, log] = [
+    await audit(history),
+    await checkProofs(provable(last, ids, annex), proofs, trust),
+  ];
   const findings = [
     ...checkReceipts(revisions, receipts, trust.keys).filter(counts),
     ...checkHead(head, trust, revisions),
-    ...revisions.slice(-1).flatMap((last) => checkAnnex(last, annex, trust.keys)),
-    ...(await audit(history)),
+    ...checkAnnex(last, annex, trust.keys),
+    ...checkStatements(last, statements, trust.keys),
+    ...checkHandedOver(history, trust),
+    ...log.findings,
+    ...process.findings,
   ];
   return {
     findings,
-    unchecked: [...unchecked, ...unaudited(history)],
+    unchecked: [...unchecked, ...whatIsUnchecked(history, process.unmade), ...unaudited(history)],
     signed_by,
     summary: summaryOf(history, annex),
+    withheld: [...erasuresIn(annex), ...statements].map(
+      ({ items, all_written, actor, at, note, format }) => ({
+        items,
+        erased: format === "council-annex/1",
+        all_written,
+        actor,
+        at: isoTime(at),
+        reason: note,
+      }),
+    ),
+    witnessed: log.witnessed,
   };
 }
 
@@ -133,7 +170,8 @@ async function checkNewerBundle(
 
 async function check(record: Rooted | BundleFile, trust: Trust): Promise<Checked> {
   const { root, source } = record;
-  const blocks = await checkBlocks(record);
+  const gaps = await gapsIn(record);
+  const blocks = await checkBlocks(record, gaps);
   const newer = !blocks.failed.has(root) && (await newerFormatOf("bundle", source, root));
   if (newer) return checkNewerBundle(record, newer, blocks, trust);
   if (blocks.findings.length > 0) return unreadable(blocks.findings);
@@ -142,38 +180,44 @@ async function check(record: Rooted | BundleFile, trust: Trust): Promise<Checked
     return unreadable([
       found("bundle_format", `The file is not as it was exported. ${difference}`),
     ]);
-  const store = new BlockReader(source);
+  const store = new BlockReader(source).without(gaps);
   return checkContent(store, await store.node(anyRoot, root), trust, true);
 }
 
 export async function verify(record: Rooted | BundleFile, trust: Trust): Promise<Verification> {
   const checked = await check(record, trust).catch((error: unknown) => {
     if (!(error instanceof DamagedBlock)) throw error;
-    return unreadable([found("block_schema", `Block ${error.cid} ${error.what}.`)]);
+    return unreadable([
+      found(
+        error instanceof WithheldBlock ? "block_missing" : "block_schema",
+        `Block ${error.cid} ${error.what}.`,
+      ),
+    ]);
   });
-  const { findings, signed_by, summary } = checked;
+  const { findings, signed_by, summary, withheld, witnessed } = checked;
   const lacksKey = trust.keys.length === 0 && (summary !== null || findings.length === 0);
   const unchecked = [...(lacksKey ? [NO_KEY] : []), ...checked.unchecked];
-  return { verdict: verdictOn(findings, unchecked), findings, unchecked, signed_by, summary };
+  return {
+    verdict: verdictOn(findings, unchecked),
+    findings,
+    unchecked,
+    signed_by,
+    summary,
+    withheld,
+    witnessed,
+  };
 }
 
-/** `then` may read the bundle while it is open. It gets null for a file that is none. */
-export async function verifyFile<T = Verification>(
-  path: string,
+/** The bundle is null for a file that is none. */
+export async function verifyBundle(
+  opening: Promise<BundleFile>,
   trust: Trust,
-  then: (verification: Verification, bundle: BundleFile | null) => T | Promise<T> = (result) =>
-    result as T,
-): Promise<T> {
-  let bundle: BundleFile;
+): Promise<[Verification, BundleFile | null]> {
   try {
-    bundle = await openBundle(path);
+    const bundle = await opening;
+    return [await verify(bundle, trust), bundle];
   } catch (error) {
     if (!(error instanceof NotABundle)) throw error;
-    return then(unreadable([found("bundle_format", error.message)]), null);
-  }
-  try {
-    return await then(await verify(bundle, trust), bundle);
-  } finally {
-    bundle.close();
+    return [unreadable([found("bundle_format", error.message)]), null];
   }
 }

@@ -11,7 +11,7 @@ export async function observe(
   log: Logger,
   inFlight: Set<{ workspace: string }>,
 ): Promise<Metrics & { close: () => unknown }> {
-  const metrics = openMetrics(ledger, inFlight);
+  const metrics = openMetrics(ledger, inFlight, settings.log.parties);
   const traces = settings.traces
     ? (await import("./traces.ts")).openTraces(settings.traces, settings.models)
     : null;

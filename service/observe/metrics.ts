@@ -1,5 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import type { Observer } from "../../activities/observer.ts";
+import type { Party } from "../../activities/witnesses.ts";
 import { memo } from "../../core/base/memo.ts";
 import { DEFAULT_WORKSPACE, statusSchema } from "../../core/record/council.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
@@ -18,7 +19,7 @@ interface Own extends Pick<Metrics, "call"> {
 /** Memory, processor time and the like are the process's, however many services it runs. */
 let ofProcess: Registry | undefined;
 
-function metricsOf(ledger: Ledger, inFlight: Set<{ workspace: string }>): Own {
+function metricsOf(ledger: Ledger, inFlight: Set<{ workspace: string }>, parties: Party[]): Own {
   const { workspace } = ledger;
   if (!ofProcess) collectDefaultMetrics({ register: (ofProcess = new Registry()) });
   const registry = Registry.merge([ofProcess]);
@@ -77,6 +78,12 @@ function metricsOf(ledger: Ledger, inFlight: Set<{ workspace: string }>): Own {
     labelNames: ["status", "archived"],
     registers,
   });
+  const lags = new Gauge({
+    name: "council_log_lag_seconds",
+    help: "How long a checkpoint has waited for a witness or a timestamp authority",
+    labelNames: ["party"],
+    registers,
+  });
 
   return {
     call({ model: { provider, model }, outcome, usage, charged, started_at, ended_at, is_repair }) {
@@ -99,6 +106,8 @@ function metricsOf(ledger: Ledger, inFlight: Set<{ workspace: string }>): Own {
         councils.set({ status, archived: "false" }, 0);
       for (const { status, archived, count } of census ?? [])
         councils.set({ status, archived: String(archived === 1) }, count);
+      for (const { name: party } of census && workspace === DEFAULT_WORKSPACE ? parties : [])
+        lags.set({ party }, (await ledger.log.lagOf(party, Date.now())).ms / 1000);
       open.set([...inFlight].filter((call) => call.workspace === workspace).length);
       return registry.metrics();
     },
@@ -106,8 +115,12 @@ function metricsOf(ledger: Ledger, inFlight: Set<{ workspace: string }>): Own {
 }
 
 /** Each workspace has its own, so that none sees what another does. */
-export function openMetrics(ledger: Ledger, inFlight: Set<{ workspace: string }>): Metrics {
-  const made = memo((own: Ledger) => metricsOf(own, inFlight));
+export function openMetrics(
+  ledger: Ledger,
+  inFlight: Set<{ workspace: string }>,
+  parties: Party[],
+): Metrics {
+  const made = memo((own: Ledger) => metricsOf(own, inFlight, parties));
   const of = (workspace: string): Own => made(ledger.within(workspace));
   of(DEFAULT_WORKSPACE);
   return {

@@ -8,6 +8,8 @@ const TURN = "round-1-seat-1";
 
 /** The same ledger, with some of its methods replaced. */
 const ledgerWith = (methods) => ({
+  of: async () => ledgerWith(methods),
+  workspace: ledger.workspace,
   head: (id) => ledger.head(id),
   journalled: (id) => ledger.journalled(id),
   pack: (manifest) => ledger.pack(manifest),

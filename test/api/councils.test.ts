@@ -146,12 +146,16 @@ describe("bad input names its cause and stores nothing", () => {
     ["/v1/councils/%zz", 400],
     ["/v1/councils?status=happy", 422],
     ["/v1/councils?cursor=x", 422],
-    ["/v1/councils/nobody?wait=soon", 422],
     ["/v1/blocks/nonsense", 400],
     ["/v1/blocks/bafkreihdwdcefgh4dqkjv67uzcmw7ojee6xedzdetojuzjevtenxquvyku", 404],
     ["/v2", 404],
   ])("GET %s", async (path, status) => {
     expect(await send("GET", path)).toMatchObject({ status, body: { status } });
+  });
+
+  test("a wait that is no number", async () => {
+    const { council_id } = (await create(draft())).body;
+    expect((await send("GET", `/v1/councils/${council_id}?wait=soon`)).status).toBe(422);
   });
 });
 

@@ -6,28 +6,23 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { Batch, matches } from "../../ledger/blocks.ts";
 import { carHeader, sectionHead } from "../../ledger/bundle.ts";
-import { openBundle } from "../../ledger/bundle-file.ts";
 import { checkBlock } from "../../ledger/verify/blocks.ts";
-import { verifyFile } from "../../ledger/verify/verify.ts";
+import { openBundle, verifyFile } from "../../ledger/bundle-file.ts";
 import { blindDamage } from "../support/damage.ts";
 import { hasPublicData, publicFile, publicPath, scratchFolder } from "../support/files.ts";
-import { makeVectors, readVectors, vectorFile } from "../support/vectors.ts";
+import { makeVectors, readVectors, trustOf, vectorFile } from "../support/vectors.ts";
 
-if (process.env.MAKE_VECTORS)
-  await makeVectors(await (await import("../support/service.ts")).useService());
+if (process.env.MAKE_VECTORS) await makeVectors((await import("../support/service.ts")).useService);
 
 const vectors = readVectors();
 
-test.each(vectors)(
-  "$file is $verdict $findings",
-  async ({ file, keys, head, verdict, findings }) => {
-    const result = await verifyFile(vectorFile(file), { keys, head: head ?? undefined });
-    expect([result.verdict, [...new Set(result.findings.map(({ finding }) => finding))]]).toEqual([
-      verdict,
-      findings,
-    ]);
-  },
-);
+test.each(vectors)("$file is $verdict $findings", async ({ file, verdict, findings, ...trust }) => {
+  const result = await verifyFile(vectorFile(file), trustOf(trust));
+  expect([result.verdict, [...new Set(result.findings.map(({ finding }) => finding))]]).toEqual([
+    verdict,
+    findings,
+  ]);
+});
 
 test.each(["manifest", "receipt", "bundle"])(
   "a newer %s is unchecked, with advice",

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { FINDINGS } from "../../core/record/findings.ts";
 import { readKeys } from "../../ledger/keys.ts";
 import { didOf } from "../../ledger/receipts.ts";
-import { verifyFile } from "../../ledger/verify/verify.ts";
+import { verifyFile } from "../../ledger/bundle-file.ts";
 import { ANNEX_DAMAGE, DAMAGE } from "../support/damage.ts";
 import { scratchFolder } from "../support/files.ts";
 import { forge } from "../support/forge.ts";
@@ -14,6 +14,7 @@ import { haystack } from "../support/haystack.ts";
 import { OPTIONS, personas } from "../support/requests.ts";
 import { claiming, INVENTED } from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
+import { readVectors } from "../support/vectors.ts";
 
 const { convene, conveneIn, settings } = await useService();
 const { did, secret } = readKeys(settings.keyFile);
@@ -548,11 +549,14 @@ describe("a council with a comment", async () => {
   });
 });
 
-test("every finding has a test here", () => {
+test("every finding has a test", () => {
   const tested = [...DAMAGE, ...ANNEX_DAMAGE, ...MISTRUST, ...PROCESS, ...COMMENTS].map(
     ([, finding]) => finding,
   );
-  expect(new Set(tested)).toEqual(new Set(FINDINGS));
+  const inVectors = readVectors().flatMap(({ findings }) => findings);
+  // In scenarios/withholding.test.ts and tools/witnesses.test.ts.
+  const elsewhere = ["item_differs", "log_differs"];
+  expect(new Set([...tested, ...inVectors, ...elsewhere])).toEqual(new Set(FINDINGS));
 });
 
 test("a version of a protocol that this release lacks is intact, and a fault in it is still found", async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { hashOfKey } from "../../ledger/api-keys.ts";
 import { readKeys } from "../../ledger/keys.ts";
-import { verifyFile } from "../../ledger/verify/verify.ts";
+import { verifyFile } from "../../ledger/bundle-file.ts";
 import { readSettings } from "../../service/settings.ts";
 import { clientOf } from "../support/client.ts";
 import { folderWith } from "../support/files.ts";
@@ -98,6 +98,10 @@ test("an approval that always applies takes two different people, and a record t
     approvals: [{ status: "pending", endorsed: [{ actor: "ann" }] }],
   });
   expect((await approve("ann")).body.detail).toContain("approved A1 already");
+  expect(await council.get("/report")).toMatch(/Endorsed by ann/);
+  const mayApprove = async (name) =>
+    (await as(name).send("GET", `/v1/caller?council_id=${council.id}`)).body.may_approve;
+  expect([await mayApprove("ann"), await mayApprove("bob")]).toEqual([false, true]);
   await approve("bob");
   expect((await council.rest()).status).toBe("complete");
   expect(await council.get("/report")).toMatch(/Approved by ann[^]*Approved by bob/);

@@ -308,3 +308,50 @@ export const ANNEX_DAMAGE = [
   ],
   ["entry-unknown", "block_schema", inEntry(3, signedAgain({ kind: "rumour" }))],
 ];
+
+const inStatement = (change) => forged({ statement: change });
+const restated = (change) =>
+  inStatement((statement, tools) => {
+    change(statement, tools);
+    Object.assign(statement, tools.sign(statement));
+  });
+
+/** Each needs a bundle that withholds an item. */
+export const WITHHELD_DAMAGE = [
+  ["statement-dropped", "block_missing", forged({ root: (root) => void (root.withheld = []) })],
+  ["gap-undeclared", "block_missing", restated((statement) => void (statement.blocks = []))],
+  ["reason-changed", "receipt_bad", inStatement((statement) => void (statement.note = "None"))],
+  [
+    "statement-of-another-head",
+    "receipt_bad",
+    restated((statement, { get }) => (statement.head = get(statement.head).parent_manifest_id)),
+  ],
+  [
+    "statement-by-a-stranger",
+    "receipt_untrusted",
+    inStatement((statement) => void Object.assign(statement, signed(statement, stranger()))),
+  ],
+  [
+    "revision-withheld",
+    "block_missing",
+    restated(({ blocks, head }, { get }) => blocks.push(String(get(head).parent_manifest_id))),
+  ],
+  [
+    "approval-withheld",
+    "block_missing",
+    restated(({ blocks, head }, { get }) => blocks.push(String(get(head).cause))),
+  ],
+];
+
+const inProof = (change) => forged({ proof: (proof) => void change(proof) });
+
+/** Each needs a bundle with a proof. */
+export const PROOF_DAMAGE = [
+  ["path-altered", "proof_bad", inProof(({ path }) => (path[0] = path[0].with(0, path[0][0] ^ 1)))],
+  ["index-altered", "proof_bad", inProof((proof) => proof.index--)],
+  [
+    "origin-altered",
+    "proof_bad",
+    inProof((proof) => (proof.checkpoint = proof.checkpoint.replaceAll("council/", "another/"))),
+  ],
+];

@@ -37,6 +37,8 @@ function mapLinks(value, change) {
 const KINDS = Object.entries({
   receipts: "root",
   parent: "entry",
+  all_written: "statement",
+  checkpoint: "proof",
   signature: "receipt",
   parent_manifest_id: "manifest",
   reserved: "call",
@@ -60,6 +62,7 @@ export function signed({ key: _key, signature: _signature, ...subject }, secret)
 /**
  * `edits` has a function for any kind of block, which changes it in place or gives other bytes for it.
  * Every link above is then mended, and each receipt and entry of the annex signed again before its own edit.
+ * A proof of what is no longer there is dropped.
  */
 export function forge(bundle, secret, edits) {
   const car = readCar(bundle);
@@ -78,20 +81,26 @@ export function forge(bundle, secret, edits) {
 
   const done = new Map();
   function rewritten(cid) {
-    if (cid.code === RAW) return cid;
+    if (cid.code === RAW || !store.has(String(cid))) return cid;
     if (done.has(String(cid))) return done.get(String(cid));
     let value = mapLinks(tools.get(cid), rewritten);
     const kind = KINDS.find(([field]) => field in value)?.[1];
-    if (kind === "receipt" || kind === "entry") value = tools.sign(value);
+    if (["receipt", "entry", "statement"].includes(kind)) value = tools.sign(value);
     const bytes = edits[kind]?.(value, tools);
+    if (kind === "root" && value.proofs) {
+      const last = [value.receipts.at(-1), value.annex.at(-1)].map(String);
+      value.proofs = value.proofs.filter((proof) => last.includes(tools.get(proof).of));
+    }
     done.set(String(cid), bytes instanceof Uint8Array ? keep(CBOR, bytes) : tools.put(value));
     return done.get(String(cid));
   }
   const root = rewritten(car.root);
 
+  const { withheld = [] } = tools.get(root);
+  const gaps = withheld.flatMap((statement) => tools.get(statement).blocks);
   const blocks = new Map();
   function collect(cid) {
-    if (blocks.has(String(cid))) return;
+    if (blocks.has(String(cid)) || !store.has(String(cid)) || gaps.includes(String(cid))) return;
     blocks.set(String(cid), { cid, bytes: store.get(String(cid)) });
     if (cid.code !== RAW) mapLinks(tools.get(cid), collect);
   }

@@ -7,6 +7,7 @@ import { reportingFailures } from "../../activities/failures.ts";
 import { openProviders } from "../../activities/models/providers.ts";
 import { takeTurn } from "../../activities/take-turn.ts";
 import { sendWebhooks } from "../../activities/webhooks.ts";
+import { keepLog } from "../../activities/witnesses.ts";
 import { Authenticator } from "../../api/access/authenticator.ts";
 import { buildServer } from "../../api/server.ts";
 import { watchKeys } from "../../ledger/keys.ts";
@@ -66,7 +67,10 @@ export async function startInProcess(settings, log, around = (_, work) => work()
     stopping: stopping.signal,
   };
   const workflows = workflowsOn(dependencies, around);
-  const sending = sendWebhooks(dependencies, settings.webhooks);
+  const sending = Promise.all([
+    sendWebhooks(dependencies, settings.webhooks),
+    keepLog(dependencies, settings.log),
+  ]);
   const authenticator = new Authenticator(settings.access, ledger);
   const parts = {
     ledger,

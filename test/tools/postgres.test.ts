@@ -1,10 +1,13 @@
-import { expect, onTestFinished, test } from "vitest";
+import { sql } from "kysely";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { Batch } from "../../ledger/blocks.ts";
 import { Ledger } from "../../ledger/ledger.ts";
 import { gate } from "../support/model-server.ts";
 import { usePostgres } from "../support/postgres.ts";
 import { expectOpensWhole, RELEASES } from "../support/released.ts";
 import { storeSuite } from "../support/store-suite.ts";
+import { repeatingMemo, tellsOfMemo, WITH_MEMO } from "../support/memo.ts";
+import { useService } from "../support/service.ts";
 
 const postgres = await usePostgres();
 
@@ -36,3 +39,31 @@ test.each(RELEASES)(
     await expectOpensWhole({ release, env: { COUNCIL_DATABASE_URL: await postgres.database() } });
   },
 );
+
+describe("a service", async () => {
+  const { convene, ledger } = await useService({
+    env: { COUNCIL_DATABASE_URL: await postgres.database() },
+  });
+
+  async function tablesThatTell() {
+    const { db } = ledger.engine;
+    const names = [];
+    for (const { name } of await db.introspection.getTables()) {
+      const { rows } = await sql`select * from ${sql.table(name)}`.execute(db);
+      if (rows.flatMap(Object.values).some((value) => tellsOfMemo(String(value)))) names.push(name);
+    }
+    return names;
+  }
+
+  test("erases an item from every table, and proves the erasure in its log", async () => {
+    const council = await convene({ evidence: WITH_MEMO }, repeatingMemo);
+    await council.rest();
+    expect(await tablesThatTell()).not.toEqual([]);
+    expect((await council.post("/erasures", { item: "E2", reason: "On request" })).status).toBe(
+      200,
+    );
+    expect(await tablesThatTell()).toEqual([]);
+    expect((await council.send("GET", "/bundle")).bytes.includes("council-proof/1")).toBe(true);
+    expect(await council.get("/verify")).toMatchObject({ findings: [], verdict: "intact" });
+  });
+});

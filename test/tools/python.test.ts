@@ -3,10 +3,10 @@ import { spawnSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { verifyFile } from "../../ledger/verify/verify.ts";
+import { verifyFile } from "../../ledger/bundle-file.ts";
 import { blindDamage } from "../support/damage.ts";
 import { scratchFolder } from "../support/files.ts";
-import { readVectors, vectorFile } from "../support/vectors.ts";
+import { readVectors, trustOf, vectorFile } from "../support/vectors.ts";
 
 function python(...args) {
   const program = process.env.PYTHON ?? "python3";
@@ -25,8 +25,13 @@ const namesIn = ({ findings }) =>
 
 test.each(readVectors())(
   "$file is $verdict $findings",
-  ({ file, keys, head, verdict, findings }) => {
-    const trust = [...keys.flatMap((key) => ["--key", key]), ...(head ? ["--head", head] : [])];
+  ({ file, keys, head, witnesses = [], roots = [], verdict, findings }) => {
+    const trust = [
+      ...keys.flatMap((key) => ["--key", key]),
+      ...(head ? ["--head", head] : []),
+      ...witnesses.flatMap((key) => ["--witness", key]),
+      ...roots.flatMap((root) => ["--timestamp-root", vectorFile(root)]),
+    ];
     const { status, stdout } = python(vectorFile(file), ...trust, "--json");
     const result = JSON.parse(stdout);
     expect([status, result.verdict, namesIn(result)]).toEqual([
@@ -40,6 +45,22 @@ test.each(readVectors())(
 test.each(["manifest", "receipt", "bundle"])("a newer %s is unchecked, with advice", (kind) => {
   expect(python(vectorFile(`2/newer-${kind}.car`)).stdout).toMatch(
     new RegExp(`council-${kind}/99.*unchecked.*Upgrade`),
+  );
+});
+
+test("the two verifiers give the same times for when a record existed", async () => {
+  const vector = readVectors().find(({ witnesses, roots }) => witnesses && roots);
+  const { witnessed } = await verifyFile(vectorFile(vector.file), trustOf(vector));
+  const { stdout } = python(
+    vectorFile(vector.file),
+    "--witness",
+    vector.witnesses[0],
+    "--timestamp-root",
+    vectorFile(vector.roots[0]),
+  );
+  expect(witnessed).toHaveLength(2);
+  expect(stdout.match(/(?<=no later than ).{19}/g)).toEqual(
+    witnessed.map(({ no_later_than }) => no_later_than.slice(0, 19)),
   );
 });
 

@@ -18,6 +18,7 @@ import { Cite } from "./citations.tsx";
 import { CommandForm } from "./command-form.tsx";
 import { useCommands, type Command, type Unsent } from "./commands.ts";
 import { pathTo } from "./names.ts";
+import { WITHHELD } from "../../core/record/gaps.ts";
 
 const RESTARTS = "The seats then start their rounds again, which is paid for anew.";
 
@@ -45,6 +46,8 @@ function Row({ item, children }: { item: Item; children?: ComponentChildren }): 
           <span>{label ?? "unlabelled"}</span>
           <span>{as_of ?? "undated"}</span>
           {about && <span>{fileSize(about.size)}</span>}
+          {item.sealed && <span>sealed</span>}
+          {item.withheld && <span>{WITHHELD}</span>}
           {git && <span>{checkoutInWords(git)}</span>}
         </p>
         {about?.notes.map((note) => (

@@ -25,6 +25,7 @@ import { Overview } from "./overview.tsx";
 import { Record } from "./record.tsx";
 import { Related } from "./related.tsx";
 import { Report } from "./report.tsx";
+import { HAS_GAPS } from "../../core/record/gaps.ts";
 
 const TABS = { overview: "Overview", report: "Report", evidence: "Evidence", record: "Record" };
 
@@ -67,9 +68,11 @@ function Heading({ head, isPast }: { head: Manifest; isPast: boolean }): JSX.Ele
         ].map((fact) => fact && <Said>{fact}</Said>)}
       </p>
       <Related head={head} />
-      {[...rehearsalNotes(head), ...head.notices].map((notice) => (
-        <Prose class="note">{notice}</Prose>
-      ))}
+      {[...rehearsalNotes(head), ...(head.has_gaps ? [HAS_GAPS] : []), ...head.notices].map(
+        (notice) => (
+          <Prose class="note">{notice}</Prose>
+        ),
+      )}
     </div>
   );
 }

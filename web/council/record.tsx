@@ -1,48 +1,17 @@
 import type { JSX } from "preact";
+import { Link } from "wouter-preact";
 import type { CouncilClient } from "../../client/client.ts";
 import { shortId } from "../../client/shown/words.ts";
 import { CouncilError } from "../../client/transport.ts";
-import type { Manifest, Verification } from "../../client/types.ts";
-import { plural } from "../../core/base/text.ts";
+import type { Manifest } from "../../client/types.ts";
 import { Once, Problem } from "../parts/states.tsx";
-import { Prose } from "../parts/text.tsx";
 import { save, useDoing, useLoad, type Loaded } from "../requests.ts";
 import { useSession } from "../session.ts";
 import { Chain } from "./chain.tsx";
-
-const VERDICTS = { sound: "Sound", intact: "Intact, but not fully checked", faulty: "Faulty" };
+import { Verified } from "./verified.tsx";
+import { Withholding } from "./withholding.tsx";
 
 const fileOf = (id: string, ending: string): string => `council-${shortId(id)}${ending}`;
-
-const Verified = ({
-  verdict,
-  findings,
-  unchecked,
-  signed_by,
-  summary,
-}: Verification): JSX.Element => (
-  <>
-    <p class={`verified ${verdict}`} role="status">
-      {VERDICTS[verdict]}
-    </p>
-    {verdict === "sound" && (
-      <p>
-        The blocks, receipts and process of {plural(summary?.revisions ?? 0, "revision")} passed
-        every check.
-      </p>
-    )}
-    {[...findings.map(({ finding, detail }) => `${finding}: ${detail}`), ...unchecked].map(
-      (line) => (
-        <Prose>{line}</Prose>
-      ),
-    )}
-    {signed_by.map((did) => (
-      <p class="soft">
-        Signed by <code>{did}</code>
-      </p>
-    ))}
-  </>
-);
 
 function Verifier({
   head: { council_id: id, manifest_id, revision },
@@ -66,7 +35,7 @@ function Verifier({
       <Once loaded={{ ...loaded, value: isCurrent ? loaded.value : undefined }}>{Verified}</Once>
       <p class="soft">
         That is the service's own word. To check it yourself, have its operator confirm the key,
-        download the bundle, and run:
+        download the bundle, and <Link href="/verify">verify it in the browser</Link> or run:
       </p>
       <pre>{`council verify ${fileOf(id, ".car")} ${trusted.join(" ")} --head ${manifest_id}`}</pre>
     </section>
@@ -144,8 +113,9 @@ export const Record = ({
         <Once loaded={chain}>{Chain}</Once>
       </section>
     </div>
-    <div class="side">
+    <div class="side stack">
       <Downloads id={head.council_id} />
+      <Withholding head={head} name={fileOf(head.council_id, "-withheld.car")} />
     </div>
   </div>
 );

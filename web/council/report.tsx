@@ -28,7 +28,13 @@ function cited(text: string, known: Set<unknown>): (string | JSX.Element)[] {
     });
 }
 
-function Block({ block, known }: { block: ReportBlock; known: Set<unknown> }): JSX.Element | null {
+export function Block({
+  block,
+  known,
+}: {
+  block: ReportBlock;
+  known: Set<unknown>;
+}): JSX.Element | null {
   const entry = ({ label, text }: Entry): JSX.Element => (
     <>
       {label !== null && <strong>{shown(labelOf(label))} </strong>}

@@ -21,6 +21,7 @@ import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites, PackContext } from "./citations.tsx";
 import { Claim, type Claimed } from "./claims.tsx";
 import { colourOf, seatLabel } from "./names.ts";
+import { WITHHELD } from "../../core/record/gaps.ts";
 
 const STATES = {
   waiting: "Waiting",
@@ -136,12 +137,13 @@ function Turn({ head, submission }: { head: Manifest; submission: Submission }):
 function SeatCard({
   head,
   seat: { id, state, remark, submission },
+  absent,
 }: {
   head: Manifest;
   seat: Seat;
+  absent: string;
 }): JSX.Element {
-  const idle =
-    state === "waiting" && head.status !== "in_progress" ? "Has not answered" : STATES[state];
+  const idle = state === "waiting" && head.status !== "in_progress" ? absent : STATES[state];
   return (
     <li class={`seat ${state}`}>
       <h3>
@@ -165,7 +167,14 @@ function Round({
   stage: Stage;
   isOpen: boolean;
 }): JSX.Element {
-  const answered = stage.seats.filter(({ state }) => state === "answered").length;
+  const withheld = head.rounds
+    .filter(({ number, superseded }) => number === stage.number && !superseded)
+    .flatMap(({ submissions }) =>
+      submissions.filter(({ persona_id }) => persona_id === WITHHELD),
+    ).length;
+  const answered = stage.seats.filter(({ state }) => state === "answered").length + withheld;
+  // Whose they were is withheld with them.
+  const absent = answered === stage.seats.length ? WITHHELD : `${WITHHELD}, or has not answered`;
   // From then on it is the reader's to fold.
   const [beganOpen] = useState(isOpen);
   return (
@@ -178,7 +187,12 @@ function Round({
       </summary>
       <ul class="seats">
         {stage.seats.map((seat) => (
-          <SeatCard key={seat.id} head={head} seat={seat} />
+          <SeatCard
+            key={seat.id}
+            head={head}
+            seat={seat}
+            absent={withheld > 0 ? absent : "Has not answered"}
+          />
         ))}
       </ul>
     </details>
@@ -196,7 +210,11 @@ function Superseded({ head }: { head: Manifest }): JSX.Element | null {
       {rounds.map((round) => (
         <PackContext.Provider value={round.evidence_pack_id}>
           {stagesOf(liveOf({ ...head, rounds: [{ ...round, superseded: false }] })).map((stage) => (
-            <Round head={{ ...head, status: "blocked" }} stage={stage} isOpen={false} />
+            <Round
+              head={{ ...head, status: "blocked", rounds: [{ ...round, superseded: false }] }}
+              stage={stage}
+              isOpen={false}
+            />
           ))}
         </PackContext.Provider>
       ))}

@@ -7,6 +7,7 @@ import { Prose, Said, shown } from "../parts/text.tsx";
 import { Cites } from "./citations.tsx";
 import { Caveats, Claims } from "./claims.tsx";
 import { seatLabel } from "./names.ts";
+import { WITHHELD } from "../../core/record/gaps.ts";
 
 interface Props {
   head: Manifest;
@@ -65,7 +66,19 @@ const Points = ({ title, points }: { title: string; points: unknown }): JSX.Elem
   );
 };
 
-export const Verdict = ({ head, ruling, dissent, standing }: Props): JSX.Element => (
+export const Verdict = (props: Props): JSX.Element =>
+  props.ruling.withheld ? (
+    <section class="card verdict stack tight" aria-labelledby="ruling">
+      <h2 id="ruling" class="eyebrow">
+        {TITLES[props.standing]}
+      </h2>
+      <p>{WITHHELD} It went with an item that was erased.</p>
+    </section>
+  ) : (
+    <Whole {...props} />
+  );
+
+const Whole = ({ head, ruling, dissent, standing }: Props): JSX.Element => (
   <section class={`card verdict stack ${head.ruling ? "" : "proposed"}`} aria-labelledby="ruling">
     <div class="stack tight">
       <h2 id="ruling" class="eyebrow">

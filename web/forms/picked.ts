@@ -6,7 +6,7 @@ import { contentOf, holdFile } from "./files.ts";
 import { Mistakes, type Mistake, type Sent } from "./mistakes.ts";
 
 /** Plain data, so that it can be kept. A file's content is held apart, under the item's key. */
-export interface Picked extends Pick<Item, "source"> {
+export interface Picked extends Pick<Item, "source" | "sealed"> {
   git?: Item["git"] | null;
   key: string;
   /** Only for an item that the council has. */
@@ -36,6 +36,7 @@ export const pickedFrom = ({
   source,
   git,
   encoding,
+  sealed,
   file,
   about,
   text,
@@ -47,6 +48,7 @@ export const pickedFrom = ({
   source,
   git,
   encoding,
+  sealed,
   file: file === undefined ? undefined : { name: file, size: about?.size ?? 0, isStored: true },
   text: text ?? "",
 });
@@ -125,7 +127,7 @@ export async function offering(items: Picked[]): Promise<Offering> {
     else files.push({ name: sendableName(name), content });
   }
   if (mistakes.length > 0) throw new Mistakes(mistakes);
-  const evidence = filled.map(({ id, file, text, label, asOf, source, git, encoding }) => ({
+  const evidence = filled.map(({ id, file, text, label, asOf, source, git, encoding, sealed }) => ({
     ...(file ? { file: file.isStored ? file.name : sendableName(file.name) } : { text }),
     id,
     label,
@@ -133,6 +135,7 @@ export async function offering(items: Picked[]): Promise<Offering> {
     source: source?.trim() ? source : null,
     git,
     encoding,
+    sealed,
   }));
   return { evidence, files, sent: { evidence: filled, files: fresh } };
 }
