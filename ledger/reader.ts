@@ -250,8 +250,9 @@ export class Reader {
       .where((where) => where.and({ caller: command.caller, key: command.key }))
       .executeTakeFirst();
     if (row && row.fingerprint !== command.fingerprint) {
-      const message =
-        "This Idempotency-Key was already used for a different request. Send a new key.";
+      const message = row.fingerprint
+        ? "This Idempotency-Key was already used for a different request. Send a new key."
+        : "This Idempotency-Key was used for a council that has had an item erased since, so the request cannot be compared. Read that council, and do not send the item again.";
       throw new Refusal("key_reused", message, { council_id: row.council_id });
     }
     return row ? readManifest(this.blocks, row.manifest_id) : null;

@@ -9,6 +9,7 @@ import type { Manifest } from "../core/record/council.ts";
 import type { Engine } from "./sql/engine.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
+import { WITHHELD } from "../core/record/gaps.ts";
 
 /** Letters that Unicode does not take apart into a plain one and a mark. */
 // prettier-ignore
@@ -49,7 +50,15 @@ function wordsOf({ brief, setup, ruling, dissent }: Manifest, annex: Addition[])
     dissent.map(({ option, rationale, recommendation }) => [option, rationale, recommendation]),
     annex.map((entry) => [entry.kind === "outcome" && entry.result, entry.note]),
   ];
-  return [folded(brief.question), ...new Set(stringsIn(texts).slice(1).map(folded))].join("\n");
+  return [
+    folded(brief.question),
+    ...new Set(
+      stringsIn(texts)
+        .slice(1)
+        .filter((text) => text !== WITHHELD)
+        .map(folded),
+    ),
+  ].join("\n");
 }
 
 /**

@@ -474,6 +474,7 @@ class Revision(NamedTuple):
     filled: tuple[str, ...]
     fixed: tuple[str, str]
     is_final: bool
+    pack: bytes
 
 
 def load_chain(head: Link | None, blocks: Blocks, report: Report) -> list[Revision]:
@@ -486,7 +487,11 @@ def load_chain(head: Link | None, blocks: Blocks, report: Report) -> list[Revisi
             (m["council_id"], m["revision"]),
             m["status"] == "complete" or m["archived"],
         )
-        chain.append(Revision(head.cid, *place, m["status"], filled, fixed, is_final))
+        chain.append(
+            Revision(
+                head.cid, *place, m["status"], filled, fixed, is_final, m["evidence_pack_id"].cid
+            )
+        )
         for name in ("cause", "evidence_pack_id"):
             is_kept(m[name].cid, name, blocks, report)
         head = m["parent_manifest_id"]
@@ -613,6 +618,19 @@ def check_gaps(said: list[Map], last: Revision, keys: list[str], report: Report)
             "blocks, and of what only they link, could not be checked."
         )
     return signers
+
+
+def items_left_out(chain: list[Revision], blocks: Blocks) -> set[str]:
+    """Return the id of each item of which some version's text is not in the file."""
+
+    def field_of(cid: bytes, name: str, shape: object) -> Any:  # noqa: ANN401
+        value = decode(blocks[cid]) if cid in blocks and cid[:4] == DAG_CBOR else None
+        return value[name] if type(value) is dict and fits(value.get(name), shape) else None
+
+    packs = {revision.pack for revision in chain}
+    items = {link.cid for pack in packs for link in field_of(pack, "items", [Link]) or []}
+    texts = ((cid, field_of(cid, "text", Link)) for cid in items)
+    return {field_of(cid, "id", str) for cid, text in texts if text and text.cid not in blocks}
 
 
 def check_named(receipts: list[Map], manifests: list[bytes], report: Report) -> None:
@@ -806,6 +824,9 @@ def check_content(root: Map, blocks: Blocks, whole: bool, trust: Trust, report: 
                 report.add("chain_reordered", f"the root lists receipt {second} after {first}")
     last = chain[-1]
     erasures = [entry for _, entry in annex if entry["kind"] == "erased"]
+    gone = items_left_out(chain, blocks) if erasures or statements else set()
+    if any(not one["items"] or set(one["items"]) - gone for one in erasures + statements):
+        report.add("statement_false", "a statement names no item, or one that is not left out")
     signers += check_annex(annex, last, keys, report)
     signers = sorted({*signers, *check_gaps(erasures + statements, last, keys, report)})
     check_head(last.cid, head, report)

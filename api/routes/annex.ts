@@ -51,8 +51,7 @@ export function annexRoutes(app: App): void {
   async function* judged({ ledger }: Context): AsyncGenerator<Judged> {
     for (const { id, outcome } of await ledger.relations.judged()) {
       await yieldToEventLoop();
-      const head = await ledger.head(id, "abridged");
-      if (!head.ruling?.withheld) yield { head, result: outcome };
+      yield { head: await ledger.head(id, "abridged"), result: outcome };
     }
   }
 

@@ -41,7 +41,7 @@ export const trackGroups = (record: TrackRecord): [title: string, TrackGroup[]][
   ["Template", record.by_template],
 ];
 
-export const trackRemarks = ({ decisions, too_few, rehearsals }: TrackRecord): string[] => [
+export const trackRemarks = ({ decisions, too_few, rehearsals, erased }: TrackRecord): string[] => [
   ...(too_few
     ? [
         `With ${plural(decisions, "outcome")}, there are too few to say much. It takes about ${ENOUGH}.`,
@@ -50,5 +50,6 @@ export const trackRemarks = ({ decisions, too_few, rehearsals }: TrackRecord): s
   ...(rehearsals > 0
     ? [`It includes ${plural(rehearsals, "rehearsal")}, whose confidence means nothing.`]
     : []),
+  ...(erased > 0 ? [`It leaves out ${plural(erased, "decision")} whose ruling was erased.`] : []),
   "In brackets are 95% intervals. A mixed outcome counts a half. A Brier score of 0 is perfect, and always saying 50% scores 0.25.",
 ];

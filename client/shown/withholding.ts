@@ -12,7 +12,7 @@ export function planInWords({ items, goes, stays }: Withholding, allWritten: boo
       ? `With them go: ${kinds.join(", ")}.`
       : "Nothing else in the record holds, cites or repeats them.",
     "Each one's id, label, source, date, file name and size stay.",
-    ...stays.map((what) => `${what} repeats its words, and stays.`),
+    ...stays.map((what) => `${what} has some of its words, and stays.`),
     allWritten
       ? "All that a model wrote after seeing it goes. A person's paraphrase may remain."
       : "A paraphrase may remain, unless all that models wrote after seeing it goes too.",

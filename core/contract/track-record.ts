@@ -33,6 +33,9 @@ export type TrackGroup = z.infer<typeof groupView>;
 export const trackRecordView = z.object({
   decisions: z.int(),
   too_few: z.boolean(),
+  erased: z
+    .int()
+    .describe("How many more have an outcome, but are left out since their ruling is erased"),
   rehearsals: z.int().describe("How many of them a stand-in made"),
   overall: groupView.nullable(),
   by_protocol: z.array(groupView),

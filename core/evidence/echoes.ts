@@ -28,6 +28,10 @@ function* phrasesIn(
   }
 }
 
+/** An item of a few words is repeated by having them all. */
+const runIn = (text: string, most: number): number =>
+  Math.min(most, text.slice(0, 5000).match(WORD)?.length ?? most);
+
 export interface Echoing {
   /** So many words in a row count as a repeat. */
   run: number;
@@ -44,11 +48,8 @@ export async function echoesAmong(
   { run, takesSingleWords, secret, open }: Echoing,
 ): Promise<string[]> {
   const pace = pacer(100_000);
-  // An item of a few words is repeated by having them all.
-  const runOf = (text: string): number =>
-    Math.min(run, text.slice(0, 5000).match(WORD)?.length ?? run);
   const found = new Set<string>();
-  for (const length of new Set(secret.map(runOf))) {
+  for (const length of new Set(secret.map((text) => runIn(text, run)))) {
     const [all, telling] = takesSingleWords
       ? (["all", "telling"] as const)
       : (["none", "none"] as const);
@@ -73,7 +74,7 @@ export async function echoesAmong(
         }
       }
     }
-    const own = secret.filter((text) => runOf(text) === length);
+    const own = secret.filter((text) => runIn(text, run) === length);
     await each(own, telling, (phrase) => holders.has(phrase) && repeated.add(phrase));
     if (repeated.size > 0) await each(open, all, (phrase) => repeated.delete(phrase));
     for (const phrase of repeated) for (const key of holders.get(phrase) ?? []) found.add(key);
@@ -88,8 +89,9 @@ const MOST_RUNS = 200_000;
 export async function sharingWords(
   texts: Map<string, string>,
   secret: string[],
-  run: number,
+  most: number,
 ): Promise<string[]> {
+  const run = Math.min(most, ...secret.map((text) => runIn(text, most)));
   const [pace, runs, found] = [pacer(100_000), new Set<string>(), [] as string[]];
   const stride = Math.ceil(secret.reduce((sum, { length }) => sum + length, 1) / 5 / MOST_RUNS);
   let count = 0;

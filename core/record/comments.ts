@@ -1,5 +1,6 @@
 // What people have said in a council, and how far a ruling has answered it.
 import type { Council, PersonsAct, Ruling } from "./council.ts";
+import { WITHHELD } from "./gaps.ts";
 
 export type Comment = PersonsAct & { kind: "comment" };
 
@@ -14,8 +15,14 @@ export const commentsIn = (acts: PersonsAct[]): Comment[] =>
 export const answersOf = (ruling: Ruling | null | undefined): CommentAnswer[] =>
   (ruling?.comment_answers ?? []) as CommentAnswer[];
 
+/** Where either is withheld, nobody can say that there is no answer. */
+const answerTo = ({ id }: Comment, ruling: Ruling): string | null =>
+  ruling.withheld || id === WITHHELD
+    ? WITHHELD
+    : (answersOf(ruling).find((one) => one.id === id)?.answer ?? null);
+
 export const unansweredBy = (ruling: Ruling, acts: PersonsAct[]): Comment[] =>
-  commentsIn(acts).filter(({ id }) => !answersOf(ruling).some((one) => one.id === id));
+  commentsIn(acts).filter((comment) => answerTo(comment, ruling) === null);
 
 /** Those that a ruling must not stand without a person's word on. */
 export const unheardBy = (ruling: Ruling, acts: PersonsAct[]): Comment[] =>
@@ -34,8 +41,10 @@ export function lateComments(council: Council): Comment[] {
 }
 
 /** Each comment, with what the ruling in view says to it. */
-export const answered = (council: Council): (Comment & { answer: string | null })[] =>
-  commentsIn(council.acts).map((one) => ({
+export function answered(council: Council): (Comment & { answer: string | null })[] {
+  const ruling = rulingInView(council);
+  return commentsIn(council.acts).map((one) => ({
     ...one,
-    answer: answersOf(rulingInView(council)).find(({ id }) => id === one.id)?.answer ?? null,
+    answer: ruling && answerTo(one, ruling),
   }));
+}

@@ -16,6 +16,7 @@ export const FINDINGS = [
   "annex_broken",
   "proof_bad",
   "unwitnessed",
+  "statement_false",
   "item_differs",
   // A store, against its log.
   "log_differs",

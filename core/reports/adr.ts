@@ -31,6 +31,8 @@ import {
   reporterOf,
   roundSections,
 } from "./sections.ts";
+import { WITHHELD } from "../record/gaps.ts";
+import { isPartial } from "../record/stand-ins.ts";
 
 function statusOf(manifest: Manifest, { annex = [], records }: Life): string {
   const { superseded_by } = standingOf(manifest, annex);
@@ -54,6 +56,7 @@ const orNotStated = (entries: Parameters<typeof list>[0]): Block =>
 
 function outcome(verdict: Verdict, manifest: Manifest, pack: Pack): Block[] {
   const { ruling } = verdict;
+  if (ruling.withheld) return [line(null, WITHHELD)];
   const chosen =
     ruling.option === null ? "No listed option was chosen." : `Chosen option: "${ruling.option}".`;
   const output = typeof ruling.required_output === "string" ? ruling.required_output : null;
@@ -63,7 +66,7 @@ function outcome(verdict: Verdict, manifest: Manifest, pack: Pack): Block[] {
     line(null, `${chosen} ${ruling.decision}`),
     line("Because", `${ruling.rationale} ${cited(ruling.citations)}`),
     ...(grounds.length > 0 ? [list(groundEntries(grounds))] : []),
-    line("Confidence", ruling.withheld ? ruling.decision : `${ruling.confidence} (self-reported)`),
+    line("Confidence", `${ruling.confidence} (self-reported)`),
     ...(reporterOf(manifest).basis?.(verdict, manifest) ?? []),
     ...(output ? [line("Required output", output)] : []),
     ...nested([
@@ -97,7 +100,9 @@ function prosAndCons(manifest: Manifest): Block[] {
       .map((point) => pointEntry(point, manifest));
     return [
       heading(option),
-      own.length > 0 ? list(own) : line(null, "No seat spoke for or against it."),
+      own.length > 0
+        ? list(own)
+        : line(null, isPartial(manifest) ? WITHHELD : "No seat spoke for or against it."),
     ];
   });
 }

@@ -6,6 +6,7 @@ import { answered, rulingInView } from "../record/comments.ts";
 import type { Manifest } from "../record/council.ts";
 import { line, list, type Block } from "../wording/document.ts";
 import { changeInWords, entryInWords } from "../wording/phrases.ts";
+import { WITHHELD } from "../record/gaps.ts";
 
 /** What is known of a council beyond its manifests. A bundle has only the annex. */
 export interface Life {
@@ -58,7 +59,11 @@ export function commentSection(manifest: Manifest): Block[] {
     ? "It came after the ruling was written."
     : "There is no ruling yet.";
   const blocks = answered(manifest).flatMap(({ id, actor, at, text, answer }): Block[] => [
-    { type: "quote", label: `${id}, by ${actor} at ${isoTime(at)}`, text },
+    {
+      type: "quote",
+      label: id === WITHHELD ? "A comment" : `${id}, by ${actor} at ${isoTime(at)}`,
+      text,
+    },
     answer === null ? line("Unanswered", late) : line("Answer", answer),
   ]);
   return blocks.length > 0

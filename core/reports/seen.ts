@@ -17,7 +17,8 @@ const percent = new Intl.NumberFormat("en-US", {
 /** In one line, for the record. */
 export function packInWords({ index }: Manifest, pack: Pack): string {
   if (pack.items.length === 0) return "none";
-  const size = `${plural(pack.items.length, "item")} in ${plural(passageCount(pack), "passage")}`;
+  const gone = pack.items.filter(({ content }) => content.isWithheld).length;
+  const size = `${plural(pack.items.length, "item")}${gone > 0 ? `, ${gone} of them withheld` : ` in ${plural(passageCount(pack), "passage")}`}`;
   const as = index?.reading ? "as an index, with what readers picked" : "as an index";
   return `${size}, shown to every seat ${index ? as : "whole"}`;
 }

@@ -46,7 +46,8 @@ function groupOf(name: string | null, judged: Judged[]): TrackGroup | null {
   };
 }
 
-export function trackRecordOf(judged: Judged[]): TrackRecord {
+export function trackRecordOf(given: Judged[]): TrackRecord {
+  const judged = given.filter(({ head }) => !head.ruling?.withheld);
   const by = (nameOf: (head: Manifest) => string | null): TrackGroup[] =>
     [...new Set(judged.map(({ head }) => nameOf(head)))]
       .flatMap(
@@ -60,6 +61,7 @@ export function trackRecordOf(judged: Judged[]): TrackRecord {
   return {
     decisions: judged.length,
     too_few: judged.length < ENOUGH,
+    erased: given.length - judged.length,
     rehearsals: judged.filter(({ head }) => head.rehearsal).length,
     overall: groupOf(null, judged),
     by_protocol: by(({ protocol }) => protocol.name),

@@ -3,6 +3,7 @@ import type { Mark } from "../claims/marks.ts";
 import type { Kind } from "../record/annex.ts";
 import type { EarlierCouncil, Identity } from "../record/council.ts";
 import { REHEARSAL } from "../record/rehearsal.ts";
+import { WITHHELD } from "../record/gaps.ts";
 
 export const REHEARSAL_NOTE =
   "Rehearsal: no model was consulted. These words come from a stand-in, and mean nothing.";
@@ -13,7 +14,7 @@ const IN_PART =
 interface Answered {
   rehearsal: boolean;
   models: { pinned: { model: string }[] };
-  rounds: { submissions: { answered_by: string | null }[] }[];
+  rounds: { submissions: { answered_by: string | null; persona_id: string }[] }[];
 }
 
 /** The warning, if one is due. */
@@ -21,7 +22,9 @@ export function rehearsalNotes({ rehearsal, models, rounds }: Answered): string[
   if (!rehearsal) return [];
   const isMixed =
     new Set(models.pinned.map(({ model }) => model === REHEARSAL)).size > 1 ||
-    rounds.some((round) => round.submissions.some((one) => one.answered_by !== REHEARSAL));
+    rounds.some((round) =>
+      round.submissions.some((one) => one.answered_by !== REHEARSAL && one.persona_id !== WITHHELD),
+    );
   return [isMixed ? IN_PART : REHEARSAL_NOTE];
 }
 
@@ -98,6 +101,8 @@ interface Ruled {
 
 /** How a follow-up's ruling stands to the one before it. */
 export function changeInWords(before: Ruled, now: Ruled): string {
+  if ([before.option, now.option].includes(WITHHELD))
+    return "One of the two rulings is withheld, so they cannot be compared.";
   const [from, to] = [before, now].map(({ option }) =>
     option === null ? "no listed option" : `"${option}"`,
   );

@@ -20,7 +20,7 @@ import { checkAnnex, checkStatements } from "./annex.ts";
 import { checkBlocks, type BlockChecks } from "./blocks.ts";
 import { checkChain, checkReceipts, checkSignatures } from "./chain.ts";
 import { readHistory } from "./history.ts";
-import { checkHandedOver, whatIsUnchecked } from "./items.ts";
+import { checkHandedOver, checkNamedItems, whatIsUnchecked } from "./items.ts";
 import { checkProofs } from "./proofs.ts";
 import type { Trust } from "./trust.ts";
 
@@ -124,6 +124,7 @@ async function checkContent(
     ...checkHead(head, trust, revisions),
     ...checkAnnex(last, annex, trust.keys),
     ...checkStatements(last, statements, trust.keys),
+    ...checkNamedItems(history, [...erasuresIn(annex), ...statements]),
     ...checkHandedOver(history, trust),
     ...log.findings,
     ...process.findings,

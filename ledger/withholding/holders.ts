@@ -1,11 +1,12 @@
 // Which other councils of a workspace hold an item.
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import { erasuresIn } from "../../core/record/annex.ts";
-import { itemBlock, packBlock, type ManifestBlock } from "../../core/record/blocks.ts";
+import { packBlock, type ManifestBlock } from "../../core/record/blocks.ts";
 import { anyManifest } from "../formats.ts";
 import type { Reader } from "../reader.ts";
 import { isSameItem } from "./plan.ts";
-import type { ItemBlock } from "./survey.ts";
+import { itemAt, type ItemBlock } from "./survey.ts";
+import { Gaps } from "../../core/record/gaps.ts";
 
 /** In any revision. It reads every manifest of the workspace, since an item is erased too seldom to keep an index for. */
 export async function holdersOf(
@@ -13,12 +14,9 @@ export async function holdersOf(
   but: string,
   versions: ItemBlock[],
 ): Promise<string[]> {
-  const { blocks } = ledger;
   async function holds(id: string): Promise<boolean> {
-    const [packs, erased] = [
-      new Set<string>(),
-      erasuresIn(await ledger.annexes.of(id)).flatMap((one) => one.blocks),
-    ];
+    const gaps = Gaps.of(erasuresIn(await ledger.annexes.of(id)));
+    const [packs, blocks] = [new Set<string>(), ledger.blocks.without(gaps)];
     for (let cid: string | null = (await ledger.root(id)).head; cid !== null;) {
       const manifest: ManifestBlock = await blocks.node(anyManifest, cid);
       packs.add(manifest.evidence_pack_id);
@@ -26,12 +24,10 @@ export async function holdersOf(
     }
     for (const pack of packs) {
       const items = await Promise.all(
-        (await blocks.node(packBlock, pack)).items.map((cid) => blocks.node(itemBlock, cid)),
+        (await blocks.node(packBlock, pack)).items.map((cid) => itemAt(blocks, cid)),
       );
       if (
-        items.some(
-          (item) => !erased.includes(item.text) && versions.some((one) => isSameItem(one, item)),
-        )
+        items.some((item) => !gaps?.has(item.text) && versions.some((one) => isSameItem(one, item)))
       )
         return true;
     }

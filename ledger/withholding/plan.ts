@@ -22,8 +22,10 @@ const [OF_A_MODEL, OF_A_PERSON] = [
   { run: 8, takesSingleWords: false },
 ];
 
+const COPIES = ["part of a prompt", "schema"];
+
 export const isSameItem = (a: ItemBlock, b: ItemBlock): boolean =>
-  a.original === b.original || a.text === b.text;
+  a.contents.some((content) => b.contents.includes(content));
 
 /** With any other that has the same bytes, since they are one block. */
 function versionsOf({ items }: Survey, ids: string[], pointer: string): Map<string, ItemBlock> {
@@ -88,10 +90,10 @@ export async function plan(
   );
   const isGone = (cid: string): boolean => gone.has(cid) || targets.has(cid) || !!gaps?.has(cid);
   closeOver(holders, gone, isGone);
-  // A schema lists what a model wrote before, such as options, so it is not taken for what anyone could know.
-  const known = [...holders].flatMap(([cid, { by, kind, text }]) =>
-    by === "person" && kind !== "schema" && !gone.has(cid) ? text : [],
+  const known = [...holders].flatMap(([cid, { kind, text, isTask }]) =>
+    (isTask || kind === "brief" || kind === "set-up") && !gone.has(cid) ? text : [],
   );
+  // A schema lists what a model wrote before, such as options.
   const schemas = [...holders].flatMap(([cid, { kind, text }]): [string, string][] =>
     kind === "schema" ? [[cid, text]] : [],
   );
@@ -124,9 +126,11 @@ export async function plan(
   }
   closeOver(holders, gone, isGone);
 
-  const fixed = new Map([
-    ...[...holders.values()].flatMap(({ by, revision, text }): [string, string][] =>
-      by === "fixed" ? [[`The note of revision ${revision}`, text]] : [],
+  const left = new Map([
+    ...[...holders].flatMap(([cid, { by, kind, revision, text }]): [string, string][] =>
+      (by === "fixed" || by === "person") && !isGone(cid) && !COPIES.includes(kind)
+        ? [[`The ${kind} of revision ${revision}`, text]]
+        : [],
     ),
     ...annex.map((entry): [string, string] => [
       `Entry ${entry.number} of the annex`,
@@ -142,7 +146,10 @@ export async function plan(
     secret,
     OF_A_PERSON.run,
   );
-  const stays = [...(await echoesAmong(fixed, { ...OF_A_PERSON, secret, open: [] })), ...twins];
+  const stays = [
+    ...(await echoesAmong(left, { ...OF_A_MODEL, secret, open: [...evidence.values()] })),
+    ...twins,
+  ];
   const goes: Plan["goes"] = {};
   for (const cid of gone) {
     const { kind = "" } = holders.get(cid) ?? {};

@@ -11,8 +11,19 @@ import {
 import type { Format } from "../../core/record/format.ts";
 import type { BlockReader } from "../block-reader.ts";
 import { anyManifest } from "../formats.ts";
+import { chunkListSchema, isRaw } from "../blocks.ts";
 
-export type ItemBlock = z.infer<typeof itemBlock>;
+/** `contents` stand for its original and its text, and are the same whether or not it is sealed. */
+export type ItemBlock = z.infer<typeof itemBlock> & { contents: string[] };
+
+export async function itemAt(store: BlockReader, cid: string): Promise<ItemBlock> {
+  const item = await store.node(itemBlock, cid);
+  const chunksOf = async (link: string): Promise<string> =>
+    isRaw(link) || store.gaps?.has(link)
+      ? link
+      : (await store.node(chunkListSchema, link)).chunks.join();
+  return { ...item, contents: await Promise.all([item.original, item.text].map(chunksOf)) };
+}
 
 export interface Holder {
   /** What it is, for people. */
@@ -24,6 +35,8 @@ export interface Holder {
   revision: number;
   /** The blocks that it cannot stay without. */
   needs: string[];
+  /** It is the wording of a task, so a model that repeats it tells nothing. */
+  isTask?: boolean;
 }
 
 export interface Survey {
@@ -36,6 +49,7 @@ export interface Survey {
 
 const FIELDS: [name: keyof ManifestBlock, kind: string, by: Holder["by"]][] = [
   ["cause", "note", "fixed"],
+  ["earlier_councils", "list of earlier councils", "fixed"],
   ["brief", "brief", "person"],
   ["setup", "set-up", "person"],
   ["previous_verdict", "earlier verdict", "person"],
@@ -89,6 +103,7 @@ export async function survey(store: BlockReader, head: string): Promise<Survey> 
         by: isEvidence ? "evidence" : isQuoted ? "model" : "person",
         revision,
         needs: source ? [source] : [],
+        isTask: kind === "instruction" && !isQuoted,
       } as const;
       // A copy of one item goes or stays with that item, whatever it says.
       await note(
@@ -126,7 +141,7 @@ export async function survey(store: BlockReader, head: string): Promise<Survey> 
       ...format.blocks.lists,
     };
     for (const cid of await itemsOf(manifest.evidence_pack_id))
-      items.set(cid, await store.node(itemBlock, cid));
+      if (!items.has(cid)) items.set(cid, await itemAt(store, cid));
     for (const [name, kind, by] of FIELDS)
       for (const cid of stringsIn(manifest[name]))
         await note(cid, { kind, by, revision, needs: [] }, async () =>

@@ -10,6 +10,7 @@ import { council as command } from "../support/command.ts";
 import { readCar } from "../support/forge.ts";
 import { smallRequest } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
+import { CouncilClient } from "../../client/client.ts";
 
 const roles = ["run", "approve"];
 const KEYS = {
@@ -71,7 +72,11 @@ describe.each([
       /\{(\w+)\}/g,
       (_, name) => ({ n: 1, citation: "E1", approval_id: "A1", ...params })[name],
     );
-    const { status, body } = await who(method, filled, method === "GET" ? undefined : {});
+    const { status, body } = await who(
+      method,
+      filled.replace(/withholding$/, "$&?withhold=E1"),
+      method === "GET" ? undefined : {},
+    );
     return { status, body };
   }
 
@@ -206,4 +211,11 @@ test("a key's name that is given again in another workspace recalls nothing of t
     await keys("revoke", "ci");
   }
   expect(new Set(ids).size).toBe(2);
+});
+
+test("a member of several finds a council in any of them by its beginning", async () => {
+  const { id } = await as("builder").convene({ start: false });
+  const client = new CouncilClient({ url, apiKey: "both" });
+  expect(await client.resolve(id.slice(0, 8))).toBe(id);
+  await expect(client.within("legal").resolve(id.slice(0, 8))).rejects.toThrow("no council");
 });

@@ -15,8 +15,10 @@ import { OPTIONS, personas } from "../support/requests.ts";
 import { claiming, INVENTED } from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
 import { readVectors } from "../support/vectors.ts";
+import { auditLog } from "../../ledger/log/audit.ts";
+import { checkpointIn } from "../../ledger/log/notes.ts";
 
-const { convene, conveneIn, settings } = await useService();
+const { convene, conveneIn, settings, ledger } = await useService();
 const { did, secret } = readKeys(settings.keyFile);
 const [MOVE, , STAY] = OPTIONS;
 
@@ -104,10 +106,27 @@ const MISTRUST = [
     "receipt_untrusted",
     { keys: [didOf(generateKeyPairSync("ed25519").privateKey)] },
   ],
+  [
+    "an item other than the one handed over",
+    "item_differs",
+    { items: [{ id: "E1", bytes: Buffer.from("Another") }] },
+  ],
 ];
 
 test.each(MISTRUST)("%s is %s", async (_, finding, trust) => {
   expect(namesIn(await verified(plain, { keys: [did], ...trust }))).toEqual([finding]);
+});
+
+const KEPT = [
+  ["a checkpoint of a longer log", "log_differs", ({ size }) => ({ size: size + 1 })],
+  ["a checkpoint of another log", "log_differs", () => ({ root: Buffer.alloc(32) })],
+];
+
+test.each(KEPT)("a store that is held to %s is %s", async (_, finding, change) => {
+  const checkpoint = checkpointIn((await ledger.log.checkpoint()).note);
+  const audit = async (fields) =>
+    namesIn(await auditLog(ledger, { checkpoint: { ...checkpoint, ...fields }, entries: [] }));
+  expect([await audit({}), await audit(change(checkpoint))]).toEqual([[], [finding]]);
 });
 
 const inCall = (turn, change) => ({
@@ -550,13 +569,11 @@ describe("a council with a comment", async () => {
 });
 
 test("every finding has a test", () => {
-  const tested = [...DAMAGE, ...ANNEX_DAMAGE, ...MISTRUST, ...PROCESS, ...COMMENTS].map(
+  const tested = [...DAMAGE, ...ANNEX_DAMAGE, ...MISTRUST, ...KEPT, ...PROCESS, ...COMMENTS].map(
     ([, finding]) => finding,
   );
   const inVectors = readVectors().flatMap(({ findings }) => findings);
-  // In scenarios/withholding.test.ts and tools/witnesses.test.ts.
-  const elsewhere = ["item_differs", "log_differs"];
-  expect(new Set([...tested, ...inVectors, ...elsewhere])).toEqual(new Set(FINDINGS));
+  expect(new Set([...tested, ...inVectors])).toEqual(new Set(FINDINGS));
 });
 
 test("a version of a protocol that this release lacks is intact, and a fault in it is still found", async () => {

@@ -12,11 +12,11 @@ import { Ledger } from "../../ledger/ledger.ts";
 import { writeManifest } from "../../ledger/manifests.ts";
 import { openStore, versionOf } from "../../ledger/sql/store.ts";
 import { readHistory } from "../../ledger/verify/history.ts";
-import { recordOf } from "../../ledger/verify/store.ts";
 import { council } from "../support/command.ts";
 import { scratchFolder } from "../support/files.ts";
 import { released, unpacked } from "../support/released.ts";
 import { useService } from "../support/service.ts";
+import { recordOf } from "../../ledger/export.ts";
 
 const dataDir = scratchFolder();
 writeFileSync(join(dataDir, "ledger.db"), unpacked("ledger.db"));

@@ -1,12 +1,17 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { MEMO, repeatingMemo, tellsOfMemo, verified, WITH_MEMO } from "../support/memo.ts";
+import {
+  filesThatTell,
+  MEMO,
+  repeatingMemo,
+  tellsOfMemo,
+  verified,
+  WITH_MEMO,
+} from "../support/memo.ts";
 import { EVIDENCE } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
 import { ruling, SOUND } from "../support/scripts.ts";
 
-const { convene, conveneIn, settings } = await useService();
+const { convene, conveneIn, settings, send } = await useService();
 
 const without = async (council, more = "") =>
   (await council.send("GET", `/bundle?withhold=E2&reason=Privilege${more}`)).bytes;
@@ -32,6 +37,7 @@ describe.each([1, 2])("in format %i", (format) => {
           verdict: "intact",
           unchecked: [
             expect.stringContaining("text of E2"),
+            expect.stringContaining("Also left out"),
             expect.stringContaining("could not be checked"),
           ],
           withheld: [{ items: ["E2"], reason: "Privilege", erased: false }],
@@ -88,6 +94,63 @@ test("an item that is handed over is shown to be the one, and a sealed one only 
   expect(await findings(sealed, { items: handed(MEMO.text), salts: [salt] })).toEqual([]);
 });
 
+test.each(["E2", "E3"])(
+  "a sealed copy is the same item, so %s takes the other with it",
+  async (id) => {
+    const council = await convene({ evidence: WITH_MEMO, start: false });
+    await council.post("/evidence", { evidence: [{ ...MEMO, source: "Again", sealed: true }] });
+    await council.command("/start");
+    const { bytes } = await council.send("GET", `/bundle?withhold=${id}&reason=Privilege`);
+    expect(tellsOfMemo(bytes)).toBeNull();
+    expect(await verified(bytes, settings)).toMatchObject({
+      findings: [],
+      withheld: [{ items: ["E2", "E3"] }],
+    });
+  },
+);
+
+test("two councils that have each sealed an item are known to hold the same", async () => {
+  const seal = () =>
+    convene({ evidence: [{ text: "Gormenby earns 83500.", sealed: true }], start: false });
+  const [one, other] = [await seal(), await seal()];
+  expect((await one.get("/withholding?withhold=E1&others=true")).also_held_by).toEqual([other.id]);
+});
+
+test("a short repeat that stays is named", async () => {
+  const evidence = [
+    { text: "Payroll says Hufflewig earns 64250 a year." },
+    { text: "Hufflewig earns 64250" },
+    { text: "The board paid Plimsworth 771122 dollars to go." },
+  ];
+  const council = await convene({ evidence, start: false });
+  await council.post("/comments", { text: "Was it 771122?" });
+  const staying = async (id) => (await council.get(`/withholding?withhold=${id}`)).stays;
+  expect([await staying("E2"), await staying("E3")]).toEqual([
+    ["The item E1"],
+    ["The comment of revision 2"],
+  ]);
+});
+
+test("after an erasure, nothing false is said of a comment, a successor, the track record or a repeated request", async () => {
+  const council = await convene({ evidence: WITH_MEMO, start: false }, repeatingMemo);
+  const comment = [{ text: MEMO.text }, { "idempotency-key": "once" }];
+  await council.post("/comments", ...comment);
+  await council.post("/comments", { text: "Mind the date." });
+  const { manifest_id: follows } = await council.command("/start");
+  await council.post("/annex", { kind: "outcome", result: "wrong" });
+  await council.post("/erasures", { item: "E2", reason: "On request" });
+  for (const path of ["", "/verify", "/report", "/report?format=adr"])
+    expect((await council.send("GET", path)).bytes.toString()).not.toMatch(
+      /unanswered|came after|No seat spoke|at 1970/i,
+    );
+  expect((await council.post("/comments", ...comment)).body.detail).toContain("erased since");
+  expect((await send("GET", "/v1/track-record")).body.erased).toBe(1);
+  expect((await send("GET", "/v1/councils?q=withheld")).body.items).toEqual([]);
+  const next = await convene({ follows });
+  await next.rest();
+  expect(await next.get("/report")).toContain("cannot be compared");
+});
+
 test.each([
   ["withhold=E9&reason=x", "names E9"],
   ["withhold=E2", "/reason"],
@@ -103,12 +166,6 @@ test.each([
 describe("erasure", async () => {
   const own = await useService();
   const erase = (council) => council.post("/erasures", { item: "E2", reason: "On request" });
-  const filesThatTell = () =>
-    readdirSync(own.dataDir, { recursive: true, withFileTypes: true })
-      .filter(
-        (entry) => entry.isFile() && tellsOfMemo(readFileSync(join(entry.parentPath, entry.name))),
-      )
-      .map(({ name }) => name);
 
   test("names the other holders, leaves theirs whole, and after the last leaves no byte in the data folder", async () => {
     const council = await own.convene({ evidence: WITH_MEMO, use_checker: true }, repeatingMemo);
@@ -119,7 +176,7 @@ describe("erasure", async () => {
     );
     const [{ manifest_id }] = [await council.rest(), await other.rest()];
     expect((await erase(other)).status).toBe(409);
-    expect(filesThatTell()).not.toEqual([]);
+    expect(filesThatTell(own.dataDir)).not.toEqual([]);
 
     expect((await erase(council)).body).toMatchObject({ also_held_by: [other.id] });
     expect(await other.get("/verify")).toMatchObject({ verdict: "sound" });
@@ -149,7 +206,7 @@ describe("erasure", async () => {
 
     await other.post("/archive");
     expect((await erase(other)).body).toMatchObject({ also_held_by: [] });
-    expect(filesThatTell()).toEqual([]);
+    expect(filesThatTell(own.dataDir)).toEqual([]);
     for (const path of ["/v1/councils", "/v1/councils?archived=true", "/v1/track-record"])
       expect((await own.send("GET", path)).status).toBe(200);
     expect((await own.send("GET", "/v1/councils?q=Zanzibar")).body.items).toEqual([]);

@@ -125,7 +125,7 @@ test("an approval that always applies takes two different people, and a record t
 test("a draft from before a rule cannot start without it", async ({ onTestFinished }) => {
   const draft = await as("ann").convene({ start: false });
   changeRules("legal", { approvers: 3 }, onTestFinished);
-  expect((await draft.post("/start")).body.detail).toContain("Any edit of the draft");
+  expect((await draft.post("/start")).body.detail).toContain("Edit the draft");
   await draft.send("PATCH", "", {});
   expect((await draft.command("/start")).approvers).toBe(3);
 });

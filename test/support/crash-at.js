@@ -3,6 +3,7 @@ import { Workflows } from "../../dist/api/workflows.js";
 import { Journal } from "../../dist/ledger/journal.js";
 import { Ledger } from "../../dist/ledger/ledger.js";
 import { Transaction } from "../../dist/ledger/transaction.js";
+import { BlockStore } from "../../dist/ledger/block-store.js";
 
 const reach = (window) => window === process.env.CRASH_AT && process.kill(process.pid, "SIGKILL");
 
@@ -47,4 +48,19 @@ wrap(Workflows, "start", (start) => {
 wrap(Workflows, "wake", (wake) => {
   reach("before the workflow is told");
   return wake();
+});
+let [isErasing, hasDeleted] = [false, false];
+wrap(Transaction, "erase", (erase) => {
+  isErasing = true;
+  return erase();
+});
+wrap(BlockStore, "delete", async (remove) => {
+  await remove();
+  if (!isErasing) return;
+  reach("with the blocks deleted");
+  hasDeleted = true;
+});
+wrap(Ledger, "forgetErased", (forget) => {
+  if (hasDeleted) reach("before the file is rewritten");
+  return forget();
 });

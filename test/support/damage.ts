@@ -320,6 +320,8 @@ const restated = (change) =>
 export const WITHHELD_DAMAGE = [
   ["statement-dropped", "block_missing", forged({ root: (root) => void (root.withheld = []) })],
   ["gap-undeclared", "block_missing", restated((statement) => void (statement.blocks = []))],
+  ["item-misnamed", "statement_false", restated((statement) => void (statement.items = ["E1"]))],
+  ["item-unknown", "statement_false", restated(({ items }) => void items.push("E9"))],
   ["reason-changed", "receipt_bad", inStatement((statement) => void (statement.note = "None"))],
   [
     "statement-of-another-head",

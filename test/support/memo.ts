@@ -1,4 +1,6 @@
 // An item that must not get out, and a model that repeats it.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { bundleIn } from "../../ledger/bundle-index.ts";
 import { didsOf, readKeys } from "../../ledger/keys.ts";
 import { verifyBundle } from "../../ledger/verify/verify.ts";
@@ -26,3 +28,10 @@ export function repeatingMemo(_, reply) {
 export async function verified(bytes, { keyFile }, trust) {
   return (await verifyBundle(bundleIn(bytes), { keys: didsOf(readKeys(keyFile)), ...trust }))[0];
 }
+
+export const filesThatTell = (folder) =>
+  readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter(
+      (entry) => entry.isFile() && tellsOfMemo(readFileSync(join(entry.parentPath, entry.name))),
+    )
+    .map(({ name }) => name);

@@ -16,6 +16,10 @@ import { CAUSE } from "./drafts.ts";
 import { scratchFolder } from "./files.ts";
 import { useLedger } from "./ledger.ts";
 import { gate } from "./model-server.ts";
+import { auditLog } from "../../ledger/log/audit.ts";
+
+/** The tables that keep something of a purged council. */
+const OUTLASTING = ["spending", "log", "log_nodes"];
 
 async function contentsOf({ db }, ...but) {
   const tables = Object.entries(PRIMARY_KEYS)
@@ -298,9 +302,9 @@ export async function storeSuite(fresh) {
   });
 
   describe("a purge", () => {
-    test("leaves the store exactly as it was before the council, shared blocks and all, but for what was spent", async () => {
+    test("leaves the store exactly as it was before the council, shared blocks and all, but for what was spent and logged", async () => {
       await (await begin()).finish();
-      const before = await contentsOf(ledger.engine, "spending");
+      const before = await contentsOf(ledger.engine, ...OUTLASTING);
       const doomed = await begin({ require_approval: ["ruling"] });
       await ledger.outbox.setCallback(doomed.id, {
         url: "http://127.0.0.1/",
@@ -314,7 +318,8 @@ export async function storeSuite(fresh) {
       const spent = await ledger.spending.all();
       expect(await purgeCouncil(ledger.engine, doomed.id)).toBeGreaterThan(20);
       expect(await ledger.spending.all()).toEqual(spent);
-      expect(await contentsOf(ledger.engine, "spending")).toEqual(before);
+      expect(await auditLog(ledger)).toEqual({ findings: [], purged: [doomed.id] });
+      expect(await contentsOf(ledger.engine, ...OUTLASTING)).toEqual(before);
     });
 
     test("keeps what a council that is created meanwhile shares, and refuses one at work", async () => {
@@ -330,12 +335,12 @@ export async function storeSuite(fresh) {
     });
 
     test("of two councils at once takes what they alone shared", async () => {
-      const before = await contentsOf(ledger.engine, "spending");
+      const before = await contentsOf(ledger.engine, ...OUTLASTING);
       const evidence = [{ text: "Both of these go." }];
       const both = [await begin({ evidence }), await begin({ evidence })];
       await Promise.all(both.map((council) => council.finish()));
       await Promise.all(both.map(({ id }) => purgeCouncil(ledger.engine, id)));
-      expect(await contentsOf(ledger.engine, "spending")).toEqual(before);
+      expect(await contentsOf(ledger.engine, ...OUTLASTING)).toEqual(before);
     });
 
     test("of orphans takes the blocks that no council reaches, and no other", async () => {
@@ -349,6 +354,8 @@ export async function storeSuite(fresh) {
 
   test("a backup restores to the same rows, and never over a store in use", async () => {
     await ledger.apiKeys.add({ name: "ann", grants: new Map([["legal", ["run"]]]) }, 1);
+    const { size } = await ledger.log.checkpoint();
+    await ledger.log.attest({ party: "stamps.example", size, kind: "timestamp", proof: "" });
     const target = await fresh();
     const [backup, restored] = [
       await opened(join(scratchFolder(), "backup.db")),

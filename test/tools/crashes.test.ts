@@ -1,10 +1,11 @@
-// Each test kills a real process with SIGKILL in one exact window, on PostgreSQL.
+// Each test kills a real process with SIGKILL in one exact window, on PostgreSQL unless it says otherwise.
 import { afterAll, expect, test } from "vitest";
 import { expectSoundChain } from "../support/chain.ts";
 import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { gate, startModelServer } from "../support/model-server.ts";
 import { usePostgres } from "../support/postgres.ts";
 import { smallRequest } from "../support/requests.ts";
+import { filesThatTell, repeatingMemo, WITH_MEMO } from "../support/memo.ts";
 
 const postgres = await usePostgres();
 const models = await startModelServer();
@@ -140,3 +141,22 @@ test("while PostgreSQL is down requests get 503, and replies that come meanwhile
   await expectSound(council);
   expect(council.requests).toHaveLength(7);
 });
+
+test.each([
+  ["with the blocks deleted", "sound", true],
+  ["before the file is rewritten", "intact", false],
+])(
+  "on SQLite, an erasure that is killed %s leaves a record that is %s",
+  async (window, verdict, isKept) => {
+    const { start, convene, dataDir } = deployment(models, sharedTemporal());
+    const service = await start("serve", crashAt(window));
+    const council = await convene({ evidence: WITH_MEMO }, repeatingMemo);
+    await council.rest();
+    await council.post("/erasures", { item: "E2", reason: "On request" }).catch(() => undefined);
+    await expectKilled(service);
+
+    await start("api");
+    expect(await council.get("/verify")).toMatchObject({ verdict, findings: [] });
+    expect(filesThatTell(dataDir).length > 0).toBe(isKept);
+  },
+);

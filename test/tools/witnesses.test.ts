@@ -1,7 +1,7 @@
 // The log and the command line, against litewitness and `openssl ts`.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { Ledger } from "../../ledger/ledger.ts";
 import { readKeys } from "../../ledger/keys.ts";
 import { council as command } from "../support/command.ts";
@@ -11,6 +11,7 @@ import { MEMO, repeatingMemo, tellsOfMemo, WITH_MEMO } from "../support/memo.ts"
 import { seenByAll, useOutside } from "../support/outside.ts";
 import { unpacked } from "../support/released.ts";
 import { useService } from "../support/service.ts";
+import { deployment } from "../support/deployment.ts";
 
 const { witness, authority, config } = await useOutside();
 const service = await useService({ config });
@@ -27,6 +28,7 @@ test("a witness that refuses holds no council up, and doctor says what to do", a
     .poll(async () => (await ledger.log.lagOf("witness.example", Date.now())).failure)
     .toContain("does not know this log");
   expect((await run("doctor")).output).toContain("council checkpoint --key");
+  expect((await service.send("GET", "/v1/log/checkpoint?witnessed=true")).status).toBe(404);
   await witness.admit(ledger.log);
   await seenByAll(service);
   expect(await ledger.log.lagOf("witness.example", Date.now())).toEqual({ ms: 0, failure: null });
@@ -159,4 +161,26 @@ test("a released store's receipts are taken into the log", async () => {
   const { stdout } = await runWith(env, "checkpoint", "--entries");
   for (const { council_id, revision } of Object.values(heads))
     expect(stdout).toContain(`receipt ${council_id} ${revision} `);
+});
+
+test("the witness refuses a store that went on from a backup, and takes it again after a restart", async () => {
+  const { folder, env } = elsewhere();
+  await run("backup", join(folder, "ledger.db"));
+  await convene({ start: false });
+  await seenByAll(service);
+
+  const restored = deployment(service.models, env);
+  const { url } = await restored.start();
+  await restored.convene({ start: false });
+  const copy = await Ledger.open(join(folder, "ledger.db"));
+  onTestFinished(() => copy.close());
+  const lag = () => copy.log.lagOf("witness.example", Date.now());
+  await expect.poll(async () => (await lag()).failure).toContain("restored from an older backup");
+  expect(await (await fetch(`${url}/metrics`)).text()).toMatch(
+    /council_log_lag_seconds\{party="witness.example"\} [\d.]*[1-9]/,
+  );
+
+  await restored.command("checkpoint", "--restart");
+  await witness.admit(copy.log);
+  await expect.poll(lag).toEqual({ ms: 0, failure: null });
 });

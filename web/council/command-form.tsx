@@ -36,7 +36,7 @@ export function CommandForm({
   children,
 }: Props): JSX.Element {
   const { caller, may } = useSession();
-  const { send, show, mayApprove } = useCommands();
+  const { head, send, show, mayApprove } = useCommands();
   const { run, isBusy, error } = useDoing();
   useLayoutEffect(() => show(labels), [labels.join("\n")]);
   if (!may(role) && !may(orRole)) {
@@ -58,8 +58,10 @@ export function CommandForm({
     >
       {offered.length < buttons.length && (
         <p class="soft">
-          This council is your own, and here nobody approves their own. Another approver must do
-          that.
+          {head.approvals.some(({ status, endorsed }) => status === "pending" && endorsed)
+            ? "Nobody approves twice, or approves their own council."
+            : "This council is your own, and here nobody approves their own."}{" "}
+          Another approver must do that.
         </p>
       )}
       {(offered.length > 0 || buttons.length === 0) && children && (

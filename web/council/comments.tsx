@@ -8,6 +8,7 @@ import { useSession } from "../session.ts";
 import { CommandForm } from "./command-form.tsx";
 import { useCommands, type Command } from "./commands.ts";
 import { TypedField } from "./typed-field.tsx";
+import { WITHHELD } from "../../core/record/gaps.ts";
 
 const LABEL = "Your comment";
 
@@ -56,9 +57,11 @@ export function Comments({
       {comments.length > 0 && <h2>Comments</h2>}
       {comments.map(({ id, actor, at, text, answer }) => (
         <div class="card stack tight" key={id}>
-          <small>
-            {id}, <Said>{actor}</Said>, <When time={at} />
-          </small>
+          {id !== WITHHELD && (
+            <small>
+              {id}, <Said>{actor}</Said>, <When time={at} />
+            </small>
+          )}
           <Prose>{text}</Prose>
           {answer === null ? (
             <p class={isLate ? "warned" : "soft"}>

@@ -89,6 +89,12 @@ test("a person follows a link, signs in, approves under their own identity, and 
     expect(body).toMatchObject({ status: 403, detail: expect.stringContaining("another Origin") });
   }
 
+  const asAgent = { cookie: `${cookie.name}=${cookie.value}`, origin: new URL(site).origin };
+  expect((await as().send("POST", "/mcp", {}, asAgent)).body).toMatchObject({
+    status: 401,
+    detail: expect.stringContaining("not a session"),
+  });
+
   await link(page, "Council").click();
   await link(page, "What they cost").click();
   await page.getByText("Started by: ci").waitFor();
