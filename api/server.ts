@@ -27,6 +27,7 @@ import { webRoutes } from "./routes/web.ts";
 import { webhookRoutes } from "./routes/webhooks.ts";
 import { basePathOf } from "./views.ts";
 import { withholdingRoutes } from "./routes/withholding.ts";
+import { requireRoomAgain } from "../ledger/room.ts";
 
 const ROUTES = [
   draftRoutes,
@@ -101,7 +102,11 @@ export async function buildServer(
   app.addHook("preClose", () => Promise.resolve(closing.abort()));
   closeUnusedSockets(app.server, closing.signal);
   app.decorate("site", { publicUrl: given.publicUrl });
-  const service: Service = { ...given, closing: closing.signal, checkLedger: () => ledger.check() };
+  const service: Service = {
+    ...given,
+    closing: closing.signal,
+    checkLedger: () => ledger.check().then(() => requireRoomAgain(ledger.engine)),
+  };
   app.addHook("onRequest", async (request, reply) => {
     const { id = "" } = request.params as { id?: string };
     if (/^[\da-f-]{36}$/.test(id)) request.log = request.log.child({ council_id: id });

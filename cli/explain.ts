@@ -5,6 +5,7 @@ import { Failure } from "../core/base/failure.ts";
 import { Refusal } from "../core/base/refusal.ts";
 import { printable } from "../core/base/text.ts";
 import { DamagedBlock } from "../ledger/blocks.ts";
+import { codeOf, DISK_FULL, storeFault } from "../ledger/sql/faults.ts";
 
 /** Says why a command failed, and gives its exit code. Only a bug has a stack. */
 export function explain(error: unknown): number {
@@ -13,6 +14,7 @@ export function explain(error: unknown): number {
     console.error(
       printable(error instanceof CouncilError ? problemInWords(error) : (error as Error).message),
     );
+  else if (storeFault(error) === "full" || codeOf(error) === "ENOSPC") console.error(DISK_FULL);
   else console.error(error);
   return isRefused ? 2 : 1;
 }

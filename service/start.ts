@@ -22,6 +22,7 @@ import { logFor } from "./observe/log.ts";
 import { serviceUrl, type Settings } from "./settings.ts";
 import { openLedger, prepareFolder, withKeyFile } from "./storage.ts";
 import { lazyClient, reachTemporal, runningEmbedded } from "./temporal.ts";
+import { isPostgres } from "../ledger/sql/engine.ts";
 
 export type Role = "serve" | "api" | "worker";
 
@@ -127,7 +128,9 @@ async function assemble(
   const port = role === "worker" ? settings.workerPort : settings.port;
   const cannotListen = (error: unknown): Promise<never> =>
     Promise.reject(portProblem(host, port ?? 0, role, error));
-  prepareFolder(settings.dataDir);
+  prepareFolder(settings.dataDir, {
+    isWritten: temporal.address === null || !isPostgres(settings.database),
+  });
   const owned = temporal.address === null && claimFolder(settings, role, undo);
   if (port !== null) await tryPort(port, host).catch(cannotListen);
 

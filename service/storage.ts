@@ -1,5 +1,5 @@
 // The data folder, the signing key and the ledger, with each failure in the operator's terms.
-import { mkdirSync, realpathSync } from "node:fs";
+import { accessSync, constants, mkdirSync, realpathSync } from "node:fs";
 import { SettingsError } from "../activities/models/config.ts";
 import { didsOf, type Keys } from "../ledger/keys.ts";
 import { Ledger } from "../ledger/ledger.ts";
@@ -7,6 +7,7 @@ import { reindex } from "../ledger/reindex.ts";
 import { shownAddress } from "../ledger/sql/engine.ts";
 import { finishErasing } from "../ledger/withholding/erase.ts";
 import type { Settings } from "./settings.ts";
+import { DISK_FULL, storeFault } from "../ledger/sql/faults.ts";
 
 /** Does something with the key file, and puts a failure in the operator's terms. */
 export function withKeyFile<T>(file: string, use: (file: string) => T): T {
@@ -20,20 +21,23 @@ export function withKeyFile<T>(file: string, use: (file: string) => T): T {
   }
 }
 
-export function prepareFolder(dataDir: string): string {
+export function prepareFolder(dataDir: string, { isWritten = false } = {}): string {
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+    if (isWritten) accessSync(dataDir, constants.W_OK);
     return realpathSync(dataDir);
   } catch (error) {
-    throw new SettingsError(
-      `The data folder cannot be used: ${(error as Error).message}. Set COUNCIL_DATA_DIR.`,
-    );
+    const { message, code = "" } = error as NodeJS.ErrnoException;
+    const why = ["EACCES", "EROFS"].includes(code)
+      ? `${dataDir} is read-only for this user`
+      : message;
+    throw new SettingsError(`The data folder cannot be used: ${why}. Set COUNCIL_DATA_DIR.`);
   }
 }
 
 export function cannotOpen(address: string, error: unknown): string {
   const { message, code } = error as NodeJS.ErrnoException;
-  return `The ledger ${shownAddress(address)} cannot be opened: ${message || code}.`;
+  return `The ledger ${shownAddress(address)} cannot be opened: ${message || code}.${storeFault(error) === "full" ? ` ${DISK_FULL}` : ""}`;
 }
 
 /** For signing, so the keys must be the ledger's own. */

@@ -21,6 +21,8 @@ import { fault, type Finding } from "./finding.ts";
 import { checkParty } from "./log.ts";
 import { TrialCouncil } from "./trial.ts";
 import { findingsOn } from "./trial-findings.ts";
+import { requireRoom } from "../../ledger/room.ts";
+import { storeFault } from "../../ledger/sql/faults.ts";
 
 async function checkTemporal(settings: Settings): Promise<Finding> {
   const { address, namespace } = settings.temporal;
@@ -57,9 +59,18 @@ async function checkStore({ database }: Settings): Promise<Finding> {
         return { state: "ok", detail: `${shown} will be made at the first start.` };
     }
     const ledger = await Ledger.open(database);
-    await ledger.list({ archived: false, limit: 1 }).finally(() => ledger.close());
+    await ledger
+      .list({ archived: false, limit: 1 })
+      .then(() => requireRoom(ledger.engine))
+      .finally(() => ledger.close());
     return { state: "ok", detail: `${shown} opens.` };
   } catch (error) {
+    if (storeFault(error) === "full")
+      return {
+        state: "fault",
+        detail: `${shown} cannot be written: its disk is full, or failing.`,
+        mend: "Free some space.",
+      };
     const mend = isPostgres(database)
       ? "Check that PostgreSQL is up and has that database, and COUNCIL_DATABASE_URL."
       : `Mend the permissions of ${shown} or restore it from a backup, or set COUNCIL_DATA_DIR.`;

@@ -9,6 +9,8 @@ const AWAY =
 const LOST_CONNECTION =
   /^(Connection terminated|Client has encountered a connection error|timeout exceeded when trying to connect)/;
 
+export const DISK_FULL = "The disk is full, or failing. Free some space, and try again.";
+
 export const codeOf = (error: unknown): string => String((error as { code?: string } | null)?.code);
 
 export function storeFault(error: unknown): StoreFault | null {

@@ -1,3 +1,6 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { dirname } from "node:path";
+import { pathToFileURL } from "node:url";
 import { Kysely, SqliteDialect, type SqliteDatabase } from "kysely";
 import Libsql from "libsql";
 import { LRUCache } from "lru-cache";
@@ -5,8 +8,20 @@ import type { Engine } from "./engine.ts";
 
 type Statement = ReturnType<SqliteDatabase["prepare"]>;
 
+/** Even a reader makes files beside the store, unless it is told that nobody is writing. With a log there, somebody may be. */
+function addressOf(file: string): string {
+  try {
+    accessSync(dirname(file), constants.W_OK);
+    return file;
+  } catch {
+    return existsSync(file) && !existsSync(`${file}-wal`)
+      ? `${pathToFileURL(file).href}?immutable=1`
+      : file;
+  }
+}
+
 export function openSqlite(file: string): Engine {
-  const sqlite = new Libsql(file);
+  const sqlite = new Libsql(addressOf(file));
   // FULL syncs each commit, so that a paid reply outlives a power cut.
   sqlite.exec("PRAGMA busy_timeout = 5000; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON");
   // On macOS, a plain sync leaves the data in the drive's own cache.

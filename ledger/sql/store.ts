@@ -1,7 +1,7 @@
 // Opens a database of either kind, migrates it, and runs its transactions.
 import { sql } from "kysely";
 import { isPostgres, type Engine, type Scope } from "./engine.ts";
-import { codeOf } from "./faults.ts";
+import { codeOf, storeFault } from "./faults.ts";
 import { MIGRATIONS, OLDEST_USABLE, type Migration } from "./migrations.ts";
 import type { Database } from "./tables.ts";
 
@@ -11,6 +11,9 @@ const MOST_TRIES = 5;
 
 export const run = async (db: Database, statement: string | null): Promise<unknown[]> =>
   statement === null ? [] : (await sql.raw(statement).execute(db)).rows;
+
+/** Those whose disk this process has found full. */
+export const FOUND_FULL = new WeakSet<Database>();
 
 /** If `work` throws, nothing is stored. It may be run again, so it must change nothing but the database. */
 export function atomically<T>(
@@ -26,6 +29,7 @@ export function atomically<T>(
         await run(db, "commit");
         return result;
       } catch (error) {
+        if (storeFault(error) === "full") FOUND_FULL.add(engine.db);
         // A full disk or a lost connection has ended the transaction already.
         await run(db, "rollback").catch(() => undefined);
         if (codeOf(error) !== DEADLOCK || tries === MOST_TRIES) throw error;

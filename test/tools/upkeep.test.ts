@@ -1,10 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, copyFileSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Client, Connection } from "@temporalio/client";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { readNote } from "../../service/embedded/temporal.ts";
-import { council as run } from "../support/command.ts";
+import { council as run, launch, MAIN } from "../support/command.ts";
 import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { scratchFolder } from "../support/files.ts";
 import { gate, startModelServer } from "../support/model-server.ts";
@@ -166,7 +166,7 @@ test("an API starts while Temporal is down: reads work, and commands get 503", a
 test.runIf(process.platform === "linux")(
   "with the disk full, commands fail clearly, reads work, and nothing is damaged",
   async () => {
-    const { start, convene, send, command: own } = deployment(models, sharedTemporal());
+    const { start, convene, send, command: own, env } = deployment(models, sharedTemporal());
     const { child } = await start();
     const held = gate();
     const council = await convene({}, () => held.opened);
@@ -178,6 +178,7 @@ test.runIf(process.platform === "linux")(
     for (const { status, body } of [
       await send("POST", "/v1/councils", smallRequest()),
       await council.post("/pause"),
+      await send("GET", "/readyz"),
     ])
       expect([status, body.detail]).toEqual([507, expect.stringContaining("disk is full")]);
     expect((await send("GET", "/v1/councils")).body.items).toMatchObject([
@@ -188,8 +189,54 @@ test.runIf(process.platform === "linux")(
       .poll(async () => (await council.get()).notices)
       .toEqual([expect.stringMatching(/paid reply cannot be stored.*disk is full/)]);
 
+    for (const [name, where] of [
+      ["doctor", env],
+      ["serve", { ...env, COUNCIL_DATA_DIR: scratchFolder() }],
+    ]) {
+      const { code, output } = await launch(
+        "prlimit",
+        ["--fsize=1000", process.execPath, MAIN, name],
+        where,
+      ).ended;
+      expect([code, output]).toEqual([1, expect.stringContaining("disk is full")]);
+      expect(output).not.toMatch(/^ +at /m);
+    }
+
     limit("unlimited");
+    expect((await send("GET", "/readyz")).status).toBe(200);
     expect([(await council.rest()).status, council.requests.length]).toEqual(["complete", 7]);
     expect((await own("verify", "--store")).code).toBe(0);
+  },
+);
+
+test.runIf(process.platform === "linux")(
+  "a read-only data folder can be verified, backed up and exported from, and serve says why it cannot start",
+  async () => {
+    const { start, convene, env, dataDir } = deployment(models, sharedTemporal());
+    const service = await start();
+    const council = await convene();
+    await council.rest();
+    await stop(service);
+    for (const name of readdirSync(dataDir)) chmodSync(join(dataDir, name), 0o400);
+    chmodSync(dataDir, 0o500);
+    onTestFinished(() => chmodSync(dataDir, 0o700));
+    // Root may write anywhere, unless it gives that up.
+    const [program, ...args] = [
+      ...(process.getuid() === 0 ? ["setpriv", "--bounding-set=-dac_override"] : []),
+      process.execPath,
+      MAIN,
+    ];
+    const cwd = scratchFolder();
+    const own = (...more) => launch(program, [...args, ...more], env, { cwd }).ended;
+    for (const more of [
+      ["verify", "--store"],
+      ["backup", "copy.db"],
+      ["export", council.id],
+    ])
+      expect(await own(...more)).toMatchObject({ code: 0 });
+    expect(await own("serve")).toEqual({
+      code: 1,
+      output: expect.stringContaining("is read-only"),
+    });
   },
 );
