@@ -61,15 +61,18 @@ function wordsOf({ brief, setup, ruling, dissent }: Manifest, annex: Addition[])
   ].join("\n");
 }
 
-/**
- * A search finds any part of a word, so the index holds each run of three characters, and each character of a script
- * that has no spaces. They are hashed, so that both databases take them as they are.
- */
-function gramsOf(text: string): string[] {
-  const runs = new Set<string>(text.match(/[\u2e80-\u9fff\uac00-\ud7af]/g));
-  for (let at = 0; at + 3 <= text.length; at++) runs.add(text.slice(at, at + 3));
-  return [...new Set([...runs].map((run) => (hash(run) % 36 ** 4).toString(36)))];
+/** Each run of so many characters. They are hashed, so that both databases take them as they are. */
+function runsOf(text: string, length: number): string[] {
+  const runs = new Set<string>();
+  for (let at = 0; at + length <= text.length; at++) runs.add(text.slice(at, at + length));
+  return [...runs].map((run) => (hash(run) % 36 ** 4).toString(36));
 }
+
+/** A search finds any part of a word, so the index holds each run of up to three characters. */
+const indexOf = (text: string): Set<string> =>
+  new Set([1, 2, 3].flatMap((length) => runsOf(text, length)));
+
+const gramsOf = (term: string): string[] => runsOf(term, Math.min(3, term.length));
 
 /** Enough of an id that no word is taken for one by chance. */
 const ID = /^[\da-f]{6}[\da-f-]*$/;
@@ -105,7 +108,7 @@ export class Search {
 
   async put(manifest: Manifest, annex: Addition[]): Promise<void> {
     const text = wordsOf(manifest, annex);
-    const words = { text, grams: [this.#mark, ...gramsOf(text)].join(" ") };
+    const words = { text, grams: [this.#mark, ...indexOf(text)].join(" ") };
     await this.#db
       .insertInto("words")
       .values({ council_id: manifest.council_id, ...words })

@@ -9,7 +9,7 @@ export const WORKSPACES = ["default", "thrifty"];
 export const workspaceOf = (council: number): number => (council % 3 === 2 ? 1 : 0);
 
 /** About two thirds of what its councils would cost. */
-export const monthlyLimit = (councils: number): number => Math.ceil(councils * 0.6) / 100;
+export const monthlyLimit = (councils: number): number => Math.ceil(councils * 0.35) / 100;
 
 async function leaksTo(
   outsider: Caller,
