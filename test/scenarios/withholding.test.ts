@@ -9,7 +9,7 @@ import {
 } from "../support/memo.ts";
 import { EVIDENCE } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
-import { ruling, SOUND } from "../support/scripts.ts";
+import { SOUND } from "../support/scripts.ts";
 
 const { convene, conveneIn, settings, send } = await useService();
 
@@ -68,7 +68,12 @@ test("a memo that left the draft before any call goes alone, and the ruling is s
 test("a paraphrase stays, unless all that models wrote goes", async () => {
   const council = await convene(
     { evidence: [EVIDENCE[0], { text: "Zanzibar will sue." }] },
-    ruling({ decision: "A lawsuit looms.", grounds: [SOUND], conditions: [SOUND] }),
+    (call, reply) => {
+      if (call.kind !== "synthesis") return;
+      const uncited = (name, value) =>
+        value?.citation ? { ...value, ...SOUND } : name === "decision" ? "A lawsuit looms." : value;
+      reply.answer(JSON.parse(JSON.stringify(reply.valid(), uncited)));
+    },
   );
   await council.rest();
   expect((await without(council)).includes("A lawsuit looms.")).toBe(true);
