@@ -85,6 +85,7 @@ export async function attempt(
     if (client instanceof Error) return await unsent(client.message);
     if (!client) return null;
     const ticket = {
+      caller: await ledger.starterOf(head.council_id),
       since: since - planned.headStartMs,
       gates: provider.gatesFor(request),
       resumedAt: resumedAt(head),

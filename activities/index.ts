@@ -5,6 +5,7 @@ import type { Dependencies } from "./dependencies.ts";
 import { isGone, reportingFailures } from "./failures.ts";
 import { checkReview } from "./review.ts";
 import { takeTurn } from "./take-turn.ts";
+import { Together } from "./together.ts";
 
 const SEE_THE_LOG = "See the worker's log.";
 
@@ -13,6 +14,7 @@ const NOT_HERE =
 
 export function createActivities(dependencies: Dependencies): Activities {
   const { log, stopping, timings } = dependencies;
+  const together = new Together();
 
   /** An error's words could quote a user or a model, so Temporal is not given them. */
   function run<T>(
@@ -47,8 +49,8 @@ export function createActivities(dependencies: Dependencies): Activities {
       cancellationSignal().addEventListener("abort", end);
       const pulse = setInterval(() => heartbeat(), timings.heartbeatMs);
       try {
-        await run(id, over.signal, (onCall) =>
-          takeTurn(dependencies, id, turn, over.signal, onCall),
+        await together.take(id, over.signal, () =>
+          run(id, over.signal, (onCall) => takeTurn(dependencies, id, turn, over.signal, onCall)),
         );
       } finally {
         clearInterval(pulse);

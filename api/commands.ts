@@ -106,7 +106,7 @@ async function keyOf({
   };
 }
 
-type Work = (transaction: Transaction) => Promise<Manifest>;
+export type Work = (transaction: Transaction) => Promise<Manifest>;
 
 /** Unless its key has a result, `prepare` does what takes time, and its work is then done under the lock. */
 export async function once(
@@ -196,7 +196,7 @@ export async function commandWith(
   alongside?: (transaction: Transaction) => Promise<void>,
 ): Promise<Manifest> {
   const { context } = request;
-  const { ledger, workflows } = context;
+  const { ledger, workflows, backlog } = context;
   const { id } = request.params;
   const { manifest, fresh } = await once(request, id, async () => {
     const [seen, contents] = [await ledger.state(id), new Batch()];
@@ -241,9 +241,12 @@ export async function commandWith(
       return parent;
     };
   });
+  if (!fresh) return manifest;
+  const wake = (): Promise<void> =>
+    workflows.wake({ id, revision: manifest.revision, updated_at: manifest.created_at });
+  backlog.leave(id);
   // Not awaited: an Update needs a worker, and the command is safe without one.
-  if (fresh)
-    void workflows.wake({ id, revision: manifest.revision, updated_at: manifest.created_at });
+  void (type === "started" ? backlog.start(manifest, wake) : wake());
   return manifest;
 }
 

@@ -13,6 +13,7 @@ import type { ResolveModels } from "../core/record/models.ts";
 import type { WorkspaceRules } from "../core/record/workspace.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import type { Authenticator } from "./access/authenticator.ts";
+import type { Backlog } from "./backlog.ts";
 import type { Upload } from "./intake/multipart.ts";
 import type { Workflows } from "./workflows.ts";
 
@@ -60,6 +61,7 @@ export interface Service {
   /** Rejects if the ledger does not answer. */
   checkLedger: () => Promise<void>;
   workflows: Pick<Workflows, "requireUp" | "start" | "wake">;
+  backlog: Backlog;
   /** What this process would download for a council on the local model, if anything. */
   download: () => string | null;
   roster: Roster;
@@ -84,7 +86,7 @@ export interface Service {
 export type Context = Service & Workspace & { ledger: Ledger };
 
 /** What a server is built from. */
-export type Assembly = Omit<Service, "closing" | "checkLedger"> & {
+export type Assembly = Omit<Service, "closing" | "checkLedger" | "backlog"> & {
   ledger: Ledger;
   workspaceNamed: (name: string) => Workspace;
 };

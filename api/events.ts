@@ -21,7 +21,7 @@ import type { Manifest } from "../core/record/council.ts";
 import { marksOf, NOT_YET } from "../core/record/marks.ts";
 import { chainFor } from "../core/record/models.ts";
 import { spendOf } from "../core/record/spend.ts";
-import { Ledger } from "../ledger/ledger.ts";
+import type { Ledger } from "../ledger/ledger.ts";
 import { viewStall, viewSubmission, viewWaiting } from "./views.ts";
 
 const PAGE = 50;
@@ -108,64 +108,63 @@ function seatEvent(call: Call, calls: Call[], head: Manifest): Event {
 export const isFinal = ({ status, archived }: Manifest): boolean =>
   status === "complete" || archived;
 
-/** One client's place in a council's events. */
-export class Feed {
-  readonly #ledger: Ledger;
-  readonly #id: string;
-  readonly #told = new Set<string>();
-  #revision: number;
-  #stall: string | undefined;
-  #waiting: string | undefined;
+/** All that a client has been told. Clients in the same place are told the same next. */
+export interface Place {
+  revision: number;
+  /** Of the calls that no revision links yet. */
+  told: string[];
+  stall?: string;
+  waiting?: string;
+}
 
-  constructor(ledger: Ledger, id: string, afterRevision: number) {
-    this.#ledger = ledger;
-    this.#id = id;
-    this.#revision = afterRevision;
-  }
+export interface News {
+  events: Event[];
+  place: Place;
+  /** Whether more can be told at once. */
+  hasMore: boolean;
+}
 
-  #untold(ids: string[], calls: Call[], head: Manifest): Event[] {
-    return calls
+const stateOf = (call: Call): string => `${call.id} ${isOpen(call)}`;
+
+/** What has happened since: each revision after its calls, and then the calls since. A final revision ends it. */
+export async function newsSince(ledger: Ledger, id: string, before: Place): Promise<News> {
+  // Read first, so that none of them is from after a revision that has yet to be told.
+  const unclaimed = await ledger.journal.unclaimed(id);
+  const revisions = await ledger.revisions(id, { from: before.revision + 1, limit: PAGE });
+  const head = await ledger.head(id);
+  const calls = await ledger.journal.calls(head);
+
+  const told = new Set(before.told);
+  const untold = (ids: string[], under: Manifest): Event[] =>
+    calls
       .filter((call) => ids.includes(call.id) && !(call.role === "checker" && isOpen(call)))
-      .filter((call) => this.#told.size < this.#told.add(`${call.id} ${isOpen(call)}`).size)
+      .filter((call) => told.size < told.add(stateOf(call)).size)
       .toSorted((a, b) => (a.sequence ?? a.started_at) - (b.sequence ?? b.started_at))
-      .map((call) => (call.role === "checker" ? checkEvent(call) : seatEvent(call, calls, head)));
-  }
+      .map((call) => (call.role === "checker" ? checkEvent(call) : seatEvent(call, calls, under)));
 
-  /** All that has happened since it was last asked: each revision after its calls, and then the calls since. */
-  async *news(): AsyncGenerator<Event> {
-    const { journal } = this.#ledger;
-    for (;;) {
-      // Read first, so that none of them is from after a revision that has yet to be told.
-      const unclaimed = await journal.unclaimed(this.#id);
-      const revisions = await this.#ledger.revisions(this.#id, {
-        from: this.#revision + 1,
-        limit: PAGE,
-      });
-      const head = await this.#ledger.head(this.#id);
-      const calls = await journal.calls(head);
-      for (const manifest of revisions) {
-        yield* this.#untold(manifest.calls, calls, manifest);
-        yield { type: "revision", data: manifest };
-        this.#revision = manifest.revision;
-        // A revision's event carries no stall or wait, so one that goes on is told again.
-        this.#stall = this.#waiting = undefined;
-      }
-      if (revisions.length === PAGE) continue;
-      const seats = this.#untold(unclaimed, calls, head);
-      yield* seats;
-      if (seats.length > 0)
-        yield {
-          type: "spend",
-          data: inApiUnits(spendOf(head, calls), "spend"),
-        };
-      const stall = await this.#ledger.stalls.of(head);
-      if (stall?.message !== this.#stall)
-        yield { type: "stall", data: { stall: viewStall(stall) } };
-      this.#stall = stall?.message;
-      const waiting = viewWaiting(await this.#ledger.waits.of(head));
-      if (waiting?.message !== this.#waiting) yield { type: "waiting", data: { waiting } };
-      this.#waiting = waiting?.message;
-      return;
-    }
+  const events: Event[] = [];
+  let last = before;
+  for (const manifest of revisions) {
+    events.push(...untold(manifest.calls, manifest), { type: "revision", data: manifest });
+    // A revision's event carries no stall or wait, so one that goes on is told again.
+    last = { revision: manifest.revision, told: before.told };
+    if (isFinal(manifest)) return { events, place: last, hasMore: false };
   }
+  if (revisions.length === PAGE) return { events, place: last, hasMore: true };
+
+  const seats = untold(unclaimed, head);
+  if (seats.length > 0)
+    events.push(...seats, { type: "spend", data: inApiUnits(spendOf(head, calls), "spend") });
+  const stall = await ledger.stalls.of(head);
+  if (stall?.message !== last.stall)
+    events.push({ type: "stall", data: { stall: viewStall(stall) } });
+  const waiting = viewWaiting(await ledger.waits.of(head));
+  if (waiting?.message !== last.waiting) events.push({ type: "waiting", data: { waiting } });
+  const place = {
+    revision: last.revision,
+    told: calls.flatMap((call) => (unclaimed.includes(call.id) ? stateOf(call) : [])),
+    stall: stall?.message,
+    waiting: waiting?.message,
+  };
+  return { events, place, hasMore: false };
 }

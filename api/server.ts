@@ -7,6 +7,7 @@ import { fieldErrors, invalidFields, parseOptions, Refusal } from "../core/base/
 import { DEFAULT_WORKSPACE } from "../core/record/council.ts";
 import type { App, Assembly, Service } from "./context.ts";
 import { guard } from "./access/guard.ts";
+import { Backlog } from "./backlog.ts";
 import { closeUnusedSockets } from "./held.ts";
 import { MOST_BODY_BYTES, readForm } from "./intake/multipart.ts";
 import { sendProblem } from "./problems.ts";
@@ -105,6 +106,7 @@ export async function buildServer(
   const service: Service = {
     ...given,
     closing: closing.signal,
+    backlog: new Backlog(ledger.waits, closing.signal),
     checkLedger: () => ledger.check().then(() => requireRoomAgain(ledger.engine)),
   };
   app.addHook("onRequest", async (request, reply) => {

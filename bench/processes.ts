@@ -31,8 +31,9 @@ export async function startCouncil(
   env: Record<string, string>,
   log: number = 2,
   nodeFlags: string[] = [],
+  main = MAIN,
 ): Promise<Started> {
-  const child = spawn(process.execPath, [...nodeFlags, MAIN, role], {
+  const child = spawn(process.execPath, [...nodeFlags, main, role], {
     env: { ...cleanEnvironment(), COUNCIL_PORT: "0", ...env },
     stdio: ["ignore", "pipe", log],
   });

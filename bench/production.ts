@@ -1,11 +1,13 @@
 // On PostgreSQL: how soon councils move after their worker was killed, and what thousands at rest cost.
-import { rmSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit from "p-limit";
+import pg from "pg";
 import { serveChat } from "../activities/chat-server.ts";
 import { rehearse } from "../activities/rehearsal/model.ts";
 import { hash } from "../core/base/seeded.ts";
 import type { ManifestView } from "../core/contract/responses.ts";
+import { databasePath } from "../service/embedded/temporal.ts";
 import { startCluster } from "./cluster.ts";
 import { MACHINE, residentMegabytes, startCouncil, type Started } from "./processes.ts";
 
@@ -38,7 +40,7 @@ async function send<T = ManifestView>(path: string, body?: object): Promise<T> {
   };
   const response = await fetch(`${api.url}/v1/councils${path}`, body ? post : {});
   if (!response.ok) throw new Error(await response.text());
-  return (await response.json()) as T;
+  return (path.endsWith("metrics") ? await response.text() : await response.json()) as T;
 }
 
 const atRest = ({ council_id }: ManifestView): Promise<ManifestView> =>
@@ -60,10 +62,10 @@ async function recovery(round: number): Promise<number> {
   return seconds;
 }
 
-/** One in five has run in full and awaits approval. The others stop on their budget, after the panel is seated. */
+/** One in a hundred runs in full and awaits approval. The others stop on their budget: nine once the panel is seated, and the rest at once. */
 async function rest(number: number): Promise<string> {
-  const stop =
-    number % 5 === 0 ? { require_approval: ["ruling"] } : { budget: { max_model_calls: 1 } };
+  const budget = number % 10 === 0 ? { max_model_calls: 1 } : { max_tokens: 100 };
+  const stop = number % 100 === 0 ? { require_approval: ["ruling"] } : { budget };
   const text = `Load test ${number}. ${"The cluster held under load. ".repeat(70)}`;
   const head = await atRest(
     await send("", {
@@ -101,11 +103,33 @@ try {
     () => (peak = Math.max(peak, residentMegabytes(worker.child.pid))),
     250,
   );
-  const ids = await pLimit(16).map(Array.from({ length: AT_REST }), (_, number) => rest(number));
+  let lap = performance.now();
+  const ids = await pLimit(16).map(Array.from({ length: AT_REST }), (_, number) => {
+    if (number > 0 && number % (AT_REST / 10) === 0) {
+      const rate = (AT_REST * 100) / (performance.now() - lap);
+      const held = residentMegabytes(worker.child.pid);
+      console.log(
+        `${number}: ${rate.toFixed(1)} a second, and the worker holds ${held.toFixed(0)} MB`,
+      );
+      lap = performance.now();
+    }
+    return rest(number);
+  });
   await sleep(10_000);
   clearInterval(watch);
   console.log(
     `With ${AT_REST} at rest the worker holds ${residentMegabytes(worker.child.pid).toFixed(0)} MB; at most it held ${peak.toFixed(0)} MB`,
+  );
+
+  const database = new pg.Client(cluster.env.COUNCIL_DATABASE_URL);
+  await database.connect();
+  const sizes =
+    await database.query(`select relname as table, pg_total_relation_size(oid) / ${AT_REST} as bytes_each
+    from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace order by 2 desc limit 6`);
+  await database.end();
+  console.table(sizes.rows);
+  console.log(
+    `Temporal's file has ${statSync(databasePath(cluster.folder)).size / AT_REST} bytes for each`,
   );
 
   // A new process, so that nothing is read from a cache that the writing filled.
@@ -118,10 +142,11 @@ try {
     "list the first 50": await percentiles(() => ""),
     "list every 50 once": await percentiles(
       (sample) => `?cursor=${ids.at(-1 - sample * 50)}`,
-      Math.floor(AT_REST / 50),
+      Math.min(SAMPLES, Math.floor(AT_REST / 50)),
     ),
     "list by status": await percentiles(() => "?status=blocked"),
     "search by a word": await percentiles((sample) => `?q=${hash(`word ${sample}`) % AT_REST}`),
+    "the metrics": await percentiles(() => "/../../metrics", 30),
   });
 } finally {
   await Promise.all([api.stop(), worker.stop()]);

@@ -1,13 +1,16 @@
-// How long `council verify` takes as a whole process, and how much memory, by a bundle's size and its length.
+// How long `council verify` takes as a whole process, and how much memory, by a bundle's size and its length;
+// and how the verifier's own time grows with a council's calls.
 import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { ManifestView } from "../core/contract/responses.ts";
+import { openBundle } from "../ledger/bundle-file.ts";
 import { readKeys } from "../ledger/keys.ts";
+import { verify } from "../ledger/verify/verify.ts";
 import { readSettings } from "../service/settings.ts";
 import { startService } from "../service/start.ts";
-import { median } from "./figures.ts";
+import { median, secondsFor } from "./figures.ts";
 import { MACHINE, MAIN } from "./processes.ts";
 
 const RUNS = 5;
@@ -60,16 +63,80 @@ async function bundle(evidenceBytes: number, edits = 0): Promise<string> {
     await send("POST", `/${id}/evidence`, { evidence: evidence(item) });
   for (let edit = 0; edit < edits; edit++)
     await send("PATCH", `/${id}`, { reference: `edit ${edit}` });
-  let head = await send("POST", `/${id}/start`, {});
-  while (head.status === "in_progress") head = await send("GET", `/${id}?wait=120`);
-  if (head.status !== "complete")
-    throw new Error(`A council ended ${head.status}: ${head.blocker?.message}`);
+  return fileOf(await untilRest(await send("POST", `/${id}/start`, {})));
+}
+
+async function untilRest(head: ManifestView): Promise<ManifestView> {
+  if (head.status !== "in_progress") return head;
+  return untilRest(await send("GET", `/${head.council_id}?wait=120`));
+}
+
+async function fileOf({ council_id: id, status, blocker }: ManifestView): Promise<string> {
+  if (status !== "complete") throw new Error(`A council ended ${status}: ${blocker?.message}`);
   const file = join(dataDir, `${id}.car`);
   writeFileSync(
     file,
     Buffer.from(await (await fetch(`${service.url}/v1/councils/${id}/bundle`)).arrayBuffer()),
   );
   return file;
+}
+
+const AMPLE = { max_tokens: 1e10, max_model_calls: 5000, max_seconds: 36_000 };
+
+/** The two ways in which a council comes to make many calls. `size` multiplies them. */
+const LONG: Record<string, (size: number) => Promise<ManifestView>> = {
+  "A pack that is read whole": async (size) =>
+    untilRest(
+      await send("POST", "", {
+        question: "Should we move?",
+        evidence: Array.from({ length: size }, (_, item) => ({ text: prose(4e6, item) })),
+        reading: "whole",
+        use_checker: false,
+        budget: AMPLE,
+      }),
+    ),
+  "Evidence that keeps changing": async (size) => {
+    const evidence = (epoch: number): object[] => [{ text: prose(5000, epoch) }];
+    const request = { question: "Should we move?", require_approval: ["ruling"], budget: AMPLE };
+    let head = await untilRest(await send("POST", "", { ...request, evidence: evidence(0) }));
+    const path = `/${head.council_id}`;
+    for (let epoch = 1; epoch < 2 * size; epoch++) {
+      head = await send("PUT", `${path}/evidence`, { evidence: evidence(epoch) });
+      if (head.status !== "in_progress") head = await send("POST", `${path}/resume`, {});
+      head = await untilRest(head);
+    }
+    const approval = `${path}/approvals/${head.approvals.at(-1)?.id}`;
+    return untilRest(await send("POST", approval, { decision: "approve" }));
+  },
+};
+
+/** In this process, since the start of another would hide the growth. */
+async function growth(keys: string[]): Promise<object[]> {
+  const rows: object[] = [];
+  for (const [name, make] of Object.entries(LONG)) {
+    const heads = [await make(1), await make(10)];
+    const [files, times] = [await Promise.all(heads.map(fileOf)), [[], []] as number[][]];
+    for (let run = 0; run < 2 * RUNS; run++) {
+      const verifying = async (): Promise<void> => {
+        const opened = await openBundle(files[run % 2] ?? "");
+        const { verdict } = await verify(opened, { keys }).finally(opened.close);
+        if (verdict !== "sound") throw new Error(`${name}: the record is ${verdict}`);
+      };
+      times[run % 2]?.push(await secondsFor(verifying));
+    }
+    const [[few = 0, many = 0], [short = 0, long = 0]] = [
+      heads.map(({ spend }) => spend.model_calls ?? 0),
+      times.map(median),
+    ];
+    rows.push({
+      council: name,
+      calls: `${few} and ${many}`,
+      seconds: `${short.toFixed(2)} and ${long.toFixed(2)}`,
+      "× calls": Number((many / few).toFixed(1)),
+      "× time": Number((long / short).toFixed(1)),
+    });
+  }
+  return rows;
 }
 
 function measured(args: string[]): { seconds: number; megabytes: number } {
@@ -93,6 +160,8 @@ function measured(args: string[]): { seconds: number; megabytes: number } {
 }
 
 try {
+  const { did } = readKeys(settings.keyFile);
+  console.table(await growth([did]));
   const cases: [evidenceBytes: number, edits: number][] = [
     [1e3, 0],
     [50e3, 0],
@@ -106,7 +175,7 @@ try {
   for (const [bytes, edits] of cases) files.push(await bundle(bytes, edits));
   await service.stop();
 
-  const key = ["--key", readKeys(settings.keyFile).did];
+  const key = ["--key", did];
   const floor = measured(["--version"]);
   console.log(`${MACHINE}; the median of ${RUNS} runs`);
   console.log(`council --version: ${floor.seconds.toFixed(2)} s, ${floor.megabytes.toFixed(0)} MB`);

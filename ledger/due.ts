@@ -9,7 +9,22 @@ export interface Due {
   updated_at: number;
 }
 
-const heads = (db: Database) => db.selectFrom("councils").select(["id", "revision", "updated_at"]);
+/** A new council is its creator's to start, or to note as waiting. */
+const NEW_FOR_MS = 2000;
+
+/** But for those that a live process has in its backlog. */
+function heads(db: Database) {
+  const inLine = db
+    .selectFrom("waits")
+    .select("council_id")
+    .where("reason", "=", "backlog")
+    .where("lease_until", ">", Date.now());
+  return db
+    .selectFrom("councils")
+    .select(["id", "revision", "updated_at"])
+    .where("id", "not in", inLine)
+    .where("created_at", "<", Date.now() - NEW_FOR_MS);
+}
 
 /** Those whose workflow has not seen their head, the moving ones first. */
 export const unnoticed = (db: Database, limit: number): Promise<Due[]> =>

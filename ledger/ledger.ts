@@ -32,6 +32,7 @@ interface Shared extends Pick<
   ledgers: Map<string, Ledger>;
   /** A council never changes its workspace. */
   homes: LRUCache<string, string>;
+  starters: LRUCache<string, string>;
 }
 
 function sharedOn(engine: Engine, signer: Signer): Shared {
@@ -50,6 +51,7 @@ function sharedOn(engine: Engine, signer: Signer): Shared {
     group: engine.hasOneWriter ? new GroupCommit(engine) : null,
     ledgers: new Map(),
     homes: new LRUCache({ max: 10_000 }),
+    starters: new LRUCache({ max: 10_000 }),
   };
 }
 
@@ -95,6 +97,16 @@ export class Ledger extends Reader {
     const home = homes.get(id) ?? (await workspaceOf(this.engine, id));
     if (home) homes.set(id, home);
     return home;
+  }
+
+  /** Who started a council, and in which workspace. */
+  async starterOf(id: string): Promise<string> {
+    const { starters } = this.#shared;
+    const row = this.db.selectFrom("councils").select("started_by").where("id", "=", id);
+    const starter =
+      starters.get(id) ?? `${this.workspace} ${(await row.executeTakeFirst())?.started_by}`;
+    starters.set(id, starter);
+    return starter;
   }
 
   /** For work that is no caller's. */

@@ -136,6 +136,24 @@ export class Waits {
     return rows.map(({ since }) => since);
   }
 
+  /** How many turns are in the queue for its models, of the councils that the same person started. */
+  async queueingBeside({ council_id, models }: Council): Promise<number> {
+    const names = models.pinned.map(({ name }) => forIndex(name));
+    const { count } = await this.#live()
+      .innerJoin("councils as theirs", "theirs.id", "waits.council_id")
+      .innerJoin("councils as own", (join) =>
+        join
+          .on("own.id", "=", council_id)
+          .onRef("own.workspace", "=", "theirs.workspace")
+          .onRef("own.started_by", "=", "theirs.started_by"),
+      )
+      .select(({ fn }) => fn.countAll<number>().as("count"))
+      .where("model", "in", names)
+      .where("reason", "!=", "backlog")
+      .executeTakeFirstOrThrow();
+    return count;
+  }
+
   /** For each council, the wait that says most: by its reason, and then the longest. */
   async among(councils: Pick<Council, "council_id" | "status">[]): Promise<Map<string, Waiting>> {
     const ids = councils.flatMap(({ council_id, status }) =>

@@ -59,7 +59,12 @@ const sources = [...include, "web"]
 
 unlessDone(
   "dist/.council-built",
-  ["package-lock.json", "tsconfig.json", ...sources.toSorted((a, b) => a.localeCompare(b))],
+  [
+    "package-lock.json",
+    "tsconfig.json",
+    "scripts/compile.js",
+    ...sources.toSorted((a, b) => a.localeCompare(b)),
+  ],
   () => {
     console.error("Building…");
     rmSync("dist", { recursive: true, force: true });

@@ -1,14 +1,10 @@
 // Anthropic's Messages API. Its compatible endpoint caches nothing.
-import Anthropic from "@anthropic-ai/sdk";
+import type Anthropic from "@anthropic-ai/sdk";
 import { z } from "zod";
-import {
-  markedMessages,
-  SDK_OPTIONS,
-  Wire,
-  type ChatClient,
-  type Exchange,
-  type Outgoing,
-} from "./client.ts";
+import { markedMessages, Wire, type ChatClient, type Exchange, type Outgoing } from "./client.ts";
+
+/** The one that the package's types describe. */
+const API_VERSION = "2026-10-21";
 
 function bodyOf(outgoing: Outgoing): Anthropic.MessageCreateParamsNonStreaming {
   const { model, schema, cache, settings } = outgoing;
@@ -98,20 +94,15 @@ export function anthropicClient(
   compatible: ChatClient,
 ): ChatClient {
   const isGateway = new URL(baseUrl).hostname !== "api.anthropic.com";
-  const wire = new Wire(
-    apiKey ? { "x-api-key": apiKey, ...(isGateway && { authorization: `Bearer ${apiKey}` }) } : {},
-    /^anthropic-version$/,
-  );
-  const baseURL = baseUrl.replace(/\/v1\/?$/, "");
+  const wire = new Wire(`${baseUrl.replace(/(\/v1)?\/?$/, "")}/v1/messages`, {
+    "anthropic-version": API_VERSION,
+    ...(apiKey && { "x-api-key": apiKey, ...(isGateway && { authorization: `Bearer ${apiKey}` }) }),
+  });
   let hasMessages = true;
   return {
     async send(outgoing, signal) {
       if (!hasMessages) return compatible.send(outgoing, signal);
-      const exchange = await wire.exchange((fetch) =>
-        new Anthropic({ ...SDK_OPTIONS, baseURL, fetch }).messages
-          .create(bodyOf(outgoing), { signal, headers: { "council-turn": outgoing.kind } })
-          .asResponse(),
-      );
+      const exchange = await wire.exchange(outgoing, bodyOf(outgoing), signal);
       if (isGateway && lacksRoute(exchange)) {
         hasMessages = false;
         return compatible.send(outgoing, signal);

@@ -78,17 +78,7 @@ function broken(error: unknown): Exchange {
   return { kind: "broken", sent: !NEVER_CONNECTED.test(cause.code ?? ""), message };
 }
 
-const PLAIN_HEADERS = /^(accept|content-type|user-agent|council-turn)$/;
-
-/** What both makers' packages are told. Their retries would multiply with ours, and their deadline ends with the headers. */
-export const SDK_OPTIONS = {
-  apiKey: "set by the wire",
-  maxRetries: 0,
-  timeout: 2 ** 31 - 1,
-  logLevel: "off",
-} as const;
-
-/** Carries the requests that a maker's package builds, and reads the replies itself, since the packages drop detail. */
+/** One address that takes JSON. The makers' packages give only types: they would drop a reply's detail, and add headers from the environment. */
 export class Wire {
   // The caller's signal is the only deadline: these would end a slow model's call after five minutes.
   readonly #dispatcher = outbound({
@@ -96,43 +86,33 @@ export class Wire {
     bodyTimeout: 0,
     maxResponseSize: MOST_BODY_BYTES,
   });
+  readonly #url: string;
   readonly #headers: Record<string, string>;
-  readonly #allowed: RegExp | null;
 
-  /** The packages add headers from the environment, which may hold another provider's credentials. Only `allowed` ones go. */
-  constructor(headers: Record<string, string>, allowed: RegExp | null) {
-    this.#headers = headers;
-    this.#allowed = allowed;
+  constructor(url: string, headers: Record<string, string>) {
+    this.#url = url;
+    this.#headers = {
+      accept: "application/json",
+      "content-type": "application/json",
+      "user-agent": "council",
+      ...headers,
+    };
   }
 
-  async exchange(call: (fetch: typeof globalThis.fetch) => Promise<unknown>): Promise<Exchange> {
-    let exchange: Exchange | undefined;
-    const send = async (
-      url: string,
-      { method, body, signal, headers }: RequestInit,
-    ): Promise<Response> => {
-      const given = [...new Headers(headers)].filter(
-        ([name]) => PLAIN_HEADERS.test(name) || this.#allowed?.test(name),
-      );
-      const response = await fetch(url, {
-        method,
+  async exchange({ kind }: Outgoing, request: object, signal: AbortSignal): Promise<Exchange> {
+    try {
+      const { status, headers, body } = await fetch(this.#url, {
+        method: "POST",
         signal,
-        body: body as string,
-        headers: [...given, ...Object.entries(this.#headers)],
+        body: JSON.stringify(request),
+        headers: { ...this.#headers, "council-turn": kind },
         redirect: "manual",
         dispatcher: this.#dispatcher,
       });
-      const { status, headers: answered } = response;
-      exchange = {
-        kind: "response",
-        status,
-        headers: answered,
-        body: parsed(await bodyOf(response.body)),
-      };
-      return new Response(null, { status: 204 });
-    };
-    const failure = await call(send as typeof globalThis.fetch).catch((error: unknown) => error);
-    return exchange ?? broken(failure);
+      return { kind: "response", status, headers, body: parsed(await bodyOf(body)) };
+    } catch (error) {
+      return broken(error);
+    }
   }
 
   close(): Promise<void> {

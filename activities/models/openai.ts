@@ -1,8 +1,7 @@
 // The chat completions API, which nearly every server has.
-import OpenAI from "openai";
 import type { ChatCompletionCreateParamsNonStreaming } from "openai/resources/chat/completions";
 import type { CacheRule } from "../../core/record/cache.ts";
-import { markedMessages, SDK_OPTIONS, Wire, type ChatClient, type Outgoing } from "./client.ts";
+import { markedMessages, Wire, type ChatClient, type Outgoing } from "./client.ts";
 import type { Profile } from "./profiles.ts";
 
 const MARKS = new Map<CacheRule, object>([
@@ -37,17 +36,16 @@ function bodyOf(
   };
 }
 
-export function openAiClient(baseURL: string, apiKey: string | null, profile: Profile): ChatClient {
-  const own =
-    new URL(baseURL).hostname === "api.openai.com" ? /^openai-(organization|project)$/ : null;
-  const wire = new Wire(apiKey ? { authorization: `Bearer ${apiKey}` } : {}, own);
+export function openAiClient(baseUrl: string, apiKey: string | null, profile: Profile): ChatClient {
+  const { OPENAI_ORG_ID: organization, OPENAI_PROJECT_ID: project } =
+    new URL(baseUrl).hostname === "api.openai.com" ? process.env : ({} as NodeJS.ProcessEnv);
+  const wire = new Wire(`${baseUrl.replace(/\/$/, "")}/chat/completions`, {
+    ...(apiKey && { authorization: `Bearer ${apiKey}` }),
+    ...(organization && { "openai-organization": organization }),
+    ...(project && { "openai-project": project }),
+  });
   return {
-    send: (outgoing, signal) =>
-      wire.exchange((fetch) =>
-        new OpenAI({ ...SDK_OPTIONS, baseURL, fetch }).chat.completions
-          .create(bodyOf(outgoing, profile), { signal, headers: { "council-turn": outgoing.kind } })
-          .asResponse(),
-      ),
+    send: (outgoing, signal) => wire.exchange(outgoing, bodyOf(outgoing, profile), signal),
     close: () => wire.close(),
   };
 }

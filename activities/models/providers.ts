@@ -7,20 +7,16 @@ import type { Dialect } from "../../core/record/models.ts";
 import type { ChatServer } from "../chat-server.ts";
 import { startLocal, type LocalSettings } from "../local/start.ts";
 import { serveRehearsal } from "../rehearsal/server.ts";
+import { anthropicClient } from "./anthropic.ts";
 import type { ChatClient } from "./client.ts";
 import { LOCAL, type ModelSettings, type ProviderSettings } from "./config.ts";
 import { maskFor, type Mask } from "./mask.ts";
 import { openAiClient } from "./openai.ts";
 import { Queue, type Ticket } from "./queue.ts";
 
-async function clientOf(
-  { apiKey, profile }: ProviderSettings,
-  baseUrl: string,
-): Promise<ChatClient> {
+function clientOf({ apiKey, profile }: ProviderSettings, baseUrl: string): ChatClient {
   const chat = openAiClient(baseUrl, apiKey, profile);
-  if (!profile.has_messages) return chat;
-  const { anthropicClient } = await import("./anthropic.ts");
-  return anthropicClient(baseUrl, apiKey, chat);
+  return profile.has_messages ? anthropicClient(baseUrl, apiKey, chat) : chat;
 }
 
 export class Provider {
@@ -43,7 +39,7 @@ export class Provider {
 
   async #connect(): Promise<{ client: ChatClient; server: ChatServer | null }> {
     const { baseUrl } = this.settings;
-    if (baseUrl) return { client: await clientOf(this.settings, baseUrl), server: null };
+    if (baseUrl) return { client: clientOf(this.settings, baseUrl), server: null };
     const forget = (): void => {
       this.#connection = undefined;
       this.isReady = this.settings.name !== LOCAL;
@@ -53,7 +49,7 @@ export class Provider {
       // A built-in model that crashes, or that could not be had, is started afresh by the next call.
       void server.stopped.then(forget);
       this.isReady = true;
-      return { client: await clientOf(this.settings, server.url), server };
+      return { client: clientOf(this.settings, server.url), server };
     } catch (error) {
       forget();
       throw error;

@@ -1,5 +1,6 @@
-// The turns of one worker that wait for one provider. They go oldest first, as fast as its limits allow.
+// The turns of one worker that wait for one provider. Callers take turns, each with their oldest, as fast as its limits allow.
 import { setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
 import {
   afterRefusal,
   afterSending,
@@ -21,6 +22,8 @@ export interface Gate {
 export type Delay = Pick<Waiting, "reason" | "until"> & { hold?: Pace };
 
 export interface Ticket {
+  /** Who started its council. */
+  caller: string;
   /** Its place in the queue, which a turn keeps through its tries. */
   since: number;
   /** Its model's first. */
@@ -44,6 +47,8 @@ export class Queue {
   readonly #name: string;
   readonly #most: number;
   readonly #entries = new Set<Entry>();
+  /** The callers that were served of late, by when. */
+  readonly #served = new LRUCache<string, number>({ max: 1000 });
   #running = 0;
   /** How long a call has taken of late. */
   #usualMs: number | null = null;
@@ -93,11 +98,24 @@ export class Queue {
     this.#changed = null;
   }
 
+  #inOrder(): Entry[] {
+    const counts = new Map<string, number>();
+    return [...this.#entries]
+      .toSorted((a, b) => a.since - b.since)
+      .map((entry) => {
+        const rank = counts.get(entry.caller) ?? 0;
+        counts.set(entry.caller, rank + 1);
+        return { entry, rank, served: this.#served.peek(entry.caller) ?? 0 };
+      })
+      .toSorted((a, b) => a.rank - b.rank || a.served - b.served)
+      .map(({ entry }) => entry);
+  }
+
   /** Admits all that may go, and tells the rest why not. Gives the time at which another may. */
   async #letThrough(ledger: Ledger): Promise<number> {
     const refused = new Map<string, Refusal>();
     let [next, awaitingASlot] = [Infinity, 0];
-    for (const entry of [...this.#entries].toSorted((a, b) => a.since - b.since)) {
+    for (const entry of this.#inOrder()) {
       // One that was just resumed may pass a hold that keeps the others.
       const group = `${entry.gates[0].lane} ${entry.resumedAt}`;
       const earlier = refused.get(group);
@@ -120,6 +138,7 @@ export class Queue {
           entry.onDelay({ ...refusal, until: Math.ceil(refusal.until) });
         } else if (this.#entries.delete(entry)) {
           this.#running++;
+          this.#served.set(entry.caller, performance.now());
           entry.admit();
         }
       } catch (error) {

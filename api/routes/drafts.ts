@@ -33,6 +33,7 @@ import {
   once,
   withPack,
   type Request,
+  type Work,
 } from "../commands.ts";
 import type { App, Context, Service } from "../context.ts";
 import { forCreate, forEdit, type Proposed } from "../drafting.ts";
@@ -57,7 +58,7 @@ const viewPrice = (
 
 const MOST_SIMILAR = 3;
 
-export function draftRoutes(app: App, { workflows, publicUrl }: Service): void {
+export function draftRoutes(app: App, { workflows, backlog, publicUrl }: Service): void {
   async function convene(
     request: Request & FastifyRequest,
     reply: FastifyReply,
@@ -65,7 +66,7 @@ export function draftRoutes(app: App, { workflows, publicUrl }: Service): void {
   ): Promise<ManifestView> {
     const [{ context }, id] = [request, randomUUID()];
     const { ledger } = context;
-    const { manifest, fresh } = await once(request, id, async () => {
+    async function prepare(): Promise<Work> {
       const contents = new Batch();
       const proposed = await propose(contents);
       const authorise = await authorityOver(context, request.caller, null);
@@ -88,8 +89,11 @@ export function draftRoutes(app: App, { workflows, publicUrl }: Service): void {
         const council = await disclosed(transaction, started, draft.pack);
         return transaction.commit(first, { council, cause: causeOf("started", act) }, act.at);
       };
-    });
-    if (fresh) await workflows.start(id);
+    }
+    const { manifest, fresh } = await backlog.inTurn(ledger.workspace, actOf(request), () =>
+      once(request, id, prepare),
+    );
+    if (fresh) await backlog.start(manifest, () => workflows.start(id));
     void reply
       .code(201)
       .header("location", `${basePathOf(publicUrl)}/v1/councils/${manifest.council_id}`);

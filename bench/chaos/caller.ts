@@ -4,6 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { hash } from "../../core/base/seeded.ts";
 import type { ManifestView } from "../../core/contract/responses.ts";
 
+export const privateText = (number: number): string =>
+  `Load test ${number} held at 900 reads a second.`;
+
 const PROTOCOLS = ["evidence", "panel", "vote", "four-voice"];
 
 export const requestFor = (number: number, seed: string, callback_url: string): object => ({
@@ -11,7 +14,7 @@ export const requestFor = (number: number, seed: string, callback_url: string): 
   options: ["Move now", "Upgrade first", "Stay"],
   // The model server tells a request's council by its case, and a checker sees that only in the evidence.
   evidence: [
-    { source: `Test (case ${number})`, text: `Load test ${number} held at 900 reads a second.` },
+    { source: `Test (case ${number})`, text: privateText(number) },
     { source: `Plan (case ${number})`, text: "Traffic will grow by a fifth." },
   ],
   protocol: PROTOCOLS[number % PROTOCOLS.length],
@@ -60,10 +63,17 @@ export class Caller {
     return JSON.parse(text) as T;
   }
 
-  /** To its ruling, or to its workspace's monthly limit. */
-  async finish(created: ManifestView): Promise<ManifestView> {
+  /** To its ruling, or to its workspace's monthly limit. `meanwhile` says whether it has changed the council. */
+  async finish(
+    created: ManifestView,
+    meanwhile: (head: ManifestView) => Promise<boolean>,
+  ): Promise<ManifestView> {
     let head = created;
     while (head.status !== "complete" && head.blocker?.kind !== "spending_limit") {
+      if (await meanwhile(head)) {
+        head = await this.send("GET", `/v1/councils/${head.council_id}`, null);
+        continue;
+      }
       const next = head.next.find(({ body }) => body?.accept_risk) ?? head.next[0];
       if (!next) throw new Error(`Council ${head.council_id} has no way on`);
       head = await this.send(next.method, next.path, next.body);

@@ -2,7 +2,11 @@
 import type { ManifestView } from "../../core/contract/responses.ts";
 import { passed } from "../../core/record/budget.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
+import type { Kept } from "../../ledger/log/audit.ts";
+import { recordOf } from "../../ledger/export.ts";
 import { verifyStore } from "../../ledger/verify/store.ts";
+import { verify } from "../../ledger/verify/verify.ts";
+import { peopleFaults, type Acts } from "./people.ts";
 
 /** One life of one worker. */
 export interface Life {
@@ -28,6 +32,10 @@ export interface Run {
   /** The manifest of each webhook that came with a good signature. */
   hooked: Set<string>;
   keys: string[];
+  /** By the same numbers. */
+  acts: Acts[];
+  /** A checkpoint from the middle of the run. */
+  kept: Kept;
 }
 
 /** How long a busy worker may take to store a reply. */
@@ -63,8 +71,14 @@ async function faultsOf(
   ];
   const rests = chain.filter(
     ({ status, cause }) =>
-      status !== "draft" && status !== "in_progress" && cause.type !== "replies_landed",
+      status !== "draft" &&
+      status !== "in_progress" &&
+      cause.type !== "replies_landed" &&
+      cause.type !== "commented",
   );
+  // An erasure takes calls out of the journal.
+  const isErased = chain.at(-1)?.gaps !== undefined;
+  const { verdict } = await verify(await recordOf(ledger, head.council_id), { keys: run.keys });
   const checks = {
     "its stored head is not the one that its caller was given":
       chain.at(-1)?.manifest_id !== head.manifest_id,
@@ -78,7 +92,8 @@ async function faultsOf(
     "it repeated a request that was not in flight at a kill": repeated.some(
       (one) => !wasInFlight(one, run.outages),
     ),
-    "it repeated more requests than it records as lost": repeated.length > lost.length,
+    "it repeated more requests than it records as lost": !isErased && repeated.length > lost.length,
+    "it is not sound, or with an erasure intact": verdict !== (isErased ? "intact" : "sound"),
     "a rest of it had no webhook": rests.some(({ manifest_id }) => !run.hooked.has(manifest_id)),
   };
   return Object.entries(checks).flatMap(([fault, fails]) =>
@@ -87,11 +102,10 @@ async function faultsOf(
 }
 
 export async function faultsIn(ledger: Ledger, run: Run): Promise<string[]> {
-  const { verdict, councils, findings } = await verifyStore(ledger, { keys: run.keys });
+  const { councils, findings } = await verifyStore(ledger, { keys: run.keys }, run.kept);
   const faults = findings.map(
     ({ council_id, finding, detail }) => `Council ${council_id}: ${finding}: ${detail}`,
   );
-  if (verdict !== "sound") faults.push(`The store is ${verdict}.`);
   if (councils !== run.heads.length)
     faults.push(`The store has ${councils} councils, for ${run.heads.length} requests.`);
   if (!run.received.every(({ council }) => run.heads[council]))
@@ -103,6 +117,12 @@ export async function faultsIn(ledger: Ledger, run: Run): Promise<string[]> {
         head,
         run.received.filter(({ council }) => council === number),
         run,
+      )),
+      ...(await peopleFaults(
+        ledger.within(head.workspace),
+        head,
+        number,
+        run.acts[number] as Acts,
       )),
     );
   return faults;

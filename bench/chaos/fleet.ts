@@ -12,12 +12,15 @@ type Role = "api" | "worker";
 
 export class Fleet {
   readonly received: Received[] = [];
+  /** The build that each new process runs. */
+  main: string;
   readonly #env: Record<string, string>;
   readonly #log: number;
   readonly #running: Record<Role, (Started & { life: Life })[]> = { api: [], worker: [] };
   readonly #models: ChatServer[] = [];
 
-  constructor(env: Record<string, string>, log: number) {
+  constructor(env: Record<string, string>, log: number, main: string) {
+    this.main = main;
     this.#env = env;
     this.#log = log;
   }
@@ -63,6 +66,8 @@ export class Fleet {
       role,
       { ...this.#env, OPENAI_BASE_URL: model.url },
       this.#log,
+      [],
+      this.main,
     );
     this.#running[role][slot] = { ...started, life };
   }

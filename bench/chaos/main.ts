@@ -2,7 +2,7 @@
 // in turn. The seed fixes the councils and the order of the kills; their timing is the machine's.
 import { execFile } from "node:child_process";
 import { randomBytes } from "node:crypto";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { rmSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
@@ -11,6 +11,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs, promisify } from "node:util";
 import { Webhook } from "standardwebhooks";
+import { keptIn } from "../../cli/record/outside.ts";
 import { hash, shuffled } from "../../core/base/seeded.ts";
 import type { ManifestView } from "../../core/contract/responses.ts";
 import { readKeys } from "../../ledger/keys.ts";
@@ -20,6 +21,7 @@ import { cleanEnvironment, MACHINE, MAIN } from "../processes.ts";
 import { Caller, requestFor } from "./caller.ts";
 import { faultsIn, repeatedIn, type Run } from "./checks.ts";
 import { Fleet } from "./fleet.ts";
+import { People, type Acts } from "./people.ts";
 import { monthlyLimit, workspaceFaults, workspaceOf, WORKSPACES } from "./workspaces.ts";
 
 const { values } = parseArgs({
@@ -27,6 +29,8 @@ const { values } = parseArgs({
     seed: { type: "string", default: "1" },
     councils: { type: "string", default: "100" },
     kills: { type: "string", default: "40" },
+    /** The dist/cli/main.js of an earlier release, which runs until the upgrade. */
+    from: { type: "string" },
   },
 });
 const [seed, councils, kills] = [values.seed, Number(values.councils), Number(values.kills)];
@@ -51,13 +55,9 @@ const host = `127.0.0.1:${(receiver.address() as AddressInfo).port}`;
 
 const cluster = await startCluster();
 const config = join(cluster.folder, "config.yaml");
-writeFileSync(
-  config,
-  JSON.stringify({
-    webhooks: { hosts: [host] },
-    workspaces: { thrifty: { monthly_limit_usd: monthlyLimit(councils) } },
-  }),
-);
+const workspaces = { thrifty: { monthly_limit_usd: monthlyLimit(councils) } };
+const configure = (more: object): void =>
+  writeFileSync(config, JSON.stringify({ webhooks: { hosts: [host] }, ...more }));
 const env = {
   ...cluster.env,
   COUNCIL_CONFIG: config,
@@ -67,12 +67,13 @@ const env = {
   COUNCIL_RATE_LIMIT: "0",
   COUNCIL_LOG_LEVEL: "info",
 };
-const fleet = new Fleet(env, cluster.log);
+const fleet = new Fleet(env, cluster.log, values.from ?? MAIN);
 const outages: Run["outages"] = [];
 
 async function council(...args: string[]): Promise<string> {
-  const { stdout } = await promisify(execFile)(process.execPath, [MAIN, ...args], {
-    env: { ...cleanEnvironment(), ...cluster.env },
+  const { stdout } = await promisify(execFile)(process.execPath, [fleet.main, ...args], {
+    env: { ...cleanEnvironment(), ...cluster.env, COUNCIL_CONFIG: config },
+    maxBuffer: Infinity,
   });
   return stdout.trim();
 }
@@ -113,29 +114,53 @@ const BLOWS: [string, (roll: number) => Promise<unknown>][] = [
   ],
 ];
 
+/** Workers first, and then the APIs together, as docs/deploying.md says. */
+async function upgrade(): Promise<void> {
+  fleet.main = MAIN;
+  await fleet.busyWorker();
+  for (const slot of [0, 1]) {
+    await fleet.stop("worker", slot, slot === 0 ? "SIGKILL" : "SIGTERM");
+    if (slot === 0) configure({ workspaces });
+    await fleet.start("worker", slot);
+  }
+  await Promise.all([0, 1].map((slot) => fleet.stop("api", slot, "SIGTERM")));
+  await Promise.all([0, 1].map((slot) => fleet.start("api", slot)));
+}
+
+async function callerIn(name: string, ...flags: string[]): Promise<Caller> {
+  const key = await council("keys", "add", name, "--roles", "run,approve", ...flags);
+  return new Caller(() => fleet.urls, key);
+}
+
 async function run(): Promise<string[]> {
   const began = Date.now();
+  configure(values.from ? {} : { workspaces });
   // All at once on an empty database, which is also a race to migrate it and to make the signing key.
   await Promise.all(
     [0, 1].flatMap((slot) => [fleet.start("api", slot), fleet.start("worker", slot)]),
   );
-  const callers: Caller[] = [];
-  for (const name of WORKSPACES)
-    callers.push(
-      new Caller(
-        () => fleet.urls,
-        await council("keys", "add", name, "--roles", "run,approve", "--workspace", name),
-      ),
-    );
+  const callers = [await callerIn(WORKSPACES[0])];
+  const events = new EventEmitter();
+  // What the first release lacks waits for this one.
+  const current = once(events, "current");
+  const [upgradeAt, checkpointAt] = [values.from ? kills >> 2 : 0, kills >> 1];
+  const checkpoint = join(cluster.folder, "checkpoint");
+
   const callerFor = (number: number): Caller => callers[workspaceOf(number)] as Caller;
-  const finishing: Promise<ManifestView>[] = [];
+  const [finishing, acts] = [[] as Promise<ManifestView>[], [] as Acts[]];
   let finished = 0;
   async function convene(number: number): Promise<ManifestView> {
+    if (workspaceOf(number) > 0) await current;
     const caller = callerFor(number);
+    const people = new People(caller, `${seed} people ${number}`);
+    acts[number] = people.acts;
     const head = await caller.finish(
       await caller.send("POST", "/v1/councils", requestFor(number, seed, `http://${host}/`)),
+      async (seen) => callers.length > 1 && people.mayComment(seen),
     );
     finished++;
+    await current;
+    if (head.status === "complete") await people.afterRuling(head);
     return head;
   }
 
@@ -144,6 +169,13 @@ async function run(): Promise<string[]> {
       finishing.push(convene(finishing.length));
       finishing.at(-1)?.catch(() => undefined);
     }
+    if (at === upgradeAt) {
+      if (values.from) await upgrade();
+      callers.push(await callerIn(WORKSPACES[1], "--workspace", WORKSPACES[1]));
+      events.emit("current");
+    }
+    if (at === checkpointAt)
+      writeFileSync(checkpoint, `${await council("checkpoint", "--entries")}\n`);
     const roll = hash(`${seed} ${at}`);
     await sleep(roll % 1500);
     const round = shuffled(BLOWS, `${seed} ${Math.floor(at / BLOWS.length)}`);
@@ -177,11 +209,12 @@ async function run(): Promise<string[]> {
     )
       await sleep(1000);
     const heads = await Promise.all(
-      ended.map(async (head, number) =>
-        head.status === "complete"
-          ? head
-          : callerFor(number).send("GET", `/v1/councils/${head.council_id}`, null),
+      ended.map(({ council_id }, number) =>
+        callerFor(number).send("GET", `/v1/councils/${council_id}`, null),
       ),
+    );
+    const moved = ended.filter(
+      (head, at) => head.status === "complete" && head.manifest_id !== heads[at]?.manifest_id,
     );
     const { received } = fleet;
     const keys = [readKeys(join(cluster.folder, "signing-key.pem")).did];
@@ -189,8 +222,15 @@ async function run(): Promise<string[]> {
       `\n${councils} councils, ${kills} blows, ${received.length} requests of which ${repeatedIn(received).length} were repeated, ` +
         `${hooked.size} webhooks, ${Math.round((Date.now() - began) / 1000)} s`,
     );
+    const annexed = acts.flatMap(({ annex }) => annex);
+    console.log(
+      `${heads.filter(({ format }) => format.endsWith("/1")).length} councils of format 1, ${acts.flatMap(({ comments }) => comments).length} comments, ` +
+        `${annexed.length} entries of annexes of which ${annexed.filter((kind) => kind === "erased").length} are erasures`,
+    );
+    const kept = keptIn(checkpoint, { keys });
     const faults = [
-      ...(await faultsIn(ledger, { heads, received, outages, hooked, keys })),
+      ...moved.map(({ council_id }) => `Council ${council_id}: its head moved after its ruling.`),
+      ...(await faultsIn(ledger, { heads, received, outages, hooked, keys, acts, kept })),
       ...(await workspaceFaults(callers, heads, received)),
     ];
     // Only a full run is sure to have a call in flight at some kill.

@@ -3,7 +3,7 @@ import type { Listed, Manifest, Page, Spending } from "../../client/types.ts";
 import type { Caller } from "./caller.ts";
 import type { Received } from "./checks.ts";
 
-export const WORKSPACES = ["default", "thrifty"];
+export const WORKSPACES = ["default", "thrifty"] as const;
 
 /** So that each gets every protocol. */
 export const workspaceOf = (council: number): number => (council % 3 === 2 ? 1 : 0);

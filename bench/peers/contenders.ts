@@ -20,6 +20,7 @@ export interface Contender {
 }
 
 export interface Service extends Contender {
+  url: string;
   dataDir: string;
   convene: (id: string, request?: Partial<CreateRequest>) => Promise<Manifest>;
 }
@@ -49,6 +50,7 @@ export async function startService(dataDir: string, nodeFlags: string[] = []): P
   return {
     name: "Council",
     pid: child.pid,
+    url,
     dataDir,
     convene,
     async run({ id }) {

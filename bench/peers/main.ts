@@ -2,6 +2,7 @@
 import { parseArgs } from "node:util";
 import { MACHINE } from "../processes.ts";
 import { bill } from "./bill.ts";
+import { fairness, streams } from "./crowds.ts";
 import { faults } from "./faults.ts";
 import { deadline, history, memory, start } from "./footprint.ts";
 import { PEERS } from "./install.ts";
@@ -17,6 +18,8 @@ const MEASURES = new Map<string, (rig: Rig) => Promise<void>>(
     latency,
     throughput,
     profile,
+    streams,
+    fairness,
     faults,
     bill,
     limits,

@@ -1,6 +1,7 @@
 // No request of a blind round holds another seat's answer, by its labels or by its words.
 import { memo } from "../base/memo.ts";
 import { stringsIn, unescaped } from "../base/text.ts";
+import { byTurn, turnOf } from "../record/call.ts";
 import type { Manifest } from "../record/council.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
 import { callName, type History, type RecordedCall } from "./history.ts";
@@ -56,6 +57,7 @@ export function checkBlindness({ revisions, calls }: History): Finding[] {
     finderIn(earlierWords(call, revisions[call.revision - 1])),
   );
 
+  const turns = byTurn(calls);
   return answers.flatMap(({ call }) => {
     const isOwn = (other: RecordedCall): boolean =>
       other.epoch === call.epoch && other.turn === call.turn;
@@ -68,7 +70,7 @@ export function checkBlindness({ revisions, calls }: History): Finding[] {
       .flatMap(({ kind, text }) => (kind === "evidence" ? [] : text))
       .join("\n");
     // Its own earlier replies come back to it, in a repair or as its look-ups.
-    const earlierTries = calls.filter((one) => isOwn(one) && one.try < call.try);
+    const earlierTries = (turns.get(turnOf(call)) ?? []).filter((one) => one.try < call.try);
     const saidItself = finderIn(earlierTries.map((one) => one.reply?.text ?? ""));
     const quoted = answers.some(
       ({ call: other, texts }) =>

@@ -1,6 +1,6 @@
 // Each comment is its author's, stays as it was made, and reaches the turns that follow it and no blind one.
 import { isDeepStrictEqual } from "node:util";
-import type { Progress } from "../engine/replay.ts";
+import type { Step } from "../engine/replay.ts";
 import { commentPart } from "../protocols/shared/comments.ts";
 import { commentsIn } from "../record/comments.ts";
 import { SERVICE, type Cause, type PersonsAct } from "../record/council.ts";
@@ -31,10 +31,9 @@ export const checkActs = ({ revisions }: History): Finding[] =>
 
 export function checkCommentsShown(
   call: RecordedCall,
-  { reached }: Progress,
+  step: Step | undefined,
   { revisions }: History,
 ): Finding[] {
-  const step = reached.find(({ key }) => key === call.turn);
   const shown = call.parts.filter(({ kind }) => kind === "comment");
   if (call.round?.blind)
     return foundIf(

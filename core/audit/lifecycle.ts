@@ -1,5 +1,6 @@
 // The rules that guard each commit, held against the record again.
 import { brokenInvariants } from "../engine/invariants.ts";
+import { turnOf } from "../record/call.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
 import { weakened } from "../record/locks.ts";
 import { callName, packOf, type History } from "./history.ts";
@@ -33,7 +34,7 @@ export const checkTemplate = (history: History): Finding[] =>
 export function checkCalls({ revisions, calls }: History): Finding[] {
   const tries = new Map<string, number>();
   return calls.flatMap((call) => {
-    const turn = `${call.epoch}/${call.turn}`;
+    const turn = turnOf(call);
     const skips = call.try !== (tries.get(turn) ?? 0) + 1;
     tries.set(turn, call.try);
     const under = revisions[call.revision - 1];

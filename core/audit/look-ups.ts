@@ -1,15 +1,16 @@
 // On an indexed pack: what was looked up was asked for, and what was cited was seen.
 import { isDeepStrictEqual } from "node:util";
 import { askedBy, unseenIn } from "../engine/look-ups/retrieval.ts";
-import { callsOfTurn } from "../record/call.ts";
+import { byTurn, turnOf } from "../record/call.ts";
 import { foundIf, type Finding } from "../record/findings.ts";
 import { callName, type History } from "./history.ts";
 
-export const checkLookUps = ({ revisions, calls }: History): Finding[] =>
-  calls.flatMap((call) => {
+export function checkLookUps({ revisions, calls }: History): Finding[] {
+  const turns = byTurn(calls);
+  return calls.flatMap((call) => {
     const { look_ups, shown, submission } = call;
     const index = revisions[call.revision - 1]?.index;
-    const tries = callsOfTurn(calls, call.epoch, call.turn).filter((one) => one.try <= call.try);
+    const tries = (turns.get(turnOf(call)) ?? []).filter((one) => one.try <= call.try);
     const before = tries.find((one) => one.try === call.try - 1);
     const made = tries.flatMap((one) => one.look_ups);
     const asked = look_ups.length > 0 && before?.outcome === "looks_up" ? askedBy(before) : [];
@@ -42,3 +43,4 @@ export const checkLookUps = ({ revisions, calls }: History): Finding[] =>
       ),
     ];
   });
+}

@@ -1,6 +1,7 @@
 // Each call fitted the budget that was in force when it was reserved. No clock is read: two workers' clocks
 // differ, and one may step back.
 import { METERS, NO_SPEND, passed, type Meters } from "../record/budget.ts";
+import { turnOf } from "../record/call.ts";
 import type { Manifest } from "../record/council.ts";
 import { found, foundIf, type Finding } from "../record/findings.ts";
 import { exceeds, NOTHING, type Amount } from "../record/models.ts";
@@ -123,7 +124,7 @@ export function checkSequence({ revisions, calls }: History): Finding[] {
   const isComplete = revisions.at(-1)?.status === "complete";
   const [seen, tries] = [new Set<number>(), new Map<string, number>()];
   return ordered.flatMap((call, at) => {
-    const [sequence, turn] = [call.sequence ?? 0, `${call.epoch}/${call.turn}`];
+    const [sequence, turn] = [call.sequence ?? 0, turnOf(call)];
     const absent = new Set(call.pending.filter((earlier) => !seen.has(earlier)));
     const follows =
       !seen.has(sequence) &&

@@ -1,6 +1,6 @@
 // Runs the protocol on the recorded submissions again. Rounds, proposals and the ruling must be what it gives.
 import { isDeepStrictEqual } from "node:util";
-import { headingOf, replay, type Progress } from "../engine/replay.ts";
+import { headingOf, replay, type Progress, type Step } from "../engine/replay.ts";
 import { judge } from "../engine/turn/judge.ts";
 import { findProtocol } from "../engine/versions.ts";
 import { seesPack, type Part, type RoundHeading } from "../record/call.ts";
@@ -25,9 +25,8 @@ const checkRounds = (revision: Manifest, opened: RoundHeading[]): Finding[] =>
   });
 
 /** By the reply's schema alone. The checks that need judgement may be tuned within a version. */
-function checkReply(call: RecordedCall, { reached }: Progress): Finding[] {
+function checkReply(call: RecordedCall, step: Step | undefined): Finding[] {
   const { submission, reply, parts } = call;
-  const step = reached.find(({ key }) => key === call.turn);
   if (!submission || !reply || !step) return [];
   const comments = parts.filter(({ kind }) => kind === "comment").length;
   // The record does not say whether the turn was offered its extra work, which widens its schema.
@@ -47,8 +46,7 @@ function checkReply(call: RecordedCall, { reached }: Progress): Finding[] {
 }
 
 /** Other checks go by a call's role, so it must be the one that its turn has. */
-function checkRole(call: RecordedCall, { reached }: Progress): Finding[] {
-  const step = reached.find(({ key }) => key === call.turn);
+function checkRole(call: RecordedCall, step: Step | undefined): Finding[] {
   return foundIf(
     step
       ? step.role !== call.role || step.kind !== call.kind
@@ -61,7 +59,7 @@ function checkRole(call: RecordedCall, { reached }: Progress): Finding[] {
 /** A checker is shown its claims and their passages, and nothing of the question. A reader is shown its stretch and the brief. */
 function checkSight(
   call: RecordedCall,
-  { reached }: Progress,
+  step: Step | undefined,
   { brief }: Manifest,
   isHead: boolean,
 ): Finding[] {
@@ -70,7 +68,6 @@ function checkSight(
     call.role === "checker"
       ? ["check", "claims and their passages"]
       : ["reading", "stretch and the brief"];
-  const step = reached.find(({ key }) => key === call.turn);
   // The last revision of an earlier epoch may not have the turns that led to this one.
   if (!step)
     return foundIf(
@@ -93,8 +90,8 @@ function checkSight(
 }
 
 /** No round begins before the reading is done, and every turn from then on is shown the same picks. */
-function checkPicks(call: RecordedCall, { reached, reading }: Progress): Finding[] {
-  const picks = reached.find(({ key }) => key === call.turn)?.picks ?? [];
+function checkPicks(call: RecordedCall, step: Step | undefined, { reading }: Progress): Finding[] {
+  const picks = step?.picks ?? [];
   return foundIf(
     (call.round !== null && reading?.picks === null) ||
       !isDeepStrictEqual(call.shown.slice(0, picks.length), picks),
@@ -197,15 +194,19 @@ export async function checkRulings(history: History): Promise<Finding[]> {
     const progress = replay({ council: revision, pack, calls: [] });
     const opened = progress.opened.map((plan) => headingOf(plan, revision.brief, pack));
     const calls = endsEpoch ? history.calls.filter(({ epoch }) => epoch === revision.epoch) : [];
+    const steps = new Map(progress.reached.toReversed().map((step) => [step.key, step]));
     findings.push(
       checkRounds(revision, await Promise.all(opened)),
-      calls.flatMap((call) => [
-        ...checkRole(call, progress),
-        ...checkReply(call, progress),
-        ...checkPicks(call, progress),
-        ...checkCommentsShown(call, progress, history),
-        ...checkSight(call, progress, revision, index === revisions.length - 1),
-      ]),
+      calls.flatMap((call) => {
+        const step = steps.get(call.turn);
+        return [
+          ...checkRole(call, step),
+          ...checkReply(call, step),
+          ...checkPicks(call, step, progress),
+          ...checkCommentsShown(call, step, history),
+          ...checkSight(call, step, revision, index === revisions.length - 1),
+        ];
+      }),
       checkOutcome(revision, progress),
     );
   }

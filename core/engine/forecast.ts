@@ -1,16 +1,19 @@
 // What the rest of a council will take, at most, and whether it fits.
-import { memo } from "../base/memo.ts";
+import { memo, memoByKey } from "../base/memo.ts";
 import { Refusal } from "../base/refusal.ts";
-import { plural } from "../base/text.ts";
+import { byteLength, plural } from "../base/text.ts";
 import { BYTES_PER_TOKEN } from "../base/tokens.ts";
+import { textBytes } from "../evidence/pack.ts";
+import { packParts } from "../protocols/shared/parts.ts";
 import { after, passed, type Meters, type Need } from "../record/budget.ts";
-import type { Call } from "../record/call.ts";
-import type { State } from "../record/council.ts";
+import type { Call, Part } from "../record/call.ts";
+import type { Index, State } from "../record/council.ts";
 import { NOTHING, total, worstCase, type Amount } from "../record/models.ts";
 import { attemptedEpochs, committed } from "../record/spend.ts";
+import { weightOf } from "./look-ups/allowance.ts";
 import { LONGEST, SHORTEST, simulateCalls, type SimulatedCall } from "./simulate.ts";
 import { draftRequest, likelyInput, replyTokens, tokensNeeded } from "./turn/request.ts";
-import { protocolOf } from "./versions.ts";
+import { formatOf, protocolOf } from "./versions.ts";
 
 /**
  * A real reply may put all its length into the one field that a later request quotes. So each request
@@ -137,18 +140,52 @@ export function suggestBudget(
   return Object.fromEntries(passed(council.budget, enough).map((meter) => [meter, rounded[meter]]));
 }
 
+/** The context that a model is taken to have, in the choice of an index, if its own is not known. */
+export const ASSUMED_CONTEXT = 128_000;
+
+export const EMPTY_INDEX: Index = { listed: [], landmarks: [], passages: [], room: 0 };
+
 /** The fewest tokens that any step, in its shortest form, leaves free in its model's context. */
-export function roomLeft(state: State, assumed: number): number {
+export function roomLeft(state: State): number {
   const rooms = simulateCalls(state, LONGEST).map(({ step, request: { model, spare } }) => {
     const shortest = draftRequest(step.turn, model, { digest: true, extra: true }, { spare });
-    return (model.context_window ?? assumed) - tokensNeeded(shortest);
+    return (model.context_window ?? ASSUMED_CONTEXT) - tokensNeeded(shortest);
   });
-  return Math.min(assumed, ...rooms);
+  return Math.min(ASSUMED_CONTEXT, ...rooms);
+}
+
+const tokensOf = memo(({ text }: Part) => weightOf(text));
+
+const roomsBeside = memoByKey<{ room: number }>(200);
+
+/** Questions whose lengths differ by fewer bytes than this leave about the same room. */
+const QUESTION_STEP = 200;
+
+/** Tells most packs that fit whole without building a request. Councils of one shape share the work. */
+export function fitsAmply(state: State): boolean {
+  const { council, pack } = state;
+  const { protocol, brief, setup, models, panel, previous_verdict, acts, answers } = council;
+  const shape = [
+    [protocol, models, panel, previous_verdict, acts, answers],
+    { ...setup, seed: null, reference: null },
+    { ...brief, question: Math.floor(byteLength(brief.question) / QUESTION_STEP) },
+    // A larger pack earns longer replies.
+    Math.floor(textBytes(pack) / 10_000),
+  ];
+  const { room } = roomsBeside(JSON.stringify(shape), () => ({
+    room: roomLeft({ ...state, council: { ...council, index: EMPTY_INDEX } }),
+  }));
+  const parts = packParts({ material: formatOf(council).material, pack, index: null });
+  const isWithin = (size: (part: Part) => number): boolean =>
+    parts.reduce((sum, part) => sum + size(part), 3 * QUESTION_STEP) < room * 0.7;
+  return isWithin(({ text }) => byteLength(text)) || isWithin(tokensOf);
 }
 
 function tooLarge(state: State): SimulatedCall | undefined {
+  const { models, index } = state.council;
   // Fallbacks are left out: one that cannot hold a turn is passed over when the time comes.
-  if (state.council.models.pinned.every((model) => model.context_window === null)) return undefined;
+  if (models.pinned.every((model) => model.context_window === null)) return undefined;
+  if (state.calls.length === 0 && !index && fitsAmply(state)) return undefined;
   return simulateCalls(state, LONGEST)
     .filter(({ request }) => !request.fits)
     .toSorted((a, b) => tokensNeeded(b.request) - tokensNeeded(a.request))[0];

@@ -155,6 +155,15 @@ export const REPLIES: Outcome[] = [
 export const callsOfTurn = (calls: Call[], epoch: number, turn: string): Call[] =>
   calls.filter((call) => call.epoch === epoch && call.turn === turn);
 
+export const turnOf = ({ epoch, turn }: Pick<Call, "epoch" | "turn">): string => `${epoch}/${turn}`;
+
+/** The tries of each turn, under its `turnOf`. */
+export function byTurn<One extends Call>(calls: One[]): Map<string, One[]> {
+  const turns = new Map<string, One[]>();
+  for (const call of calls) turns.set(turnOf(call), [...(turns.get(turnOf(call)) ?? []), call]);
+  return turns;
+}
+
 /** Look-ups begin a new stage of a turn, in which the failures of the last do not count. */
 export const sinceLookUps = (tries: Call[]): Call[] =>
   tries.slice(tries.findLastIndex((call) => call.outcome === "looks_up") + 1);
@@ -188,14 +197,8 @@ function acceptedCall(tries: Call[]): Call | undefined {
 }
 
 /** The call that stands for each finished turn. */
-export function acceptedCalls(calls: Call[]): Call[] {
-  const turns = new Map<string, Call[]>();
-  for (const call of calls) {
-    const key = `${call.epoch}/${call.turn}`;
-    turns.set(key, [...(turns.get(key) ?? []), call]);
-  }
-  return [...turns.values()].flatMap((tries) => acceptedCall(tries) ?? []);
-}
+export const acceptedCalls = (calls: Call[]): Call[] =>
+  [...byTurn(calls).values()].flatMap((tries) => acceptedCall(tries) ?? []);
 
 export const partSchema = z.strictObject({
   role: z.enum(["system", "user", "assistant"]),

@@ -8,6 +8,7 @@ export const WAIT_REASONS = [
   "pace",
   "max_concurrent",
   "monthly_limit",
+  "backlog",
 ] as const;
 
 export interface Waiting {

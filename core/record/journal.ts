@@ -1,6 +1,6 @@
 // Folds the call journal into a council. It needs no protocol: each call names its own round.
 import { cacheUseOf } from "./cache.ts";
-import { acceptedCalls, type Call, type Submission } from "./call.ts";
+import { acceptedCalls, turnOf, type Call, type Submission } from "./call.ts";
 import { submissionsOf, type Council, type Journalled, type Round } from "./council.ts";
 import { REHEARSAL } from "./rehearsal.ts";
 import { spendOf } from "./spend.ts";
@@ -32,11 +32,10 @@ export function withJournal<S extends Journalled>(state: S): S {
   const { council, calls } = state;
   let { rounds, controller_turns, checks } = council;
   const readings = [...council.readings];
-  const keyOf = (one: { epoch: number; turn: string }): string => `${one.epoch}/${one.turn}`;
-  const seen = new Set(submissionsOf(council).map(keyOf));
+  const seen = new Set(submissionsOf(council).map(turnOf));
 
   for (const call of acceptedCalls(calls)) {
-    if (!call.submission || seen.has(keyOf(call))) continue;
+    if (!call.submission || seen.has(turnOf(call))) continue;
     if (call.round) rounds = withSubmission(rounds, call, call.submission);
     else if (call.role === "checker") checks = [...checks, call.submission];
     else if (call.role === "reader") readings.push(call.submission);

@@ -22,6 +22,8 @@ export function waitingInWords({ reason, model, until }: Waiting): string {
       return `Waiting its turn behind other calls to ${model} (max_concurrent)${likely || ", until one of them ends"}.`;
     case "monthly_limit":
       return "Waiting for the workspace's calls in flight to end, since what they have reserved leaves no room under its monthly limit.";
+    case "backlog":
+      return "Waiting its turn to start, behind the many councils that the same caller has just convened.";
     case "loading":
       return `Waiting until the ${model} model has been fetched and started.`;
   }

@@ -2,6 +2,7 @@
 import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, rm } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import which from "which";
@@ -35,10 +36,32 @@ const fromConda =
 
 /** The SDK downloads the program only in order to start it, so it is started once. */
 const fromSdk: Source = async (folder) => {
-  const { TestWorkflowEnvironment } = await import("@temporalio/testing");
+  const runtime = (await import("@temporalio/worker")).Runtime.instance();
+  const sdk = createRequire(import.meta.url)("@temporalio/worker/package.json") as {
+    version: string;
+  };
   const downloadDir = await mkdtemp(join(folder, "sdk-"));
-  const server = { executable: { type: "cached-download", downloadDir } } as const;
-  await (await TestWorkflowEnvironment.createLocal({ server })).teardown();
+  const server = await runtime.createEphemeralServer({
+    type: "dev-server",
+    exe: {
+      type: "cached-download",
+      downloadDir,
+      version: "default",
+      ttl: 86_400_000,
+      sdkName: "sdk-typescript",
+      sdkVersion: sdk.version,
+    },
+    namespace: "default",
+    ip: "127.0.0.1",
+    port: null,
+    ui: false,
+    uiPort: null,
+    dbFilename: null,
+    log: { format: "pretty", level: "error" },
+    extraArgs: [],
+    startupTimeout: null,
+  });
+  await runtime.shutdownEphemeralServer(server);
   const [downloaded = NAME] = await readdir(downloadDir);
   return join(downloadDir, downloaded);
 };

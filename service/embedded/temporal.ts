@@ -40,8 +40,8 @@ async function endLeftover(dataDir: string, pid: number): Promise<void> {
 }
 
 const GO_RUNTIME = {
-  // A core is left to the service, so that Temporal's idle threads do not spin on it.
-  GOMAXPROCS: String(Math.max(1, availableParallelism() - 1)),
+  // A core is left to the service. On one alone, Temporal's timers and its collector would hold up each step.
+  GOMAXPROCS: String(Math.max(2, availableParallelism() - 1)),
   // By default its heap doubles between collections.
   GOGC: "60",
 };

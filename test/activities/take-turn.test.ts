@@ -10,6 +10,7 @@ const TURN = "round-1-seat-1";
 const ledgerWith = (methods) => ({
   of: async () => ledgerWith(methods),
   workspace: ledger.workspace,
+  starterOf: (id) => ledger.starterOf(id),
   head: (id) => ledger.head(id),
   journalled: (id) => ledger.journalled(id),
   pack: (manifest) => ledger.pack(manifest),

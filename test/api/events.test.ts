@@ -89,6 +89,22 @@ test("Last-Event-ID goes on after that revision, and at the end tells a client t
   expect((await follow(other.url, { id: "absent" })).status).toBe(404);
 });
 
+test("each of many streams is told every revision and every answer once, wherever it joined", async () => {
+  const held = gate();
+  const council = await convene({}, ({ kind }) => kind === "critique" && held.opened);
+  const joining = () => Promise.all(Array.from({ length: 15 }, () => follow(other.url, council)));
+  const early = await joining();
+  await expect.poll(() => council.of("critique").length).toBeGreaterThan(0);
+  const streams = [...early, ...(await joining())];
+  held.open();
+  const revisions = (await council.rest().then(council.revisions)).map((one) => one.manifest_id);
+  for (const { ended, of } of streams) {
+    expect(await ended).toBe(true);
+    expect(of("revision").map((one) => one.manifest_id)).toEqual(revisions);
+    expect(of("seat").filter(({ state }) => state === "answered")).toHaveLength(7);
+  }
+});
+
 test("an API that stops ends its streams", async () => {
   const leaving = await start("api");
   const { ended, events } = await follow(leaving.url, await convene({ start: false }));

@@ -7,7 +7,7 @@ import { historyText, KEY, PRICE, useService } from "../support/service.ts";
 
 const OTHER_KEY = "b7e1/Other+Provider=Key";
 
-// The openai package reads these by itself, for whichever provider it calls.
+// These are meant for OpenAI, and must reach no other provider.
 vi.stubEnv("OPENAI_CUSTOM_HEADERS", "X-Gateway-Auth: stray\nAuthorization: Bearer stray");
 vi.stubEnv("OPENAI_ORG_ID", "stray");
 

@@ -86,6 +86,7 @@ function builtWith(edits) {
     "tsconfig.json",
     "package.json",
     "dist/web",
+    "dist/vendor/gpt-tokenizer",
     "dist/workflow-bundle.js",
   ])
     cpSync(join(ROOT, path), join(copy, path), { recursive: true });

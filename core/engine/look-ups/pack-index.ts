@@ -1,21 +1,15 @@
 // Chooses the shared index of a pack that does not fit.
-import { memo, memoByKey } from "../../base/memo.ts";
 import { byteLength, oneLine } from "../../base/text.ts";
 import { beginningOf, passagesNamed, textBytes, type Pack } from "../../evidence/pack.ts";
 import { search } from "../../evidence/search.ts";
-import { packParts } from "../../protocols/shared/parts.ts";
-import type { Part } from "../../record/call.ts";
 import type { Index, Reading, State } from "../../record/council.ts";
 import { chainFor, exceeds, total } from "../../record/models.ts";
-import { roomLeft, stillNeeded } from "../forecast.ts";
+import { ASSUMED_CONTEXT, EMPTY_INDEX, fitsAmply, roomLeft, stillNeeded } from "../forecast.ts";
 import { READERS } from "../replay.ts";
 import { formatOf, supports } from "../versions.ts";
 import { TokenAllowance, weightOf } from "./allowance.ts";
 import { contentsOf } from "./contents.ts";
 import { PICKS_BYTES_PER_TOKEN } from "./reading.ts";
-
-/** The context that a model is taken to have, for this choice alone, if its own is not known. */
-const ASSUMED_CONTEXT = 128_000;
 
 // In tokens. An index is paid for in every call, so it goes past the usual size only if the budget has room.
 const INDEX = { least: 700, usual: 16_000, most: 100_000 };
@@ -93,29 +87,12 @@ function readingFor({ council, pack }: State, tokens: number): Reading {
   };
 }
 
-const tokensOf = memo(({ text }: Part) => weightOf(text));
-
-const roomsBeside = memoByKey<{ room: number }>(200);
-
-/** Tells most packs that fit without building a request, so that adding one item to many costs little. `empty` has an empty index. */
-function fitsAmply(empty: State): boolean {
-  const { council, pack } = empty;
-  const { protocol, brief, setup, models, panel, previous_verdict } = council;
-  // A larger pack earns longer replies, so the room is worked out anew as it grows.
-  const size = Math.floor(textBytes(pack) / 10_000);
-  const key = JSON.stringify([protocol, brief, setup, models, panel, previous_verdict, size]);
-  const { room } = roomsBeside(key, () => ({ room: roomLeft(empty, ASSUMED_CONTEXT) }));
-  const parts = packParts({ material: formatOf(council).material, pack, index: null });
-  return parts.reduce((sum, part) => sum + tokensOf(part), 0) < room * 0.7;
-}
-
 /** The council with no index if its pack fits every step whole, and else with one. It may still not fit. */
 export async function fitPack<S extends State>(state: S): Promise<S> {
   const { council, pack } = state;
   const withIndex = (index: Index | null): S => ({ ...state, council: { ...council, index } });
   const bytes = textBytes(pack);
   const windows = council.models.pinned.map((model) => model.context_window ?? ASSUMED_CONTEXT);
-  const empty = withIndex({ listed: [], landmarks: [], passages: [], room: 0 });
   // An index would be no shorter; or else the pack leaves most of every context free, whatever it holds.
   if (
     bytes < 2 * (INDEX.least + OWN.least) ||
@@ -124,10 +101,9 @@ export async function fitPack<S extends State>(state: S): Promise<S> {
   )
     return withIndex(null);
   const mayFit = bytes < Math.max(...windows) * MOST_BYTES_PER_TOKEN;
-  if (mayFit && (fitsAmply(empty) || roomLeft(withIndex(null), ASSUMED_CONTEXT) >= 0))
-    return withIndex(null);
+  if (mayFit && (fitsAmply(state) || roomLeft(withIndex(null)) >= 0)) return withIndex(null);
 
-  const share = roomLeft(empty, ASSUMED_CONTEXT) * SHARE;
+  const share = roomLeft(withIndex(EMPTY_INDEX)) * SHARE;
   async function sized(most: number): Promise<S> {
     const tokens = within({ ...INDEX, most }, share);
     const own = within(OWN, share);

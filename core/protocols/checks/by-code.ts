@@ -1,5 +1,5 @@
 // The check that costs nothing: a claim's figures, dates and quoted phrases must be in what it cites.
-import { memoByKey } from "../../base/memo.ts";
+import { memo, memoByKey } from "../../base/memo.ts";
 import { clip, inSeries } from "../../base/text.ts";
 import {
   BY_CODE,
@@ -34,6 +34,8 @@ const briefSources = memoByKey<Source>(50);
 /** Every replay of a council reads the same one. */
 export const briefSource = (brief: string): Source => briefSources(brief, () => sourceOf(brief));
 
+const NO_OTHERS = sourceOf("");
+
 function markByCode({ pack, brief }: Basis, ground: Ground, others: Ground[]): MarkedGround[] {
   const { claim, citation } = ground;
   const source = citation === "brief" ? briefSource(brief) : citedSource(pack, citation);
@@ -43,7 +45,11 @@ function markByCode({ pack, brief }: Basis, ground: Ground, others: Ground[]): M
     ];
   const allowed = {
     context: `${brief}\n${titleOf(pack, citation)}`,
-    others: [sourceOf(others.map((one) => withoutIds(pack, one.claim)).join("\n"))],
+    others: [
+      others.length > 0
+        ? sourceOf(others.map((one) => withoutIds(pack, one.claim)).join("\n"))
+        : NO_OTHERS,
+    ],
   };
   const missing = missingFrom(withoutIds(pack, claim), source, allowed);
   if (missing.length === 0) return [];
@@ -67,13 +73,16 @@ const finding = ({ claim, support_note }: MarkedGround): ReplyFinding => ({
 });
 
 /** The prompt, with its reply's claims checked. What is found goes in `derived.marks`. */
-export const withCodeCheck = (basis: Basis, prompt: Prompt): Prompt => ({
-  ...prompt,
-  check: (reply) => [
-    ...(prompt.check?.(reply) ?? []),
-    ...marksByCode(basis, reply)
-      .filter(({ support }) => support === "unsupported")
-      .map(finding),
-  ],
-  derive: (reply, sent) => ({ ...prompt.derive?.(reply, sent), marks: marksByCode(basis, reply) }),
-});
+export function withCodeCheck(basis: Basis, prompt: Prompt): Prompt {
+  const marksOn = memo((reply: object) => marksByCode(basis, reply));
+  return {
+    ...prompt,
+    check: (reply) => [
+      ...(prompt.check?.(reply) ?? []),
+      ...marksOn(reply)
+        .filter(({ support }) => support === "unsupported")
+        .map(finding),
+    ],
+    derive: (reply, sent) => ({ ...prompt.derive?.(reply, sent), marks: marksOn(reply) }),
+  };
+}
