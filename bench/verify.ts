@@ -81,20 +81,20 @@ async function fileOf({ council_id: id, status, blocker }: ManifestView): Promis
   return file;
 }
 
+const ratio = ([small = 0, large = 0]: number[]): number => Number((large / small).toFixed(1));
+
 const AMPLE = { max_tokens: 1e10, max_model_calls: 5000, max_seconds: 36_000 };
 
 /** The two ways in which a council comes to make many calls. `size` multiplies them. */
 const LONG: Record<string, (size: number) => Promise<ManifestView>> = {
-  "A pack that is read whole": async (size) =>
-    untilRest(
-      await send("POST", "", {
-        question: "Should we move?",
-        evidence: Array.from({ length: size }, (_, item) => ({ text: prose(4e6, item) })),
-        reading: "whole",
-        use_checker: false,
-        budget: AMPLE,
-      }),
-    ),
+  "A pack that is read whole": async (size) => {
+    const request = { question: "Should we move?", reading: "whole", use_checker: false };
+    const { council_id: id } = await send("POST", "", { ...request, budget: AMPLE, start: false });
+    // A few more, to make up for the seats' calls, which do not grow.
+    for (let item = 0; item < Math.floor(size * 1.7); item++)
+      await send("POST", `/${id}/evidence`, { evidence: [{ text: prose(2e6, item) }] });
+    return untilRest(await send("POST", `/${id}/start`, {}));
+  },
   "Evidence that keeps changing": async (size) => {
     const evidence = (epoch: number): object[] => [{ text: prose(5000, epoch) }];
     const request = { question: "Should we move?", require_approval: ["ruling"], budget: AMPLE };
@@ -110,8 +110,8 @@ const LONG: Record<string, (size: number) => Promise<ManifestView>> = {
   },
 };
 
-/** In this process, since the start of another would hide the growth. */
-async function growth(keys: string[]): Promise<object[]> {
+/** In this process too, since the start of another hides most of the growth. */
+async function growth(did: string): Promise<object[]> {
   const rows: object[] = [];
   for (const [name, make] of Object.entries(LONG)) {
     const heads = [await make(1), await make(10)];
@@ -119,7 +119,7 @@ async function growth(keys: string[]): Promise<object[]> {
     for (let run = 0; run < 2 * RUNS; run++) {
       const verifying = async (): Promise<void> => {
         const opened = await openBundle(files[run % 2] ?? "");
-        const { verdict } = await verify(opened, { keys }).finally(opened.close);
+        const { verdict } = await verify(opened, { keys: [did] }).finally(opened.close);
         if (verdict !== "sound") throw new Error(`${name}: the record is ${verdict}`);
       };
       times[run % 2]?.push(await secondsFor(verifying));
@@ -132,8 +132,12 @@ async function growth(keys: string[]): Promise<object[]> {
       council: name,
       calls: `${few} and ${many}`,
       seconds: `${short.toFixed(2)} and ${long.toFixed(2)}`,
-      "× calls": Number((many / few).toFixed(1)),
-      "× time": Number((long / short).toFixed(1)),
+      "× calls": ratio([few, many]),
+      "× bytes": ratio(files.map((file) => statSync(file).size)),
+      "× time": ratio([short, long]),
+      "× time of council verify": ratio(
+        files.map((file) => measured(["verify", file, "--key", did]).seconds),
+      ),
     });
   }
   return rows;
@@ -161,7 +165,7 @@ function measured(args: string[]): { seconds: number; megabytes: number } {
 
 try {
   const { did } = readKeys(settings.keyFile);
-  console.table(await growth([did]));
+  console.table(await growth(did));
   const cases: [evidenceBytes: number, edits: number][] = [
     [1e3, 0],
     [50e3, 0],

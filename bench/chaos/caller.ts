@@ -59,7 +59,12 @@ export class Caller {
   /** A refusal is a failure of the run. */
   async send<T = ManifestView>(method: string, path: string, body: object | null): Promise<T> {
     const { status, text } = await this.ask(method, path, body);
-    if (status >= 300) throw new Error(`${method} ${path}: ${text}`);
+    // To have a ruling written again may take more than the budget has left.
+    const budget =
+      status === 422 && (JSON.parse(text) as { suggested_budget?: object }).suggested_budget;
+    if (budget && body && "rule_again" in body && !("budget" in body))
+      return this.send(method, path, { ...body, budget });
+    if (status >= 300) throw new Error(`${method} ${path} ${JSON.stringify(body)}: ${text}`);
     return JSON.parse(text) as T;
   }
 
