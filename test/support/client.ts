@@ -28,7 +28,8 @@ export function clientOf(url, models, key) {
     };
   }
 
-  const block = async (cid) => dagCbor.decode((await send("GET", `/v1/blocks/${cid}`)).bytes);
+  const block = async (cid, query = "") =>
+    dagCbor.decode((await send("GET", `/v1/blocks/${cid}${query}`)).bytes);
 
   function handle(id, requests) {
     const path = `/v1/councils/${id}`;
@@ -50,8 +51,11 @@ export function clientOf(url, models, key) {
       },
       /** The call blocks that the chain links. */
       async calls() {
-        const cids = (await council.revisions()).flatMap((revision) => revision.calls);
-        const calls = await Promise.all(cids.map(block));
+        const calls = await Promise.all(
+          (await council.revisions()).flatMap(({ calls: cids, workspace }) =>
+            cids.map((cid) => block(cid, workspace ? `?workspace=${workspace}` : "")),
+          ),
+        );
         return calls.toSorted(
           (a, b) => a.epoch - b.epoch || a.turn.localeCompare(b.turn) || a.try - b.try,
         );

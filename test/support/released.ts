@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
 import { expect, onTestFinished } from "vitest";
 import { deployment, sharedTemporal } from "./deployment.ts";
+import { folderWith } from "./files.ts";
 import { startModelServer } from "./model-server.ts";
 
 export const released = (name, release = 1) =>
@@ -14,6 +15,17 @@ export const unpacked = (name, release) =>
   gunzipSync(readFileSync(released(`${name}.gz`, release)));
 
 export const RELEASES = readdirSync(released("..")).filter((name) => /^\d+$/.test(name));
+
+/** The case that each is of, and the verifier's exit code. Release 1 has only the first. */
+export const BUNDLES = {
+  "council.car": { of: "complete evidence" },
+  "checked.car": { of: "complete with checks and a comment" },
+  "annexed.car": { of: "complete with an annex" },
+  "withheld.car": { of: "complete evidence", query: "?withhold=E1&reason=Privilege", exit: 3 },
+  "erased.car": { of: "complete with an erasure", exit: 3 },
+};
+
+export const WORKSPACES = { legal: {} };
 
 /** Does what the council's `next` says until it is complete. */
 export async function finish(council) {
@@ -30,7 +42,12 @@ export async function finish(council) {
 export async function expectOpensWhole({ release, env, main, beforeFinishing }) {
   const models = await startModelServer();
   onTestFinished(models.close);
-  const deployed = deployment(models, { ...sharedTemporal(), ...env }, main);
+  const isFirst = Number(release ?? 1) === 1;
+  const config = JSON.stringify({ workspaces: WORKSPACES });
+  const configured = !isFirst && {
+    COUNCIL_CONFIG: join(folderWith({ "config.json": config }), "config.json"),
+  };
+  const deployed = deployment(models, { ...sharedTemporal(), ...configured, ...env }, main);
   const { start, command, handle, dataDir } = deployed;
   writeFileSync(join(dataDir, "ledger.db"), unpacked("ledger.db", release));
   if (env?.COUNCIL_DATABASE_URL)
@@ -49,9 +66,10 @@ export async function expectOpensWhole({ release, env, main, beforeFinishing }) 
       q: `"${head.brief.question}"`,
       manifest_id: head.manifest_id,
       archived: head.archived,
+      workspace: head.workspace ?? "default",
     });
     expect((await deployed.send("GET", `/v1/councils?${query}`)).body.items, name).toHaveLength(1);
-    if (head.archived) continue;
+    if (head.archived || head.has_gaps) continue;
     const [before, sent] = [await council.calls(), models.untagged.requests.length];
     const { spend, format, protocol_version } = await finish(council);
     expect([format, protocol_version], name).toEqual([head.format, head.protocol_version]);
@@ -64,10 +82,22 @@ export async function expectOpensWhole({ release, env, main, beforeFinishing }) 
   const all = await Promise.all(
     Object.values(heads).map(({ council_id }) => handle(council_id).get()),
   );
-  const { workspace, months } = (await deployed.send("GET", "/v1/spend")).body;
   const sum = (list, of) => list.reduce((total, one) => total + of(one), 0);
-  expect(new Set([workspace, ...all.map((head) => head.workspace)])).toEqual(new Set(["default"]));
-  expect(sum(months, ({ tokens }) => tokens)).toBe(sum(all, ({ spend }) => spend.tokens));
-  expect(await command("verify", "--store")).toMatchObject({ code: 0 });
+  const workspaces = [...new Set(all.map((head) => head.workspace))];
+  expect(workspaces).toEqual(isFirst ? ["default"] : ["default", "legal"]);
+  for (const workspace of workspaces) {
+    const { months } = (await deployed.send("GET", `/v1/spend?workspace=${workspace}`)).body;
+    const own = all.filter((head) => head.workspace === workspace);
+    expect(sum(months, ({ tokens }) => tokens)).toBe(sum(own, ({ spend }) => spend.tokens));
+  }
+  const checkpoint = join(dataDir, "checkpoint");
+  if (!isFirst) writeFileSync(checkpoint, unpacked("checkpoint", release));
+  const audit = await command(
+    "verify",
+    "--store",
+    ...(isFirst ? [] : ["--checkpoint", checkpoint]),
+  );
+  // A store with an erasure is intact, and not sound.
+  expect(audit).toMatchObject({ code: isFirst ? 0 : 3 });
   return { ...deployed, heads };
 }
