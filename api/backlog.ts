@@ -6,11 +6,12 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Manifest } from "../core/record/council.ts";
 import { personOf, type Someone } from "../core/record/people.ts";
 import type { Waits } from "../ledger/waits.ts";
+import type { Workflows } from "./workflows.ts";
 
 /** So many of a caller's councils start at once. More are a flood, until it has started none for a while. */
 const [BURST, EBB_MS] = [4, 1000];
 
-/** A step is slow when the service is busy. So after each a flood rests for some times as long, and longer in company. */
+/** A step is slow when the service is busy. So after each a flood rests for some times the delay, and longer in company. */
 const REST = {
   create: { alone: 0, inCompany: 3 },
   start: { alone: 3, inCompany: 15 },
@@ -26,12 +27,13 @@ const [MOST_QUEUEING, LOOK_AGAIN_MS] = [100, 250];
 /** A create that takes longer is reading files, which holds up nobody. */
 const SLOW_CREATE_MS = 250;
 
-type Start = () => Promise<void>;
+/** A new council has no workflow yet, and a draft that is started has one. */
+type Way = "start" | "wake";
 
 interface Line {
   started: number;
   lastAt: number;
-  queue: Map<string, [Manifest, Start]>;
+  queue: Map<string, [Manifest, Way]>;
   isMoving: boolean;
 }
 
@@ -46,7 +48,10 @@ const waitOf = (council_id: string): { council_id: string; turn: string } => ({
 
 export class Backlog {
   readonly #waits: Waits;
+  readonly #workflows: Pick<Workflows, Way>;
   readonly #closing: AbortSignal;
+  /** What each takes on an idle service, as far as is known. */
+  readonly #quickestMs = { start: Infinity, wake: Infinity };
   readonly #lines = new LRUCache<string, Line>({
     max: 10_000,
     memoMethod: () => ({ started: 0, lastAt: 0, queue: new Map(), isMoving: false }),
@@ -57,15 +62,27 @@ export class Backlog {
   });
   readonly #recent = new LRUCache<string, true>({ max: 2, ttl: COMPANY_MS });
 
-  constructor(waits: Waits, closing: AbortSignal) {
+  constructor(waits: Waits, workflows: Pick<Workflows, Way>, closing: AbortSignal) {
+    this.#workflows = workflows;
     this.#waits = waits;
     this.#closing = closing;
   }
 
-  async #rest(caller: string, step: keyof typeof REST, began: number): Promise<void> {
+  async #rest(caller: string, step: keyof typeof REST, takenMs: number): Promise<void> {
     const hasCompany = [...this.#recent.keys()].some((other) => other !== caller);
-    const ms = REST[step][hasCompany ? "inCompany" : "alone"] * (performance.now() - began);
-    await pause(Math.min(ms, LONGEST_REST_MS));
+    const ms = REST[step][hasCompany ? "inCompany" : "alone"] * takenMs;
+    if (!this.#closing.aborted) await pause(Math.min(ms, LONGEST_REST_MS));
+  }
+
+  /** Gives how much longer it took than it can. */
+  async #tell({ council_id: id, revision, created_at }: Manifest, way: Way): Promise<number> {
+    const began = performance.now();
+    await (way === "start"
+      ? this.#workflows.start(id)
+      : this.#workflows.wake({ id, revision, updated_at: created_at }));
+    const taken = performance.now() - began;
+    this.#quickestMs[way] = Math.min(this.#quickestMs[way], taken);
+    return taken - this.#quickestMs[way];
   }
 
   /** A caller's creates are worked out one at a time. */
@@ -78,14 +95,20 @@ export class Backlog {
         await nextTurn();
         const [began, created] = [performance.now(), create()];
         resolve(created);
+        if (this.#closing.aborted) return;
         await Promise.race([created.catch(() => null), pause(SLOW_CREATE_MS)]);
-        if (creating.pendingCount > BURST) await this.#rest(caller, "create", began);
+        if (creating.pendingCount > BURST)
+          await this.#rest(caller, "create", performance.now() - began);
       });
     });
   }
 
   /** Resolves once the council has started, or has its place in its caller's line. */
-  async start(head: Manifest, start: Start): Promise<void> {
+  async start(head: Manifest, way: Way): Promise<void> {
+    if (head.status === "draft" || !this.#joinsLine(head, way)) await this.#tell(head, way);
+  }
+
+  #joinsLine(head: Manifest, way: Way): boolean {
     const { council_id, workspace, cause, models } = head;
     const caller = callerOf(workspace, cause);
     this.#recent.set(caller, true);
@@ -94,8 +117,8 @@ export class Backlog {
     const now = Date.now();
     if (!line.isMoving && now - line.lastAt > EBB_MS) line.started = 0;
     line.lastAt = now;
-    if (++line.started <= BURST) return start();
-    line.queue.set(council_id, [head, start]);
+    if (++line.started <= BURST) return false;
+    line.queue.set(council_id, [head, way]);
     this.#waits.note(waitOf(council_id), "backlog", {
       reason: "backlog",
       model: models.default,
@@ -103,25 +126,26 @@ export class Backlog {
       until: null,
     });
     if (!line.isMoving) void this.#move(caller, line);
+    return true;
   }
 
-  /** For a council that a command has woken. */
-  leave(id: string): void {
-    for (const { queue } of this.#lines.values()) queue.delete(id);
-    this.#waits.clear(waitOf(id));
+  /** For a council that a command has changed, which goes ahead of its line. */
+  async wake(head: Manifest): Promise<void> {
+    for (const { queue } of this.#lines.values()) queue.delete(head.council_id);
+    this.#waits.clear(waitOf(head.council_id));
+    await this.#tell(head, "wake");
   }
 
   async #move(caller: string, line: Line): Promise<void> {
     line.isMoving = true;
     const isCrowded = async (head: Manifest): Promise<boolean> =>
       (await this.#waits.queueingBeside(head).catch(() => 0)) >= MOST_QUEUEING;
-    for (const [id, [head, start]] of line.queue) {
-      while (!this.#closing.aborted && (await isCrowded(head))) await pause(LOOK_AGAIN_MS);
+    for (const [id, [head, way]] of line.queue) {
+      while (line.queue.has(id) && !this.#closing.aborted && (await isCrowded(head)))
+        await pause(LOOK_AGAIN_MS);
       this.#waits.clear(waitOf(id));
-      if (!line.queue.delete(id) || this.#closing.aborted) continue;
-      const began = performance.now();
-      await start();
-      await this.#rest(caller, "start", began);
+      if (line.queue.delete(id) && !this.#closing.aborted)
+        await this.#rest(caller, "start", await this.#tell(head, way));
     }
     [line.isMoving, line.lastAt] = [false, Date.now()];
   }

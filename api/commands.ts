@@ -196,7 +196,7 @@ export async function commandWith(
   alongside?: (transaction: Transaction) => Promise<void>,
 ): Promise<Manifest> {
   const { context } = request;
-  const { ledger, workflows, backlog } = context;
+  const { ledger, backlog } = context;
   const { id } = request.params;
   const { manifest, fresh } = await once(request, id, async () => {
     const [seen, contents] = [await ledger.state(id), new Batch()];
@@ -241,12 +241,8 @@ export async function commandWith(
       return parent;
     };
   });
-  if (!fresh) return manifest;
-  const wake = (): Promise<void> =>
-    workflows.wake({ id, revision: manifest.revision, updated_at: manifest.created_at });
-  backlog.leave(id);
   // Not awaited: an Update needs a worker, and the command is safe without one.
-  void (type === "started" ? backlog.start(manifest, wake) : wake());
+  if (fresh) void (type === "started" ? backlog.start(manifest, "wake") : backlog.wake(manifest));
   return manifest;
 }
 

@@ -106,7 +106,7 @@ export async function buildServer(
   const service: Service = {
     ...given,
     closing: closing.signal,
-    backlog: new Backlog(ledger.waits, closing.signal),
+    backlog: new Backlog(ledger.waits, given.workflows, closing.signal),
     checkLedger: () => ledger.check().then(() => requireRoomAgain(ledger.engine)),
   };
   app.addHook("onRequest", async (request, reply) => {

@@ -2,6 +2,7 @@
 import type { Engine } from "./sql/engine.ts";
 import { isRecent } from "./sql/migrations.ts";
 import type { Database } from "./sql/tables.ts";
+import { IS_IN_LINE } from "./waits.ts";
 
 export interface Due {
   id: string;
@@ -17,7 +18,7 @@ function heads(db: Database) {
   const inLine = db
     .selectFrom("waits")
     .select("council_id")
-    .where("reason", "=", "backlog")
+    .where(IS_IN_LINE)
     .where("lease_until", ">", Date.now());
   return db
     .selectFrom("councils")

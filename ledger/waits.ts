@@ -1,6 +1,7 @@
 // Word of the turns that wait to send a request: for people, and for other workers, whose turns queue behind them.
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { sql } from "kysely";
 import type { Council } from "../core/record/council.ts";
 import { WAIT_REASONS, type Waiting } from "../core/record/delays.ts";
 import type { Database, Tables } from "./sql/tables.ts";
@@ -21,6 +22,10 @@ type Row = Omit<Tables["waits"], "lease_until">;
 export type TurnKey = Pick<Row, "council_id" | "turn">;
 
 const keyOf = ({ council_id, turn }: TurnKey): string => `${council_id} ${turn}`;
+
+/** Of a row of `waits`. A council has left its line once any process has started or changed it. */
+export const IS_IN_LINE = sql<boolean>`reason = 'backlog' and exists (select 1 from councils as waiter
+  where waiter.id = waits.council_id and waiter.noticed < waiter.revision and waiter.updated_at <= waits.since)`;
 
 export class Waits {
   readonly #db: Database;
@@ -136,9 +141,9 @@ export class Waits {
     return rows.map(({ since }) => since);
   }
 
-  /** How many turns are in the queue for its models, of the councils that the same person started. */
+  /** How many turns are in the queue for its seats' models, of the councils that the same person started. */
   async queueingBeside({ council_id, models }: Council): Promise<number> {
-    const names = models.pinned.map(({ name }) => forIndex(name));
+    const names = [models.default, ...models.seats].map(forIndex);
     const { count } = await this.#live()
       .innerJoin("councils as theirs", "theirs.id", "waits.council_id")
       .innerJoin("councils as own", (join) =>
@@ -163,6 +168,7 @@ export class Waits {
     const rows = await this.#live()
       .select(["council_id", "reason", "model", "since", "until"])
       .where("council_id", "in", ids)
+      .where((row) => row.or([row("reason", "!=", "backlog"), IS_IN_LINE]))
       .execute();
     const rank = ({ reason }: Waiting): number => WAIT_REASONS.indexOf(reason);
     const ordered = rows.toSorted((a, b) => rank(b) - rank(a) || (a.until ?? 0) - (b.until ?? 0));

@@ -115,6 +115,10 @@ export class Queue {
   async #letThrough(ledger: Ledger): Promise<number> {
     const refused = new Map<string, Refusal>();
     let [next, awaitingASlot] = [Infinity, 0];
+    // Against other workers' turns, each counts as the oldest here. Else two workers could each wait for the other.
+    const oldest = new Map<string, number>();
+    for (const { gates, since } of this.#entries)
+      oldest.set(gates[0].lane, Math.min(since, oldest.get(gates[0].lane) ?? since));
     for (const entry of this.#inOrder()) {
       // One that was just resumed may pass a hold that keeps the others.
       const group = `${entry.gates[0].lane} ${entry.resumedAt}`;
@@ -131,7 +135,10 @@ export class Queue {
       try {
         const refusal = earlier
           ? { ...earlier, until: earlier.until + earlier.gapMs }
-          : await this.#pass(ledger, entry);
+          : await this.#pass(ledger, {
+              ...entry,
+              since: oldest.get(entry.gates[0].lane) ?? entry.since,
+            });
         if (refusal) {
           refused.set(group, refusal);
           next = Math.min(next, refusal.until);

@@ -58,7 +58,7 @@ const viewPrice = (
 
 const MOST_SIMILAR = 3;
 
-export function draftRoutes(app: App, { workflows, backlog, publicUrl }: Service): void {
+export function draftRoutes(app: App, { backlog, publicUrl }: Service): void {
   async function convene(
     request: Request & FastifyRequest,
     reply: FastifyReply,
@@ -93,7 +93,7 @@ export function draftRoutes(app: App, { workflows, backlog, publicUrl }: Service
     const { manifest, fresh } = await backlog.inTurn(ledger.workspace, actOf(request), () =>
       once(request, id, prepare),
     );
-    if (fresh) await backlog.start(manifest, () => workflows.start(id));
+    if (fresh) await backlog.start(manifest, "start");
     void reply
       .code(201)
       .header("location", `${basePathOf(publicUrl)}/v1/councils/${manifest.council_id}`);

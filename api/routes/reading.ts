@@ -53,7 +53,7 @@ export function readingRoutes(app: App, { closing }: Service): void {
             .max(500)
             .optional()
             .describe(
-              'Words or "a phrase" in the brief, the ruling, the dissent or the annex; or the start of an id',
+              'Words or "a phrase" in the question, the options, the ruling, the dissent or the annex; or the start of an id',
             ),
           archived: flag,
           due: flag.describe("Only decisions that are due for review"),

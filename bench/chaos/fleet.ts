@@ -2,8 +2,9 @@
 // repeated request can be traced to the kill that excuses it.
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { pathToFileURL } from "node:url";
 import { serveChat, type ChatServer } from "../../activities/chat-server.ts";
-import { rehearse } from "../../activities/rehearsal/model.ts";
+import type * as standIn from "../../activities/rehearsal/model.ts";
 import { hash } from "../../core/base/seeded.ts";
 import { startCouncil, type Started } from "../processes.ts";
 import type { Life, Received } from "./checks.ts";
@@ -41,7 +42,10 @@ export class Fleet {
     return undefined;
   }
 
-  #modelFor(from: Life): Promise<ChatServer> {
+  /** A release's stand-in knows that release's prompts. */
+  async #modelFor(from: Life): Promise<ChatServer> {
+    const file = new URL("../activities/rehearsal/model.js", pathToFileURL(this.main));
+    const { rehearse } = (await import(file.href)) as typeof standIn;
     return serveChat(async (request) => {
       const text = JSON.stringify(request.messages);
       const reply = rehearse(request);

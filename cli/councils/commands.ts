@@ -64,7 +64,7 @@ export function councilCommands(program: Command): void {
 
   const list = printing(program.command("list"))
     .description("List councils, with those that need a person first")
-    .argument("[words...]", "in the brief, the ruling, the dissent or an outcome")
+    .argument("[words...]", "in the question, the options, the ruling, the dissent or an outcome")
     .option("--status <statuses>", "such as blocked,exhausted", statuses)
     .option("--reference <text>", "exactly this reference")
     .option("--due", "the decisions that are due for review")

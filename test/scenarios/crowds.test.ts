@@ -26,7 +26,10 @@ const reasonOf = async (council) => (await council.get()).waiting?.reason;
 test("callers take turns at a provider, however many turns one of them has queued", async () => {
   const [held, order] = [gate(), []];
   const as = (actor) =>
-    convene(actor, "single:a", async () => void (order.push(actor), await held.opened));
+    convene(actor, "single:a", async () => {
+      order.push(actor);
+      await held.opened;
+    });
   const councils = [];
   for (const actor of ["many", "many", "many", "one"]) {
     councils.push(await as(actor));
