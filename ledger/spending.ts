@@ -1,7 +1,7 @@
 // What one workspace's calls cost. Each row is one council's, so no two councils wait for the same row.
 import { sql } from "kysely";
 import { isoTime } from "../core/base/text.ts";
-import type { CallFacts } from "../core/record/call.ts";
+import { isOpen, type Call, type CallFacts } from "../core/record/call.ts";
 import type { MonthSoFar } from "../core/record/workspace.ts";
 import type { Spent } from "../core/reports/spending.ts";
 import type { Database } from "./sql/tables.ts";
@@ -66,9 +66,9 @@ export class Spending {
   }
 
   /** For a council whose calls an earlier release made. */
-  async recount(councilId: string, calls: Charge[]): Promise<void> {
+  async recount(councilId: string, calls: Call[]): Promise<void> {
     await this.#db.deleteFrom("spending").where("council_id", "=", councilId).execute();
-    for (const call of calls) await this.count(call);
+    for (const call of calls) await this.count({ ...call, isOpen: isOpen(call) });
   }
 
   #rows() {

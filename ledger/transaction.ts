@@ -3,8 +3,9 @@ import { Refusal } from "../core/base/refusal.ts";
 import { brokenInvariants } from "../core/engine/invariants.ts";
 import { erasuresIn, type Addition } from "../core/record/annex.ts";
 import { receiptBlock } from "../core/record/blocks.ts";
-import { isOpen } from "../core/record/call.ts";
 import { SERVICE, type Change, type Manifest } from "../core/record/council.ts";
+import { NEWEST_FORMAT } from "../core/record/format.ts";
+import { inOneField } from "../core/record/people.ts";
 import type { BlockCache } from "./block-reader.ts";
 import { Batch, DamagedBlock } from "./blocks.ts";
 import { writeManifest } from "./manifests.ts";
@@ -15,14 +16,13 @@ import type { Engine } from "./sql/engine.ts";
 import { run } from "./sql/store.ts";
 import type { Database } from "./sql/tables.ts";
 import { forIndex } from "./sql/text.ts";
-import { inOneField } from "../core/record/people.ts";
 
 export type Signer = () => SigningKey;
 
-/** A transaction that holds one council's lock: what it reads is the head until it ends. */
 const starterIn = ({ actor, identity }: Manifest["cause"]): string =>
   forIndex(inOneField({ actor, identity, at: 0, note: null }).actor);
 
+/** A transaction that holds one council's lock: what it reads is the head until it ends. */
 export class Transaction extends Reader {
   readonly committed: Manifest[] = [];
   readonly #engine: Engine;
@@ -43,11 +43,8 @@ export class Transaction extends Reader {
     const id = council.council_id;
     if (council.workspace !== this.workspace)
       throw new Error(`Council ${id} is of another workspace`);
-    const broken = brokenInvariants({
-      parent,
-      child: council,
-      calls: await this.journal.calls(council),
-    });
+    const calls = await this.journal.calls(council);
+    const broken = brokenInvariants({ parent, child: council, calls });
     if (broken.length > 0)
       throw new Error(`Council ${id} would break: ${broken.map(({ rule }) => rule).join("; ")}`);
 
@@ -96,6 +93,9 @@ export class Transaction extends Reader {
       })
       .onConflict((conflict) => conflict.column("id").doUpdateSet({ ...index, indexed }))
       .execute();
+    // During an upgrade, a worker of the release before may have made some of its calls, and counted none.
+    if (manifest.calls.length > 0 && manifest.format !== NEWEST_FORMAT.name)
+      await this.spending.recount(id, calls);
     if (status === "draft" || status === "complete" || manifest.reworded_in !== parent?.reworded_in)
       await this.search.put(manifest, []);
     if (status === "complete" && setup.review_at) await putStanding(this.db, manifest, []);
@@ -223,10 +223,7 @@ export class Transaction extends Reader {
         .execute();
       break;
     }
-    await this.spending.recount(
-      id,
-      calls.map((call) => ({ ...call, isOpen: isOpen(call) })),
-    );
+    await this.spending.recount(id, calls);
   }
 
   /** Owes the webhook of a review that has fallen due, once. Gives when it will fall due, if it has yet to. */

@@ -23,7 +23,7 @@ writeFileSync(join(dataDir, "ledger.db"), unpacked("ledger.db"));
 const ledger = await Ledger.open(join(dataDir, "ledger.db"));
 afterAll(() => ledger.close());
 const { did, heads } = JSON.parse(unpacked("heads.json"));
-const { conveneIn } = await useService();
+const { conveneIn, ledger: live } = await useService();
 
 test("the released files are as they were released", () => {
   const digestOf = (name) =>
@@ -89,4 +89,17 @@ test("a draft keeps its format through every edit", async () => {
   expect((await draft.revisions()).map(({ format }) => format)).toEqual(
     Array(3).fill("council-manifest/1"),
   );
+});
+
+test("calls that the release made during an upgrade, and did not count, are in the workspace's spend", async () => {
+  const begun = await conveneIn(1, { budget: { max_model_calls: 2 } });
+  const { council_id, status } = await begun.rest();
+  const spending = live.engine.db.selectFrom("spending").select("tokens");
+  await live.engine.db.deleteFrom("spending").where("council_id", "=", council_id).execute();
+  await begun.post("/resume", { budget: { max_model_calls: 20 } });
+  const ended = await begun.rest();
+  expect([status, ended.status]).toEqual(["exhausted", "complete"]);
+  expect(await spending.where("council_id", "=", council_id).execute()).toEqual([
+    { tokens: ended.spend.tokens },
+  ]);
 });
