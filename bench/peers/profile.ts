@@ -29,7 +29,9 @@ function secondsByThread(pid: number | undefined): Tally {
 
 function packageOf({ url, functionName }: Profiler.ProfileNode["callFrame"]): string | undefined {
   if (url.startsWith("file:"))
-    return /.*\/(?:node_modules|vendor)\/((?:@[^/]+\/)?[^/]+)/.exec(url)?.[1] ?? "Council's own code";
+    return (
+      /.*\/(?:node_modules|vendor)\/((?:@[^/]+\/)?[^/]+)/.exec(url)?.[1] ?? "Council's own code"
+    );
   return { "(garbage collector)": "garbage collection", "(idle)": "idle" }[functionName];
 }
 

@@ -7,6 +7,7 @@ import { hasCode, mayPass, sleep } from "../../client/transport.ts";
 import type { Budget } from "../../client/types.ts";
 import { mistakesIn } from "../forms/mistakes.ts";
 import { useOverdue } from "../overdue.ts";
+import { SITE } from "../place.ts";
 import type { Loaded } from "../requests.ts";
 import { Said, useTitle } from "./text.tsx";
 
@@ -51,7 +52,8 @@ function useRecovery(error?: Error | null, retry?: () => void): boolean {
       for (;;) {
         await sleep(RETRY_MS, signal);
         if (retry) return retry();
-        if ((await fetch("/healthz", { signal }).catch(() => null))?.ok) return setOutlived(error);
+        if ((await fetch(`${SITE}/healthz`, { signal }).catch(() => null))?.ok)
+          return setOutlived(error);
       }
     }
     if (retry ? mayPass(error) : hasCode(error, "unreachable")) recover().catch(() => undefined);

@@ -124,6 +124,17 @@ test("the app also works where the proxy passes its path on", async () => {
   expect(page.url()).toMatch(new RegExp(`^${site}/councils/[\\w-]+/record$`));
 });
 
+test("under that path, the app learns when the service is back", async () => {
+  const page = await signedIn("u-2", "/new");
+  await page.getByLabel("Question", { exact: true }).fill("Sign the lease?");
+  await page.route(/v1|healthz/, (route) => route.abort());
+  await button(page, "Convene the council").click();
+  await page.getByText("The service does not answer").first().waitFor();
+  await page.unrouteAll();
+  await page.getByText("The service is back").waitFor();
+  expect(await page.getByText("does not answer").count()).toBe(0);
+});
+
 test("a code that is replayed is refused with the cause, with or without the cookie that began it", async () => {
   const page = await open(site, issuer);
   await link(page, "Sign in with your company account").click();
