@@ -1,6 +1,6 @@
 // What was added to a page: its form's values, comments, links, and strokes through words.
 import { tick } from "../../core/evidence/legend.ts";
-import type { Box } from "./ink.ts";
+import type { Box } from "./geometry.ts";
 import type { Item, Link } from "./looks.ts";
 
 export interface Annotation {

@@ -1,8 +1,18 @@
 // What a page paints, from its drawing operations: where each letter is, whether it can be seen, and the thin lines.
 // PDF.js's own text has only whole runs, and no colours.
-
-export type Matrix = [number, number, number, number, number, number];
-export type Box = [left: number, bottom: number, right: number, top: number];
+import {
+  boxesOf,
+  boxOf,
+  holds,
+  IDENTITY,
+  moved,
+  NOWHERE,
+  overlap,
+  rectangleOf,
+  times,
+  type Box,
+  type Matrix,
+} from "./geometry.ts";
 
 export interface Glyph {
   text: string;
@@ -10,7 +20,7 @@ export interface Glyph {
   x: number;
   y: number;
   size: number;
-  /** It is drawn with no ink, or white on the bare page. */
+  /** It is drawn with no ink, in the colour of what is behind it, or under a box. */
   isUnseen: boolean;
 }
 
@@ -25,63 +35,38 @@ export interface Ink {
 /** An operation's name and its arguments. */
 export type Operation = [name: string, args: never[]];
 
-const IDENTITY: Matrix = [1, 0, 0, 1, 0, 0];
-
-const times = ([a, b, c, d, e, f]: Matrix, [g, h, i, j, k, l]: Matrix): Matrix => [
-  a * g + b * i,
-  a * h + b * j,
-  c * g + d * i,
-  c * h + d * j,
-  e * g + f * i + k,
-  e * h + f * j + l,
-];
-
-const moved = (x: number, y: number, from: Matrix): Matrix => times([1, 0, 0, 1, x, y], from);
-
-function boxOf([left, bottom, right, top]: Box, matrix: Matrix): Box {
-  const [, , , , x1, y1] = moved(left, bottom, matrix);
-  const [, , , , x2, y2] = moved(right, top, matrix);
-  return [Math.min(x1, x2), Math.min(y1, y2), Math.max(x1, x2), Math.max(y1, y2)];
-}
-
-/** PDF.js's codes for the steps of a path, by how many numbers follow each. A move is the first. */
-const OPERANDS = [2, 2, 6, 4, 0];
-
-/** One box for each stroke of the pen, since a path may strike out many words. */
-function boxesOf(path: ArrayLike<number> = []): Box[] {
-  const boxes: Box[] = [];
-  for (let at = 0; at < path.length; at += 1 + (OPERANDS[path[at] ?? 4] ?? 0)) {
-    const count = OPERANDS[path[at] ?? 4] ?? 0;
-    const [x = 0, y = 0] = [path[at + count - 1], path[at + count]];
-    const [left = x, bottom = y, right = x, top = y] = (path[at] === 0 ? null : boxes.pop()) ?? [];
-    if (count === 0) boxes.push([left, bottom, right, top]);
-    else boxes.push([Math.min(left, x), Math.min(bottom, y), Math.max(right, x), Math.max(top, y)]);
-  }
-  return boxes;
-}
-
-export const holds = ([left, bottom, right, top]: Box, x: number, y: number): boolean =>
-  left <= x && x <= right && bottom <= y && y <= top;
-
 const isWhite = (colour: string): boolean => /^#(f[a-f]){3}$/.test(colour);
 
 const NO_INK = 3;
+
+/** A box is over a letter, or behind all of it. */
+const spans = (box: Box, { x, y, size }: Omit<Glyph, "text" | "isUnseen">): boolean =>
+  holds(box, x, y + 0.1 * size) && holds(box, x, y + 0.6 * size);
+
+interface Backdrop {
+  box: Box;
+  colour: string;
+  /** The part that is certain to have that colour. */
+  solid: Box;
+}
 
 type Shown = number | { unicode: string; width: number; isSpace: boolean };
 
 export function inkOf(operations: Operation[], page: Box, nameOf: (code: number) => string): Ink {
   const ink: Ink = { glyphs: [], lines: [], isScan: false };
-  /** What white letters can be seen on. */
-  const backdrops: Box[] = [];
+  const backdrops: Backdrop[] = [];
+  const addPicture = (box: Box): number => backdrops.push({ box, colour: "", solid: NOWHERE });
   let state = {
     matrix: IDENTITY,
-    fill: "",
+    fill: "#000000",
     mode: 0,
     size: 0,
     leading: 0,
     rise: 0,
     pen: 1,
     alpha: 1,
+    /** Where a fill is certain to cover what is under it. */
+    opaque: page,
   };
   let spacing = { letter: 0, word: 0, scale: 1 };
   const saved: [typeof state, typeof spacing][] = [];
@@ -98,9 +83,17 @@ export function inkOf(operations: Operation[], page: Box, nameOf: (code: number)
       const picture = boxOf([0, 0, 1, 1], state.matrix);
       const area = ([left, bottom, right, top]: Box): number => (right - left) * (top - bottom);
       ink.isScan ||= area(picture) > area(page) / 2;
-      backdrops.push(picture);
+      addPicture(picture);
     }
     [state, spacing] = saved.pop() ?? [state, spacing];
+  }
+
+  /** White on the bare page, or blacked out by a bar that was drawn first. */
+  function blendsIn(x: number, y: number, size: number): boolean {
+    const isBehind = ({ box }: Backdrop): boolean => holds(box, x, y + 1);
+    if (isWhite(state.fill)) return !backdrops.some((one) => !isWhite(one.colour) && isBehind(one));
+    const { colour, solid = NOWHERE } = backdrops.findLast(isBehind) ?? {};
+    return colour === state.fill && solid[3] - solid[1] < 2 * size && spans(solid, { x, y, size });
   }
 
   function show(shown: Shown[]): void {
@@ -110,11 +103,8 @@ export function inkOf(operations: Operation[], page: Box, nameOf: (code: number)
       if (!isGap && one.unicode.trim()) {
         const [, , c, d, x, y] = times(moved(width / 2, state.rise, cursor), state.matrix);
         const size = Math.hypot(c, d) * Math.abs(state.size);
-        const isBlank = isWhite(state.fill) && state.mode === 0;
         const isUnseen =
-          state.mode === NO_INK ||
-          state.alpha === 0 ||
-          (isBlank && !backdrops.some((box) => holds(box, x, y + 1)));
+          state.mode === NO_INK || state.alpha === 0 || (state.mode === 0 && blendsIn(x, y, size));
         ink.glyphs.push({ text: one.unicode, x, y, size, isUnseen });
       }
       const gap = isGap ? 0 : spacing.letter + (one.isSpace ? spacing.word : 0);
@@ -124,29 +114,49 @@ export function inkOf(operations: Operation[], page: Box, nameOf: (code: number)
 
   function paint(how: number, [path]: [ArrayLike<number>?]): void {
     const isFilled = /fill/i.test(nameOf(how));
-    if (nameOf(how) === "endPath" || (isFilled && isWhite(state.fill))) return;
+    const whole = overlap(state.opaque, rectangleOf(path, state.matrix));
+    if (/clip/i.test(previous)) state.opaque = whole;
+    if (nameOf(how) === "endPath") return;
+    const colour = isFilled ? state.fill : "";
+    const solid = colour && state.alpha === 1 ? whole : NOWHERE;
+    if (solid[3] - solid[1] > 2.5)
+      for (const glyph of ink.glyphs) glyph.isUnseen ||= spans(solid, glyph);
     const reach = isFilled || state.pen < 4 ? 0 : state.pen / 2;
     for (const [x1, y1, x2, y2] of boxesOf(path)) {
       const box = boxOf([x1 - reach, y1 - reach, x2 + reach, y2 + reach], state.matrix);
       const [left, bottom, right, top] = box;
-      if (top - bottom < 2.5 && right - left > 2.5) ink.lines.push(box);
-      else if (isFilled || reach > 0) backdrops.push(box);
+      const isLine = top - bottom < 2.5 && right - left > 2.5;
+      if (isLine && !isWhite(colour)) ink.lines.push(box);
+      else if (!isLine && (isFilled || reach > 0)) backdrops.push({ box, colour, solid });
     }
+  }
+
+  function beginForm(by: Matrix | null, bounds: Box | null): void {
+    save();
+    transform(by ?? IDENTITY);
+    // A watermark is such a form, and may set its own opacity back to 1.
+    if (state.alpha < 1) state.opaque = NOWHERE;
+    else if (bounds) state.opaque = overlap(state.opaque, boxOf(bounds, state.matrix));
+  }
+
+  function setGState(entries: [string, unknown][]): void {
+    const { ca = state.alpha, BM = "source-over", SMask } = Object.fromEntries(entries);
+    state.alpha = Number(ca);
+    if (BM !== "source-over" || SMask) state.opaque = NOWHERE;
   }
 
   const steps: Record<string, (...args: never[]) => unknown> = {
     save,
     restore,
     transform: (...by: Matrix) => transform(by),
-    paintFormXObjectBegin: (by: Matrix | null) => [save(), transform(by ?? IDENTITY)],
+    paintFormXObjectBegin: beginForm,
     paintFormXObjectEnd: restore,
     constructPath: paint,
-    shadingFill: () => backdrops.push(page),
+    shadingFill: () => addPicture(page),
     setFillRGBColor: (colour: string) => (state.fill = colour),
     setFillColorN: () => (state.fill = ""),
     setLineWidth: (width: number) => (state.pen = width),
-    setGState: (entries: [string, number][]) =>
-      (state.alpha = new Map(entries).get("ca") ?? state.alpha),
+    setGState,
     beginText: () => (cursor = line = IDENTITY),
     setTextMatrix: (to: Matrix) => (cursor = line = [...to]),
     moveText: newLine,

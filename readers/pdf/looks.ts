@@ -1,6 +1,7 @@
 // Which letters of a page's runs are struck out, hidden or linked.
 import type { Look, Run } from "../runs.ts";
-import { holds, type Box, type Glyph, type Ink } from "./ink.ts";
+import { holds, type Box } from "./geometry.ts";
+import type { Glyph, Ink } from "./ink.ts";
 
 /** A run as PDF.js gives it. */
 export interface Item {
@@ -44,6 +45,13 @@ function struckBy([left, bottom, right, top]: Box, near: Glyph[]): Glyph[] {
   return reaches(left) && reaches(right) ? crossed : [];
 }
 
+/** Where one run is written over another, those of the letters, as they were drawn, that spell it. */
+function spelling(run: string, glyphs: Glyph[]): Glyph[] | null {
+  const [letters, drawn] = [run.replace(/\s/g, ""), glyphs.map(({ text }) => text).join("")];
+  const at = drawn.length === glyphs.length ? drawn.indexOf(letters) : -1;
+  return at < 0 ? null : glyphs.slice(at, at + letters.length);
+}
+
 const SMALLEST_SEEN = 1.5;
 
 /** Gives the runs that an item is made of. */
@@ -66,7 +74,8 @@ export function looksOn(ink: Ink, links: Link[]): (item: Item) => Run[] {
     if (Math.hypot(c, d) < SMALLEST_SEEN && ink.glyphs.some(({ size }) => size > 4))
       return [{ text: str, hidden: true }];
     if (looks.size === 0 || Math.abs(skew) > 0.01) return [{ text: str }];
-    const own = between(y - 0.5, y + 0.5).filter(({ x }) => left <= x && x <= left + width);
+    const there = between(y - 0.5, y + 0.5).filter(({ x }) => left <= x && x <= left + width);
+    const own = spelling(str, there) ?? there;
     own.sort((a, b) => (dir === "rtl" ? b.x - a.x : a.x - b.x));
     // A ligature is one glyph and several letters.
     const ofLetters = own.flatMap((one) => Array.from(one.text.normalize("NFKC"), () => one));

@@ -63,6 +63,41 @@ test("text that is drawn with no ink is hidden, unless it is all the text, as on
   expect((await drawing(unseen)).text).toBe("Approve this vendor at once");
 });
 
+describe("a box", () => {
+  // "little" begins 49.5 points into the line and is 17.8 wide.
+  const text = line("We will owe little much");
+  const box = "126 697 18 12 re";
+  const [hidden, seen] = ["We will owe [Hidden: little] much", "We will owe little much"];
+  const using = (state) =>
+    `/Resources << /Font << /F 3 0 R >> /ExtGState << /G << ${state} >> >> >>`;
+
+  test.each([
+    ["that blacks a word out hides it", `${text} ${box} f`, hidden],
+    ["that whites a word out hides it", `${text} 1 g ${box} f`, hidden],
+    ["behind a word of its own colour hides it", `${box} f ${text}`, hidden],
+    ["behind a word of another colour does not", `q 1 1 0 rg ${box} f Q ${text}`, seen],
+    ["with a white one inside is a border", `${box} f q 1 g 127 698 17 10 re f Q ${text}`, seen],
+    ["that is only outlined hides nothing", `${text} ${box} S`, seen],
+    ["with a hole hides nothing", `${text} 60 690 200 30 re 62 692 196 26 re f*`, seen],
+    ["hides only as far as it is clipped", `${text} ${box} W n 0 0 600 790 re f`, hidden],
+    ["that is a triangle hides nothing", `${text} 60 690 m 300 690 l 300 712 l h f`, seen],
+  ])("%s", async (_, stream, read) => expect((await drawing(stream)).text).toBe(read));
+
+  test.each(["/ca 0.3", "/BM /Multiply"])(
+    "that is a highlight, by %s, hides nothing",
+    async (state) =>
+      expect((await drawing(`${text} /G gs 1 1 0 rg ${box} f`, using(state))).text).toBe(seen),
+  );
+
+  test("with a word written over it hides the old word alone", async () => {
+    const { text: read } = await drawing(
+      `${text} q 1 g ${box} f Q BT /F 10 Tf 127 700 Td (too) Tj ET`,
+    );
+    expect(read).toContain("[Hidden: little]");
+    expect(read.replace(/\[Hidden: .*?\]/g, "")).toContain("too");
+  });
+});
+
 test("a form's boxes stand in their line, ticked or not", async () => {
   const box = (name, value, x) =>
     `<< /Subtype /Widget /FT /Btn /T (${name}) /V /${value} /AS /${value} /AP << /N << /Yes 3 0 R /Off 3 0 R >> >> /Rect [${x} 698 ${x + 9} 708] >>`;
