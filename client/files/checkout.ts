@@ -14,10 +14,10 @@ function git(folder: string, ...words: string[]): string | null {
   return status === 0 ? stdout.trim() : null;
 }
 
-function topOf(path: string): string | null {
-  const folder = dirname(path);
-  if (folder === path) return null;
-  return existsSync(join(folder, ".git")) ? folder : topOf(folder);
+/** The top of the repository that a folder is in. */
+export function topOf(folder: string): string | null {
+  if (existsSync(join(folder, ".git"))) return folder;
+  return dirname(folder) === folder ? null : topOf(dirname(folder));
 }
 
 export class Checkouts {
@@ -25,7 +25,7 @@ export class Checkouts {
 
   /** `mayBeIgnored` is for a file that was named, and not found by a walk. One that git ignores is of no commit. */
   of(path: string, mayBeIgnored: boolean): Checkout | undefined {
-    const top = topOf(path);
+    const top = topOf(dirname(path));
     if (!top || (mayBeIgnored && git(top, "check-ignore", "--", path))) return undefined;
     if (!this.#known.has(top)) {
       const commit = git(top, "rev-parse", "--verify", "HEAD");

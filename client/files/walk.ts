@@ -1,8 +1,9 @@
 // The files in a folder, as git would see them.
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import ignore, { type Ignore } from "ignore";
 import { textOf } from "../../core/base/decode.ts";
+import { topOf } from "./checkout.ts";
 
 /** The rules of one ignore file, and the folder that they are relative to. */
 interface Rules {
@@ -39,8 +40,7 @@ function entering(above: Rules[], folder: string): Rules[] {
 function rulesAbove(folder: string): Rules[] {
   const line = [folder];
   for (let at = folder; dirname(at) !== at; at = dirname(at)) line.unshift(dirname(at));
-  const repository = line.findLastIndex((one) => existsSync(join(one, ".git")));
-  const top = repository >= 0 ? repository : line.indexOf(process.cwd());
+  const top = line.indexOf(topOf(folder) ?? process.cwd());
   if (top < 0) return [];
   return line.slice(top, -1).reduce(entering, rulesIn(line[top] ?? folder, ".git/info/exclude"));
 }
