@@ -104,7 +104,7 @@ export const PROFILES = {
     cache: "prefix",
   },
   ollama: { ...ownMachine("http://127.0.0.1:11434/v1", "ollama"), address: /:11434(\/|$)/ },
-  "llama.cpp": ownMachine("http://127.0.0.1:8080/v1", "llama.cpp"),
+  "llama.cpp": { ...ownMachine("http://127.0.0.1:8080/v1", "llama.cpp"), takes_bounds: true },
   vllm: { ...generic, base_url: "http://127.0.0.1:8000/v1", traced_as: "vllm" },
   lmstudio: { ...ownMachine("http://127.0.0.1:1234/v1", "lmstudio"), address: /:1234(\/|$)/ },
   generic,
