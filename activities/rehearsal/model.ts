@@ -9,7 +9,7 @@ import { OTHER } from "../../core/protocols/shared/positions.ts";
 import { REHEARSAL } from "../../core/record/rehearsal.ts";
 import type { ChatReply, ChatRequest } from "../chat-server.ts";
 import { isCheck, rehearseCheck } from "./checker.ts";
-import { rehearseReading } from "./reader.ts";
+import { isReading, rehearseReading } from "./reader.ts";
 import { optionsIn, passageIdsIn, questionIn, seatIn, sentencesOf, textOf } from "./request.ts";
 import { OPTIONS, PERSONAS, sentenceFor, type Speaker } from "./sentences.ts";
 
@@ -157,7 +157,7 @@ function replyTo(prompt: string, schema: FullSchema | null): unknown {
       [placed[0]]: replyTo(prompt, withoutNull(placed[1]).schema),
     };
   if (isCheck(schema)) return rehearseCheck(prompt, schema);
-  if (schema.properties?.picks) return rehearseReading(prompt);
+  if (isReading(schema)) return rehearseReading(prompt, schema);
   const roll = hash(prompt);
   const { name, lens } = seatIn(prompt);
   const speaker = {

@@ -50,7 +50,7 @@ export interface Prompt<Reply = never> {
   parts: Part[];
   /** What only this seat is sent, which goes last. */
   own?: Part[];
-  /** The engine's own: the talk about look-ups. It follows all else, and the reply is described after it. */
+  /** Such as the talk about look-ups. It follows all else, and the reply is described after it. */
   later?: Part[];
   schema: z.ZodType;
   /** One that the turn has after other replies than a forecast makes up. Without it, that turn misses a cache. */

@@ -146,7 +146,11 @@ export const panelSchema = z.strictObject({
 export type Panel = z.infer<typeof panelSchema>;
 
 /** In bytes: the most that one reader is given, and the most of their picks that a turn is shown. */
-const readingSchema = z.strictObject({ stretch: whole, room: whole });
+const readingSchema = z.strictObject({
+  stretch: whole,
+  room: whole,
+  one_pick: z.literal(true).optional(),
+});
 export type Reading = z.infer<typeof readingSchema>;
 
 /** What every call is shown in place of a pack that does not fit. Each list holds ids. */

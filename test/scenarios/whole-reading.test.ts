@@ -80,6 +80,38 @@ test("picks that do not fit are read again until they do, within what was estima
   );
 });
 
+test("a small model picks one passage of a short stretch, and the seats are shown the best last", async () => {
+  const { text, number: planted } = haystack(120_000, FACT);
+  const fact = `E1.${planted}`;
+  const fields = { evidence: [{ text }], models: { default: "tiny:a-3b" } };
+  const council = await convene({ ...WHOLE, ...fields, protocol: "vote" }, (call, reply) => {
+    const ids = passagesIn(call);
+    // The first reader finds nothing, and says so in a word.
+    const passage = ids.includes(fact)
+      ? `[${fact}]`
+      : call.text.includes("[E1.1] ")
+        ? "None"
+        : ids[0];
+    reply.answer(call.kind === "reading" ? { passage } : { vote: "PRO" });
+  });
+  const head = await council.rest();
+  expect(head.status, head.blocker?.message).toBe("complete");
+  const calls = (await council.calls()).filter(({ role }) => role === "reader");
+  expect(calls.filter(({ outcome }) => outcome !== "answered")).toEqual([]);
+  expect(calls.some(({ turn }) => turn.startsWith("reading-2"))).toBe(true);
+  for (const { text: sent } of council.of("reading")) {
+    const question = head.brief.question;
+    expect(sent.indexOf(question)).toBeLessThan(sent.search(/^\[E1/m));
+    expect(sent.lastIndexOf(question)).toBeGreaterThan(sent.lastIndexOf("[/E1"));
+  }
+  const [{ shown }] = head.rounds[0].submissions;
+  // The last pass's picks follow those that only fill the room.
+  const lastPass = calls.at(-1).turn.replace(/\d+$/, "");
+  const best = calls.filter(({ turn }) => turn.startsWith(lastPass)).length;
+  expect(shown.length).toBeGreaterThan(best);
+  expect(shown.slice(-best)).toContain(fact);
+});
+
 test("stopped in mid-pack, it says how far it got, and resumes with nothing read twice", async () => {
   const council = await convene({ ...WHOLE, budget: { max_model_calls: 5 } }, picking());
   const stopped = await council.rest();

@@ -84,6 +84,7 @@ function readingFor({ council, pack }: State, tokens: number): Reading {
   return {
     stretch: within({ ...STRETCH, most: small ? STRETCH.small : STRETCH.most }, free),
     room: Math.floor(tokens * FOR_PICKS * bytesPerToken(pack)),
+    ...(small && { one_pick: true }),
   };
 }
 

@@ -3,9 +3,9 @@
 import { memo, memoByKey } from "../../base/memo.ts";
 import { byteLength } from "../../base/text.ts";
 import { originOf, passageOf, type Pack, type PackItem } from "../../evidence/pack.ts";
-import type { Inputs, Turn } from "../../protocols/protocol.ts";
-import { passageParts } from "../../protocols/shared/parts.ts";
-import { pickedIn, readerTurn } from "../../protocols/shared/reader.ts";
+import type { Inputs, Prompt, Turn } from "../../protocols/protocol.ts";
+import { instruction, passageParts } from "../../protocols/shared/parts.ts";
+import { onePickTurn, pickedIn, readerTurn } from "../../protocols/shared/reader.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import type { Reading } from "../../record/council.ts";
 
@@ -121,7 +121,7 @@ export interface ReadingProgress {
   /** How many passages have been read, and how many of them were picked. */
   read: number;
   picked: number;
-  /** What every seat is shown. Null until the reading is done. */
+  /** What every seat is shown: the best last, where a small model heeds it most. Null until the reading is done. */
   picks: string[] | null;
 }
 
@@ -148,7 +148,7 @@ export function readingProgress(
       const key = `reading-${pass}-${at + 1}`;
       const call = {
         key,
-        turn: readerTurn(inputs, passages, pass),
+        turn: reading.one_pick ? onePickTurn(inputs, passages) : readerTurn(inputs, passages, pass),
         slackBytes: reading.stretch - bytes,
       };
       const answer = answers.get(key);
@@ -167,18 +167,34 @@ export function readingProgress(
     const fits = within(fresh, reading.room).length === fresh.length;
     stretches = fits ? [] : sifted(pack, fresh, nextCount(stretches.length), reading);
   }
-  return { ...progress, picks: inPackOrder(pack, within(ranked, reading.room)).map(idOf) };
+  return { ...progress, picks: within(ranked, reading.room).map(idOf).toReversed() };
 }
 
 /** In a forecast, it keeps a request with picks apart from one without, as a provider's cache would. */
 const TO_COME: Part = { role: "user", kind: "evidence", source: "picks", text: "" };
+
+const BEFORE =
+  "Readers went through all of the evidence, and picked the passages below as the likeliest to decide the question.";
+const AFTER =
+  "Those were the readers' picks, the weightiest last. Take account of each before you choose.";
+
+/** A ballot's user message is material alone, so there the picks go with no word of ours. */
+function pickParts(inputs: Inputs, picks: string[], { parts, own = [] }: Prompt): Part[] {
+  const passages = passageParts(inputs, picks);
+  const mayTell = [...parts, ...own].some(
+    ({ role, kind }) => role === "user" && kind === "instruction",
+  );
+  return mayTell && picks.length > 0
+    ? [instruction(BEFORE), ...passages, instruction(AFTER)]
+    : passages;
+}
 
 /** The picks follow the index, which as a rule is in the start that all of a council's requests share. */
 export const withPicks = (turn: Turn, inputs: Inputs, picks: string[] | null): Turn => ({
   ...turn,
   prompt(allowance) {
     const prompt = turn.prompt(allowance);
-    const shown = picks ? passageParts(inputs, picks) : [TO_COME];
+    const shown = picks ? pickParts(inputs, picks, prompt) : [TO_COME];
     function added(parts: Part[]): Part[] {
       const after = parts.findLastIndex(({ kind }) => kind === "evidence") + 1;
       return after > 0 ? parts.toSpliced(after, 0, ...shown) : parts;

@@ -3,8 +3,8 @@ import { z } from "zod";
 import { memoByKey } from "../../base/memo.ts";
 import { legendFor } from "../../evidence/legend.ts";
 import type { Passage } from "../../evidence/pack.ts";
-import type { Submission } from "../../record/call.ts";
-import type { Inputs, Turn } from "../protocol.ts";
+import type { Part, Submission } from "../../record/call.ts";
+import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
 import { hardIf } from "./findings.ts";
 import { briefPart, excerptParts, instruction, wholeBrief } from "./parts.ts";
 import { prose, withAtMost } from "./reply-fields.ts";
@@ -47,30 +47,81 @@ const idsIn = ({ picks }: Picks): string[] => [
   ...new Set(picks.map(({ passage }) => passage.replace(/[[\]/\s]/g, ""))),
 ];
 
+const isAmong = (passages: Passage[], id: string): boolean => passages.some((one) => one.id === id);
+
+function checkIds(reply: Picks, passages: Passage[]): ReplyFinding[] {
+  const strays = idsIn(reply).filter((id) => !isAmong(passages, id));
+  return hardIf(
+    strays.length > 0,
+    `You name ${strays.slice(0, 3).join(", ")}. Give only the ids of passages above, such as ${passages[0]?.id}.`,
+  );
+}
+
+const pickedFrom = (reply: Picks, passages: Passage[]): { picked: string[] } => ({
+  picked: idsIn(reply).filter((id) => isAmong(passages, id)),
+});
+
+const rulesFor = (passages: Passage[]): Part => ({
+  ...instruction([RULES, ...legendFor(passages.map(({ text }) => text))].join("\n")),
+  role: "system",
+});
+
+const briefOf = (inputs: Inputs): Part =>
+  briefPart(inputs, "Brief", wholeBrief(inputs), inputs.sources.brief);
+
 /** `stretch` is asked for only when a request is built, since a pack may have thousands. */
 export function readerTurn(inputs: Inputs, stretch: () => Passage[], pass: number): Turn<Picks> {
   return {
     prompt() {
       const passages = stretch();
       const most = Math.min(Math.max(Math.ceil(passages.length / 4), 2), 30);
-      const legend = legendFor(passages.map(({ text }) => text));
-      const strays = (reply: Picks): string[] =>
-        idsIn(reply).filter((id) => !passages.some((one) => one.id === id));
       return {
-        parts: [{ ...instruction([RULES, ...legend].join("\n")), role: "system" }],
-        own: [
-          ...excerptParts(passages),
-          briefPart(inputs, "Brief", wholeBrief(inputs), inputs.sources.brief),
-          instruction(pass === 1 ? TASK : SIFT),
-        ],
+        parts: [rulesFor(passages)],
+        own: [...excerptParts(passages), briefOf(inputs), instruction(pass === 1 ? TASK : SIFT)],
         schema: schemaFor(most),
         mostWords: 80 + 4 * most,
-        check: (reply) =>
-          hardIf(
-            strays(reply).length > 0,
-            `picks names ${strays(reply).slice(0, 3).join(", ")}. Give only the ids of passages above, such as ${passages[0]?.id}.`,
-          ),
-        derive: (reply) => ({ picked: idsIn(reply).filter((id) => !strays(reply).includes(id)) }),
+        check: (reply) => checkIds(reply, passages),
+        derive: (reply) => pickedFrom(reply, passages),
+      };
+    },
+  };
+}
+
+const LOOK = `Look in the passages below for a fact that would decide this question: a ban, a limit, a fault, a date, a cost or a gain that would meet those who ask if they took one of the options. It may use none of the question's words. Most passages have none: how a thing works in general does not count.`;
+
+const PICK_ONE = `Does a passage above rule out one of the options, or tell of a great harm or gain that one would bring?`;
+
+const onePickSchema = z.object({
+  fact: prose(`That fact, in the passage's own words, or "none".`),
+  passage: z.string().nullable().describe("The id of its passage."),
+});
+
+const picksOf = ({ passage }: z.infer<typeof onePickSchema>): Picks => ({
+  picks: passage === null || /^\W*(none|null)?\W*$/i.test(passage) ? [] : [{ passage }],
+});
+
+/** For a small model. Given a list it fills it, and unless it meets the question both first and last it picks what is typical of the passages. */
+export function onePickTurn(
+  inputs: Inputs,
+  stretch: () => Passage[],
+): Turn<z.infer<typeof onePickSchema>> {
+  return {
+    prompt() {
+      const passages = stretch();
+      const { brief, sources } = inputs;
+      return {
+        parts: [rulesFor(passages)],
+        own: [
+          briefOf(inputs),
+          instruction(LOOK),
+          ...excerptParts(passages),
+          briefPart(inputs, "Brief", { Question: brief.question }, sources.brief),
+        ],
+        later: [instruction(PICK_ONE)],
+        schema: onePickSchema,
+        mostWords: 120,
+        check: (reply) => checkIds(picksOf(reply), passages),
+        derive: (reply) => pickedFrom(picksOf(reply), passages),
       };
     },
   };
