@@ -10,7 +10,13 @@ export interface Look {
   raised?: boolean;
   /** Only a symbol font. */
   font?: string;
+  isWhite?: boolean;
+  /** Something other than the white page may be behind it. */
+  hasBackdrop?: boolean;
 }
+
+export const isUnseen = (look: Look): boolean =>
+  !!look.hidden || (!!look.isWhite && !look.hasBackdrop);
 
 export interface Run extends Look {
   text: string;
@@ -51,8 +57,14 @@ const MARKS: [keyof Look, (words: string, look: Look) => string][] = [
 /** A mark is closed within this many characters, so that no passage begins deep inside one. */
 const STRETCH = /\S(?:.{0,238}\S(?!\S)|\S*)/g;
 
+export const marked = (runs: Run[]): string =>
+  markedFrom(
+    runs.map((run) => (run.isWhite ? { ...run, hidden: isUnseen(run) } : run)),
+    0,
+  );
+
 /** Neighbours that look alike share a mark, and white space stays outside it. */
-export function marked(runs: Run[], depth = 0): string {
+function markedFrom(runs: Run[], depth: number): string {
   const [name, mark] = MARKS[depth] ?? [];
   if (!name || !mark) return runs.map(({ text, font }) => inFont(text, font)).join("");
   const groups: Run[][] = [];
@@ -63,7 +75,7 @@ export function marked(runs: Run[], depth = 0): string {
     else groups.push([run]);
   }
   const written = groups.map((group) => {
-    const [look, words] = [group[0], marked(group, depth + 1)];
+    const [look, words] = [group[0], markedFrom(group, depth + 1)];
     if (!look?.[name]) return words;
     return words.replace(name === "link" ? /\S(.*\S)?/s : STRETCH, (some) => mark(some, look));
   });

@@ -84,9 +84,8 @@ export function readHtml(html: string): Extraction {
     /flex|grid/.test(lookOf(node.parent).display ?? "");
 
   function runsOf(node: ChildNode, isVerbatim = false): Run[] {
-    const { isWhite, hasBackdrop, ...look } = lookOf(node);
-    const hidden = look.hidden || (isWhite && !hasBackdrop);
-    const run = (text: string): Run[] => (text ? [{ ...look, hidden, text }] : []);
+    const look = lookOf(node);
+    const run = (text: string): Run[] => (text ? [{ ...look, text }] : []);
     if (isText(node)) return run(isVerbatim ? node.data : node.data.replace(/[ \t\n\f\r]+/g, " "));
     if (!isTag(node) || !isSeen(node)) return [];
     if (node.name === "br") return run("\n");

@@ -100,9 +100,6 @@ function rulesOf(document: Document): Map<string, Rule[]> {
 export interface Style extends Look {
   /** Its own, if its CSS sets one. */
   display?: string;
-  isWhite?: boolean;
-  /** Something other than the white page may be behind it. */
-  hasBackdrop?: boolean;
 }
 
 const WHITE = /^(white|#f{3}|#f{6}|rgb\(255, ?255, ?255\))$/i;

@@ -1,14 +1,12 @@
 // OpenDocument text and slides.
 import { tick } from "../../core/evidence/legend.ts";
 import { leftOut, MARGINS, TRACKED, type Extraction } from "../extraction.ts";
-import { comment, hidden } from "../runs.ts";
-import { inFont, symbolFontIn } from "../symbols.ts";
-import { countParts, edited, repack, type Parts } from "../zip.ts";
+import { comment, hidden, isUnseen, type Look } from "../runs.ts";
+import { inFont } from "../symbols.ts";
+import { countParts, edited, repack, xmlOf, type Parts } from "../zip.ts";
 import { readDocument, slideMark } from "./document.ts";
+import { BACKDROP, isRaised, looksIn, type Looks } from "./odf-styles.ts";
 import { attribute, elements, escaped, withWords, wordsIn } from "./xml.ts";
-
-export const isRaised = (position: string): boolean =>
-  position.startsWith("super") || Number.parseFloat(position) > 0;
 
 const withLooks = (xml: string): string =>
   xml.replace(/<style:text-properties\b[^>]*>/g, (tag) =>
@@ -70,30 +68,30 @@ const withAsides = (xml: string): string =>
       withWords(section, hidden),
     );
 
-/** A font's second use gets a number after its name. */
-export const fontOf = (style: string): string | undefined =>
-  symbolFontIn(attribute(style, "style:font-name")?.replace(/(?<! )\d+$/, ""));
-
-function withSymbols(xml: string): string {
-  const styles = xml.match(elements("style:style")) ?? [];
-  const fonts = new Map(styles.map((style) => [attribute(style, "style:name"), fontOf(style)]));
-  return xml.replace(/<text:span\b[^>]*>[^<]+/g, (span) => {
-    const font = fonts.get(attribute(span, "text:style-name"));
+const withSymbols = (xml: string, looks: Looks): string =>
+  xml.replace(/<text:span\b[^>]*>[^<]+/g, (span) => {
+    const font = looks.get(attribute(span, "text:style-name"))?.font;
     return font ? withWords(span, (words) => inFont(words, font)) : span;
   });
-}
 
-/** A shape is hidden if it says so, or a group that it is in does. */
-function withHiddenShapes(xml: string): string {
-  const open: boolean[] = [];
+/** Words in a shape or a group that is hidden, and white words on the bare page. A shape or a table may have a colour behind it. */
+function withUnseen(xml: string, looks: Looks, page: Look): string {
+  const open = [page];
   return xml.replace(
-    /<(\/?)draw:(?:g|frame|custom-shape|rect|ellipse)(?=[\s/>])[^>]*>|(?<=>)[^<]+/g,
-    (found, closes?: string) => {
+    /<(\/?)(draw:[\w-]+|table:table|text:(?:p|h|span|section))(?=[\s/>])[^>]*>|(?<=>)[^<]+/g,
+    (found, closes?: string, name: string = "") => {
+      const outer = open.at(-1) ?? page;
       if (closes === undefined)
-        return open.includes(true) ? found.replace(/\S(.*\S)?/s, hidden) : found;
+        return isUnseen(outer) ? found.replace(/\S(.*\S)?/s, hidden) : found;
       if (closes) open.pop();
-      else if (!found.endsWith("/>"))
-        open.push(/\s(draw|drawooo):display="(none|printer)"/.test(found));
+      else if (!found.endsWith("/>")) {
+        const own = looks.get(attribute(found, "text:style-name"));
+        open.push({
+          hidden: outer.hidden || /\s(draw|drawooo):display="(none|printer)"/.test(found),
+          isWhite: own?.isWhite ?? outer.isWhite,
+          hasBackdrop: outer.hasBackdrop || own?.hasBackdrop || !name.startsWith("text:"),
+        });
+      }
       return found;
     },
   );
@@ -111,13 +109,19 @@ function withSlideMarks(xml: string): string {
 }
 
 export function readOdf(parts: Parts, format: "odt" | "odp"): Extraction {
-  const rewritten = edited(parts, /^(content|styles)\.xml$/, (xml) =>
-    withSlideMarks(withHiddenShapes(withAsides(withControls(withSymbols(withLooks(xml)))))),
-  );
-  const margins = parts.get("styles.xml")?.toString().match(elements("style:(?:header|footer)"));
+  const [styles, content] = [xmlOf(parts, "styles.xml"), xmlOf(parts, "content.xml")];
+  const looks = looksIn(styles + content);
+  const hasBackdrop =
+    content.includes('style:run-through="background"') ||
+    BACKDROP.test(styles.match(elements("style:page-layout"))?.join() ?? "");
+  const rewritten = edited(parts, /^(content|styles)\.xml$/, (xml) => {
+    const words = withAsides(withControls(withSymbols(withLooks(xml), looks)));
+    return withSlideMarks(withUnseen(words, looks, { hasBackdrop }));
+  });
+  const margins = styles.match(elements("style:(?:header|footer)"));
   return readDocument(repack(rewritten), format, [
     ...leftOut(countParts(parts, /^[^/]+\/content\.xml$/), "embedded object"),
     ...(margins?.some((one) => /\p{L}{2}/u.test(wordsIn(one))) ? [MARGINS] : []),
-    ...(parts.get("content.xml")?.includes("<text:changed-region") ? [TRACKED] : []),
+    ...(content.includes("<text:changed-region") ? [TRACKED] : []),
   ]);
 }

@@ -1,6 +1,7 @@
 // Rich Text Format.
 import { tick } from "../../core/evidence/legend.ts";
 import { leftOut, MARGINS, TRACKED, Unreadable, type Extraction } from "../extraction.ts";
+import { isUnseen, type Look } from "../runs.ts";
 import { inFont, symbolFontIn } from "../symbols.ts";
 import { readDocument } from "./document.ts";
 
@@ -11,8 +12,7 @@ const TOKEN = /[{}]|\\([a-z]+)(-?\d*) ?|\\'(..)|\\.|[^{}\\\r\n]+/gs;
 const NOTHING = "\\lang0 ";
 
 function recoded(whole: string, word = "", number = ""): string {
-  if (/^a?[bi]$/.test(word)) return NOTHING;
-  if (word === "v") return `\\b${number} `;
+  if (/^(a?[bi]|v)$/.test(word)) return NOTHING;
   if (word === "super" || (word === "up" && Number(number || 6) > 5)) return "\\i1 ";
   return /^(nosupersub|sub|up)$/.test(word) ? "\\i0 " : whole;
 }
@@ -20,32 +20,75 @@ function recoded(whole: string, word = "", number = ""): string {
 const asRtf = (text: string): string =>
   `{\\uc0${text.replace(/[^]/g, (unit) => `\\u${(unit.charCodeAt(0) << 16) >> 16}`)}}`;
 
-/** Recodes its looks, leaves out what was deleted, and writes out what is in a symbol font. */
-function rewritten(source: string): string {
+/** What holds from here to the end of a group. */
+interface State extends Look {
+  isText: boolean;
+  isDeleted?: boolean;
+  isHighlighted?: boolean;
+  /** Its paragraph has a colour, or is in a table or a frame that may have one. */
+  isShaded?: boolean;
+  isInShape?: boolean;
+}
+
+const PLAIN: Partial<State> = {
+  font: undefined,
+  hidden: false,
+  isWhite: false,
+  isDeleted: false,
+  isHighlighted: false,
+};
+
+/** Gives what a control word changes, by the document's own fonts and colours. */
+function changesIn(source: string): (word: string, number: string) => Partial<State> | undefined {
   const fonts = new Map(
     [...source.matchAll(/\\f(\d+)(?:\\[a-z]+\d* ?|\s|\{[^{}]*\})*([^\\{};]+)[;{]/g)]
       .map(([, number, name]) => [number, symbolFontIn(name)])
       .toReversed() as [string, string | undefined][],
   );
-  const groups = [{ font: undefined as string | undefined, isDeleted: false, isText: true }];
+  const isWhite = (/\\colortbl([^}]*)/.exec(source)?.[1] ?? "")
+    .split(";")
+    .map((colour) => /\\red255\s*\\green255\s*\\blue255/.test(colour));
+  const isPageBare = !/\\background\b|\\shpfblwtxt1/.test(source);
+  return (word, number) => {
+    const isColour = number !== "0" && !isWhite[Number(number)];
+    if (/^(fonttbl|stylesheet|listtext|pntext|pict)$/.test(word)) return { isText: false };
+    if (word === "plain") return PLAIN;
+    if (word === "f") return { font: fonts.get(number) };
+    if (word === "deleted") return { isDeleted: number !== "0" };
+    if (word === "v") return { hidden: number !== "0" };
+    if (word === "cf") return { isWhite: isPageBare && isWhite[Number(number)] };
+    if (/^(highlight|chcbpat|cb)$/.test(word)) return isColour ? { isHighlighted: true } : {};
+    if (word === "pard") return { isShaded: false };
+    if (word === "shp") return { isInShape: true };
+    if (/^(cbpat|shading)$/.test(word)) return isColour ? { isShaded: true } : {};
+    return /^(intbl|absw)$/.test(word) ? { isShaded: true } : undefined;
+  };
+}
+
+/** Recodes its looks, leaves out what was deleted, and writes out what is in a symbol font. */
+function rewritten(source: string): string {
+  const changeBy = changesIn(source);
+  const groups: State[] = [{ isText: true }];
   let isStandIn = false;
   return source.replace(TOKEN, (token, word = "", number = "", byte?: string) => {
-    const group = groups.at(-1) ?? { font: undefined, isDeleted: false, isText: true };
+    const group = groups.at(-1) ?? { isText: true };
     // A Unicode character is followed by another, for programs that do not know it.
     const skipped = Number(isStandIn);
     isStandIn = word === "u";
     if (token === "{") groups.push({ ...group });
     else if (token === "}") groups.pop();
-    else if (token === "\\*" || /^(fonttbl|stylesheet|listtext|pntext|pict)$/.test(word))
-      group.isText = false;
-    else if (word === "plain") Object.assign(group, { font: undefined, isDeleted: false });
-    else if (word === "f") group.font = fonts.get(number);
-    else if (word === "deleted") group.isDeleted = number !== "0";
-    else if (group.isText && (word === "u" || !word)) {
+    else if (token === "\\*") group.isText = false;
+    else if (word && word !== "u") {
+      const wasUnseen = isUnseen(group) && word !== "plain";
+      Object.assign(group, changeBy(word, number));
+      group.hasBackdrop = group.isHighlighted || group.isShaded || group.isInShape;
+      if (word === "v" || isUnseen(group) !== wasUnseen)
+        return `${recoded(token, word, number)}\\b${Number(isUnseen(group))} `;
+    } else if (group.isText) {
       if (group.isDeleted) return "{}";
       const code = word ? Number(number) & 0xffff : byte && Number.parseInt(byte, 16);
       const text = code ? String.fromCharCode(code) : token.replace(/^\\/, "");
-      if (group.font) return asRtf(inFont(text.slice(skipped), group.font));
+      return group.font ? asRtf(inFont(text.slice(skipped), group.font)) : token;
     }
     return recoded(token, word, number);
   });

@@ -1,5 +1,12 @@
 // The cells of an Excel sheet of either format, as hucre gives them. They are read as they are shown, so 0.12 may be "12%".
-import { dateToSerial, type Cell, type CellValue, type FontStyle } from "hucre";
+import {
+  dateToSerial,
+  type Cell,
+  type CellValue,
+  type Color,
+  type FillStyle,
+  type FontStyle,
+} from "hucre";
 import type { Sheet as ParsedSheet } from "hucre";
 import { format, getFormatDateInfo } from "numfmt";
 import { tick } from "../../core/evidence/legend.ts";
@@ -34,10 +41,20 @@ function shownNumber(value: number | Date, pattern: string, { is1904 }: Book): s
   }
 }
 
+/** The first colour of a theme is its background, and two places in the old palette are white. */
+const isWhite = ({ rgb = "", theme, tint = 0, indexed }: Color = {}): boolean =>
+  tint >= 0 && (/f{6}$/i.test(rgb) || theme === 0 || indexed === 1 || indexed === 9);
+
+const isColoured = (fill?: FillStyle): boolean =>
+  fill?.type === "pattern"
+    ? fill.pattern !== "none" && !(fill.pattern === "solid" && isWhite(fill.fgColor))
+    : fill !== undefined;
+
 const lookOf = (font: FontStyle = {}): Look => ({
   struck: font.strikethrough,
   raised: font.vertAlign === "superscript",
   font: symbolFontIn(font.name),
+  isWhite: isWhite(font.color),
 });
 
 function shown(value: CellValue, cell: Partial<Cell>, book: Book): string {
@@ -49,13 +66,17 @@ function shown(value: CellValue, cell: Partial<Cell>, book: Book): string {
 const hasNoResult = (value: CellValue, { formula }: Partial<Cell>, book: Book): boolean =>
   formula !== undefined && (value === null || (book.isUncalculated && !value));
 
-function textOf(value: CellValue, cell: Partial<Cell>, book: Book): string {
+function textOf(value: CellValue, cell: Partial<Cell>, book: Book, isPainted: boolean): string {
   const { formula, richText, style, hyperlink } = cell;
   const whole = hasNoResult(value, cell, book)
     ? formula?.replace(/^(?=.)/, "=") || NO_RESULT
     : shown(value, cell, book);
   // A format of ;;; shows nothing.
-  const look = { link: hyperlink?.target, hidden: style?.numFmt === ";;;" };
+  const look = {
+    link: hyperlink?.target,
+    hidden: style?.numFmt === ";;;",
+    hasBackdrop: isPainted || isColoured(style?.fill),
+  };
   const runs = (richText ?? [{ text: whole, font: undefined }]).map(({ text, font }) => ({
     ...look,
     ...lookOf(font ?? style?.font),
@@ -64,14 +85,15 @@ function textOf(value: CellValue, cell: Partial<Cell>, book: Book): string {
   return marked(runs) + (cell.comment ? comment(cell.comment.text) : "");
 }
 
-export function sheetOf(parsed: ParsedSheet, book: Book): Sheet {
+/** `isPainted` is whether the sheet may colour a cell that has no fill of its own. */
+export function sheetOf(parsed: ParsedSheet, book: Book, isPainted: boolean): Sheet {
   const { name, rows, cells: details, merges = [], columns = [], rowDefs = [] } = parsed;
   let [uncomputed, size] = [0, 0];
   const cells = rows.map((values, row) => {
     const texts = values.map((value, column) => {
       const cell = details?.get(`${row},${column}`) ?? {};
       uncomputed += Number(hasNoResult(value, cell, book));
-      const text = textOf(value, cell, book);
+      const text = textOf(value, cell, book, isPainted);
       requireWithinLimit((size += text.length + 1));
       return text;
     });

@@ -1,29 +1,13 @@
 // OpenDocument spreadsheets, whose cells hold their text as it is shown. The libraries lose its looks, and what is hidden.
 import { Parser } from "htmlparser2";
 import { leftOut, requireWithinLimit, type Extraction } from "../extraction.ts";
-import { fontOf, isRaised } from "../office/odf.ts";
-import { attribute, elements } from "../office/xml.ts";
+import { looksIn, type Looks } from "../office/odf-styles.ts";
+import { elements } from "../office/xml.ts";
 import { comment, marked, type Look, type Run } from "../runs.ts";
 import { countParts, xmlOf, type Parts } from "../zip.ts";
 import { composeWorkbook, emptySheet, type Sheet } from "./workbook.ts";
 
 type Attributes = Record<string, string | undefined>;
-
-function looksIn(xml: string): Map<string | undefined, Look> {
-  const looks = new Map<string | undefined, Look>();
-  for (const style of xml.match(elements("style:style")) ?? []) {
-    const line = attribute(style, "style:text-line-through-(?:style|type)");
-    const position = attribute(style, "style:text-position");
-    looks.set(attribute(style, "style:name"), {
-      ...looks.get(attribute(style, "style:parent-style-name")),
-      ...(style.includes("style:font-name=") && { font: fontOf(style) }),
-      ...(line && { struck: line !== "none" }),
-      ...(position && { raised: isRaised(position) }),
-      ...(/\s(table:display="false|text:display="none)"/.test(style) && { hidden: true }),
-    });
-  }
-  return looks;
-}
 
 const countOf = (attributes: Attributes, name: string): number =>
   Math.max(1, Number(attributes[`table:number-${name}`]) || 1);
@@ -32,7 +16,8 @@ const GAPS: Attributes = { "text:p": " ", "text:s": " ", "text:tab": " ", "text:
 
 const MOST_COLUMNS = 16_384;
 
-function sheetsIn(xml: string, looks: Map<string | undefined, Look>): Sheet[] {
+function sheetsIn(xml: string, looks: Looks): Sheet[] {
+  const hasBackdrop = /<(calcext:conditional-format|table:table-template)\b/.test(xml);
   const sheets: Sheet[] = [];
   const open: { attributes: Attributes; look: Look }[] = [];
   let sheet = emptySheet("");
@@ -51,7 +36,8 @@ function sheetsIn(xml: string, looks: Map<string | undefined, Look>): Sheet[] {
     const isCell = name.endsWith("table-cell");
     const style = attributes["text:style-name"] ?? attributes["table:style-name"];
     const own = looks.get(style ?? (isCell ? styles[column] : ""));
-    const outer = isCell || isAside(name) ? {} : open.at(-1)?.look;
+    const outer =
+      isCell || isAside(name) ? { hasBackdrop: hasBackdrop || !isCell } : open.at(-1)?.look;
     const link = attributes["xlink:href"];
     open.push({ attributes, look: { ...outer, ...own, ...(link && { link }) } });
     if (isCell || isAside(name)) texts.push([]);

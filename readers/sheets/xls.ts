@@ -1,5 +1,5 @@
 // Excel 97-2003. hucre reads the values. Their formats, fonts and hidden rows are added from the records of [MS-XLS].
-import { readXls as parse, type Cell, type FontStyle, type Sheet } from "hucre";
+import { readXls as parse, type Cell, type Color, type FontStyle, type Sheet } from "hucre";
 import { getFormatFromId } from "numfmt";
 import { leftOut, Unreadable, type Extraction } from "../extraction.ts";
 import { sheetOf } from "./excel.ts";
@@ -12,6 +12,7 @@ const [FONT, FORMAT, XF, ROW, COLUMNS, COMMENT, LINK, DRAWING] = [
   0x31, 0x41e, 0xe0, 0x208, 0x7d, 0x1c, 0x1b8, 0x5d,
 ];
 const [FORMULA, LABEL_SST, NUMBER, RK, MANY_RK, LABEL] = [0x06, 0xfd, 0x203, 0x27e, 0xbd, 0x204];
+const [PALETTE, CONDITION, BACKGROUND] = [0x92, 0x1b0, 0xe9];
 
 interface BiffRecord {
   type: number;
@@ -65,8 +66,16 @@ interface Styles {
 function stylesIn(records: BiffRecord[]): Styles {
   const all = (wanted: number): Buffer[] =>
     records.filter(({ type }) => type === wanted).map(({ data }) => data);
+  // A workbook may have its own colours in the palette's places from 8 on.
+  const [palette] = all(PALETTE);
+  const colourOf = (indexed: number): Color => {
+    const at = 2 + (indexed - 8) * 4;
+    const rgb = indexed >= 8 && palette?.toString("hex", at, at + 3);
+    return rgb ? { rgb } : { indexed };
+  };
   const listed = all(FONT).map((data): FontStyle => ({
     name: data.toString(data.readUInt8(15) & 1 ? "utf16le" : "latin1", 16),
+    color: colourOf(data.readUInt16LE(4)),
     strikethrough: (data.readUInt16LE(2) & 8) > 0,
     ...(data.readUInt16LE(8) === 1 && { vertAlign: "superscript" }),
   }));
@@ -78,7 +87,12 @@ function stylesIn(records: BiffRecord[]): Styles {
       data.toString(data.readUInt8(4) & 1 ? "utf16le" : "latin1", 5),
     ]),
   );
-  const ofCells = all(XF).map((data) => ({
+  const ofCells = all(XF).map((data): Cell["style"] => ({
+    fill: {
+      type: "pattern",
+      pattern: (["none", "solid"] as const)[data.readUInt8(17) >> 2] ?? "mediumGray",
+      fgColor: colourOf(data.readUInt16LE(18) & 0x7f),
+    },
     font: fonts[data.readUInt16LE(0)],
     numFmt: formats.get(data.readUInt16LE(2)) || getFormatFromId(data.readUInt16LE(2)) || undefined,
   }));
@@ -133,7 +147,12 @@ export async function readXls(file: Buffer, stream: Buffer): Promise<Extraction>
       const records = [...recordsAt(stream, data.readUInt32LE(0))];
       for (const { type } of records) counts.set(type, (counts.get(type) ?? 0) + 1);
       const sheet = { ...(sheets[at] as Sheet), hidden: (data.readUInt8(4) & 3) > 0 };
-      return sheetOf(withLooks(sheet, records, styles), { is1904, isUncalculated: false });
+      const isPainted = records.some(({ type }) => type === CONDITION || type === BACKGROUND);
+      return sheetOf(
+        withLooks(sheet, records, styles),
+        { is1904, isUncalculated: false },
+        isPainted,
+      );
     });
   const count = (type: number): number => counts.get(type) ?? 0;
   return composeWorkbook(read, [

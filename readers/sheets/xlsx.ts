@@ -1,3 +1,4 @@
+import type { Sheet } from "hucre";
 import { readXlsx as parse } from "hucre/xlsx";
 import { getFormatFromId } from "numfmt";
 import { tick } from "../../core/evidence/legend.ts";
@@ -56,6 +57,9 @@ function withoutOddities(parts: Parts): Parts {
   );
 }
 
+const isPainted = ({ tables, conditionalRules, backgroundImage }: Sheet): boolean =>
+  [tables, conditionalRules, backgroundImage].some((some) => some?.length);
+
 export async function readXlsx(parts: Parts): Promise<Extraction> {
   const isUncalculated = /\sfullCalcOnLoad="(1|true)"/.test(xmlOf(parts, "xl/workbook.xml"));
   const { sheets, dateSystem } = await parse(
@@ -67,7 +71,7 @@ export async function readXlsx(parts: Parts): Promise<Extraction> {
   const book = { isUncalculated, is1904: dateSystem === "1904" };
   return composeWorkbook(
     [
-      ...sheets.splice(0).map((sheet) => sheetOf(sheet, book)),
+      ...sheets.splice(0).map((sheet) => sheetOf(sheet, book, isPainted(sheet))),
       { ...emptySheet("Text boxes"), boxes: boxesOf(parts) },
     ],
     [

@@ -1,8 +1,9 @@
 // What a reader of the original sees is what is stored: ticks, struck, raised and hidden text, and cells in their places.
 import { existsSync, readFileSync } from "node:fs";
+import CFB from "cfb";
 import { unzipSync } from "fflate";
 import { describe, expect, test } from "vitest";
-import { docx, xlsx, zip } from "../support/documents.ts";
+import { compoundFile, docx, xlsx, zip } from "../support/documents.ts";
 import { fixture, read, readFixture } from "../support/reading.ts";
 
 const MARKS = "Notice is ~~90 days~~ 30 days, or ~~60~~ 45. We serve 10^9 requests in Łódź for 5 €";
@@ -343,6 +344,88 @@ describe("words that are hidden or raised by other means", () => {
     ['<p>$40<span style="vertical-align:text-top;font-size:60%">99</span></p>', "$40^99"],
     ['<p>$40<span style="vertical-align:top">0</span></p>', "$400"],
   ])("%s", async (html, text) => expect((await read("a.html", html)).text).toBe(text));
+
+  test.each([
+    [String.raw`May {\cf2 not} go`, "May [Hidden: not] go"],
+    [String.raw`May \cf2\chcbpat2 n\u243?t\cf1  go`, "May [Hidden: nót] go"],
+    [String.raw`\cf2 No\plain  Yes`, "[Hidden: No] Yes"],
+    [String.raw`May {\v\cf2 n\cf1 ot} go`, "May [Hidden: not] go"],
+    [String.raw`May {\cf2\highlight1 not} go`, "May not go"],
+    [String.raw`\cbpat1\cf2 Title\par\pard Aside`, "Title\n\n[Hidden: Aside]"],
+    [String.raw`\trowd\cellx900\intbl\cf2 Title\cell\row`, "Title"],
+  ])("white in RTF: %s", async (body, text) => {
+    const colours = String.raw`{\colortbl;\red0\green0\blue128;\red255\green255\blue255;}`;
+    expect((await read("a.rtf", String.raw`{\rtf1\ansi${colours}\pard ${body}\par}`)).text).toBe(
+      text,
+    );
+  });
+
+  const WHITE_INK = '<style:text-properties fo:color="#FFFFFF"/>';
+
+  test.each([
+    [WHITE_INK, "may [Hidden: not] raise"],
+    [WHITE_INK.replace("/>", ' fo:background-color="#000080"/>'), "may not raise"],
+  ])("white in OpenDocument text, %#", async (properties, words) => {
+    const file = withPart("terms.odt", "content.xml", (xml) =>
+      xml.replace('<style:text-properties text:display="none"/>', properties),
+    );
+    expect((await read("a.odt", file)).text).toContain(words);
+  });
+
+  test.each([
+    [WHITE_INK, "| Gone | [Hidden: 70] |"],
+    [`<style:table-cell-properties fo:background-color="#000080"/>${WHITE_INK}`, "| Gone | 70 |"],
+  ])("white in an OpenDocument sheet, %#", async (properties, words) => {
+    const file = withPart("costs.ods", "content.xml", (xml) =>
+      xml.replaceAll(
+        /<style:text-properties style:text-line-through-style="solid"[^>]*>/g,
+        properties,
+      ),
+    );
+    expect((await read("a.ods", file)).text).toContain(words);
+  });
+
+  const solid = (rgb) => `<patternFill patternType="solid"><fgColor rgb="${rgb}"/></patternFill>`;
+  const RULE =
+    '<conditionalFormatting sqref="B2"><cfRule type="cellIs" priority="1" operator="greaterThan"><formula>0</formula></cfRule></conditionalFormatting>';
+
+  test.each([
+    ['theme="0"', "<patternFill/>", "", "[Hidden: 5]"],
+    ['rgb="FFFFFFFF"', solid("FFFFFFFF"), "", "[Hidden: 5]"],
+    ['theme="0" tint="-0.5"', "<patternFill/>", "", "5"],
+    ['theme="0"', solid("FF000080"), "", "5"],
+    ['theme="0"', "<patternFill/>", RULE, "5"],
+  ])("white in Excel, %#", async (colour, fill, rules, cell) => {
+    const parts = unzipSync(
+      xlsx({
+        sums: [
+          ["Item", "Cost"],
+          ["Fee", { value: 5, style: 1 }],
+        ],
+      }),
+    );
+    const sheet = "xl/worksheets/sheet0.xml";
+    const file = zip({
+      ...parts,
+      [sheet]: Buffer.from(parts[sheet]).toString().replace("</sheetData>", `$&${rules}`),
+      "xl/styles.xml": `<styleSheet><fonts><font/><font><color ${colour}/></font></fonts><fills><fill/><fill/><fill>${fill}</fill></fills><cellXfs><xf/><xf fontId="1" fillId="2"/></cellXfs></styleSheet>`,
+    });
+    expect((await read("a.xlsx", file)).text).toContain(`| Fee | ${cell} |`);
+  });
+
+  test.each([
+    [0, "| Gone | [Hidden: 70] |"],
+    [1, "| Gone | 70 |"],
+  ])("white in an old Excel file, on the fill %i", async (pattern, words) => {
+    const stream = Buffer.from(CFB.find(CFB.read(fixture("costs.xls")), "Workbook").content);
+    for (let at = 0; stream.readUInt16LE(at) !== 0x0a; at += 4 + stream.readUInt16LE(at + 2)) {
+      const [type, data] = [stream.readUInt16LE(at), stream.subarray(at + 4)];
+      // A struck font becomes a white one, and every cell's format gets the fill.
+      if (type === 0x31 && data[2] & 8) data.set([0, 0, 9, 0], 2);
+      if (type === 0xe0) data.set([pattern << 2, 12], 17);
+    }
+    expect((await read("a.xls", compoundFile({ Workbook: stream }))).text).toContain(words);
+  });
 
   test("a hidden group on a slide", async () => {
     const box = (words) =>
