@@ -104,6 +104,11 @@ test("a small model picks one passage of a short stretch, and the seats are show
     expect(sent.indexOf(question)).toBeLessThan(sent.search(/^\[E1/m));
     expect(sent.lastIndexOf(question)).toBeGreaterThan(sent.lastIndexOf("[/E1"));
   }
+  for (const call of council.of("reading"))
+    expect(call.body.response_format.json_schema.schema.properties.passage.anyOf).toEqual([
+      { type: "string", enum: passagesIn(call) },
+      { type: "null" },
+    ]);
   const [{ shown }] = head.rounds[0].submissions;
   // The last pass's picks follow those that only fill the room.
   const lastPass = calls.at(-1).turn.replace(/\d+$/, "");

@@ -91,20 +91,27 @@ const LOOK = `Look in the passages below for a fact that would decide this quest
 
 const PICK_ONE = `Does a passage above rule out one of the options, or tell of a great harm or gain that one would bring?`;
 
-const onePickSchema = z.object({
-  fact: prose(`That fact, in the passage's own words, or "none".`),
-  passage: z.string().nullable().describe("The id of its passage."),
-});
+interface OnePick {
+  passage: string | null;
+}
 
-const picksOf = ({ passage }: z.infer<typeof onePickSchema>): Picks => ({
+// Without the list of ids, a small model often names a heading, and again when it is told not to.
+const onePickSchema = (passages: Passage[]): z.ZodType<OnePick> =>
+  z.object({
+    fact: prose(`That fact, in the passage's own words, or "none".`),
+    passage: z
+      .string()
+      .meta({ enum: passages.map(({ id }) => id) })
+      .nullable()
+      .describe("The id of its passage."),
+  });
+
+const picksOf = ({ passage }: OnePick): Picks => ({
   picks: passage === null || /^\W*(none|null)?\W*$/i.test(passage) ? [] : [{ passage }],
 });
 
 /** For a small model. Given a list it fills it, and unless it meets the question both first and last it picks what is typical of the passages. */
-export function onePickTurn(
-  inputs: Inputs,
-  stretch: () => Passage[],
-): Turn<z.infer<typeof onePickSchema>> {
+export function onePickTurn(inputs: Inputs, stretch: () => Passage[]): Turn<OnePick> {
   return {
     prompt() {
       const passages = stretch();
@@ -118,7 +125,7 @@ export function onePickTurn(
           briefPart(inputs, "Brief", { Question: brief.question }, sources.brief),
         ],
         later: [instruction(PICK_ONE)],
-        schema: onePickSchema,
+        schema: onePickSchema(passages),
         mostWords: 120,
         check: (reply) => checkIds(picksOf(reply), passages),
         derive: (reply) => pickedFrom(picksOf(reply), passages),
