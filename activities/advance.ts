@@ -31,6 +31,8 @@ export async function advanceCouncil(dependencies: Dependencies, id: string): Pr
       head.council = await transaction.commit(head.council, next.commit, now);
     }
   });
-  if (position.status === "complete" && pack && !isLarge(pack)) ledger.blocks.forgetPack(pack.id);
+  // A council may rest for months, and a small pack is soon read again.
+  if (position.status !== "in_progress" && pack && !isLarge(pack))
+    ledger.blocks.forgetPack(pack.id);
   return position;
 }
