@@ -10,7 +10,13 @@ export default defineConfig({
     expect: { poll: { timeout: 60_000, interval: 20 } },
     // One more than two cores, since a test of a process mostly waits for it.
     maxWorkers: 3,
-    execArgv: ["--max-semi-space-size=64"],
+    // Every core is busy, so collect garbage seldom, and on one thread.
+    execArgv: [
+      "--min-semi-space-size=64",
+      "--max-semi-space-size=64",
+      "--initial-old-space-size=1024",
+      "--single-threaded-gc",
+    ],
     // Loading Temporal and the service afresh for each file would take a quarter of the run.
     isolate: false,
   },

@@ -19,7 +19,8 @@ test.each(RELEASES)(
     );
     const results = {};
     for await (const { workflowId, error } of Worker.runReplayHistories(
-      { workflowBundle },
+      // In debug mode the SDK hooks every promise of this process, and so slows each later test.
+      { workflowBundle, debugMode: false },
       histories,
     ))
       results[workflowId] = error?.message ?? "replays";

@@ -43,8 +43,13 @@ export function launch(program, args, env, { cwd = ROOT, input = "" } = {}) {
   return { child, ended, says };
 }
 
-/** These processes end before V8's optimising compilers have paid for themselves. */
-const SHORT_LIVED = ["--no-opt", "--liftoff-only"];
+/** These processes end before V8's optimising compilers, or a heap that starts small, have paid for themselves. */
+const SHORT_LIVED = [
+  "--no-opt",
+  "--liftoff-only",
+  "--min-semi-space-size=16",
+  "--initial-old-space-size=256",
+];
 
 export const run = (script, args, ...rest) =>
   launch(process.execPath, [...SHORT_LIVED, script, ...args], ...rest);
