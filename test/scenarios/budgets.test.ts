@@ -5,7 +5,7 @@ import { billed } from "../support/model-server.ts";
 import { personas } from "../support/requests.ts";
 import { PRICE, useService } from "../support/service.ts";
 
-const { convene, send } = await useService({
+const { convene, send, ledger } = await useService({
   providers: (base_url) => ({
     unpriced: { base_url },
     small: {
@@ -20,6 +20,15 @@ const { convene, send } = await useService({
 const reservedTokens = (calls) => calls.map(({ reserved }) => reserved.tokens);
 
 describe("a stop and a resume", () => {
+  test("a stopped council's pack is not kept in memory", async () => {
+    const council = await convene({ budget: { max_model_calls: 1 }, start: false });
+    const pack = async () => ledger.pack(await ledger.head(council.id));
+    const before = await pack();
+    expect(await pack()).toBe(before);
+    expect((await council.command("/start")).status).toBe("exhausted");
+    await expect.poll(async () => (await pack()) === before, { timeout: 10_000 }).toBe(false);
+  });
+
   test("at every single call also make no request twice", async () => {
     const council = await convene({ budget: { max_model_calls: 1 } });
     let head = await council.rest();
