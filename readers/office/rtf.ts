@@ -30,6 +30,9 @@ interface State extends Look {
   isInShape?: boolean;
 }
 
+const isUnseenIn = ({ hidden, isWhite, isHighlighted, isShaded, isInShape }: State): boolean =>
+  isUnseen({ hidden, isWhite, hasBackdrop: isHighlighted || isShaded || isInShape });
+
 const PLAIN: Partial<State> = {
   font: undefined,
   hidden: false,
@@ -57,10 +60,10 @@ function changesIn(source: string): (word: string, number: string) => Partial<St
     if (word === "deleted") return { isDeleted: number !== "0" };
     if (word === "v") return { hidden: number !== "0" };
     if (word === "cf") return { isWhite: isPageBare && isWhite[Number(number)] };
-    if (/^(highlight|chcbpat|cb)$/.test(word)) return isColour ? { isHighlighted: true } : {};
+    if (isColour && /^(highlight|chcbpat|cb)$/.test(word)) return { isHighlighted: true };
     if (word === "pard") return { isShaded: false };
     if (word === "shp") return { isInShape: true };
-    if (/^(cbpat|shading)$/.test(word)) return isColour ? { isShaded: true } : {};
+    if (isColour && /^(cbpat|shading)$/.test(word)) return { isShaded: true };
     return /^(intbl|absw)$/.test(word) ? { isShaded: true } : undefined;
   };
 }
@@ -79,11 +82,10 @@ function rewritten(source: string): string {
     else if (token === "}") groups.pop();
     else if (token === "\\*") group.isText = false;
     else if (word && word !== "u") {
-      const wasUnseen = isUnseen(group) && word !== "plain";
+      const wasUnseen = isUnseenIn(group) && word !== "plain";
       Object.assign(group, changeBy(word, number));
-      group.hasBackdrop = group.isHighlighted || group.isShaded || group.isInShape;
-      if (word === "v" || isUnseen(group) !== wasUnseen)
-        return `${recoded(token, word, number)}\\b${Number(isUnseen(group))} `;
+      if (word === "v" || isUnseenIn(group) !== wasUnseen)
+        return `${recoded(token, word, number)}\\b${Number(isUnseenIn(group))} `;
     } else if (group.isText) {
       if (group.isDeleted) return "{}";
       const code = word ? Number(number) & 0xffff : byte && Number.parseInt(byte, 16);

@@ -96,15 +96,13 @@ interface OnePick {
 }
 
 // Without the list of ids, a small model often names a heading, and again when it is told not to.
-const onePickSchema = (passages: Passage[]): z.ZodType<OnePick> =>
-  z.object({
-    fact: prose(`That fact, in the passage's own words, or "none".`),
-    passage: z
-      .string()
-      .meta({ enum: passages.map(({ id }) => id) })
-      .nullable()
-      .describe("The id of its passage."),
-  });
+const onePickSchema = (ids: string[]): z.ZodType =>
+  schemas(ids.join(), () =>
+    z.object({
+      fact: prose(`That fact, in the passage's own words, or "none".`),
+      passage: z.string().meta({ enum: ids }).nullable().describe("The id of its passage."),
+    }),
+  );
 
 const picksOf = ({ passage }: OnePick): Picks => ({
   picks: passage === null || /^\W*(none|null)?\W*$/i.test(passage) ? [] : [{ passage }],
@@ -125,7 +123,7 @@ export function onePickTurn(inputs: Inputs, stretch: () => Passage[]): Turn<OneP
           briefPart(inputs, "Brief", { Question: brief.question }, sources.brief),
         ],
         later: [instruction(PICK_ONE)],
-        schema: onePickSchema(passages),
+        schema: onePickSchema(passages.map(({ id }) => id)),
         mostWords: 120,
         check: (reply) => checkIds(picksOf(reply), passages),
         derive: (reply) => pickedFrom(picksOf(reply), passages),
