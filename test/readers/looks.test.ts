@@ -352,6 +352,7 @@ describe("words that are hidden or raised by other means", () => {
     [String.raw`May {\v\cf2 n\cf1 ot} go`, "May [Hidden: not] go"],
     [String.raw`May {\cf2\highlight1 not} go`, "May not go"],
     [String.raw`\cbpat1\cf2 Title\par\pard Aside`, "Title\n\n[Hidden: Aside]"],
+    [String.raw`\shading2\cf2 Title\par\pard\shading0 Aside`, "Title\n\n[Hidden: Aside]"],
     [String.raw`\trowd\cellx900\intbl\cf2 Title\cell\row`, "Title"],
   ])("white in RTF: %s", async (body, text) => {
     const colours = String.raw`{\colortbl;\red0\green0\blue128;\red255\green255\blue255;}`;
