@@ -1,4 +1,15 @@
 import { defineConfig } from "vitest/config";
+import { BaseSequencer, type TestSpecification } from "vitest/node";
+
+/** Small files that take minutes. Vitest begins with the largest, and would leave a core idle at the end. */
+const LONGEST = /test\/tools\/(package|crashes|postgres|python|serve|life)\.test/;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const isLong = ({ moduleId }: TestSpecification): number => Number(LONGEST.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => isLong(b) - isLong(a));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -10,6 +21,7 @@ export default defineConfig({
     expect: { poll: { timeout: 60_000, interval: 20 } },
     // One more than two cores, since a test of a process mostly waits for it.
     maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     // Every core is busy, so collect garbage seldom, and on one thread.
     execArgv: [
       "--min-semi-space-size=64",
