@@ -4,9 +4,9 @@ import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
 import { cpus } from "node:os";
 import type { Readable } from "node:stream";
-import { fileURLToPath } from "node:url";
+import { built } from "../core/base/built.ts";
 
-export const MAIN = fileURLToPath(new URL("../cli/main.js", import.meta.url));
+export const MAIN = built("cli/main.js");
 
 export const MACHINE = `${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`;
 

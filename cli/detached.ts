@@ -1,12 +1,13 @@
 // A service for as long as this process lives, in another that outlives it by the replies in flight.
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { built } from "../core/base/built.ts";
 import { Failure } from "../core/base/failure.ts";
 
 export type Started = { url: string } | { problem: string };
 
 export async function startDetached(): Promise<{ url: string; stop: () => Promise<void> }> {
-  const child = fork(new URL("./detached-process.js", import.meta.url), {
+  const child = fork(built("cli/detached-process.js"), {
     detached: true,
     stdio: ["ignore", "ignore", "ignore", "ipc"],
   });

@@ -1,5 +1,4 @@
 import { setMaxListeners } from "node:events";
-import { createRequire } from "node:module";
 import {
   DefaultLogger,
   NativeConnection,
@@ -12,6 +11,7 @@ import type { Dependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
 import { sendWebhooks, type WebhookSettings } from "../activities/webhooks.ts";
 import { keepLog, type LogSettings } from "../activities/witnesses.ts";
+import { built } from "../core/base/built.ts";
 
 export interface RunningWorker {
   /** Rejects if the worker fails for good. */
@@ -59,7 +59,7 @@ export async function startWorker(
     connection,
     namespace,
     taskQueue,
-    workflowBundle: { codePath: createRequire(import.meta.url).resolve("#workflow-bundle") },
+    workflowBundle: { codePath: built("workflow-bundle.js") },
     activities: createActivities(dependencies),
     maxEagerActivityReservationsPerWorkflowTask: EAGER_TURNS,
     // A turn mostly waits on a model. Each provider has its own cap on calls.

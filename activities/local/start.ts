@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { fetch } from "undici";
+import { built } from "../../core/base/built.ts";
 import type { ChatServer } from "../chat-server.ts";
 import { outbound } from "../proxy.ts";
 import { megabytes } from "./progress.ts";
@@ -89,7 +90,7 @@ async function locateWeights(
 }
 
 async function launch(job: Job, closing: AbortSignal): Promise<ChatServer> {
-  const script = new URL("./process.js", import.meta.url);
+  const script = built("activities/local/process.js");
   // Detached, so that Ctrl-C reaches the service alone. It exits when its channel to us closes.
   const child = fork(script, [JSON.stringify(job)], {
     detached: true,

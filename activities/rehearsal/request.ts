@@ -37,7 +37,7 @@ export function textOf(prompt: string, citation: string): string {
 
 export const sentencesOf = (text: string): string[] =>
   text
-    .split(/(?<=[.!?]["”)]?)\s+(?=\P{Ll})|(?<=[。！？])|\n\s*\n|\n(?=\s*[-*|#])|(?<=^#.*)\n/mu)
+    .split(/(?<=[.!?]["”)]?)\s+(?=\P{Ll})|(?<=[。！？])|\n\s*\n|\n(?=\s*[-*|#])|\n(?<=^#.*\n)/mu)
     .map(oneLine)
     .filter((sentence) => /[\p{L}\p{N}]/u.test(sentence));
 

@@ -1,7 +1,7 @@
 // The web app's files. They hold no data, so they need no key: the app signs in by itself.
 import { readdirSync, readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { dirname, extname, join } from "node:path";
+import { built } from "../../core/base/built.ts";
 import type { App, Service } from "../context.ts";
 import { basePathOf } from "../views.ts";
 
@@ -36,7 +36,7 @@ const POLICY = [
 const route = { config: { roles: "public" }, schema: { hide: true } } as const;
 
 export function webRoutes(app: App, { publicUrl }: Service): void {
-  const index = createRequire(import.meta.url).resolve("#web-app");
+  const index = built("web/index.html");
   const [page, base] = [readFileSync(index, "utf8"), basePathOf(publicUrl)];
   /** The app finds the service from where its script is. That holds under a proxy's path, whether or not the path is known here. */
   function pageAt(url: string): string {

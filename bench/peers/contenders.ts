@@ -5,6 +5,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { CouncilClient } from "../../client/client.ts";
 import type { CreateRequest, Manifest } from "../../client/types.ts";
+import { built } from "../../core/base/built.ts";
 import { startCouncil } from "../processes.ts";
 import type { Setup } from "./peer-process.ts";
 import { caseFor, QUESTION, type Ending, type Job } from "./workload.ts";
@@ -64,7 +65,7 @@ export async function startService(dataDir: string, nodeFlags: string[] = []): P
 }
 
 export async function startPeer(setup: Setup): Promise<Contender> {
-  const child = fork(new URL("./peer-process.js", import.meta.url));
+  const child = fork(built("bench/peers/peer-process.js"));
   const exited = once(child, "exit");
   const waiting = new Map<string, (ending: Ending) => void>();
   child.on("message", ({ id, ending }: { id: string; ending: Ending }) =>

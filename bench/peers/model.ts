@@ -1,5 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import { built } from "../../core/base/built.ts";
 
 export interface Behaviour {
   callMs?: number;
@@ -30,7 +31,7 @@ export interface Model {
 }
 
 export async function startModel(): Promise<Model> {
-  const child = fork(new URL("./model-process.js", import.meta.url));
+  const child = fork(built("bench/peers/model-process.js"));
   const next = async <T>(): Promise<T> => ((await once(child, "message")) as [T])[0];
   return {
     url: await next<string>(),

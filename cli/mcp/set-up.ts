@@ -1,6 +1,6 @@
 // A client starts its servers with almost no environment, and in any folder. So its set-up must say everything.
 import { resolve } from "node:path";
-import { fileURLToPath } from "node:url";
+import { built } from "../../core/base/built.ts";
 import { readSettings } from "../../service/settings.ts";
 import { asJson, tell } from "../terminal/style.ts";
 import { requireWorkspace } from "./workspace.ts";
@@ -25,12 +25,7 @@ export function settingsFromHere(): Record<string, string> {
 }
 
 export function printSetUp(root = "."): void {
-  const args = [
-    fileURLToPath(new URL("../main.js", import.meta.url)),
-    "mcp",
-    "--root",
-    requireWorkspace(root),
-  ];
+  const args = [built("cli/main.js"), "mcp", "--root", requireWorkspace(root)];
   console.log(
     asJson({
       mcpServers: { council: { command: process.execPath, args, env: settingsFromHere() } },

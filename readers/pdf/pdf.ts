@@ -1,6 +1,6 @@
-import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { getDocumentProxy, getResolvedPDFJS } from "unpdf";
+import { built } from "../../core/base/built.ts";
 import { Composer } from "../composer.ts";
 import { placeOf, Unreadable, type Extraction } from "../extraction.ts";
 import { withTicks } from "../symbols.ts";
@@ -19,7 +19,7 @@ import { piecesOf, type Piece } from "./pieces.ts";
   return this.slice(0, length);
 };
 
-const cMapUrl = `${dirname(createRequire(import.meta.url).resolve("#cmaps"))}/`;
+const cMapUrl = `${dirname(built("readers/pdf/cmaps/LICENSE"))}/`;
 
 /** A page with fewer letters than this has at most a page number or a stamp. */
 const FEWEST_LETTERS = 12;

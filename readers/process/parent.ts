@@ -1,6 +1,6 @@
 // The service's side of the process that reads files.
 import { fork, type ChildProcess } from "node:child_process";
-import { createRequire } from "node:module";
+import { built } from "../../core/base/built.ts";
 import type { Span } from "../../core/evidence/pack.ts";
 
 export interface Job {
@@ -38,7 +38,7 @@ export class FileReader {
 
   read(job: Job): Promise<Result> {
     // It is given no environment, since that holds keys.
-    const child = (this.#child ??= fork(createRequire(import.meta.url).resolve("#file-reader"), {
+    const child = (this.#child ??= fork(built("readers/process/child.js"), {
       serialization: "advanced",
       execArgv: ["--max-old-space-size=1200", "--heap-growing-percent=50"],
       env: {},

@@ -1,9 +1,9 @@
 // Every release's histories replay, its store opens and its bundles verify.
 import { writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
 import { Worker } from "@temporalio/worker";
 import { expect, test } from "vitest";
+import { built } from "../../core/base/built.ts";
 import { installRuntime } from "../../worker/worker.ts";
 import { council as run } from "../support/command.ts";
 import { scratchFolder } from "../support/files.ts";
@@ -13,7 +13,7 @@ test.each(RELEASES)(
   "release %s: the history of each protocol and each resting state replays",
   async (release) => {
     installRuntime({ error() {} });
-    const workflowBundle = { codePath: createRequire(import.meta.url).resolve("#workflow-bundle") };
+    const workflowBundle = { codePath: built("workflow-bundle.js") };
     const histories = Object.entries(JSON.parse(unpacked("histories.json", release))).map(
       ([workflowId, history]) => ({ workflowId, history }),
     );
