@@ -25,6 +25,7 @@ const ENTRIES = [
   ...["growth", "intake", "neighbours", "production", "search", "verify"].map(
     (name) => `bench/${name}`,
   ),
+  "activities/rehearsal/model",
   "bench/chaos/main",
   "bench/peers/main",
   "bench/peers/model-process",
