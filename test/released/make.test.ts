@@ -10,7 +10,7 @@ import { docx } from "../support/documents.ts";
 import { scratchFolder } from "../support/files.ts";
 import { haystack } from "../support/haystack.ts";
 import { gate } from "../support/model-server.ts";
-import { BUNDLES, finish, released, WORKSPACES } from "../support/released.ts";
+import { BUNDLES, finish, released, smallProvider, WORKSPACES } from "../support/released.ts";
 import { EVIDENCE, smallRequest, withTag } from "../support/requests.ts";
 import { PRICE, useService } from "../support/service.ts";
 
@@ -82,6 +82,14 @@ const CASES = {
   "exhausted in reading": [
     { evidence: [{ text: haystack(700_000, "A fact.").text }], reading: "whole", ...stopped },
   ],
+  "exhausted in a small model's reading": [
+    {
+      evidence: [{ text: haystack(150_000, "A fact.").text }],
+      models: { default: "tiny:a" },
+      reading: "whole",
+      ...stopped,
+    },
+  ],
   "exhausted in another workspace": [{ workspace: "legal", ...stopped }],
   "complete with checks and a comment": [
     { use_checker: true, start: false },
@@ -108,7 +116,8 @@ const maker =
   RELEASE &&
   (await useService({
     temporal: true,
-    config: { models: { default: "a" }, providers: {}, workspaces: WORKSPACES },
+    providers: (url) => ({ mock: undefined, ...smallProvider(url) }),
+    config: { models: { default: "a" }, workspaces: WORKSPACES },
     env: (url) => ({ OPENAI_BASE_URL: url, COUNCIL_MODEL_PRICE: `${PRICE.input},${PRICE.output}` }),
   }));
 

@@ -27,6 +27,16 @@ export const BUNDLES = {
 
 export const WORKSPACES = { legal: {} };
 
+export const smallProvider = (base_url) => ({
+  tiny: {
+    base_url,
+    price: { input: 1, output: 2 },
+    reasoning_tokens: 0,
+    context_window: 8000,
+    small: true,
+  },
+});
+
 /** Does what the council's `next` says until it is complete. */
 export async function finish(council) {
   for (let head = await council.rest(), stops = 0; ; head = await council.rest()) {
@@ -43,7 +53,7 @@ export async function expectOpensWhole({ release, env, main, beforeFinishing }) 
   const models = await startModelServer();
   onTestFinished(models.close);
   const isFirst = Number(release ?? 1) === 1;
-  const config = JSON.stringify({ workspaces: WORKSPACES });
+  const config = JSON.stringify({ workspaces: WORKSPACES, providers: smallProvider(models.url) });
   const configured = !isFirst && {
     COUNCIL_CONFIG: join(folderWith({ "config.json": config }), "config.json"),
   };
