@@ -63,8 +63,8 @@ function changesIn(source: string): (word: string, number: string) => Partial<St
     if (isColour && /^(highlight|chcbpat|cb)$/.test(word)) return { isHighlighted: true };
     if (word === "pard") return { isShaded: false };
     if (word === "shp") return { isInShape: true };
-    if (word === "cbpat" ? isColour : word === "shading" && number !== "0")
-      return { isShaded: true };
+    if (word === "cbpat" && isColour) return { isShaded: true };
+    if (word === "shading" && number !== "0") return { isShaded: true };
     return /^(intbl|absw)$/.test(word) ? { isShaded: true } : undefined;
   };
 }
