@@ -100,6 +100,19 @@ export default {
     restricted("client/**", direction("client"), IN_A_BROWSER),
     restricted("client/files/**", direction("client")),
     {
+      files: ["test/**"],
+      rules: {
+        "no-restricted-properties": [
+          "error",
+          {
+            object: "expect",
+            property: "poll",
+            message: "It fails at random in concurrent tests. Use expectSoon.",
+          },
+        ],
+      },
+    },
+    {
       files: ["core/**"],
       rules: {
         "no-restricted-properties": [

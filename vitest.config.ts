@@ -18,7 +18,6 @@ export default defineConfig({
     // These bound a hang. No test measures speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000, interval: 20 } },
     // One more than two cores, since a test of a process mostly waits for it.
     maxWorkers: 3,
     sequence: { sequencer: LongestFirst },

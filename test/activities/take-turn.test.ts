@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { useLedger } from "../support/ledger.ts";
 import { gate } from "../support/model-server.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { ledger, begin } = await useLedger();
 
@@ -38,7 +39,7 @@ test("attempts that overlap send one request between them", async () => {
   const held = gate();
   const council = await begin({}, () => held.opened);
   const racing = [council.take(TURN), council.take(TURN)];
-  await expect.poll(() => council.requests.length).toBe(1);
+  await expectSoon(() => council.requests.length).toBe(1);
   const late = council.take(TURN);
   expect((await council.advance()).turns).toEqual([TURN]);
   held.open();
@@ -65,7 +66,7 @@ test("a call whose lease runs out is charged in full and tried again, and its la
     timings: { backOffMs: 1, leaseMs: 40 },
   };
   const stalled = council.take(TURN, silent);
-  await expect.poll(() => council.requests.length).toBe(1);
+  await expectSoon(() => council.requests.length).toBe(1);
   await council.take(TURN);
   const { calls } = await ledger.state(council.id);
   expect(calls).toMatchObject([
@@ -85,7 +86,7 @@ test("a reply that comes after its loss, but before the next try leaves, is used
     ledger: ledgerWith({ journal: { renew: async () => undefined } }),
     timings: { backOffMs: 1, leaseMs: 40 },
   });
-  await expect.poll(() => council.requests.length).toBe(1);
+  await expectSoon(() => council.requests.length).toBe(1);
 
   // The second attempt's first transaction gives the call up, and its second is the reservation.
   let transactions = 0;

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { gate } from "../support/model-server.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { convene, start } = await useService({ temporal: true });
 
@@ -53,8 +54,8 @@ test("another API process tells each seat's progress and each revision, through 
   await council.post("/start");
   const states = () =>
     Object.fromEntries(of("seat").map(({ persona_id, state }) => [persona_id, state]));
-  await expect.poll(states).toEqual({ S1: "working", S2: "answered", S3: "answered" });
-  await expect.poll(() => of("spend").at(-1).model_calls).toBe(2);
+  await expectSoon(states).toEqual({ S1: "working", S2: "answered", S3: "answered" });
+  await expectSoon(() => of("spend").at(-1).model_calls).toBe(2);
   expect(of("seat").findLast(({ persona_id }) => persona_id === "S2").submission).toHaveProperty(
     "rationale",
   );
@@ -94,7 +95,7 @@ test("each of many streams is told every revision and every answer once, whereve
   const council = await convene({}, ({ kind }) => kind === "critique" && held.opened);
   const joining = () => Promise.all(Array.from({ length: 15 }, () => follow(other.url, council)));
   const early = await joining();
-  await expect.poll(() => council.of("critique").length).toBeGreaterThan(0);
+  await expectSoon(() => council.of("critique").length).toBeGreaterThan(0);
   const streams = [...early, ...(await joining())];
   held.open();
   const revisions = (await council.rest().then(council.revisions)).map((one) => one.manifest_id);
@@ -108,7 +109,7 @@ test("each of many streams is told every revision and every answer once, whereve
 test("an API that stops ends its streams", async () => {
   const leaving = await start("api");
   const { ended, events } = await follow(leaving.url, await convene({ start: false }));
-  await expect.poll(() => events.length).toBe(1);
+  await expectSoon(() => events.length).toBe(1);
   await leaving.stop();
   expect(await ended).toBe(true);
 });

@@ -10,6 +10,7 @@ import { folderWith } from "../support/files.ts";
 import { gate } from "../support/model-server.ts";
 import { claiming, INVENTED, wantingEvidence } from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const KEY = "key-of-ada";
 const { url, models } = await useService({
@@ -131,12 +132,10 @@ test("an agent is told of a wait, and can try now", async () => {
   );
   const agent = await agentOn(overHttp());
   const { council_id } = await agent.call("convene_council", asked(tag, { wait_seconds: 0 }));
-  await expect
-    .poll(() => agent.call("get_council", { council_id, wait_seconds: 0 }))
-    .toMatchObject({
-      waiting: { reason: "retry", until: expect.any(String) },
-      next_step: expect.stringContaining("resume_council"),
-    });
+  await expectSoon(() => agent.call("get_council", { council_id, wait_seconds: 0 })).toMatchObject({
+    waiting: { reason: "retry", until: expect.any(String) },
+    next_step: expect.stringContaining("resume_council"),
+  });
   expect((await agent.toRest("resume_council", { council_id })).status).toBe("complete");
 });
 

@@ -6,6 +6,7 @@ import { folderWith } from "../support/files.ts";
 import { gate } from "../support/model-server.ts";
 import { voting, wantingEvidence } from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { url, models, convene, handle } = await useService();
 
@@ -178,7 +179,7 @@ describe("with no service running", () => {
     const held = gate();
     const { tag, requests } = models.expect((call) => call.kind === "analysis" && held.opened);
     const asking = council(["ask", `Should we move? ${tag}`, "--size", "3"], env);
-    await expect.poll(() => requests).toHaveLength(4);
+    await expectSoon(() => requests).toHaveLength(4);
     asking.child.kill("SIGINT");
     const [, line] = await asking.says(/^ {2}council (resume \w+)\n/m);
     held.open();
@@ -198,7 +199,7 @@ describe("with no service running", () => {
         voting("PRO")(call, reply);
       });
       const asking = council(["ask", `Ship it? ${tag}`, "-p", "vote"], env);
-      await expect.poll(() => requests).toHaveLength(3);
+      await expectSoon(() => requests).toHaveLength(3);
       return { ...asking, requests };
     };
     const [one, two] = [await ask(first), await ask(second)];

@@ -10,6 +10,7 @@ import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { scratchFolder } from "../support/files.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { startProxy } from "../support/proxy.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const models = await startModelServer();
 afterAll(models.close);
@@ -64,7 +65,7 @@ test("models, webhooks, traces and the command line go through the proxy, and Te
   const { url } = await service.start();
   const made = await service.convene({ callback_url: `http://hooks.test:${port}/hook` });
   expect((await made.rest()).status).toBe("complete");
-  await expect.poll(() => new Set(received)).toEqual(new Set(["/hook", "/v1/traces"]));
+  await expectSoon(() => new Set(received)).toEqual(new Set(["/hook", "/v1/traces"]));
   const listed = await council(["list"], {
     ...env,
     COUNCIL_URL: url.replace("127.0.0.1", "council.test"),

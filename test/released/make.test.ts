@@ -13,6 +13,7 @@ import { gate } from "../support/model-server.ts";
 import { BUNDLES, finish, released, smallProvider, WORKSPACES } from "../support/released.ts";
 import { EVIDENCE, smallRequest, withTag } from "../support/requests.ts";
 import { PRICE, useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const RELEASE = process.env.MAKE_RELEASED;
 
@@ -22,14 +23,14 @@ const COMMENT = { text: "Has anyone asked the support team?" };
 const stopped = { budget: { max_model_calls: 2 } };
 
 async function pauseInFlight(council, held) {
-  await expect.poll(() => council.requests.length).toBe(3);
+  await expectSoon(() => council.requests.length).toBe(3);
   await council.post("/pause");
   held.open();
-  await expect.poll(async () => (await council.get()).spend.model_calls).toBe(3);
+  await expectSoon(async () => (await council.get()).spend.model_calls).toBe(3);
 }
 
 async function commentLate(council, held) {
-  await expect.poll(() => council.of("synthesis").length).toBe(1);
+  await expectSoon(() => council.of("synthesis").length).toBe(1);
   await council.post("/comments", COMMENT);
   held.open();
 }
@@ -132,14 +133,12 @@ async function convene({ workspace, ...fields }, script) {
 async function historyOf(id) {
   const workflow = maker.temporal.getHandle(id);
   const lastEvent = async () => (await workflow.fetchHistory()).events.at(-1);
-  await expect
-    .poll(lastEvent)
-    .toSatisfy(
-      (last) =>
-        last.markerRecordedEventAttributes ||
-        last.timerStartedEventAttributes ||
-        last.workflowExecutionCompletedEventAttributes,
-    );
+  await expectSoon(lastEvent).toSatisfy(
+    (last) =>
+      last.markerRecordedEventAttributes ||
+      last.timerStartedEventAttributes ||
+      last.workflowExecutionCompletedEventAttributes,
+  );
   return JSON.parse(historyToJSON(await workflow.fetchHistory()), (field, value) =>
     field === "identity" || /^\d+@/.test(typeof value === "string" ? value : "")
       ? "council"

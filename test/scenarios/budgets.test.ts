@@ -4,6 +4,7 @@ import { countWords, stringsIn } from "../../core/base/text.ts";
 import { billed } from "../support/model-server.ts";
 import { personas } from "../support/requests.ts";
 import { PRICE, useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { convene, send, ledger } = await useService({
   providers: (base_url) => ({
@@ -26,7 +27,7 @@ describe("a stop and a resume", () => {
     const before = await pack();
     expect(await pack()).toBe(before);
     expect((await council.command("/start")).status).toBe("exhausted");
-    await expect.poll(async () => (await pack()) === before, { timeout: 10_000 }).toBe(false);
+    await expectSoon(async () => (await pack()) === before, { timeout: 10_000 }).toBe(false);
   });
 
   test("at every single call also make no request twice", async () => {
@@ -183,7 +184,7 @@ describe("time", () => {
 
   test("a limit that a resume lowers reaches the calls in flight", async () => {
     const council = await convene({}, (_, reply) => reply.hang());
-    await expect.poll(() => council.requests.length).toBe(3);
+    await expectSoon(() => council.requests.length).toBe(3);
     await council.post("/pause");
     const head = await council.command("/resume", { budget: { max_seconds: 0.1 } });
     expect(head).toMatchObject({ exhaustion: { limit: "max_seconds" }, spend: { model_calls: 3 } });

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { gate } from "../support/model-server.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { convene, conveneIn } = await useService();
 
@@ -17,7 +18,7 @@ async function comment(council, text = OBJECTION) {
 async function heldAt(kind, fields) {
   const held = gate();
   const council = await convene(fields, (call) => call.kind === kind && held.opened);
-  await expect.poll(() => council.of(kind).length).toBeGreaterThan(0);
+  await expectSoon(() => council.of(kind).length).toBeGreaterThan(0);
   return { council, land: held.open };
 }
 

@@ -4,6 +4,7 @@ import { Together } from "../../activities/together.ts";
 import { gate } from "../support/model-server.ts";
 import { smallRequest, withTag } from "../support/requests.ts";
 import { PRICE, useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { send, handle, models, temporal } = await useService({
   temporal: true,
@@ -33,7 +34,7 @@ test("callers take turns at a provider, however many turns one of them has queue
   const councils = [];
   for (const actor of ["many", "many", "many", "one"]) {
     councils.push(await as(actor));
-    await expect.poll(() => reasonOf(councils.at(-1))).toBe("max_concurrent");
+    await expectSoon(() => reasonOf(councils.at(-1))).toBe("max_concurrent");
   }
   held.open();
   await Promise.all(councils.map((one) => one.rest()));
@@ -48,9 +49,9 @@ test("a flood waits to start while its own turns queue, says so, and holds up no
       Array.from({ length: count }, () => convene("flood", "crowded:a", () => held.opened, fields)),
     );
   const early = await flooding(15);
-  for (const one of early) await expect.poll(() => reasonOf(one)).toBe("max_concurrent");
+  for (const one of early) await expectSoon(() => reasonOf(one)).toBe("max_concurrent");
   const late = await flooding(8);
-  for (const one of late) await expect.poll(() => reasonOf(one)).toBeDefined();
+  for (const one of late) await expectSoon(() => reasonOf(one)).toBeDefined();
   const reasons = await Promise.all(late.map(reasonOf));
   const [jumper, last] = late.filter((_, at) => reasons[at] === "backlog").slice(-2);
   expect((await last.get()).notices.join()).toContain("Waiting its turn to start");
@@ -58,7 +59,7 @@ test("a flood waits to start while its own turns queue, says so, and holds up no
   expect((await (await convene("other", "mock:a")).rest()).status).toBe("complete");
   await expect(temporal.getHandle(last.id).describe()).rejects.toThrow(/not found/);
   expect((await jumper.post("/resume")).status).toBe(200);
-  await expect.poll(() => reasonOf(jumper)).toBe("max_concurrent");
+  await expectSoon(() => reasonOf(jumper)).toBe("max_concurrent");
 
   held.open();
   const heads = await Promise.all([...early, ...late].map((one) => one.rest()));

@@ -3,6 +3,7 @@ import { haystack } from "../support/haystack.ts";
 import { billed, gate } from "../support/model-server.ts";
 import { personas } from "../support/requests.ts";
 import { KEY, PRICE, useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { convene, conveneIn, send, block } = await useService({
   providers(base_url) {
@@ -184,9 +185,9 @@ test("look-ups outlive a failed call and a pause, and each stage of a turn has i
     if ([1, 2, 5, 6].includes(call.try)) return reply.say("No.");
     return oneSeatLooks(call, reply);
   });
-  await expect
-    .poll(() => council.of("analysis").filter(({ seat }) => seat === "cost").length)
-    .toBe(5);
+  await expectSoon(() => council.of("analysis").filter(({ seat }) => seat === "cost").length).toBe(
+    5,
+  );
   await council.post("/pause");
   held.open();
   await council.post("/resume");

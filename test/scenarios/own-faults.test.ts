@@ -9,6 +9,7 @@ import { run } from "../../ledger/sql/store.ts";
 import { council as command } from "../support/command.ts";
 import { gate } from "../support/model-server.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { convene, conveneIn, ledger, send, start, url } = await useService();
 const { db } = ledger.engine;
@@ -111,7 +112,7 @@ test("the stall of a worker that is gone ends with the next call", async () => {
       ? held.opened.then(() => (call.try === 1 ? reply.say("No.") : second.opened))
       : undefined,
   );
-  await expect.poll(() => council.of("synthesis").length).toBe(1);
+  await expectSoon(() => council.of("synthesis").length).toBe(1);
   await db
     .updateTable("councils")
     .set({ stall: "Another worker's.", stalled_at: 1 })
@@ -119,7 +120,7 @@ test("the stall of a worker that is gone ends with the next call", async () => {
     .execute();
   expect((await council.get()).notices).toEqual(["Another worker's."]);
   held.open();
-  await expect.poll(() => council.of("synthesis").length).toBe(2);
+  await expectSoon(() => council.of("synthesis").length).toBe(2);
   expect((await council.get()).notices).toEqual([]);
   second.open();
   await council.rest();
@@ -138,7 +139,7 @@ test("an error in one turn blocks the council, and the replies in flight land", 
     message: expect.stringContaining("no room for it"),
   });
   held.open();
-  await expect.poll(async () => (await council.get()).rounds[0]?.submissions.length).toBe(2);
+  await expectSoon(async () => (await council.get()).rounds[0]?.submissions.length).toBe(2);
   await run(db, "drop trigger refuse");
   await council.post("/resume");
   await expectWhole(council);
@@ -150,7 +151,7 @@ test("a damaged pack blocks the council, and a resume names the block until it i
     { evidence: [{ text: "Only this council has this." }] },
     () => held.opened,
   );
-  await expect.poll(() => council.requests.length).toBe(3);
+  await expectSoon(() => council.requests.length).toBe(3);
   const cid = council.created.evidence_pack_id;
   const [row] = await db.deleteFrom("blocks").where("cid", "=", cid).returningAll().execute();
   const cached = vi.spyOn(ledger, "pack").mockImplementation(() => ledger.blocks.get(cid));
@@ -176,7 +177,7 @@ test("a council whose protocol version this release lacks says so, and can be pa
     await convene({}, () => held.opened),
     await convene({}, () => held.opened),
   ];
-  await expect.poll(() => moving.requests.length + pausing.requests.length).toBe(6);
+  await expectSoon(() => moving.requests.length + pausing.requests.length).toBe(6);
   const { version } = evidence;
   evidence.version = 99;
   onTestFinished(() => void (evidence.version = version));
@@ -188,7 +189,7 @@ test("a council whose protocol version this release lacks says so, and can be pa
     status: 409,
     detail: expect.stringContaining(lacking),
   });
-  await expect.poll(async () => (await pausing.get()).spend.model_calls).toBe(3);
+  await expectSoon(async () => (await pausing.get()).spend.model_calls).toBe(3);
   expect((await pausing.post("/archive")).body.archived).toBe(true);
   expect(await purgeCouncil(ledger.engine, pausing.id)).toBeGreaterThan(0);
 
@@ -213,7 +214,7 @@ test.each([
   async (_, statement, words) => {
     const held = gate();
     const council = await convene({}, () => held.opened);
-    await expect.poll(() => council.requests.length).toBe(3);
+    await expectSoon(() => council.requests.length).toBe(3);
     const watching = command(["watch", council.id], { COUNCIL_URL: url });
     const mend = await refusing(statement, council);
     const other = new CouncilClient({ url: (await start("api")).url });
@@ -227,7 +228,7 @@ test.each([
     held.open();
 
     const stall = { since: expect.any(String), message: expect.stringMatching(words) };
-    await expect.poll(() => stalls).toEqual([stall]);
+    await expectSoon(() => stalls).toEqual([stall]);
     for (const head of [
       await council.get(),
       await other.get(council.id),
@@ -250,7 +251,7 @@ test("a stall that is mended just after its last failed try does not block the c
   const council = await convene({}, () => held.opened);
   const mend = await refusing("insert on revisions", council);
   held.open();
-  await expect.poll(async () => (await council.get()).stall).toBeDefined();
+  await expectSoon(async () => (await council.get()).stall).toBeDefined();
 
   // Counted from a stall's being noted, the fourth failure is the one after which a council would be blocked.
   let failures = -Infinity;
@@ -275,7 +276,7 @@ test("a council that is past blocking can be purged", async () => {
   const council = await convene({}, () => held.opened);
   await refusing("insert on revisions", council);
   held.open();
-  await expect.poll(async () => (await council.get()).stall).toBeDefined();
+  await expectSoon(async () => (await council.get()).stall).toBeDefined();
   // As a worker that died would leave them.
   await db
     .updateTable("calls")

@@ -3,6 +3,7 @@ import { expectSoundChain } from "../support/chain.ts";
 import { gate } from "../support/model-server.ts";
 import { EVIDENCE, personas } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { convene, send, temporal } = await useService({ temporal: true });
 
@@ -17,7 +18,7 @@ async function inFlight(fields) {
     if (call.kind === "analysis")
       reply.answer({ rationale: `This is reply ${call.all.indexOf(call)}.` });
   });
-  await expect.poll(() => council.requests.length).toBe(3);
+  await expectSoon(() => council.requests.length).toBe(3);
   return { council, land: held.open };
 }
 
@@ -193,7 +194,7 @@ describe("pausing and archiving", () => {
       cause: { note: "Lunch" },
     });
     land();
-    await expect.poll(async () => (await council.get()).cause.type).toBe("replies_landed");
+    await expectSoon(async () => (await council.get()).cause.type).toBe("replies_landed");
     expect((await council.get()).rounds[0].submissions).toHaveLength(3);
     expect(council.requests).toHaveLength(3);
 

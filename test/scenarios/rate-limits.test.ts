@@ -7,6 +7,7 @@ import { startInProcess } from "../support/in-process.ts";
 import { clientOf } from "../support/client.ts";
 import { gate } from "../support/model-server.ts";
 import { PRICE, useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const service = await useService({
   providers: (base_url) => ({
@@ -81,7 +82,7 @@ test("under a stated rate, waiting costs no call", async () => {
 });
 
 const waitingOf = async (council) => {
-  await expect.poll(async () => (await council.get()).waiting).toBeDefined();
+  await expectSoon(async () => (await council.get()).waiting).toBeDefined();
   return council.get();
 };
 
@@ -125,7 +126,7 @@ describe.concurrent("after a 429 that asks for an hour", () => {
     const events = Readable.from(
       new CouncilClient({ url }).events(council.id, { onWaiting }),
     ).toArray();
-    await expect.poll(() => told).toEqual([head.waiting]);
+    await expectSoon(() => told).toEqual([head.waiting]);
     await council.post("/resume");
     await events;
   });
@@ -185,10 +186,10 @@ describe.concurrent("after a 429 that asks for an hour", () => {
       reply.send(429, LIMITED, { "retry-after": "3600" }),
     );
     await council.post("/resume", { budget: { max_seconds: 20_000 } });
-    await expect.poll(() => council.requests.length).toBe(2);
-    await expect
-      .poll(async () => (await council.get()).waiting?.until > before.waiting.until)
-      .toBe(true);
+    await expectSoon(() => council.requests.length).toBe(2);
+    await expectSoon(async () => (await council.get()).waiting?.until > before.waiting.until).toBe(
+      true,
+    );
     expect(council.requests).toHaveLength(2);
     await council.post("/pause");
   });
@@ -200,7 +201,7 @@ test("a wait behind max_concurrent is told, and a change of model ends it", asyn
     { panel: { size: 3 }, models: { default: "single:a" } },
     () => slow.opened,
   );
-  await expect.poll(() => first.requests.length).toBe(1);
+  await expectSoon(() => first.requests.length).toBe(1);
   const second = await convene({ models: { default: "single:a" } });
   expect((await waitingOf(second)).waiting).toMatchObject({
     reason: "max_concurrent",
@@ -223,7 +224,7 @@ test("a limit that lets nothing through is given up for all, and not by each tur
     ),
   );
   const { ledger } = service;
-  await expect.poll(async () => (await ledger.paces.of("mock:shut")).strikes).toBeGreaterThan(8);
+  await expectSoon(async () => (await ledger.paces.of("mock:shut")).strikes).toBeGreaterThan(8);
   const heads = await Promise.all(councils.map((one) => one.rest()));
   expect(heads.map(({ status }) => status)).toEqual(["blocked", "blocked", "complete"]);
   expect(heads[1].blocker.message).toMatch(/rate limit/i);

@@ -3,6 +3,7 @@ import { expectSoundChain } from "../support/chain.ts";
 import { gate } from "../support/model-server.ts";
 import { EVIDENCE } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const service = await useService();
 
@@ -246,7 +247,7 @@ describe("another attempt", () => {
   test("is used by votes that were in flight, and the cap holds", async () => {
     const held = gate();
     const council = await convene(() => held.opened, { budget: { max_attempts: 1 } });
-    await expect.poll(() => council.requests.length).toBe(3);
+    await expectSoon(() => council.requests.length).toBe(3);
     await council.post("/evidence", { evidence: [{ text: "Late news." }] });
     held.open();
     const head = await council.rest();

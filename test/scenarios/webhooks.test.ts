@@ -9,6 +9,7 @@ import { readKeys } from "../../ledger/keys.ts";
 import { gate } from "../support/model-server.ts";
 import { smallRequest } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const SECRETS = [Buffer.alloc(32, 1), Buffer.alloc(24, 2)];
 
@@ -55,9 +56,9 @@ test("each rest sends one signed message, with a receipt that verifies and the c
   await council.command("/approvals/A1", { decision: "deny" });
   await council.command("/resume", { answer: "Think again." });
   const head = await council.command("/approvals/A2", { decision: "approve" });
-  await expect
-    .poll(async () => (await deliveries(council)).map(({ state }) => state).join())
-    .toBe("delivered,".repeat(5).slice(0, -1));
+  await expectSoon(async () => (await deliveries(council)).map(({ state }) => state).join()).toBe(
+    "delivered,".repeat(5).slice(0, -1),
+  );
   const inOrder = received.toSorted((a, b) => a.data.revision - b.data.revision);
   expect(inOrder.map(({ type }) => type.replace("council.", ""))).toEqual([
     "exhausted",
@@ -94,7 +95,7 @@ test("a receiver that hangs holds no council up", async () => {
   const held = gate();
   const { callback_url, received } = hook(() => held.opened);
   const council = await convene({ callback_url, budget: { max_model_calls: 2 } });
-  await expect.poll(() => received.length).toBe(1);
+  await expectSoon(() => received.length).toBe(1);
   expect((await council.command("/resume", { budget: { max_model_calls: 7 } })).status).toBe(
     "complete",
   );
@@ -109,12 +110,12 @@ test("a failed message is sent again under its id, by another worker too, and no
     isMended ? [204] : [307, { location: elsewhere.callback_url }],
   );
   const council = await convene({ callback_url });
-  await expect.poll(() => received.length).toBeGreaterThan(0);
+  await expectSoon(() => received.length).toBeGreaterThan(0);
   await worker.stop();
   expect(await deliveries(council)).toMatchObject([{ state: "pending", last_result: "HTTP 307" }]);
   isMended = true;
   worker = await start("worker");
-  await expect.poll(() => deliveries(council)).toMatchObject([{ state: "delivered" }]);
+  await expectSoon(() => deliveries(council)).toMatchObject([{ state: "delivered" }]);
   expect(new Set(received.map(({ headers, body }) => headers["webhook-id"] + body)).size).toBe(1);
   expect(elsewhere.received).toEqual([]);
 });
@@ -128,7 +129,7 @@ test("410 ends the tries, and a draft's callback can be set and cleared", async 
   await set.send("PATCH", "", { callback_url });
   await cleared.send("PATCH", "", { callback_url: null });
   await Promise.all([set.command("/start"), cleared.command("/start")]);
-  await expect.poll(() => deliveries(set)).toMatchObject([{ state: "failed", tries: 1 }]);
+  await expectSoon(() => deliveries(set)).toMatchObject([{ state: "failed", tries: 1 }]);
   expect(await cleared.get("/webhooks")).toEqual({ host: null, items: [] });
   expect((await set.send("PATCH", "", { callback_url: null })).status).toBe(409);
 });
@@ -138,9 +139,9 @@ test("a host that has left the list since is sent nothing", async () => {
   const council = await convene({ callback_url, start: false });
   const listed = settings.webhooks.hosts.splice(0);
   await council.command("/start");
-  await expect
-    .poll(async () => (await deliveries(council))[0].last_result)
-    .toMatch(/webhooks.hosts/);
+  await expectSoon(async () => (await deliveries(council))[0].last_result).toMatch(
+    /webhooks.hosts/,
+  );
   expect(received).toEqual([]);
   settings.webhooks.hosts.push(...listed);
 });
@@ -174,14 +175,15 @@ test("a review that falls due is told once to those who asked for it, and a date
   });
   expect(taking.body.detail).toContain("would take the place of another");
   await council.post("/annex", { kind: "review", review_at });
-  await expect
-    .poll(() => asked.received)
-    .toMatchObject([{ type: "council.review_due", data: { council_id: council.id, review_at } }]);
+  await expectSoon(() => asked.received).toMatchObject([
+    { type: "council.review_due", data: { council_id: council.id, review_at } },
+  ]);
   await council.post("/annex", { kind: "note", note: "Seen." });
   const soon = new Date(Date.now() + 1500).toISOString();
   await council.post("/annex", { kind: "review", review_at: soon });
-  await expect
-    .poll(() => asked.received.map(({ data }) => data.review_at))
-    .toEqual([review_at, soon]);
+  await expectSoon(() => asked.received.map(({ data }) => data.review_at)).toEqual([
+    review_at,
+    soon,
+  ]);
   expect((await deliveries(quiet)).map(({ event }) => event)).toEqual(["rest"]);
 });

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { readSettings } from "../../service/settings.ts";
 import { personas } from "../support/requests.ts";
 import { historyText, useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { convene, temporal } = await useService({
   temporal: true,
@@ -46,7 +47,7 @@ test("a five-seat council is eighteen of Temporal Cloud's actions, and its heart
   expect(timings.heartbeatMs).toBe(60_000);
 
   const workflow = temporal.getHandle((await convene({ panel: undefined })).id);
-  await expect.poll(() => workflow.result().then(() => true)).toBe(true);
+  await expectSoon(() => workflow.result().then(() => true)).toBe(true);
   const { events } = await workflow.fetchHistory();
   const turns = events.flatMap((event) => event.activityTaskScheduledEventAttributes ?? []);
   const advances = events.filter((event) => event.markerRecordedEventAttributes);

@@ -3,7 +3,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { expect, inject, onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
+import { expectSoon } from "./soon.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 
@@ -37,7 +38,7 @@ export function launch(program, args, env, { cwd = ROOT, input = "" } = {}) {
     await ended;
   });
   async function says(pattern) {
-    await expect.poll(() => output).toMatch(pattern);
+    await expectSoon(() => output).toMatch(pattern);
     return pattern.exec(output);
   }
   return { child, ended, says };

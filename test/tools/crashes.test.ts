@@ -6,6 +6,7 @@ import { gate, startModelServer } from "../support/model-server.ts";
 import { usePostgres } from "../support/postgres.ts";
 import { smallRequest } from "../support/requests.ts";
 import { filesThatTell, repeatingMemo, WITH_MEMO } from "../support/memo.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const postgres = await usePostgres();
 const models = await startModelServer();
@@ -84,7 +85,7 @@ test("an API that dies between storing a council and starting its workflow orpha
   await expectKilled(api);
 
   await start("worker");
-  await expect.poll(() => requests.length).toBe(7);
+  await expectSoon(() => requests.length).toBe(7);
   await start("api");
   await expectSound(handle((await create()).body.council_id));
   expect((await send("GET", "/v1/councils")).body.items).toHaveLength(1);
@@ -102,7 +103,7 @@ test("an API that dies between committing a resume and telling the workflow lose
     "fetch failed",
   );
   await expectKilled(api);
-  await expect.poll(() => council.requests.length).toBe(7);
+  await expectSoon(() => council.requests.length).toBe(7);
   await start("api");
   await expectSound(council);
 });
@@ -112,7 +113,7 @@ test("SIGTERM drains a worker, another takes over, and no call is repeated", asy
   const [, first] = await Promise.all([start("api"), start("worker")]);
   const held = gate();
   const council = await convene({}, () => held.opened);
-  await expect.poll(() => council.requests.length).toBe(3);
+  await expectSoon(() => council.requests.length).toBe(3);
   await start("worker");
   first.child.kill("SIGTERM");
   await first.says(/Waiting for the replies in flight/);
@@ -127,7 +128,7 @@ test("while PostgreSQL is down requests get 503, and replies that come meanwhile
   await start("serve");
   const held = gate();
   const council = await convene({}, () => held.opened);
-  await expect.poll(() => council.requests.length).toBe(3);
+  await expectSoon(() => council.requests.length).toBe(3);
   await postgres.kill();
   held.open();
   for (const answer of [

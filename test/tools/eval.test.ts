@@ -4,6 +4,7 @@ import { folderWith } from "../support/files.ts";
 import { billed, gate } from "../support/model-server.ts";
 import { voting, wantingEvidence } from "../support/scripts.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { url, models, send, convene } = await useService();
 
@@ -159,7 +160,7 @@ test.each([
     plain(3, (call, reply) => held.opened.then(() => voting("PRO")(call, reply))),
   );
   const { child, ended } = begin("-p vote --concurrency 1");
-  await expect.poll(() => requests().length).toBe(8);
+  await expectSoon(() => requests().length).toBe(8);
   child.kill(signal);
   expect((await ended).code).toBe(code);
   expect(await run("-p vote --dry-run")).toMatchObject({ calls: 3 * 9 });

@@ -11,6 +11,7 @@ import { deployment } from "../support/deployment.ts";
 import { folderWith } from "../support/files.ts";
 import { startModelServer } from "../support/model-server.ts";
 import { ruling } from "../support/scripts.ts";
+import { expectSoon } from "../support/soon.ts";
 
 async function startHook() {
   const received = [];
@@ -80,14 +81,12 @@ test(
     for (const name of readdirSync(dataDir).filter((one) => one.startsWith("temporal.db")))
       rmSync(join(dataDir, name));
     const second = await start();
-    await expect
-      .poll(() => hook.received, { timeout: 120_000 })
-      .toMatchObject([
-        {
-          type: "council.review_due",
-          data: { council_id: id, review_at, revisit_if: expect.arrayContaining(["It goes down"]) },
-        },
-      ]);
+    await expectSoon(() => hook.received, { timeout: 120_000 }).toMatchObject([
+      {
+        type: "council.review_due",
+        data: { council_id: id, review_at, revisit_if: expect.arrayContaining(["It goes down"]) },
+      },
+    ]);
     expect(await says(0, "list", "--due")).toMatch(
       /Review due.*Keep the queue.*Revisit if: It goes down/,
     );

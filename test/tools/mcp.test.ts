@@ -11,6 +11,7 @@ import { council } from "../support/command.ts";
 import { deployment, sharedTemporal } from "../support/deployment.ts";
 import { folderWith, scratchFolder } from "../support/files.ts";
 import { gate, startModelServer } from "../support/model-server.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const models = await startModelServer();
 afterAll(() => models.close());
@@ -42,9 +43,9 @@ test("a reply in flight is kept, though the agent kills its server", async () =>
   const transport = overStdio(env);
   const { call } = await agentOn(transport);
   const { council_id } = await call("convene_council", asked(tag, { wait_seconds: 0 }));
-  await expect.poll(() => requests.length).toBe(1);
+  await expectSoon(() => requests.length).toBe(1);
   process.kill(transport.pid, "SIGKILL");
-  await expect.poll(() => announcedUrl(dataDir)).toBeFalsy();
+  await expectSoon(() => announcedUrl(dataDir)).toBeFalsy();
   held.open();
   expect([(await command("watch", council_id)).code, requests.length]).toEqual([0, 8]);
 });

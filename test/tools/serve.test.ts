@@ -12,6 +12,7 @@ import { council, isAlive } from "../support/command.ts";
 import { deployment } from "../support/deployment.ts";
 import { scratchFolder } from "../support/files.ts";
 import { gate, startModelServer } from "../support/model-server.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const models = await startModelServer();
 afterAll(models.close);
@@ -57,14 +58,14 @@ test("after kill -9 every council goes on, and only the calls in flight are repe
     {},
     (call, reply) => call.kind === "critique" && call.try === 1 && reply.hang(),
   );
-  await expect.poll(() => moving.requests.length).toBe(6);
+  await expectSoon(() => moving.requests.length).toBe(6);
   const leftover = readNote(dataDir);
   first.child.kill("SIGKILL");
   await first.ended;
   expect(await isListening(leftover.port)).toBe(true);
 
   await start();
-  await expect.poll(() => isAlive(leftover.pid)).toBe(false);
+  await expectSoon(() => isAlive(leftover.pid)).toBe(false);
   expect(await moving.rest()).toMatchObject({ status: "complete", spend: { model_calls: 10 } });
   expect(moving.of("analysis")).toHaveLength(3);
   const lost = (await moving.calls()).filter(({ outcome }) => outcome === "lost");
@@ -82,7 +83,7 @@ test("Ctrl-C waits for paid replies, and the ledger alone is enough to go on", a
   const first = await start();
   const held = gate();
   const moving = await convene({}, () => held.opened);
-  await expect.poll(() => moving.requests.length).toBe(3);
+  await expectSoon(() => moving.requests.length).toBe(3);
   first.child.kill("SIGINT");
   await first.says(/Waiting for the replies in flight/);
   held.open();
@@ -110,7 +111,7 @@ test("a Temporal server that dies is started again, and no reply in flight is as
   await start();
   const held = gate();
   const moving = await convene({}, () => held.opened);
-  await expect.poll(() => moving.requests.length).toBe(3);
+  await expectSoon(() => moving.requests.length).toBe(3);
   process.kill(readNote(dataDir).pid, "SIGKILL");
   held.open();
   expect((await moving.rest()).status).toBe("complete");

@@ -11,6 +11,7 @@ import { gate, startModelServer } from "../support/model-server.ts";
 import { unusedPort } from "../support/ports.ts";
 import { smallRequest } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const models = await startModelServer();
 afterAll(models.close);
@@ -38,7 +39,7 @@ test("recover restarts every unfinished council, and a call in flight is not pai
   const [resting, done] = [await shared.convene(STOPPED), await shared.convene()];
   const moving = await shared.convene({}, () => held.opened);
   await Promise.all([resting.rest(), done.rest()]);
-  await expect.poll(() => moving.requests.length).toBe(3);
+  await expectSoon(() => moving.requests.length).toBe(3);
   for (const { id } of [resting, moving]) await shared.temporal.getHandle(id).terminate();
 
   expect(await command("recover")).toEqual({
@@ -64,7 +65,9 @@ test("a long life continues as new, and the council goes on", async () => {
   ) {
     expect(edits).toBeLessThan(200);
     await council.send("PATCH", "", { reference: `edit ${edits}` });
-    await expect.poll(async () => (await described()).historyLength).not.toBe(last.historyLength);
+    await expectSoon(async () => (await described()).historyLength === last.historyLength).toBe(
+      false,
+    );
   }
   expect((await shared.temporal.getHandle(council.id, first).describe()).status.name).toBe(
     "CONTINUED_AS_NEW",
@@ -142,7 +145,7 @@ test("the embedded service restarts a resting council by itself when Temporal's 
   await start();
   const connection = await Connection.connect({ address: `127.0.0.1:${readNote(dataDir).port}` });
   onTestFinished(() => connection.close());
-  await expect.poll(() => stateOf(council, new Client({ connection }).workflow)).toBe("RUNNING");
+  await expectSoon(() => stateOf(council, new Client({ connection }).workflow)).toBe("RUNNING");
 });
 
 test("an API starts while Temporal is down: reads work, and commands get 503", async () => {
@@ -170,7 +173,7 @@ test.runIf(process.platform === "linux")(
     const { child } = await start();
     const held = gate();
     const council = await convene({}, () => held.opened);
-    await expect.poll(() => council.requests.length).toBe(3);
+    await expectSoon(() => council.requests.length).toBe(3);
     const limit = (bytes) =>
       execFileSync("prlimit", ["--pid", String(child.pid), `--fsize=${bytes}:`]);
     limit(1000);
@@ -185,9 +188,9 @@ test.runIf(process.platform === "linux")(
       { status: "in_progress" },
     ]);
 
-    await expect
-      .poll(async () => (await council.get()).notices)
-      .toEqual([expect.stringMatching(/paid reply cannot be stored.*disk is full/)]);
+    await expectSoon(async () => (await council.get()).notices).toEqual([
+      expect.stringMatching(/paid reply cannot be stored.*disk is full/),
+    ]);
 
     for (const [name, where] of [
       ["doctor", env],

@@ -12,6 +12,7 @@ import { seenByAll, useOutside } from "../support/outside.ts";
 import { unpacked } from "../support/released.ts";
 import { useService } from "../support/service.ts";
 import { deployment } from "../support/deployment.ts";
+import { expectSoon } from "../support/soon.ts";
 
 const { witness, authority, config } = await useOutside();
 const service = await useService({ config });
@@ -24,9 +25,9 @@ const trust = ["--key", did, "--witness", witness.key, "--timestamp-root", autho
 
 test("a witness that refuses holds no council up, and doctor says what to do", async () => {
   expect((await (await convene()).rest()).status).toBe("complete");
-  await expect
-    .poll(async () => (await ledger.log.lagOf("witness.example", Date.now())).failure)
-    .toContain("does not know this log");
+  await expectSoon(
+    async () => (await ledger.log.lagOf("witness.example", Date.now())).failure,
+  ).toContain("does not know this log");
   expect((await run("doctor")).output).toContain("council checkpoint --key");
   expect((await service.send("GET", "/v1/log/checkpoint?witnessed=true")).status).toBe(404);
   await witness.admit(ledger.log);
@@ -175,12 +176,12 @@ test("the witness refuses a store that went on from a backup, and takes it again
   const copy = await Ledger.open(join(folder, "ledger.db"));
   onTestFinished(() => copy.close());
   const lag = () => copy.log.lagOf("witness.example", Date.now());
-  await expect.poll(async () => (await lag()).failure).toContain("restored from an older backup");
+  await expectSoon(async () => (await lag()).failure).toContain("restored from an older backup");
   expect(await (await fetch(`${url}/metrics`)).text()).toMatch(
     /council_log_lag_seconds\{party="witness.example"\} [\d.]*[1-9]/,
   );
 
   await restored.command("checkpoint", "--restart");
   await witness.admit(copy.log);
-  await expect.poll(lag).toEqual({ ms: 0, failure: null });
+  await expectSoon(lag).toEqual({ ms: 0, failure: null });
 });

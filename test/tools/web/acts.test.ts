@@ -15,6 +15,7 @@ import {
 import { clientOf } from "../../support/client.ts";
 import { gate } from "../../support/model-server.ts";
 import { useService } from "../../support/service.ts";
+import { expectSoon } from "../../support/soon.ts";
 
 const open = await useBrowser();
 const service = await useService();
@@ -157,9 +158,9 @@ describe("a command for a council that has moved on is refused, with what happen
     await button(page, "Save the changes").click();
     await page.getByText("“Save the changes” was not done").waitFor();
     await button(page, "Save the changes").click();
-    await expect
-      .poll(async () => (await council.get("/evidence")).evidence)
-      .toMatchObject([{ text: "Fee: 900", label: "fact" }]);
+    await expectSoon(async () => (await council.get("/evidence")).evidence).toMatchObject([
+      { text: "Fee: 900", label: "fact" },
+    ]);
   });
 
   test("but words that were sent are not called unsent, though their answer is lost", async () => {
@@ -183,7 +184,7 @@ describe("a command for a council that has moved on is refused, with what happen
     const page = await deafened(await pageOf(council));
     await button(page, "Pause").waitFor();
     first.open();
-    await expect.poll(() => council.of("synthesis").length).toBe(1);
+    await expectSoon(() => council.of("synthesis").length).toBe(1);
     await button(page, "Pause").click();
     await badge(page, "Paused");
     last.open();
@@ -201,15 +202,13 @@ test("a page whose stream has gone silent says so, and then catches up", async (
   await page.getByText("this page may be behind").waitFor();
   await council.command("/start");
   await page.unrouteAll({ behavior: "ignoreErrors" });
-  await expect
-    .poll(
-      async () => {
-        await page.clock.fastForward(21_000);
-        return page.getByText("Complete", { exact: true }).count();
-      },
-      { interval: 1000 },
-    )
-    .toBe(1);
+  await expectSoon(
+    async () => {
+      await page.clock.fastForward(21_000);
+      return page.getByText("Complete", { exact: true }).count();
+    },
+    { interval: 1000 },
+  ).toBe(1);
   expect(await page.getByText("this page may be behind").count()).toBe(0);
 });
 
@@ -251,7 +250,7 @@ describe("a form makes one council", () => {
         );
     });
     await button(page, "Convene the council").click();
-    await expect.poll(() => listed(tag)).toHaveLength(1);
+    await expectSoon(() => listed(tag)).toHaveLength(1);
     expect(await page.getByLabel("The ruling, before it stands").isDisabled()).toBe(true);
     await page.reload();
     return { page, tag };

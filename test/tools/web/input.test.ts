@@ -6,6 +6,7 @@ import { badge, button, drop, heading, link, look, useBrowser } from "../../supp
 import { folderWith } from "../../support/files.ts";
 import { gate } from "../../support/model-server.ts";
 import { KEY, useService } from "../../support/service.ts";
+import { expectSoon } from "../../support/soon.ts";
 
 const open = await useBrowser();
 const service = await useService({
@@ -223,7 +224,7 @@ describe("the page says what is going on", () => {
       document.dispatchEvent(new Event("visibilitychange"));
     });
     await council.command("/start");
-    await expect.poll(() => page.title()).toMatch(/^Complete: /);
+    await expectSoon(() => page.title()).toMatch(/^Complete: /);
   });
 });
 
@@ -262,14 +263,15 @@ describe("the list", () => {
     const rows = page.locator(".councils a");
     const focused = () => rows.evaluateAll((all) => all.indexOf(document.activeElement));
     await button(page, "Show more").press("Enter");
-    await expect.poll(focused).toBe(25);
+    await expectSoon(focused).toBe(25);
     await rows.last().scrollIntoViewIfNeeded();
     const top = await page.evaluate("scrollY");
     await rows.last().press("Enter");
     await heading(page, "A draft").waitFor();
     await page.goBack();
-    await expect
-      .poll(async () => [await focused(), await page.evaluate("scrollY")])
-      .toEqual([26, top]);
+    await expectSoon(async () => [await focused(), await page.evaluate("scrollY")]).toEqual([
+      26,
+      top,
+    ]);
   });
 });

@@ -13,6 +13,7 @@ import {
 import { gate } from "../../support/model-server.ts";
 import { ruling } from "../../support/scripts.ts";
 import { useService } from "../../support/service.ts";
+import { expectSoon } from "../../support/soon.ts";
 
 const open = await useBrowser();
 const { url, convene, handle, models } = await useService();
@@ -43,7 +44,7 @@ test("a comment on a proposal is marked unanswered, and ruling again answers it"
 test("a comment that comes while the ruling is written can be left unanswered", async () => {
   const held = gate();
   const council = await convene({}, (call) => call.kind === "synthesis" && held.opened);
-  await expect.poll(() => council.of("synthesis").length).toBe(1);
+  await expectSoon(() => council.of("synthesis").length).toBe(1);
   const page = await open(`${url}/councils/${council.id}`);
   await comment(page, "Wait.");
   await heading(page, "Comments").waitFor();

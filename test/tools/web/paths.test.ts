@@ -27,6 +27,7 @@ import {
   wantingEvidence,
 } from "../../support/scripts.ts";
 import { useService } from "../../support/service.ts";
+import { expectSoon } from "../../support/soon.ts";
 
 const ROLES = { ada: ["run", "approve"], guest: ["read"] };
 
@@ -213,9 +214,9 @@ describe("each stop has its way on", () => {
     expect(await page.getByLabel("Replace the earlier plan.txt").isChecked()).toBe(true);
     await look(page, "replacing");
     await button(page, "Add evidence").click();
-    await expect
-      .poll(async () => (await council.get("/evidence")).evidence)
-      .toMatchObject([{ id: "E1", text: "Łódź is open." }]);
+    await expectSoon(async () => (await council.get("/evidence")).evidence).toMatchObject([
+      { id: "E1", text: "Łódź is open." },
+    ]);
   });
 
   test("the estimate offers to read a pack that does not fit, and the council then does", async () => {
@@ -304,9 +305,10 @@ test("the list puts what needs a person first, searches, and marks a rehearsal",
   await heading(page, "Waiting for a person").waitFor();
   await look(page, "list");
   await page.getByRole("searchbox").fill("walrus");
-  await expect
-    .poll(() => page.locator(".councils a").allTextContents())
-    .toEqual([waiting.question, newer.question]);
+  await expectSoon(() => page.locator(".councils a").allTextContents()).toEqual([
+    waiting.question,
+    newer.question,
+  ]);
   await link(page, newer.question).click();
   await page.getByText("no model was consulted").waitFor();
   await page.goBack();
@@ -388,7 +390,7 @@ describe("when the service itself is in the way", () => {
     const held = gate();
     const council = await capped.convene({}, () => held.opened);
     const page = await open(`${capped.url}/councils/${council.id}`);
-    await expect.poll(() => council.requests.length).toBe(3);
+    await expectSoon(() => council.requests.length).toBe(3);
     await refuse("revisions", "the table is frozen");
     held.open();
     await badge(page, "Stalled");

@@ -4,6 +4,7 @@ import { badge, button, file, heading, link, look, useBrowser } from "../../supp
 import { gate } from "../../support/model-server.ts";
 import { deadlocking, voting, wantingEvidence } from "../../support/scripts.ts";
 import { useService } from "../../support/service.ts";
+import { expectSoon } from "../../support/soon.ts";
 
 const open = await useBrowser();
 const service = await useService();
@@ -72,7 +73,7 @@ test("items are removed, replaced and relabelled in one change, and a long one i
   await button(page, "E2").click();
   await page.getByText("The first 50,000 of 60,008 characters are shown.").waitFor();
   await button(page, "Show more").click();
-  await expect.poll(() => opened(page)).toMatch(/The end\.$/);
+  await expectSoon(() => opened(page)).toMatch(/The end\.$/);
   await button(page, "Close").click();
 
   for (const name of ["Edit E1", "Remove E3", "Edit E4"]) await button(page, name).click();
@@ -224,8 +225,8 @@ describe("the Record", () => {
     await page.route("**/bundle", (route) => slow.opened.then(() => route.continue()));
     await button(page, "Bundle, the whole record").click();
     await button(page, "Report as a page").click();
-    await expect.poll(() => names).toEqual(["html"]);
+    await expectSoon(() => names).toEqual(["html"]);
     slow.open();
-    await expect.poll(() => names).toEqual(["html", ".car"]);
+    await expectSoon(() => names).toEqual(["html", ".car"]);
   });
 });
