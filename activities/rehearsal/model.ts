@@ -70,13 +70,16 @@ function boundsOf(list: FullSchema): FullSchema {
 function samplerFor(prompt: string, seed: number): Sampler {
   const roll = (path: string, sides: number): number => hash(`${seed}${path}`) % sides;
   const pick = <T>(values: T[], path: string): T | undefined => values[roll(path, values.length)];
+  const inPrompt = new Set<string | null>(passageIdsIn(prompt));
   const choice: Sampler["choice"] = (offered, path) => {
     const values = listedFor(prompt, path) ?? offered;
     const place = STEERING.test(path) ? 0 : memberAt(path);
     if (place !== undefined) return values[place % values.length] ?? null;
     const usual = values.filter((value) => !UNUSUAL.includes(value));
     const passages = path.endsWith("/citation") ? usual.filter((id) => id?.includes(".")) : [];
-    return pick(passages, path) ?? pick(usual, path) ?? values[0] ?? null;
+    // A schema lists the whole pack, of which a turn may be shown a part.
+    const shown = passages.filter((id) => inPrompt.has(id));
+    return pick(shown, path) ?? pick(passages, path) ?? pick(usual, path) ?? values[0] ?? null;
   };
   return {
     text: (path) => choice([], path) ?? pick(fromPrompt(prompt, path), path) ?? "",

@@ -65,6 +65,17 @@ describe.each(["evidence", "panel", "vote", "four-voice"])("%s", (protocol) => {
   });
 });
 
+test("the stand-in cites only what it was shown, though the schema lists every passage of the pack", async () => {
+  const council = await convene({
+    evidence: [{ text: haystack(40_000, FACT).text }],
+    models: { default: "tiny:a" },
+    reading: "whole",
+  });
+  const head = await council.rest();
+  expect(head.status, head.blocker?.message).toBe("complete");
+  expect((await council.calls()).filter(({ outcome }) => outcome === "invalid")).toEqual([]);
+});
+
 test("picks that do not fit are read again until they do, within what was estimated", async () => {
   const council = await convene(WHOLE, picking(7));
   const head = await council.rest();
