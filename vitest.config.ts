@@ -21,8 +21,11 @@ export default defineConfig({
     // One more than two cores, since a test of a process mostly waits for it.
     maxWorkers: 3,
     sequence: { sequencer: LongestFirst },
-    // Every core is busy, so collect garbage seldom, and on one thread.
+    // Every core is busy, so optimise only the hottest code, and collect garbage seldom and on one thread.
     execArgv: [
+      "--interrupt-budget=400000",
+      "--no-flush-bytecode",
+      "--always-sparkplug",
       "--min-semi-space-size=64",
       "--max-semi-space-size=64",
       "--initial-old-space-size=1024",

@@ -10,7 +10,7 @@ import { standingOf } from "../core/record/annex.ts";
 import { METERS } from "../core/record/budget.ts";
 import type { Delivery } from "../ledger/outbox.ts";
 import type { Dependencies } from "./dependencies.ts";
-import { outbound } from "./proxy.ts";
+import { outbound } from "./outbound.ts";
 
 export interface WebhookSettings {
   hosts: string[];

@@ -6,7 +6,7 @@ import { clip, oneLine, printable } from "../core/base/text.ts";
 import type { Log, Signed } from "../ledger/log/log.ts";
 import { checkpointIn, cosignedAt, type NamedKey } from "../ledger/log/notes.ts";
 import type { Dependencies } from "./dependencies.ts";
-import { outbound } from "./proxy.ts";
+import { outbound } from "./outbound.ts";
 
 /** One with a key is a witness, and one without is an authority. */
 export interface Party {

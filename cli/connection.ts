@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { proxyFor } from "../activities/proxy.ts";
 import { CouncilClient } from "../client/client.ts";
 import { hasCode, type ClientOptions } from "../client/transport.ts";
 import { announcedUrl } from "../service/announcement.ts";
@@ -31,7 +32,7 @@ async function isCouncil(url: string): Promise<boolean> {
 
 export async function findService(settings: Settings): Promise<string | null> {
   if (settings.url) {
-    (await import("../activities/proxy.ts")).routeFetch(settings.url);
+    if (proxyFor(settings.url)) (await import("../activities/outbound.ts")).routeFetch();
     return settings.url;
   }
   for (const url of [announcedUrl(settings.dataDir), settings.usualUrl])

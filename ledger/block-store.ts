@@ -1,5 +1,6 @@
 import { setImmediate as yieldToEventLoop } from "node:timers/promises";
 import DataLoader from "dataloader";
+import { CompiledQuery } from "kysely";
 import { DEFAULT_WORKSPACE } from "../core/record/council.ts";
 import { BlockReader, type BlockCache, type BlockSource } from "./block-reader.ts";
 import type { Batch } from "./blocks.ts";
@@ -13,8 +14,12 @@ type Row = Tables["blocks"];
 /** The blocks that are asked for at one moment, such as all that a manifest links, come in one query. */
 function sourceOn(db: Database, prefix: string): BlockSource {
   async function fetchAll(cids: readonly string[]): Promise<(Uint8Array | null)[]> {
-    const query = db.selectFrom("blocks").selectAll();
-    const rows = await query.where("cid", "in", [...new Set(cids)]).execute();
+    // Written out, since building so short and common a query would take longer than running it.
+    const places = cids.map((_, at) => `$${at + 1}`).join();
+    const query = CompiledQuery.raw(`select cid, bytes from blocks where cid in (${places})`, [
+      ...cids,
+    ]);
+    const { rows } = await db.executeQuery<Row>(query);
     const found = new Map(rows.map(({ cid, bytes }) => [cid, new Uint8Array(bytes)]));
     return cids.map((cid) => found.get(cid) ?? null);
   }

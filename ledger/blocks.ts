@@ -5,7 +5,7 @@ import * as raw from "multiformats/codecs/raw";
 import * as Digest from "multiformats/hashes/digest";
 import { sha256 } from "multiformats/hashes/sha2";
 import { z } from "zod";
-import { link } from "../core/base/link.ts";
+import { link, textOfLink } from "../core/base/link.ts";
 import { fieldErrors, parseOptions } from "../core/base/refusal.ts";
 
 export const CHUNK_BYTES = 1024 * 1024;
@@ -26,7 +26,7 @@ export const chunkListSchema = z
 
 function cidOf(codec: number, bytes: Uint8Array): string {
   const digest = Digest.create(sha256.code, createHash("sha256").update(bytes).digest());
-  return CID.createV1(codec, digest).toString();
+  return textOfLink(CID.createV1(codec, digest));
 }
 
 /** Every raw CID of ours starts so in base32. */
@@ -90,7 +90,7 @@ function encodeBlock<T>(schema: z.ZodType<T>, value: T): Uint8Array {
 /** In the order in which they are encoded. */
 export function linksIn(value: unknown): string[] {
   if (typeof value !== "object" || value === null || value instanceof Uint8Array) return [];
-  return value instanceof CID ? [value.toString()] : Object.values(value).flatMap(linksIn);
+  return value instanceof CID ? [textOfLink(value)] : Object.values(value).flatMap(linksIn);
 }
 
 /** A block's value, and the schema that it is known to fit. */

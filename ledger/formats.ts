@@ -19,11 +19,13 @@ export const anyLaterRoot = z
   .object({ head: link, receipts: z.array(link) })
   .transform((root) => ({ ...BARE_ROOT, ...root }));
 
+const named = z.object({ format: z.string() });
+
 /** Null if the block is missing or damaged, or names none. */
 export async function formatNamedIn(source: BlockSource, cid: string): Promise<string | null> {
   const bytes = isRaw(cid) ? null : await source(cid);
   try {
-    return bytes && z.object({ format: z.string() }).parse(dagCbor.decode(bytes)).format;
+    return bytes && named.parse(dagCbor.decode(bytes)).format;
   } catch {
     return null;
   }

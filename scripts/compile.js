@@ -9,6 +9,9 @@ import { build } from "rolldown";
 /** @type {{ dependencies: Record<string, string> }} */
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
+/** zod is installed for the client's types alone. Its own hundred files would slow every command's start. */
+const INSTALLED = Object.keys(dependencies).filter((name) => name !== "zod");
+
 /** What is run or imported by its path, and so keeps it. */
 const ENTRIES = [
   "client/index",
@@ -65,7 +68,9 @@ const builds = await Promise.all([
     // A library's CommonJS build cannot be pruned, and OpenTelemetry's does not load beside its ES modules.
     resolve: { mainFields: ["module", "main"] },
     external: (id, importer = "") =>
-      isBuiltin(id) || packageOf(id) in dependencies || (/^[@\w]/.test(id) && isInBench(importer)),
+      isBuiltin(id) ||
+      INSTALLED.includes(packageOf(id)) ||
+      (/^[@\w]/.test(id) && isInBench(importer)),
     preserveEntrySignatures: "allow-extension",
     output: {
       dir: "dist",

@@ -1,5 +1,5 @@
 // What the API is given, whether or not there is a Temporal behind it.
-import { downloadInWords } from "../activities/local/start.ts";
+import { downloadInWords } from "../activities/local/weights.ts";
 import type { Assembly } from "../api/context.ts";
 import { didsOf, type Keys } from "../ledger/keys.ts";
 import type { Settings } from "./settings.ts";

@@ -1,4 +1,4 @@
-import { weightsName } from "../activities/local/start.ts";
+import { weightsName } from "../activities/local/weights.ts";
 import { modelResolver } from "../activities/models/catalog.ts";
 import { LOCAL, type ModelSettings } from "../activities/models/config.ts";
 import { pinned, type PinnedModel } from "../core/record/models.ts";

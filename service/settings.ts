@@ -5,7 +5,7 @@ import envPaths from "env-paths";
 import { parse, YAMLError } from "yaml";
 import { z } from "zod";
 import { DEFAULT_TIMINGS, type Timings } from "../activities/dependencies.ts";
-import { DEFAULT_WEIGHTS, type LocalSettings } from "../activities/local/start.ts";
+import { DEFAULT_WEIGHTS, type LocalSettings } from "../activities/local/weights.ts";
 import { modelResolver } from "../activities/models/catalog.ts";
 import {
   baseUrlSchema,

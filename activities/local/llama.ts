@@ -5,7 +5,8 @@ import { hash } from "../../core/base/seeded.ts";
 import type { FullSchema } from "../../core/engine/turn/wire.ts";
 import type { Message } from "../../core/record/call.ts";
 import { BadChatRequest, type ChatModel } from "../chat-server.ts";
-import { weightsName, type Job } from "./start.ts";
+import type { Job } from "./start.ts";
+import { weightsName } from "./weights.ts";
 
 interface Meter {
   usedInputTokens: number;

@@ -2,7 +2,8 @@
 import { basename, dirname } from "node:path";
 import { pathToFileURL } from "node:url";
 import { serveChat } from "../chat-server.ts";
-import { routeFetch } from "../proxy.ts";
+import { routeFetch } from "../outbound.ts";
+import { proxyFor } from "../proxy.ts";
 import { loadModel, type Runtime } from "./llama.ts";
 import { progressBar } from "./progress.ts";
 import type { Job, Report } from "./start.ts";
@@ -12,7 +13,7 @@ process.on("disconnect", () => process.kill(process.pid, "SIGKILL"));
 
 /** The downloader writes to a file aside, and picks up where an earlier run stopped. */
 async function download(runtime: Runtime, url: string, file: string): Promise<void> {
-  routeFetch(url);
+  if (proxyFor(url)) routeFetch();
   const show = progressBar(basename(file));
   const downloader = await runtime.createModelDownloader({
     modelUri: url,

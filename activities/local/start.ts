@@ -1,25 +1,13 @@
 // Starts the `local` model in a process of its own, so that a crash in llama.cpp costs one call.
 import { fork } from "node:child_process";
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { basename, join, resolve } from "node:path";
 import { fetch } from "undici";
 import { built } from "../../core/base/built.ts";
 import type { ChatServer } from "../chat-server.ts";
-import { outbound } from "../proxy.ts";
+import { outbound } from "../outbound.ts";
 import { megabytes } from "./progress.ts";
-import { hasRuntime, obtainRuntime } from "./runtime.ts";
-
-/** Apache-2.0, 2.5 GB, and it answers without reasoning first, which a laptop has no time for. */
-export const DEFAULT_WEIGHTS =
-  "https://huggingface.co/unsloth/Qwen3-4B-Instruct-2507-GGUF/resolve/main/Qwen3-4B-Instruct-2507-Q4_K_M.gguf";
-
-export interface LocalSettings {
-  /** A GGUF file, by path or by URL. */
-  weights: string;
-  contextTokens: number;
-  cacheDir: string;
-}
+import { obtainRuntime } from "./runtime.ts";
+import { isUrl, weightsFile, weightsName, type LocalSettings } from "./weights.ts";
 
 export interface Job {
   runtime: string;
@@ -35,31 +23,6 @@ const WAYS_OUT =
   "Ways out: resume when it can be had; set COUNCIL_LOCAL_MODEL to a GGUF file; set OPENAI_API_KEY; " +
   "or set OPENAI_BASE_URL and COUNCIL_MODEL to another server. Then resume, naming any new model in " +
   'models.default. "rehearsal" tries the machinery with no model.';
-
-export const weightsName = (weights: string): string =>
-  basename(weights.replace(/\?.*/, ""), ".gguf");
-
-const isUrl = (weights: string): boolean => /^https?:\/\//.test(weights);
-
-function weightsFile({ weights, cacheDir }: LocalSettings): string {
-  if (!isUrl(weights)) return resolve(weights);
-  const tag = createHash("sha256").update(weights).digest("hex").slice(0, 8);
-  return join(cacheDir, "models", tag, `${weightsName(weights)}.gguf`);
-}
-
-/** Whether a start would download nothing. */
-export function isFetched(settings: LocalSettings): boolean {
-  const hasWeights = existsSync(weightsFile(settings));
-  return hasWeights ? hasRuntime(settings.cacheDir) : !isUrl(settings.weights);
-}
-
-/** Null if a start would download nothing. */
-export function downloadInWords(settings: LocalSettings): string | null {
-  if (isFetched(settings)) return null;
-  if (existsSync(weightsFile(settings))) return "llama.cpp, through npm";
-  const size = settings.weights === DEFAULT_WEIGHTS ? " (about 3 GB)" : "";
-  return `${weightsName(settings.weights)} from ${new URL(settings.weights).host}, and llama.cpp${size}`;
-}
 
 /** Asks for the size first, so that the runtime is not installed for weights that cannot be had. */
 async function locateWeights(

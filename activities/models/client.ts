@@ -3,7 +3,7 @@ import { fetch } from "undici";
 import type { WireSchema } from "../../core/engine/turn/wire.ts";
 import type { CacheRule } from "../../core/record/cache.ts";
 import { messagesOf, type CallFacts, type Message, type Part } from "../../core/record/call.ts";
-import { outbound } from "../proxy.ts";
+import { outbound } from "../outbound.ts";
 
 export type Exchange =
   | { kind: "response"; status: number; headers: Headers; body: unknown }

@@ -5,7 +5,8 @@ import { likelyInput, type ModelRequest } from "../../core/engine/turn/request.t
 import { schemaAsJson } from "../../core/engine/turn/wire.ts";
 import type { Dialect } from "../../core/record/models.ts";
 import type { ChatServer } from "../chat-server.ts";
-import { startLocal, type LocalSettings } from "../local/start.ts";
+import { startLocal } from "../local/start.ts";
+import type { LocalSettings } from "../local/weights.ts";
 import { serveRehearsal } from "../rehearsal/server.ts";
 import { anthropicClient } from "./anthropic.ts";
 import type { ChatClient } from "./client.ts";

@@ -1,5 +1,5 @@
 // Takes a council from a command to its next rest, and says how it ended.
-import { isFetched } from "../../activities/local/start.ts";
+import { isFetched } from "../../activities/local/weights.ts";
 import { withDelays } from "../../client/shown/delays.ts";
 import { liveOf, tellingDelays, withEvent } from "../../client/shown/live.ts";
 import { needOf } from "../../client/shown/needs.ts";

@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { promisify } from "node:util";
-import { isFetched } from "../../activities/local/start.ts";
+import { isFetched } from "../../activities/local/weights.ts";
 import { FROM_ENVIRONMENT, LOCAL } from "../../activities/models/config.ts";
 import { probe, type Probe } from "../../activities/models/probe.ts";
 import { openProviders, type Providers } from "../../activities/models/providers.ts";

@@ -1,7 +1,10 @@
 // The building blocks of request schemas.
 import { z } from "zod";
 
-const figure = (value: number): string => value.toLocaleString("en-US");
+/** Worded only when it is needed, since the first `toLocaleString` would slow every command's start. */
+const overLimit = (most: number, things: string): { error: () => string } => ({
+  error: () => `is over the limit of ${most.toLocaleString("en-US")} ${things}`,
+});
 
 /** DAG-CBOR would silently replace a lone surrogate, so it is refused here. */
 export const anyText = z
@@ -9,8 +12,7 @@ export const anyText = z
   .refine((value) => value.isWellFormed(), "holds a lone surrogate, which is not valid Unicode")
   .refine((value) => /[^\s\p{Cf}\p{Cc}]/u.test(value), "must not be empty");
 
-export const text = (most: number): z.ZodString =>
-  anyText.max(most, `is over the limit of ${figure(most)} characters`);
+export const text = (most: number): z.ZodString => anyText.max(most, overLimit(most, "characters"));
 
 /** The id of a seat, or the name of a group of them. */
 export const seatId = z
@@ -19,7 +21,7 @@ export const seatId = z
   .refine((id) => id.toLowerCase() !== "controller", 'must not be "controller"');
 
 export const listOf = <T extends z.ZodType>(item: T, most: number): z.ZodArray<T> =>
-  z.array(item).max(most, `is over the limit of ${figure(most)} items`);
+  z.array(item).max(most, overLimit(most, "items"));
 
 /** A list check that points at each item whose key an earlier item already has. */
 export function noRepeats<T>(keyOf: (item: T) => string | undefined, field?: string) {

@@ -12,7 +12,7 @@ import {
 import { DEFAULT_WORKSPACE, type Setup } from "../record/council.ts";
 import type { Models } from "../record/models.ts";
 
-const { strictObject: map, array: list } = z;
+const [map, list] = [z.strictObject, z.array];
 const [text, flag, count] = [z.string(), z.boolean(), z.int().nonnegative()];
 const [texts, links] = [list(text), list(link)];
 const protocolFields = z.record(text, z.unknown());

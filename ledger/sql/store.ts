@@ -1,5 +1,5 @@
 // Opens a database of either kind, migrates it, and runs its transactions.
-import { sql } from "kysely";
+import { CompiledQuery } from "kysely";
 import { isPostgres, type Engine, type Scope } from "./engine.ts";
 import { codeOf, storeFault } from "./faults.ts";
 import { MIGRATIONS, OLDEST_USABLE, type Migration } from "./migrations.ts";
@@ -10,7 +10,7 @@ const DEADLOCK = "40P01";
 const MOST_TRIES = 5;
 
 export const run = async (db: Database, statement: string | null): Promise<unknown[]> =>
-  statement === null ? [] : (await sql.raw(statement).execute(db)).rows;
+  statement === null ? [] : (await db.executeQuery(CompiledQuery.raw(statement))).rows;
 
 /** Those whose disk this process has found full. */
 export const FOUND_FULL = new WeakSet<Database>();

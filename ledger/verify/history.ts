@@ -28,9 +28,11 @@ function textReader(store: BlockReader): (cid: string, expected?: string) => Pro
   };
 }
 
+const anyObject = z.looseObject({});
+
 function schemaIn(cid: string, text: string): RecordedCall["schema"] {
   try {
-    return z.looseObject({}).parse(JSON.parse(text));
+    return anyObject.parse(JSON.parse(text));
   } catch {
     throw new DamagedBlock(cid, "is not a JSON Schema");
   }

@@ -1,5 +1,7 @@
 // Verifies what a ledger holds, from its rows and not from any cache.
+import { LRUCache } from "lru-cache";
 import { found, type Finding } from "../../core/record/findings.ts";
+import type { BlockSource } from "../block-reader.ts";
 import { recordOf } from "../export.ts";
 import type { Ledger } from "../ledger.ts";
 import { auditLog, type Kept } from "../log/audit.ts";
@@ -23,14 +25,24 @@ async function verifyWorkspace(
   const findings: StoreVerification["findings"] = [];
   const unchecked = new Set<string>(keys.length === 0 ? [NO_KEY] : []);
   const ids = await ledger.councilIds();
+  // The blocks of councils with no fault need no second look. Past this many, some get one.
+  const passed = new LRUCache<string, true>({ max: 100_000 });
   for (const council_id of ids) {
+    const read: string[] = [];
     const result = await recordOf(ledger, council_id).then(
-      (record) => verify(record, { keys }),
+      ({ source, ...record }) => {
+        const noting: BlockSource = (cid) => {
+          read.push(cid);
+          return source(cid);
+        };
+        return verify({ ...record, source: noting }, { keys });
+      },
       () => ({
         findings: [found("chain_broken", "The store's list of its revisions is gone or damaged.")],
         unchecked: [],
       }),
     );
+    if (result.findings.length === 0) for (const cid of read) passed.set(cid, true);
     for (const finding of result.findings) findings.push({ ...finding, council_id });
     for (const reason of result.unchecked) unchecked.add(reason);
   }
@@ -38,6 +50,10 @@ async function verifyWorkspace(
   let blocks = 0;
   const reported = findings.map(({ detail }) => detail);
   for await (const cid of ledger.blocks.ids()) {
+    if (passed.has(cid)) {
+      blocks++;
+      continue;
+    }
     const bytes = await ledger.blocks.unchecked(cid);
     // The record of an open call is replaced when the call settles.
     if (!bytes) continue;

@@ -52,8 +52,14 @@ const SHORT_LIVED = [
   "--initial-old-space-size=256",
 ];
 
-export const run = (script, args, ...rest) =>
-  launch(process.execPath, [...SHORT_LIVED, script, ...args], ...rest);
+/** They reach only this machine, so they need not spend their start on the developer's own certificates. */
+export const run = (script, args, env, options) =>
+  launch(
+    process.execPath,
+    [...SHORT_LIVED, script, ...args],
+    { NODE_EXTRA_CA_CERTS: undefined, ...env },
+    options,
+  );
 
 export const council = (...all) => run(MAIN, ...all);
 

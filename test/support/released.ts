@@ -7,6 +7,7 @@ import { expect, onTestFinished } from "vitest";
 import { deployment, sharedTemporal } from "./deployment.ts";
 import { folderWith } from "./files.ts";
 import { startModelServer } from "./model-server.ts";
+import { PRICE } from "./service.ts";
 
 export const released = (name, release = 1) =>
   fileURLToPath(new URL(`../released/${release}/${name}`, import.meta.url));
@@ -30,7 +31,7 @@ export const WORKSPACES = { legal: {} };
 export const smallProvider = (base_url) => ({
   tiny: {
     base_url,
-    price: { input: 1, output: 2 },
+    price: PRICE,
     reasoning_tokens: 0,
     context_window: 8000,
     small: true,

@@ -34,8 +34,6 @@ const briefSources = memoByKey<Source>(50);
 /** Every replay of a council reads the same one. */
 export const briefSource = (brief: string): Source => briefSources(brief, () => sourceOf(brief));
 
-const NO_OTHERS = sourceOf("");
-
 function markByCode({ pack, brief }: Basis, ground: Ground, others: Ground[]): MarkedGround[] {
   const { claim, citation } = ground;
   const source = citation === "brief" ? briefSource(brief) : citedSource(pack, citation);
@@ -45,11 +43,10 @@ function markByCode({ pack, brief }: Basis, ground: Ground, others: Ground[]): M
     ];
   const allowed = {
     context: `${brief}\n${titleOf(pack, citation)}`,
-    others: [
+    others:
       others.length > 0
-        ? sourceOf(others.map((one) => withoutIds(pack, one.claim)).join("\n"))
-        : NO_OTHERS,
-    ],
+        ? [sourceOf(others.map((one) => withoutIds(pack, one.claim)).join("\n"))]
+        : [],
   };
   const missing = missingFrom(withoutIds(pack, claim), source, allowed);
   if (missing.length === 0) return [];
