@@ -321,12 +321,7 @@ describe("reading", () => {
   test("a report quotes what was cited, and shows rounds only on request", async () => {
     const council = await convene({}, (call, reply) => {
       if (call.kind === "synthesis")
-        reply.answer({
-          ruling: {
-            ...reply.valid().ruling,
-            grounds: [{ claim: "It says so.", citation: "E1.2" }],
-          },
-        });
+        reply.answer({ grounds: [{ claim: "It says so.", citation: "E1.2" }] });
     });
     const { manifest_id } = await council.rest();
     const report = await council.get("/report");

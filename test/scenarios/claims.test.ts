@@ -276,6 +276,7 @@ describe.concurrent("the checker", () => {
 
   test("that judges one claim twice, and another not at all, is sent back", async () => {
     const council = await convene({}, (call, reply) => {
+      if (call.kind === "analysis") reply.answer({ grounds: [SOUND, MISREAD] });
       if (call.kind !== "check" || call.try > 1) return;
       const { checks } = reply.valid();
       reply.answer({ checks: checks.with(1, checks[0]) });
