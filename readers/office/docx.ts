@@ -30,6 +30,18 @@ const withLooks = (xml: string): string =>
       Number(attribute(one, "w:val")) > 5 ? "<w:i/>" : "",
     );
 
+/** anydoc drops the looks that a heading has from its style, so a paragraph in a style that hides or strikes out is made no heading. */
+function withMarkedHeadings(xml: string, styles: string): string {
+  const marking = (styles.match(elements("w:style")) ?? [])
+    .filter((style) =>
+      ["w:vanish", "w:strike", "w:dstrike"].some((one) => isOn(valueOf(style, one))),
+    )
+    .map((style) => attribute(style, "w:styleId"));
+  return xml.replace(elements("w:pStyle"), (named) =>
+    marking.includes(attribute(named, "w:val")) ? `<w:outlineLvl w:val="9"/>${named}` : named,
+  );
+}
+
 const WHITE = /<w:color\b[^>]*w:val="FFFFFF"[^>]*>/gi;
 
 /** White words on the bare page. In a table, a box or a paragraph with a style, there may be a colour behind them. */
@@ -119,11 +131,12 @@ export async function readDocx(parts: Parts, read: ReadPart): Promise<Extraction
     (included.get(attribute(chunk, "r:id") ?? "")?.text.split("\n") ?? [])
       .map((line) => `<w:p><w:r>${asText(escaped(line))}</w:r></w:p>`)
       .join("");
+  const styles = xmlOf(parts, "word/styles.xml");
   const rewritten = edited(parts, /^word\/(document\d*|styles|footnotes|endnotes)\.xml$/, (xml) =>
-    withComments(withCharacters(withControls(withLooks(withWhiteHidden(xml)))), parts).replace(
-      elements("w:altChunk"),
-      paragraphsOf,
-    ),
+    withComments(
+      withCharacters(withControls(withLooks(withMarkedHeadings(withWhiteHidden(xml), styles)))),
+      parts,
+    ).replace(elements("w:altChunk"), paragraphsOf),
   );
   const body = parts.get("word/document.xml") ?? Buffer.alloc(0);
   const margins = [...parts].some(

@@ -22,6 +22,15 @@ const withLooks = (xml: string): string =>
       ),
   );
 
+/** anydoc drops the looks that a heading has from its style, so one that is hidden or struck out is made a paragraph. */
+const withMarkedHeadings = (xml: string, looks: Looks): string =>
+  xml.replace(elements("text:h"), (heading) => {
+    const look = looks.get(attribute(heading.slice(0, heading.indexOf(">")), "text:style-name"));
+    return look?.hidden || look?.struck
+      ? heading.replace(/(<\/?text:)h(?=[\s/>])/g, "$1p")
+      : heading;
+  });
+
 /** A field that came from Word. */
 function valueOf(field: string): string {
   const values = (name: string): string[] =>
@@ -116,7 +125,7 @@ export function readOdf(parts: Parts, format: "odt" | "odp"): Extraction {
     BACKDROP.test(styles.match(elements("style:page-layout"))?.join() ?? "");
   const rewritten = edited(parts, /^(content|styles)\.xml$/, (xml) => {
     const words = withAsides(withControls(withSymbols(withLooks(xml), looks)));
-    return withSlideMarks(withUnseen(words, looks, { hasBackdrop }));
+    return withSlideMarks(withUnseen(withMarkedHeadings(words, looks), looks, { hasBackdrop }));
   });
   const margins = styles.match(elements("style:(?:header|footer)"));
   return readDocument(repack(rewritten), format, [

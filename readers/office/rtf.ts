@@ -113,11 +113,17 @@ function valueOf(field: string): string {
   return `{${entries[Number(value)]?.[1] ?? ""}}`;
 }
 
+/** anydoc drops the looks that a heading shares with its style. Each paragraph repeats them, so the style can do without. */
+const withShownHeadingStyles = (source: string): string =>
+  source.replace(/\{\\s\d+[^{}]*/g, (style) =>
+    /\\outlinelevel.*;$/s.test(style) ? style.replace(/\\v(?![a-z])\d*/g, NOTHING) : style,
+  );
+
 export function readRtf(bytes: Buffer): Extraction {
   const source = bytes.toString("latin1");
   if (!/\}[\s\0]*$/.test(source.slice(-1000)))
     throw new Unreadable("is damaged: its end is missing");
-  const edited = rewritten(source)
+  const edited = rewritten(withShownHeadingStyles(source))
     .split(/(?=\{\\field\b)/)
     .map((field, at) => (at > 0 ? valueOf(field) : "") + field)
     .join("");

@@ -440,3 +440,40 @@ describe("words that are hidden or raised by other means", () => {
     expect((await read("a.odp", file)).text).toContain("[Hidden: Floor: 5]\nAsk: 9");
   });
 });
+
+describe("a heading that its style hides or strikes out is marked", () => {
+  const inWord = (id, look) => ({
+    style: `<w:style w:type="paragraph" w:styleId="${id}"><w:name w:val="heading ${id.at(-1)}"/><w:pPr><w:outlineLvl w:val="0"/></w:pPr><w:rPr><w:${look}/></w:rPr></w:style>`,
+    xml: `<w:p><w:pPr><w:pStyle w:val="${id}"/></w:pPr><w:r><w:t>Fees</w:t></w:r></w:p>`,
+  });
+  const headings = [inWord("Heading1", "vanish"), inWord("Heading2", "strike")];
+  const odfStyle = (name, look) =>
+    `<style:style style:name="${name}" style:family="paragraph"><style:text-properties ${look}/></style:style>`;
+  const odfHeading = (style) =>
+    `<text:h text:style-name="${style}" text:outline-level="1">Fees</text:h>`;
+
+  test.each([
+    ["docx", () => docx(headings, { styles: headings.map(({ style }) => style).join("") })],
+    [
+      "odt",
+      () =>
+        withPart("terms.odt", "content.xml", (xml) =>
+          xml
+            .replace(
+              "</office:automatic-styles>",
+              `${odfStyle("Unseen", 'text:display="none"')}${odfStyle("Gone", 'style:text-line-through-style="solid"')}$&`,
+            )
+            .replace("</office:text>", `${odfHeading("Unseen")}${odfHeading("Gone")}$&`),
+        ),
+    ],
+    [
+      "rtf",
+      () =>
+        Buffer.from(
+          String.raw`{\rtf1{\stylesheet{\s1\outlinelevel0\v heading 1;}{\s2\outlinelevel1\strike heading 2;}}\pard\plain\s1\outlinelevel0\v Fees\par\pard\plain\s2\outlinelevel1\strike Fees\par}`,
+        ),
+    ],
+  ])("in %s", async (kind, file) => {
+    expect((await read(`a.${kind}`, file())).text).toContain("[Hidden: Fees]\n\n~~Fees~~");
+  });
+});

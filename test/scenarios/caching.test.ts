@@ -3,6 +3,7 @@ import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { rehearse } from "../../activities/rehearsal/model.ts";
 import { billFor, startProviders } from "../../bench/billing/server.ts";
 import { caseFor } from "../../bench/peers/workload.ts";
+import { memo } from "../../core/base/memo.ts";
 import { OPTIONS, personas } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
 
@@ -37,11 +38,13 @@ const large = (fields) => ({
   ...fields,
 });
 
+const tagOf = memo(({ body }) => tagIn(JSON.stringify(body)));
+
 async function run(fields, script) {
   const council = await service.convene(large({ ...fields, start: false }));
   scripts.set(council.tag, script);
   const head = await council.command("/start");
-  const sent = () => billed.filter(({ body }) => tagIn(JSON.stringify(body)) === council.tag);
+  const sent = () => billed.filter((one) => tagOf(one) === council.tag);
   const [rates] = head.models.pinned[0].price;
   return { council, head, sent, ...billFor(sent(), rates) };
 }
