@@ -61,13 +61,16 @@ export async function streams(rig: Rig): Promise<void> {
     await rig.model.behave({ callMs });
     const alone = await timed(RUNS, () => secondsFor(() => runMany(service, 1)));
     const row = [`${callMs} ms`, spread(alone, 2)];
-    for (const count of [300, 1000]) {
+    for (const count of [0, 300, 1000]) {
       const beside = await timed(RUNS, () => besideStreams(service, count));
       row.push((median(beside) / median(alone)).toFixed(2));
     }
     rows.push(row);
   }
-  printTable(["A call takes", "Seconds alone", "Beside 300 streams", "Beside 1,000"], rows);
+  printTable(
+    ["A call takes", "Seconds alone", "Beside a council", "With 300 streams on it", "With 1,000"],
+    rows,
+  );
 }
 
 /** The first vote is sent once all the creates have been, and the later ones while their councils run. */
