@@ -4,9 +4,11 @@ import { CID } from "multiformats/cid";
 import { expect, test } from "vitest";
 import { Batch } from "../../ledger/blocks.ts";
 import { Ledger } from "../../ledger/ledger.ts";
+import { verifyStore } from "../../ledger/verify/store.ts";
 import { useLedger } from "../support/ledger.ts";
 
 const { ledger, file, begin } = await useLedger();
+const apart = await useLedger();
 
 const linksIn = (value) =>
   CID.asCID(value)
@@ -72,4 +74,18 @@ test("a block that was changed on disk is refused", async () => {
   db.prepare("update blocks set bytes = ? where cid = ?").run([Buffer.from("As altered."), cid]);
   db.close();
   await expect(ledger.blocks.find(cid)).rejects.toThrow(/does not match its id/);
+});
+
+test("a check of the store counts every block, and finds damage in one that no council reaches", async () => {
+  await (await apart.begin()).finish();
+  const cid = new Batch().bytes(Buffer.from("As it was."));
+  const db = new Libsql(apart.file);
+  db.prepare("insert into blocks (cid, bytes) values (?, ?)").run(cid, Buffer.from("Changed."));
+  const { count } = db.prepare("select count(*) count from blocks").get();
+  db.close();
+  expect(await verifyStore(apart.ledger, { keys: [apart.keys().did] })).toMatchObject({
+    verdict: "faulty",
+    blocks: count,
+    findings: [{ finding: "block_hash", council_id: null, detail: expect.stringContaining(cid) }],
+  });
 });
