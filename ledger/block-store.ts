@@ -14,11 +14,13 @@ type Row = Tables["blocks"];
 /** The blocks that are asked for at one moment, such as all that a manifest links, come in one query. */
 function sourceOn(db: Database, prefix: string): BlockSource {
   async function fetchAll(cids: readonly string[]): Promise<(Uint8Array | null)[]> {
+    const wanted = [...new Set(cids)];
     // Written out, since building so short and common a query would take longer than running it.
-    const places = cids.map((_, at) => `$${at + 1}`).join();
-    const query = CompiledQuery.raw(`select cid, bytes from blocks where cid in (${places})`, [
-      ...cids,
-    ]);
+    const places = wanted.map((_, at) => `$${at + 1}`).join();
+    const query = CompiledQuery.raw(
+      `select cid, bytes from blocks where cid in (${places})`,
+      wanted,
+    );
     const { rows } = await db.executeQuery<Row>(query);
     const found = new Map(rows.map(({ cid, bytes }) => [cid, new Uint8Array(bytes)]));
     return cids.map((cid) => found.get(cid) ?? null);

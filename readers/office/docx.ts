@@ -30,17 +30,19 @@ const withLooks = (xml: string): string =>
       Number(attribute(one, "w:val")) > 5 ? "<w:i/>" : "",
     );
 
-/** anydoc drops the looks that a heading has from its style, so a paragraph in a style that hides or strikes out is made no heading. */
-function withMarkedHeadings(xml: string, styles: string): string {
-  const marking = (styles.match(elements("w:style")) ?? [])
+/** The ids of the styles that hide or strike out. */
+const markingIn = (styles: string): (string | undefined)[] =>
+  (styles.match(elements("w:style")) ?? [])
     .filter((style) =>
       ["w:vanish", "w:strike", "w:dstrike"].some((one) => isOn(valueOf(style, one))),
     )
     .map((style) => attribute(style, "w:styleId"));
-  return xml.replace(elements("w:pStyle"), (named) =>
+
+/** anydoc drops the looks that a heading has from its style, so a paragraph in one of those styles is made no heading. */
+const withMarkedHeadings = (xml: string, marking: (string | undefined)[]): string =>
+  xml.replace(elements("w:pStyle"), (named) =>
     marking.includes(attribute(named, "w:val")) ? `<w:outlineLvl w:val="9"/>${named}` : named,
   );
-}
 
 const WHITE = /<w:color\b[^>]*w:val="FFFFFF"[^>]*>/gi;
 
@@ -131,10 +133,10 @@ export async function readDocx(parts: Parts, read: ReadPart): Promise<Extraction
     (included.get(attribute(chunk, "r:id") ?? "")?.text.split("\n") ?? [])
       .map((line) => `<w:p><w:r>${asText(escaped(line))}</w:r></w:p>`)
       .join("");
-  const styles = xmlOf(parts, "word/styles.xml");
+  const marking = markingIn(xmlOf(parts, "word/styles.xml"));
   const rewritten = edited(parts, /^word\/(document\d*|styles|footnotes|endnotes)\.xml$/, (xml) =>
     withComments(
-      withCharacters(withControls(withLooks(withMarkedHeadings(withWhiteHidden(xml), styles)))),
+      withCharacters(withControls(withLooks(withMarkedHeadings(withWhiteHidden(xml), marking)))),
       parts,
     ).replace(elements("w:altChunk"), paragraphsOf),
   );
