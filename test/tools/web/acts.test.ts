@@ -134,6 +134,8 @@ describe("a command for a council that has moved on is refused, with what happen
     const page = await pageOf(council);
     await button(page, "Deny").waitFor();
     await page.context().setOffline(true);
+    // A stream that is open stays so, until the page itself drops it.
+    await page.getByText("this page may be behind").waitFor();
     await council.command("/approvals/A1", { decision: "approve" });
     await button(page, "Deny").click();
     await page.getByText("Nothing is lost").first().waitFor();
