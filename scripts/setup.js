@@ -62,6 +62,7 @@ unlessDone(
   [
     "package-lock.json",
     "tsconfig.json",
+    "client/tsconfig.json",
     "scripts/compile.js",
     ...sources.toSorted((a, b) => a.localeCompare(b)),
   ],

@@ -10,6 +10,7 @@ import { rule } from "./shared/ruling.ts";
 import {
   demandFields,
   demandsMet,
+  demandsOf,
   demandWords,
   outputBlocks,
   type Demanded,
@@ -68,7 +69,7 @@ function* deliberate(inputs: Inputs): Script<Verdict> {
       "Your answer to the brief's question, as your rationale has it.",
     ),
     confidence,
-    ...demandFields(brief),
+    ...demandFields(demandsOf(brief)),
   });
   const turns = personas.map(({ id, expertise }) => ({
     persona_id: id,

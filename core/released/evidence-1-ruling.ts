@@ -1,6 +1,7 @@
 // How the controller rules in version 1 of `evidence`. It knows the seats by number, and is told their count.
 import { z } from "zod";
 import type { Ground } from "../claims/marks.ts";
+import type { Pack } from "../evidence/pack.ts";
 import { openFactSchema } from "../protocols/evidence/fact.ts";
 import {
   asHeard,
@@ -10,6 +11,7 @@ import {
   type Hearing,
 } from "../protocols/evidence/hearing.ts";
 import { renamed } from "../protocols/evidence/peers.ts";
+import type { Shape } from "../protocols/evidence/position.ts";
 import { roomOf } from "../protocols/evidence/room.ts";
 import {
   checkStep,
@@ -24,14 +26,22 @@ import type { Inputs, ReplyFinding, Turn } from "../protocols/protocol.ts";
 import {
   checkDemands,
   demandFields,
+  demandsOf,
   demandWords,
   type Demanded,
+  type Demands,
 } from "../protocols/shared/demands.ts";
 import { hardIf } from "../protocols/shared/findings.ts";
 import { citationsOf, groundsField, miscited } from "../protocols/shared/grounds.ts";
 import { instruction, openingWith } from "../protocols/shared/parts.ts";
 import { holders, majorityOption, tally, tallyInWords } from "../protocols/shared/positions.ts";
-import { confidence, optionField, prose, proseList } from "../protocols/shared/reply-fields.ts";
+import {
+  confidence,
+  optionField,
+  prose,
+  proseList,
+  sharedSchema,
+} from "../protocols/shared/reply-fields.ts";
 import { reviewParts, type Review } from "../protocols/shared/ruling.ts";
 import type { Council, Ruling, Verdict } from "../record/council.ts";
 import { fence, labelled } from "../record/fences.ts";
@@ -54,25 +64,29 @@ type Decision = Pick<
 const majorityOf = (hearing: Hearing): string | null =>
   majorityOption(holders(finalPositions(hearing)));
 
-function schemaFor(inputs: Inputs, hearing: Hearing, steps: NextStep[] | null): z.ZodType {
-  const { brief, pack } = inputs;
-  const count = brief.success_criteria.length;
+interface RulingShape extends Shape {
+  hasMajority: boolean;
+  /** How many success criteria the brief has. */
+  count: number;
+  demands: Demands;
+  steps: NextStep[] | null;
+}
+
+const schemaFor = sharedSchema((pack: Pack, shape: RulingShape): z.ZodType => {
+  const { options, room, hasMajority, count, demands, steps } = shape;
   const ruling = z.object({
     grounds: groundsField(pack, 5, "The facts that decide the question."),
-    weighing: weighingField(roomOf(inputs)),
+    weighing: weighingField(room),
     rationale: prose(
       "Two or three sentences that name the option that this weighing favours, and say why.",
     ),
-    option: optionField(
-      hearing.panel.options,
-      "Your answer to the brief's question, as your rationale has it.",
-    ),
+    option: optionField(options, "Your answer to the brief's question, as your rationale has it."),
     decision: prose("One or two sentences: what is to be done."),
     confidence,
     uncertainty: prose("One sentence: what remains unknown."),
     assumptions: proseList(0, 5, "What you take to be true without evidence."),
     next_actions: proseList(1, 6, "Concrete steps, in order."),
-    ...(majorityOf(hearing) !== null && {
+    ...(hasMajority && {
       against_majority: z
         .string()
         .nullable()
@@ -85,7 +99,7 @@ function schemaFor(inputs: Inputs, hearing: Hearing, steps: NextStep[] | null): 
         'One sentence for each success criterion, in order, that begins "This is met by".',
       ),
     }),
-    ...demandFields(brief),
+    ...demandFields(demands),
   });
   if (!steps) return z.object({ ruling: ruling.describe("Your decision.") });
   return z.object({
@@ -93,7 +107,7 @@ function schemaFor(inputs: Inputs, hearing: Hearing, steps: NextStep[] | null): 
     next_step: stepField(steps),
     open_fact: openFactSchema.nullable().describe("Null if you rule."),
   });
-}
+});
 
 function check(
   { brief, pack }: Inputs,
@@ -135,7 +149,14 @@ export function synthesisTurn(
         ...riskParts(hearing),
         ...reviewParts(review, digest),
       ],
-      schema: schemaFor(inputs, hearing, stepsFor(inputs, hearing, extra)),
+      schema: schemaFor(inputs.pack, {
+        options: panel.options,
+        room: roomOf(inputs),
+        hasMajority: majorityOf(hearing) !== null,
+        count: brief.success_criteria.length,
+        demands: demandsOf(brief),
+        steps: stepsFor(inputs, hearing, extra),
+      }),
       mostWords: 600 + 50 * brief.success_criteria.length + demandWords(brief),
       check: (reply) => [...checkStep(reply), ...check(inputs, hearing, reply)],
     }),

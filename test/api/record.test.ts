@@ -8,7 +8,7 @@ import { readCar } from "../support/forge.ts";
 import { OPTIONS } from "../support/requests.ts";
 import { useService } from "../support/service.ts";
 
-const { convene, send, settings, start } = await useService({ temporal: true });
+const { convene, send, settings, start } = await useService();
 
 const PROTOCOLS = ["evidence", "panel", "vote", "four-voice"];
 const FORMATS = ["markdown", "adr", "html"];

@@ -2,14 +2,15 @@
 import { z } from "zod";
 import type { Ground } from "../../claims/marks.ts";
 import type { Pack } from "../../evidence/pack.ts";
-import type { Brief } from "../../record/council.ts";
 import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
 import {
   checkDemands,
   demandFields,
+  demandsOf,
   demandWords,
   echoes,
   type Demanded,
+  type Demands,
 } from "../shared/demands.ts";
 import { hardIf } from "../shared/findings.ts";
 import { groundsField, miscited } from "../shared/grounds.ts";
@@ -70,7 +71,7 @@ export const RESULTS = ["met", "not_met", "unknown"] as const;
 
 export const criterionKey = (index: number): string => `criterion_${index + 1}`;
 
-function criteriaField({ success_criteria }: Brief, room: Room): z.ZodType {
+function criteriaField(count: number, room: Room): z.ZodType {
   const [why, result] = [prose(""), z.enum(RESULTS)];
   const first = z.object({
     why: why.describe(
@@ -78,7 +79,7 @@ function criteriaField({ success_criteria }: Brief, room: Room): z.ZodType {
     ),
     result: result.describe('"met", "not_met", or "unknown" if the evidence does not show which.'),
   });
-  const fields = success_criteria.map((_, index) => [
+  const fields = Array.from({ length: count }, (_, index) => [
     criterionKey(index),
     index === 0 ? first : z.object({ why, result }),
   ]);
@@ -87,17 +88,22 @@ function criteriaField({ success_criteria }: Brief, room: Room): z.ZodType {
     .describe("One for each success criterion of the brief, in its order.");
 }
 
+interface RulingShape extends Shape {
+  /** How many success criteria the brief has. */
+  criteria: number;
+  demands: Demands;
+}
+
 /** A field is asked for only where the brief gives it a meaning. */
-function decisionSchema(brief: Brief, { options, room }: Shape): z.ZodType {
+function decisionSchema({ options, room, criteria, demands }: RulingShape): z.ZodType {
   const { short, long } = lengths(room);
-  const count = brief.success_criteria.length;
   return z.object({
     option: optionField(options, "Your answer to the brief's question."),
     decision: prose("One or two sentences: what is to be done."),
     why_not_others: prose(
       `${long}: why you turn down the other options, above all any that a seat chose.`,
     ),
-    ...(count > 0 && { criteria: criteriaField(brief, room) }),
+    ...(criteria > 0 && { criteria: criteriaField(criteria, room) }),
     confidence,
     uncertainty: prose(`${short}: what remains unknown.`),
     // A small model files here what its choice turns on.
@@ -113,7 +119,7 @@ function decisionSchema(brief: Brief, { options, room }: Shape): z.ZodType {
       "a new fact that should reopen this decision, if someone found it.",
     ),
     next_actions: proseList(1, 6, "Concrete steps, in order."),
-    ...demandFields(brief),
+    ...demandFields(demands),
   });
 }
 
@@ -157,9 +163,9 @@ export function stepsFor(
 }
 
 const schemaFor = sharedSchema(
-  (pack: Pack, { brief, steps, ...shape }: Shape & { brief: Brief; steps: NextStep[] | null }) => {
+  (pack: Pack, { steps, ...shape }: RulingShape & { steps: NextStep[] | null }) => {
     const { room } = shape;
-    const ruling = decisionSchema(brief, shape);
+    const ruling = decisionSchema(shape);
     return z.object({
       grounds: groundsField(pack, room.grounds + 2, "The facts that decide the question."),
       weighing: weighingField(room),
@@ -202,6 +208,12 @@ export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review):
   const { panel } = hearing;
   const { personas, options } = panel;
   const room = roomOf(inputs);
+  const shape = {
+    options,
+    room,
+    criteria: brief.success_criteria.length,
+    demands: demandsOf(brief),
+  };
   const mustRule = review.failed ?? review.again;
   return {
     ...(!mustRule && { extra: { rounds: 1, calls: personas.length + 1 } }),
@@ -216,12 +228,10 @@ export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review):
         ],
         own: [instruction(TASK), ...riskParts(hearing), ...reviewParts(review, digest)],
         schema: schemaFor(pack, {
-          brief,
-          options,
-          room,
+          ...shape,
           steps: mustRule ? null : stepsFor(inputs, hearing, extra),
         }),
-        otherSchema: () => schemaFor(pack, { brief, options, room, steps: null }),
+        otherSchema: () => schemaFor(pack, { ...shape, steps: null }),
         mostWords: wordsIn(room, 600 + 50 * brief.success_criteria.length) + demandWords(brief),
         check: (reply) => [...checkStep(reply), ...checkWording(inputs, reply)],
       };

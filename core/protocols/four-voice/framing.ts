@@ -8,7 +8,7 @@ import { deniedPanelText, type DeniedPanel } from "../shared/convening.ts";
 import { hardIf, oneQuestion, softIf } from "../shared/findings.ts";
 import { checkOptions, OPTIONS_TASK, optionsField } from "../shared/options.ts";
 import { decisionPart, groundRules, instruction, packParts } from "../shared/parts.ts";
-import { prose, proseList } from "../shared/reply-fields.ts";
+import { prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
 import { framedPanel, type Framing } from "./voices.ts";
 
 const TASK = `You are the controller. Boil the brief down for advisers who will not see it: the choice, its constraints
@@ -46,27 +46,33 @@ export interface Context {
   denied?: DeniedPanel;
 }
 
-function schemaFor({ brief }: Inputs, mayAsk: boolean): z.ZodType {
-  const framing = z.object({
-    choice: prose(
-      "The situation as the question states it, with none of its facts left out, and then the choice to be made.",
-    ),
-    constraints: proseList(0, 5, "The limits that the caller states. Empty if it states none."),
-    success_criteria: proseList(0, 3, "What the caller says success is. Empty if it does not say."),
-    ...(brief.options.length === 0 && { options: optionsField }),
-  });
-  if (!mayAsk) return z.object({ framing });
-  return z.object({
-    next_step: z
-      .enum(["frame", "ask"])
-      .describe(
-        '"frame" if the brief holds a real choice. "ask" if it is too vague, or wants a plain fact, a check of ' +
-          "correctness, a code review, a work plan, a whole system's design or an obvious task.",
+const schemaFor = sharedSchema(
+  (_, { wantsOptions, mayAsk }: { wantsOptions: boolean; mayAsk: boolean }): z.ZodType => {
+    const framing = z.object({
+      choice: prose(
+        "The situation as the question states it, with none of its facts left out, and then the choice to be made.",
       ),
-    framing: framing.nullable().describe("Null only if you ask."),
-    clarification: clarificationSchema.nullable().describe("Null if you frame."),
-  });
-}
+      constraints: proseList(0, 5, "The limits that the caller states. Empty if it states none."),
+      success_criteria: proseList(
+        0,
+        3,
+        "What the caller says success is. Empty if it does not say.",
+      ),
+      ...(wantsOptions && { options: optionsField }),
+    });
+    if (!mayAsk) return z.object({ framing });
+    return z.object({
+      next_step: z
+        .enum(["frame", "ask"])
+        .describe(
+          '"frame" if the brief holds a real choice. "ask" if it is too vague, or wants a plain fact, a check of ' +
+            "correctness, a code review, a work plan, a whole system's design or an obvious task.",
+        ),
+      framing: framing.nullable().describe("Null only if you ask."),
+      clarification: clarificationSchema.nullable().describe("Null if you frame."),
+    });
+  },
+);
 
 function additions(brief: Brief, { clarified, denied }: Context, framing: Framing): ReplyFinding[] {
   const supplied = keywords(
@@ -115,6 +121,7 @@ function check(
 function framingTurn(inputs: Inputs, context: Context): Turn<Reply> {
   const { brief, reworded } = inputs;
   const { clarified, denied } = context;
+  const wantsOptions = brief.options.length === 0;
   const mayAsk = !clarified && !denied && !reworded;
   const said =
     clarified &&
@@ -122,7 +129,7 @@ function framingTurn(inputs: Inputs, context: Context): Turn<Reply> {
   const tasks = [
     ...(said ? [fence("An addition to the brief", said)] : []),
     TASK,
-    ...(brief.options.length === 0 ? [OPTIONS_TASK] : []),
+    ...(wantsOptions ? [OPTIONS_TASK] : []),
     ...(mayAsk ? [MAY_ASK] : []),
     ...(denied ? [deniedPanelText(denied)] : []),
   ];
@@ -130,7 +137,7 @@ function framingTurn(inputs: Inputs, context: Context): Turn<Reply> {
     prompt: () => ({
       parts: [groundRules(inputs), ...packParts(inputs), decisionPart(inputs)],
       own: [instruction(tasks.join("\n\n"))],
-      schema: schemaFor(inputs, mayAsk),
+      schema: schemaFor(inputs.pack, { wantsOptions, mayAsk }),
       mostWords: 300,
       check: (reply) => check(inputs, context, reply),
     }),

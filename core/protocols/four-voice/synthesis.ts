@@ -2,18 +2,33 @@
 import { z } from "zod";
 import { shuffled } from "../../base/seeded.ts";
 import { gist } from "../../base/text.ts";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Submission } from "../../record/call.ts";
 import type { Panel } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import type { Inputs, ReplyFinding, Turn } from "../protocol.ts";
 import { reviewParts, type Review } from "../shared/ruling.ts";
-import { checkDemands, demandFields, demandWords, type Demanded } from "../shared/demands.ts";
+import {
+  checkDemands,
+  demandFields,
+  demandsOf,
+  demandWords,
+  type Demanded,
+  type Demands,
+} from "../shared/demands.ts";
 import { hardIf, softIf } from "../shared/findings.ts";
 import { groundsField, miscited } from "../shared/grounds.ts";
 import type { Ground } from "../../claims/marks.ts";
 import { instruction, restOfBrief, seatPart, submissionPart } from "../shared/parts.ts";
 import { agree, holders, OTHER, tally, type Camp } from "../shared/positions.ts";
-import { confidence, nameField, optionField, prose, proseList } from "../shared/reply-fields.ts";
+import {
+  confidence,
+  nameField,
+  optionField,
+  prose,
+  proseList,
+  sharedSchema,
+} from "../shared/reply-fields.ts";
 import { ARCHITECT, framedOpening, viewShown, type View } from "./voices.ts";
 
 const TASK = `You are the Architect, and you now write the decision. Your opening position has no more standing than the
@@ -73,8 +88,8 @@ export const dissenters = ({ voices }: Hearing, { option }: Synthesis): Submissi
 export const CALLER = "caller";
 
 /** Code cannot tell whether a course in a voice's own words is the one taken, so that always gets an answer. */
-const rejectionField = ({ persona_id: name, reply }: Submission<View>): z.ZodType =>
-  reply.option === OTHER
+const rejectionField = (name: string, hasOwnCourse: boolean): z.ZodType =>
+  hasOwnCourse
     ? prose(
         `The ${name} proposed a course of its own. One sentence: how much of it you take, and why no more.`,
       )
@@ -85,17 +100,21 @@ const rejectionField = ({ persona_id: name, reply }: Submission<View>): z.ZodTyp
           `Null if the ${name} chose the option that you now do. Else a sentence that begins "That would be a mistake, because".`,
         );
 
-function schemaFor(
-  { brief, pack }: Inputs,
-  hearing: Hearing,
-  denied: boolean,
-  isOpposed: boolean,
-): z.ZodType {
-  const rejected = hearing.voices.map((voice) => [voice.persona_id, rejectionField(voice)]);
-  const names = [
-    ...hearing.voices.map(({ persona_id }) => persona_id),
-    ...(denied ? [CALLER] : []),
-  ];
+interface Shape {
+  options: string[];
+  voices: { name: string; hasOwnCourse: boolean }[];
+  denied: boolean;
+  isOpposed: boolean;
+  demands: Demands;
+}
+
+const schemaFor = sharedSchema((pack: Pack, shape: Shape) => {
+  const { options, voices, denied, isOpposed, demands } = shape;
+  const rejected = voices.map(({ name, hasOwnCourse }) => [
+    name,
+    rejectionField(name, hasOwnCourse),
+  ]);
+  const names = [...voices.map(({ name }) => name), ...(denied ? [CALLER] : [])];
   return z.object({
     grounds: groundsField(pack, 3, "The facts that decide the question."),
     consensus: prose(
@@ -112,7 +131,7 @@ function schemaFor(
     rationale: prose(
       "Two or three sentences that name the option that is best on the whole, and say why.",
     ),
-    option: optionField(hearing.panel.options, "The option that your rationale favours."),
+    option: optionField(options, "The option that your rationale favours."),
     decision: prose("One or two sentences: what is to be done."),
     rejected_because: z.object(Object.fromEntries(rejected)),
     changed_mind: z
@@ -133,9 +152,9 @@ function schemaFor(
       'Where this is worth recording: "adr" if it shapes a system for years, "project_note" if it guides this ' +
         'project, "issue_update" if it changes one piece of work, or "nowhere" if it changes nothing.',
     ),
-    ...demandFields(brief),
+    ...demandFields(demands),
   });
-}
+});
 
 /** A dissent that is credited only to voices that agree leaves out the ones that do not. */
 function checkDissent(hearing: Hearing, reply: Synthesis): ReplyFinding[] {
@@ -168,6 +187,14 @@ const check = (hearing: Hearing, reply: Synthesis): ReplyFinding[] => [
 export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review): Turn<Synthesis> {
   const { brief, pack, setup } = inputs;
   const voices = shuffled(hearing.voices, `${setup.seed}:controller`);
+  const shape = {
+    options: hearing.panel.options,
+    voices: voices.map(({ persona_id, reply }) => ({
+      name: persona_id,
+      hasOwnCourse: reply.option === OTHER,
+    })),
+    demands: demandsOf(brief),
+  };
   const shared = sharedView(hearing);
   const flag =
     shared &&
@@ -198,8 +225,8 @@ export function synthesisTurn(inputs: Inputs, hearing: Hearing, review: Review):
         instruction(TASK),
         ...reviewParts(review, digest),
       ],
-      schema: schemaFor(inputs, { ...hearing, voices }, review.denials.length > 0, !!shared),
-      otherSchema: () => schemaFor(inputs, { ...hearing, voices }, false, !shared),
+      schema: schemaFor(pack, { ...shape, denied: review.denials.length > 0, isOpposed: !!shared }),
+      otherSchema: () => schemaFor(pack, { ...shape, denied: false, isOpposed: !shared }),
       mostWords: 550 + demandWords(brief),
       check: (reply) => [
         ...check(hearing, reply),

@@ -1,5 +1,6 @@
 // Steps 2 and 3: the Architect commits to a position, and then three voices answer blind.
 import { z } from "zod";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Part } from "../../record/call.ts";
 import type { Panel, Persona } from "../../record/council.ts";
 import type { Fields } from "../../record/fences.ts";
@@ -15,7 +16,7 @@ import {
   previousVerdictParts,
   seatPart,
 } from "../shared/parts.ts";
-import { confidence, optionField, prose } from "../shared/reply-fields.ts";
+import { confidence, optionField, prose, sharedSchema } from "../shared/reply-fields.ts";
 
 export const ARCHITECT: Persona = {
   id: "architect",
@@ -117,12 +118,21 @@ export const viewShown = (view: View): Fields => ({
 
 const sentences = new Intl.Segmenter("en", { granularity: "sentence" });
 
-function viewTurn(
-  inputs: Inputs,
-  panel: Panel,
-  persona: Persona,
-  adds: z.ZodRawShape,
-): SeatTurn<View> {
+const risk = prose("One sentence: the greatest risk of the option that you chose.");
+const surprise = prose("One sentence: something that the other advisers will likely overlook.");
+
+const schemaFor = sharedSchema(
+  (pack: Pack, { options, isArchitect }: { options: string[]; isArchitect: boolean }) =>
+    z.object({
+      reasons: groundsField(pack, 3, "The three facts that matter most to your lens.", 3),
+      position: prose("One sentence of at most 25 words: what should be done, by your lens."),
+      option: optionField(options, "The option that your position favours."),
+      confidence,
+      ...(isArchitect ? { main_risk: risk } : { risk, surprise }),
+    }),
+);
+
+function viewTurn(inputs: Inputs, panel: Panel, persona: Persona): SeatTurn<View> {
   return {
     persona_id: persona.id,
     prompt: () => ({
@@ -133,12 +143,9 @@ function viewTurn(
         seatPart(inputs, persona),
         instruction(TASK),
       ],
-      schema: z.object({
-        reasons: groundsField(inputs.pack, 3, "The three facts that matter most to your lens.", 3),
-        position: prose("One sentence of at most 25 words: what should be done, by your lens."),
-        option: optionField(panel.options, "The option that your position favours."),
-        confidence,
-        ...adds,
+      schema: schemaFor(inputs.pack, {
+        options: panel.options,
+        isArchitect: persona === ARCHITECT,
       }),
       mostWords: 300,
       check: (view) => [
@@ -153,11 +160,8 @@ function viewTurn(
   };
 }
 
-const risk = prose("One sentence: the greatest risk of the option that you chose.");
-const surprise = prose("One sentence: something that the other advisers will likely overlook.");
-
 export const architectTurn = (inputs: Inputs, panel: Panel): SeatTurn<View> =>
-  viewTurn(inputs, panel, ARCHITECT, { main_risk: risk });
+  viewTurn(inputs, panel, ARCHITECT);
 
 export const voiceTurns = (inputs: Inputs, panel: Panel): SeatTurn<View>[] =>
-  VOICES.map((persona) => viewTurn(inputs, panel, persona, { risk, surprise }));
+  VOICES.map((persona) => viewTurn(inputs, panel, persona));

@@ -1,10 +1,11 @@
 // When nearly all agree from the start, nobody has tested the view. So each member must.
 import { z } from "zod";
+import type { Pack } from "../../evidence/pack.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import type { Inputs, SeatTurn } from "../protocol.ts";
 import { citationsOf, groundsField, miscited } from "../shared/grounds.ts";
 import { tally, type Holder } from "../shared/positions.ts";
-import { optionField, prose } from "../shared/reply-fields.ts";
+import { optionField, prose, sharedSchema } from "../shared/reply-fields.ts";
 import { impersonates, memberParts } from "./analysis.ts";
 import { transcript, type Counterfactual, type Hearing } from "./hearing.ts";
 
@@ -16,6 +17,17 @@ export function commonView(blind: Holder[]): string | null {
   const [largest] = tally(blind);
   return largest && largest.seats.length * 10 > blind.length * 7 ? largest.option : null;
 }
+
+const schemaFor = sharedSchema((pack: Pack, rest: string[]) =>
+  z.object({
+    if_wrong: prose('One sentence that begins "It is wrong if".'),
+    alternative: optionField(rest, "The strongest alternative to the common view.").meta({
+      varies: true,
+    }),
+    grounds: groundsField(pack, 2, "The facts that speak for that alternative."),
+    case_for_it: prose("One or two sentences: why that alternative would then be better."),
+  }),
+);
 
 export function counterfactualTurns(
   inputs: Inputs,
@@ -34,14 +46,7 @@ export function counterfactualTurns(
     prompt: ({ digest }) => ({
       parts: transcript(inputs, hearing, "member", digest),
       own: memberParts(inputs, persona, task),
-      schema: z.object({
-        if_wrong: prose('One sentence that begins "It is wrong if".'),
-        alternative: optionField(rest, "The strongest alternative to the common view.").meta({
-          varies: true,
-        }),
-        grounds: groundsField(inputs.pack, 2, "The facts that speak for that alternative."),
-        case_for_it: prose("One or two sentences: why that alternative would then be better."),
-      }),
+      schema: schemaFor(inputs.pack, rest),
       mostWords: 150,
       check: (said) => [...impersonates(said, persona), ...miscited(inputs.pack, said)],
       derive: (said) => ({ citations: citationsOf(said) }),

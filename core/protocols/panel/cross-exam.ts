@@ -7,7 +7,7 @@ import type { Persona } from "../../record/council.ts";
 import type { Inputs, ReplyFinding, SeatTurn } from "../protocol.ts";
 import { hardIf, softIf } from "../shared/findings.ts";
 import { citationsOf, miscited } from "../shared/grounds.ts";
-import { nameField, prose } from "../shared/reply-fields.ts";
+import { nameField, prose, sharedSchema } from "../shared/reply-fields.ts";
 import { impersonates, lensField, memberParts, positionFields, type Analysis } from "./analysis.ts";
 import { ownPosition, transcript, type Exchange, type Hearing } from "./hearing.ts";
 
@@ -28,6 +28,11 @@ export const exchangeFields = (pack: Pack, options: string[], members: string[])
   what_changed: prose('"Nothing", or one sentence on what the others made you see differently.'),
   ...positionFields(pack, options),
 });
+
+const schemaFor = sharedSchema(
+  (pack: Pack, { options, others }: Record<"options" | "others", string[]>) =>
+    z.object(exchangeFields(pack, options, others)),
+);
 
 export function checkExchange(
   exchange: Exchange,
@@ -96,7 +101,7 @@ export function crossExamTurn(
         `The other members are ${others.join(", ")}.\n${TASK}`,
         ownPosition(hearing, persona, digest),
       ),
-      schema: z.object(exchangeFields(inputs.pack, options, others)),
+      schema: schemaFor(inputs.pack, { options, others }),
       mostWords: 250,
       check: (exchange) => [
         ...checkExchange(exchange, persona.id, personas, own),

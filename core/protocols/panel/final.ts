@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Inputs, SeatTurn } from "../protocol.ts";
 import { oneQuestion } from "../shared/findings.ts";
 import { citationsOf } from "../shared/grounds.ts";
-import { confidence, optionField, prose } from "../shared/reply-fields.ts";
+import { confidence, optionField, prose, sharedSchema } from "../shared/reply-fields.ts";
 import { impersonates, memberParts } from "./analysis.ts";
 import { ownPosition, transcript, type Final, type Hearing } from "./hearing.ts";
 
@@ -29,7 +29,13 @@ function citedSoFar({ pack }: Inputs, { analyses, exchanges, counterfactuals }: 
   return [...new Set(all)].filter((id) => id !== "brief" || pack.items.length === 0);
 }
 
-const schemaFor = (inputs: Inputs, hearing: Hearing, mayAsk: boolean): z.ZodType =>
+interface Shape {
+  options: string[];
+  cited: string[];
+  mayAsk: boolean;
+}
+
+const schemaFor = sharedSchema((_, { options, cited, mayAsk }: Shape) =>
   z.object({
     ...(mayAsk && {
       question: z
@@ -37,22 +43,24 @@ const schemaFor = (inputs: Inputs, hearing: Hearing, mayAsk: boolean): z.ZodType
         .nullable()
         .describe("One question that the panel has not faced, or null."),
     }),
-    ...finalFields(hearing.panel.options),
+    ...finalFields(options),
     citations: z
-      .array(z.enum(citedSoFar(inputs, hearing)).meta({ varies: true }))
+      .array(z.enum(cited).meta({ varies: true }))
       .min(1)
       .max(2)
       .describe("The ids, among those already cited, that the reason rests on."),
-  });
+  }),
+);
 
-export const finalTurns = (inputs: Inputs, hearing: Hearing): SeatTurn<Final>[] =>
-  hearing.panel.personas.map((persona) => ({
+export function finalTurns(inputs: Inputs, hearing: Hearing): SeatTurn<Final>[] {
+  const shape = { options: hearing.panel.options, cited: citedSoFar(inputs, hearing) };
+  return hearing.panel.personas.map((persona) => ({
     persona_id: persona.id,
     prompt: ({ digest }) => ({
       parts: transcript(inputs, hearing, "member", digest),
       own: memberParts(inputs, persona, TASK, ownPosition(hearing, persona, digest)),
-      schema: schemaFor(inputs, hearing, persona.id === QUESTIONER),
-      otherSchema: () => schemaFor(inputs, hearing, true),
+      schema: schemaFor(inputs.pack, { ...shape, mayAsk: persona.id === QUESTIONER }),
+      otherSchema: () => schemaFor(inputs.pack, { ...shape, mayAsk: true }),
       mostWords: 100,
       check: (final) => [
         ...oneQuestion("question", final.question),
@@ -60,3 +68,4 @@ export const finalTurns = (inputs: Inputs, hearing: Hearing): SeatTurn<Final>[] 
       ],
     }),
   }));
+}

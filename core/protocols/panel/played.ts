@@ -1,6 +1,7 @@
 // The two cheap modes, in which one call plays the members. It is recorded as what it is: a round with
 // one seat, the controller's.
 import { z } from "zod";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Submission } from "../../record/call.ts";
 import { fence, labelled, type Fields } from "../../record/fences.ts";
 import { CONTROLLER } from "../../record/models.ts";
@@ -8,7 +9,7 @@ import type { Inputs, ReplyFinding, SeatTurn } from "../protocol.ts";
 import { citationsOf, miscited } from "../shared/grounds.ts";
 import { instruction, submissionPart } from "../shared/parts.ts";
 import type { Holder } from "../shared/positions.ts";
-import { prose } from "../shared/reply-fields.ts";
+import { prose, sharedSchema } from "../shared/reply-fields.ts";
 import {
   analysisSchema,
   analysisShown,
@@ -33,8 +34,10 @@ import {
   findingsSchema,
   findingsWords,
   perMember,
+  seatedOn,
   type Findings,
   type Outcome,
+  type Seated,
 } from "./verdict.ts";
 
 const TASK = `Play every one of these members, one section at a time, and then report what they found. ${NO_PERSON}
@@ -62,34 +65,36 @@ const analysesOf = (hearing: Hearing, played?: Played): Spoken<Analysis> =>
 const held = (spoken: Spoken<{ option: string }>): Holder[] =>
   spoken.map(({ member, option }) => ({ persona_id: member, option }));
 
-function schemaFor(inputs: Inputs, hearing: Hearing): z.ZodType {
-  const { personas, options } = hearing.panel;
-  const names = personas.map(({ id }) => id);
-  const playsAll = hearing.analyses.length === 0;
-  return z.object({
-    ...(playsAll && {
-      analyses: perMember(
-        personas,
-        analysisSchema(inputs.pack, options).shape,
-        "Round 1: each member's own view.",
-      ),
-    }),
-    cross_examination: perMember(
-      personas,
-      exchangeFields(inputs.pack, options, names),
-      "Round 2: each member answers the others.",
-    ),
-    ...((playsAll || commonView(held(analysesOf(hearing))) !== null) && {
-      counterfactual: prose(COUNTERFACTUAL),
-    }),
-    final_positions: perMember(
-      personas,
-      finalFields(options),
-      "Round 3: where each member ends up.",
-    ),
-    verdict: findingsSchema(inputs, hearing.panel, null),
-  });
+interface Shape extends Seated {
+  options: string[];
+  playsAll: boolean;
+  hasCommonView: boolean;
 }
+
+const schemaFor = sharedSchema(
+  (pack: Pack, { options, playsAll, hasCommonView, members, demands }: Shape) =>
+    z.object({
+      ...(playsAll && {
+        analyses: perMember(
+          members,
+          analysisSchema(pack, options).shape,
+          "Round 1: each member's own view.",
+        ),
+      }),
+      cross_examination: perMember(
+        members,
+        exchangeFields(pack, options, members),
+        "Round 2: each member answers the others.",
+      ),
+      ...((playsAll || hasCommonView) && { counterfactual: prose(COUNTERFACTUAL) }),
+      final_positions: perMember(
+        members,
+        finalFields(options),
+        "Round 3: where each member ends up.",
+      ),
+      verdict: findingsSchema(pack, { members, demands, split: null }),
+    }),
+);
 
 function check(inputs: Inputs, hearing: Hearing, played: Played): ReplyFinding[] {
   const { personas } = hearing.panel;
@@ -121,14 +126,17 @@ export function playedTurn(inputs: Inputs, hearing: Hearing): SeatTurn<Played> {
     `Expertise: ${expertise}. Lens: ${lens} ${mandate}`,
   ]);
   const cast = fence("The members", labelled(Object.fromEntries(members)));
-  const wordsEach = hearing.analyses.length === 0 ? 400 : 250;
+  const playsAll = hearing.analyses.length === 0;
+  const hasCommonView = commonView(held(analysesOf(hearing))) !== null;
+  const shape = { ...seatedOn(inputs, panel), options: panel.options, playsAll, hasCommonView };
+  const wordsEach = playsAll ? 400 : 250;
   return {
     persona_id: CONTROLLER,
     rules: true,
     prompt: ({ digest }) => ({
       parts: transcript(inputs, hearing, "controller", digest),
       own: [instruction(`${cast}\n\n${TASK}`, inputs.sources.panel)],
-      schema: schemaFor(inputs, hearing),
+      schema: schemaFor(inputs.pack, shape),
       mostWords: wordsEach * panel.personas.length + findingsWords(inputs, panel),
       check: (played) => check(inputs, hearing, played),
     }),

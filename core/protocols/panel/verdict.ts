@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { bare } from "../../base/text.ts";
 import type { Marker } from "../../claims/marks.ts";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import type { Dissent, Panel, Persona, Verdict } from "../../record/council.ts";
 import { fence, labelled } from "../../record/fences.ts";
@@ -11,8 +12,10 @@ import {
   checkDemands,
   demandFields,
   demandsMet,
+  demandsOf,
   demandWords,
   type Demanded,
+  type Demands,
 } from "../shared/demands.ts";
 import { hardIf, misattributed } from "../shared/findings.ts";
 import { citationsOf, groundsField, miscited } from "../shared/grounds.ts";
@@ -24,7 +27,7 @@ import {
   tallyInWords,
   type Holder,
 } from "../shared/positions.ts";
-import { confidence, nameField, prose, proseList } from "../shared/reply-fields.ts";
+import { confidence, nameField, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
 import type { Composition, Mode } from "./choosing.ts";
 import type { Final } from "./hearing.ts";
 
@@ -46,21 +49,18 @@ export interface Outcome {
 
 /** A list with one entry for each member. */
 export const perMember = <Shape extends z.ZodRawShape>(
-  personas: Persona[],
+  members: string[],
   shape: Shape,
   description: string,
 ) =>
   z
     .array(
       z.object({
-        member: nameField(
-          personas.map(({ id }) => id),
-          "The member's name.",
-        ),
+        member: nameField(members, "The member's name."),
         ...shape,
       }),
     )
-    .length(personas.length)
+    .length(members.length)
     .describe(description);
 
 export function coversAll(
@@ -75,10 +75,10 @@ export function coversAll(
   );
 }
 
-const findingFields = ({ pack }: Inputs, { personas }: Panel) => ({
+const findingFields = (pack: Pack, members: string[]) => ({
   problem: prose("One sentence: the problem that the panel faced."),
   key_insights: perMember(
-    personas,
+    members,
     { insight: prose("One sentence: the best point that this member made.") },
     "One entry for each member.",
   ),
@@ -105,22 +105,35 @@ export type Findings = z.infer<z.ZodObject<ReturnType<typeof findingFields>>> &
 const MINORITY =
   "One or two sentences: the case of the members whose final position is not that of most, put fairly.";
 
+/** What the findings' schema depends on. */
+export interface Seated {
+  members: string[];
+  demands: Demands;
+}
+
+export const seatedOn = ({ brief }: Inputs, { personas }: Panel): Seated => ({
+  members: personas.map(({ id }) => id),
+  demands: demandsOf(brief),
+});
+
 /**
  * `split` is null where the final positions are written in the same reply. The minority report is then always asked
  * for, and code drops it if all agree: a small model left it out when it was due, and that reply is a long one to repair.
  */
-export const findingsSchema = (inputs: Inputs, panel: Panel, split: boolean | null): z.ZodType =>
-  z.object({
-    ...findingFields(inputs, panel),
-    ...(split && { minority_report: prose(MINORITY) }),
-    ...(split === null && {
-      decision: prose(
-        "One or two sentences: what is to be done, by the final position of most members. If no option has most, say that the panel is split.",
-      ),
-      minority_report: prose(`${MINORITY} If all agree, the best case against them.`),
+export const findingsSchema = sharedSchema(
+  (pack: Pack, { members, demands, split }: Seated & { split: boolean | null }): z.ZodType =>
+    z.object({
+      ...findingFields(pack, members),
+      ...(split && { minority_report: prose(MINORITY) }),
+      ...(split === null && {
+        decision: prose(
+          "One or two sentences: what is to be done, by the final position of most members. If no option has most, say that the panel is split.",
+        ),
+        minority_report: prose(`${MINORITY} If all agree, the best case against them.`),
+      }),
+      ...demandFields(demands),
     }),
-    ...demandFields(inputs.brief),
-  });
+);
 
 export const findingsWords = ({ brief }: Inputs, { personas }: Panel): number =>
   450 + 30 * personas.length + demandWords(brief);
@@ -160,6 +173,7 @@ export function verdictTurn(
   marked: Marker,
 ): Turn<Findings> {
   const { panel, blind, finals } = outcome;
+  const seated = seatedOn(inputs, panel);
   const count = labelled({
     Alone: tallyInWords(tally(blind)),
     "In the end": tallyInWords(tally(finals)),
@@ -172,8 +186,8 @@ export function verdictTurn(
         instruction(`${fence("The count of members", count)}\n\n${TASK}`),
         ...reviewParts(review, digest),
       ],
-      schema: findingsSchema(inputs, panel, isSplit(finals)),
-      otherSchema: () => findingsSchema(inputs, panel, !isSplit(finals)),
+      schema: findingsSchema(inputs.pack, { ...seated, split: isSplit(finals) }),
+      otherSchema: () => findingsSchema(inputs.pack, { ...seated, split: !isSplit(finals) }),
       mostWords: findingsWords(inputs, panel),
       check: (findings) => [
         ...checkFindings(inputs, panel, finals, findings),

@@ -12,14 +12,24 @@ export interface Demanded {
   exceeds_authority?: boolean;
 }
 
+export interface Demands {
+  hasOutput: boolean;
+  hasBoundary: boolean;
+}
+
+export const demandsOf = ({ required_output, authority_boundary }: Brief): Demands => ({
+  hasOutput: required_output !== null,
+  hasBoundary: authority_boundary !== null,
+});
+
 /** A field is asked for only where the brief gives it a meaning. */
-export const demandFields = ({ required_output, authority_boundary }: Brief): z.ZodRawShape => ({
-  ...(required_output !== null && {
+export const demandFields = ({ hasOutput, hasBoundary }: Demands): z.ZodRawShape => ({
+  ...(hasOutput && {
     required_output: prose(
       "Deliver what the brief requires, for your decision, in full sentences. Do not repeat the request.",
     ),
   }),
-  ...(authority_boundary !== null && {
+  ...(hasBoundary && {
     exceeds_authority: z
       .boolean()
       .describe("True only if the decision itself does what the authority boundary forbids."),

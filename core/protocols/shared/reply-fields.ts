@@ -1,7 +1,6 @@
 // The fields that replies share. A description is what the model is told about its field.
-import { LRUCache } from "lru-cache";
 import { z } from "zod";
-import { memo } from "../../base/memo.ts";
+import { memo, memoByKey } from "../../base/memo.ts";
 import type { Pack } from "../../evidence/pack.ts";
 import { OTHER } from "./positions.ts";
 
@@ -61,11 +60,7 @@ type SchemaFor<Shape, Schema> = (pack: Pack, shape: Shape) => Schema;
 export function sharedSchema<Shape, Schema extends object>(
   build: SchemaFor<Shape, Schema>,
 ): SchemaFor<Shape, Schema> {
-  const ofPack = memo<Pack, LRUCache<string, Schema>>(() => new LRUCache({ max: 4 }));
-  return (pack, shape) => {
-    const key = JSON.stringify(shape);
-    const schema = ofPack(pack).get(key) ?? build(pack, shape);
-    ofPack(pack).set(key, schema);
-    return schema;
-  };
+  // A panel's largest round has a schema for each seat.
+  const ofPack = memo<Pack, ReturnType<typeof memoByKey<Schema>>>(() => memoByKey(24));
+  return (pack, shape) => ofPack(pack)(JSON.stringify(shape), () => build(pack, shape));
 }

@@ -9,7 +9,7 @@ import type { Inputs, Prompt, SeatTurn } from "../protocol.ts";
 import { citationsOf, groundsField, groundsInWords, miscited } from "../shared/grounds.ts";
 import type { Ground } from "../../claims/marks.ts";
 import { decisionPart, groundRules, instruction, packParts, seatPart } from "../shared/parts.ts";
-import { confidence, prose, proseList } from "../shared/reply-fields.ts";
+import { confidence, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
 
 const TASK = `You vote alone on the question in the brief. PRO means yes, and CON means no. Any options are background.
 ABSTAIN only if the material cannot support either answer, or if neither yes nor no can answer the question.
@@ -76,16 +76,17 @@ const SEATS: { persona: Persona; adds: z.ZodRawShape }[] = [
 
 export const VOTERS: Persona[] = SEATS.map(({ persona }) => persona);
 
-const schemaFor = (pack: Pack, adds: z.ZodRawShape): z.ZodType =>
+const schemaFor = sharedSchema((pack: Pack, seat: number) =>
   z.object({
     grounds: groundsField(pack, 3, "The facts that matter most to your lens."),
-    ...adds,
+    ...SEATS[seat]?.adds,
     reasoning: prose(
       "Two or three sentences that weigh all that, and end by answering the question with yes or no.",
     ),
     vote: voteSchema.describe('"PRO" if your answer is yes, "CON" if it is no, or "ABSTAIN".'),
     confidence,
-  });
+  }),
+);
 
 export const ballotShown = (ballot: Ballot): Fields => ({
   Vote: ballot.vote,
@@ -129,11 +130,11 @@ function messagesFor(
 }
 
 export const ballotTurns = (inputs: Inputs): SeatTurn<Ballot>[] =>
-  SEATS.map(({ persona, adds }) => ({
+  VOTERS.map((persona, seat) => ({
     persona_id: persona.id,
     prompt: ({ lateSystem }) => ({
       ...messagesFor(inputs, persona, lateSystem),
-      schema: schemaFor(inputs.pack, adds),
+      schema: schemaFor(inputs.pack, seat),
       mostWords: 300,
       check: (ballot) => miscited(inputs.pack, ballot),
       derive: (ballot, sent) => ({ citations: citationsOf(ballot), sent: sightOf(sent) }),

@@ -1,11 +1,19 @@
 // The controller writes up a vote that code has counted. It may go against it, but only in writing.
 import { z } from "zod";
 import { shuffled } from "../../base/seeded.ts";
+import type { Pack } from "../../evidence/pack.ts";
 import type { Part, Submission } from "../../record/call.ts";
 import { fence, labelled } from "../../record/fences.ts";
 import type { Inputs, Turn } from "../protocol.ts";
 import { reviewParts, type Review } from "../shared/ruling.ts";
-import { checkDemands, demandFields, demandWords, type Demanded } from "../shared/demands.ts";
+import {
+  checkDemands,
+  demandFields,
+  demandsOf,
+  demandWords,
+  type Demanded,
+  type Demands,
+} from "../shared/demands.ts";
 import { hardIf, misattributed } from "../shared/findings.ts";
 import { groundsField, miscited } from "../shared/grounds.ts";
 import type { Ground } from "../../claims/marks.ts";
@@ -18,7 +26,7 @@ import {
   restOfBrief,
   submissionPart,
 } from "../shared/parts.ts";
-import { confidence, prose, proseList } from "../shared/reply-fields.ts";
+import { confidence, prose, proseList, sharedSchema } from "../shared/reply-fields.ts";
 import { ballotShown, type Ballot, type Vote } from "./ballot.ts";
 import { countInWords, SIDES, type Count } from "./consensus.ts";
 
@@ -51,19 +59,20 @@ export interface Recommendation extends Demanded {
   next_actions: string[];
 }
 
-function schemaFor(
-  { brief, pack }: Inputs,
-  ballots: Submission<Ballot>[],
-  { option }: Count,
-  dissents = (vote: Vote): boolean => option !== null && SIDES[vote] !== option,
-): z.ZodType {
-  const seats = ballots.map(({ persona_id, reply }) => [
+interface Shape {
+  voters: { persona_id: string; dissents: boolean }[];
+  option: Count["option"];
+  demands: Demands;
+}
+
+const schemaFor = sharedSchema((pack: Pack, { voters, option, demands }: Shape) => {
+  const seats = voters.map(({ persona_id, dissents }) => [
     persona_id,
     z.object({
       best_point: prose(
         `A point that the ${persona_id} made and the others did not, in one short sentence that begins "The ${persona_id}".`,
       ),
-      ...(dissents(reply.vote) && { dissent: fateSchema }),
+      ...(dissents && { dissent: fateSchema }),
     }),
   ]);
   return z.object({
@@ -87,9 +96,9 @@ function schemaFor(
     confidence,
     assumptions: proseList(0, 3, "What you take to be true without evidence."),
     next_actions: proseList(1, 5, "Concrete steps, in order."),
-    ...demandFields(brief),
+    ...demandFields(demands),
   });
-}
+});
 
 const asTheSeatsBegan = (inputs: Inputs): Part[] => [
   groundRules(inputs),
@@ -105,6 +114,15 @@ export function recommendationTurn(
   review: Review,
 ): Turn<Recommendation> {
   const ballots = shuffled(cast, `${inputs.setup.seed}:controller`);
+  const schemaWhere = (dissents: (vote: Vote) => boolean): z.ZodType =>
+    schemaFor(inputs.pack, {
+      voters: ballots.map(({ persona_id, reply }) => ({
+        persona_id,
+        dissents: dissents(reply.vote),
+      })),
+      option: count.option,
+      demands: demandsOf(inputs.brief),
+    });
   const answer = count.option && { accept: "Yes", reject: "No" }[count.option];
   const result = labelled({
     Votes: countInWords(count),
@@ -123,8 +141,8 @@ export function recommendationTurn(
         instruction(`${fence("The result", result)}\n\n${answer ? TASK : DEADLOCK_TASK}`),
         ...reviewParts(review, digest),
       ],
-      schema: schemaFor(inputs, ballots, count),
-      otherSchema: () => schemaFor(inputs, ballots, count, () => true),
+      schema: schemaWhere((vote) => count.option !== null && SIDES[vote] !== count.option),
+      otherSchema: () => schemaWhere(() => true),
       mostWords: 500 + demandWords(inputs.brief),
       check: (reply) => [
         ...hardIf(
