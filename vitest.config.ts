@@ -2,7 +2,8 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** Small files that take minutes. Vitest begins with the largest, and would leave a core idle at the end. */
-const LONGEST = /(tools\/(package|crashes|postgres|python|serve|life)|released\/released)\.test/;
+const LONGEST =
+  /(tools\/(package|crashes|postgres|python|serve|life)|released\/released|rate-limits)\.test/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {

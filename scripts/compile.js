@@ -12,6 +12,9 @@ const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 /** zod is installed for the client's types alone. Its own hundred files would slow every command's start. */
 const INSTALLED = Object.keys(dependencies).filter((name) => name !== "zod");
 
+/** These are required when they are first needed, and so are CommonJS. */
+const ON_DEMAND = ["gpt-tokenizer/encoding/cl100k_base", "@pydantic/genai-prices"];
+
 /** What is run or imported by its path, and so keeps it. */
 const ENTRIES = [
   "client/index",
@@ -92,17 +95,18 @@ const builds = await Promise.all([
       comments: { legal: true, annotation: false, jsdoc: false },
     },
   }),
-  // It is required when it is first needed, and so is CommonJS.
-  build({
-    input: "gpt-tokenizer/encoding/cl100k_base",
-    platform: "node",
-    output: {
-      file: "dist/vendor/gpt-tokenizer/cl100k.cjs",
-      format: "cjs",
-      exports: "named",
-      minify: true,
-    },
-  }),
+  ...ON_DEMAND.map((input) =>
+    build({
+      input,
+      platform: "node",
+      output: {
+        file: `dist/vendor/${packageOf(input)}/on-demand.cjs`,
+        format: "cjs",
+        exports: "named",
+        minify: true,
+      },
+    }),
+  ),
 ]);
 
 const libraries = builds

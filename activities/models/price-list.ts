@@ -1,7 +1,10 @@
 // Reads the bundled price list into the tiers that a manifest pins.
-import { calcPrice, type ModelPrice, type PriceOptions } from "@pydantic/genai-prices";
+import type { ModelPrice, PriceOptions } from "@pydantic/genai-prices";
+import { onDemand } from "../../core/base/built.ts";
 import type { Tier } from "../../core/record/models.ts";
 import type { Price } from "./config.ts";
+
+const priceList = onDemand<typeof import("@pydantic/genai-prices")>("@pydantic/genai-prices");
 
 const micros = (usd: number): number => Math.round(usd * 1e6);
 
@@ -53,7 +56,7 @@ const HOUR = 3_600_000;
 export function lookUp(model: string, where: PriceOptions): Listed {
   const now = Date.now();
   const at = (hours: number) =>
-    calcPrice({ input_tokens: 1000, output_tokens: 1000 }, model, {
+    priceList().calcPrice({ input_tokens: 1000, output_tokens: 1000 }, model, {
       ...where,
       timestamp: new Date(now + hours * HOUR),
     });

@@ -1,14 +1,10 @@
-import { createRequire } from "node:module";
 import { LRUCache } from "lru-cache";
+import { onDemand } from "./built.ts";
 
 type Tokenizer = typeof import("gpt-tokenizer/encoding/cl100k_base");
 
 // The vocabulary takes 300 ms and 40 MB to load, and most commands never need it.
-let tokenizer: Tokenizer | undefined;
-export const loadTokenizer = (): Tokenizer =>
-  (tokenizer ??= createRequire(import.meta.url)(
-    "#built/vendor/gpt-tokenizer/cl100k.cjs",
-  ) as Tokenizer);
+export const loadTokenizer = onDemand<Tokenizer>("gpt-tokenizer");
 
 /** The bytes that are allowed for each token of a cap. English has about four. */
 export const BYTES_PER_TOKEN = 5;

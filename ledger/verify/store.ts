@@ -31,9 +31,15 @@ async function verifyWorkspace(
     const read: string[] = [];
     const result = await recordOf(ledger, council_id).then(
       ({ source, ...record }) => {
-        const noting: BlockSource = (cid) => {
+        // A block is asked for twice: to check it, and to read it.
+        const lately = new LRUCache<string, Uint8Array>({ maxSize: 16_000_000 });
+        const noting: BlockSource = async (cid) => {
+          const known = lately.get(cid);
+          if (known) return known;
           read.push(cid);
-          return source(cid);
+          const bytes = await source(cid);
+          if (bytes) lately.set(cid, bytes, { size: bytes.length + 200 });
+          return bytes;
         };
         return verify({ ...record, source: noting }, { keys });
       },

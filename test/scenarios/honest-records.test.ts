@@ -60,7 +60,13 @@ const SPELLINGS = [
 function quoting(call, valid, roll, isRepair) {
   const sent = call.text
     .split("\n")
-    .flatMap((line) => /.{30,160}$/u.exec(line.replace(/^(- |\w+: )/, "").slice(-320)) ?? []);
+    .map((line) =>
+      line
+        .replace(/^(- |\w+: )/, "")
+        .slice(-160)
+        .toWellFormed(),
+    )
+    .filter((end) => end.length >= 30);
   const pick = (texts) => texts[roll(texts.length)];
   return JSON.stringify(valid, (field, value) => {
     if (field === "input") return pick(FACTS);

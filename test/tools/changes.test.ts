@@ -87,6 +87,7 @@ function builtWith(edits) {
     "package.json",
     "dist/web",
     "dist/vendor/gpt-tokenizer",
+    "dist/vendor/@pydantic",
     "dist/workflow-bundle.js",
   ])
     cpSync(join(ROOT, path), join(copy, path), { recursive: true });
