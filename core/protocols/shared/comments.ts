@@ -30,7 +30,7 @@ function withAnswers(schema: z.ZodType, comments: Comment[]): z.ZodType {
     prose(
       `One or two sentences to the author of comment ${id}: what the evidence shows on their point, and what the decision does about it.`,
     );
-  return extended(schema)(String(comments.length), () =>
+  return extended(schema)(comments.map(({ id }) => id).join(), () =>
     (schema as z.ZodObject).safeExtend({
       comment_answers: z
         .object(Object.fromEntries(comments.map(({ id }) => [id, answer(id)])))
