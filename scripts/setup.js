@@ -63,6 +63,7 @@ unlessDone(
     "package-lock.json",
     "tsconfig.json",
     "client/tsconfig.json",
+    "scripts/build.js",
     "scripts/compile.js",
     ...sources.toSorted((a, b) => a.localeCompare(b)),
   ],

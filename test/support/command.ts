@@ -44,9 +44,9 @@ export function launch(program, args, env, { cwd = ROOT, input = "" } = {}) {
   return { child, ended, says };
 }
 
-/** These processes end before V8's optimising compilers, or a heap that starts small, have paid for themselves. */
+/** Most of these processes end before V8's optimising compilers, or a heap that starts small, have paid for themselves. */
 const SHORT_LIVED = [
-  "--no-opt",
+  "--interrupt-budget=400000",
   "--liftoff-only",
   "--min-semi-space-size=16",
   "--initial-old-space-size=256",
