@@ -6,6 +6,7 @@ import { comment } from "../runs.ts";
 import { inFont, symbolFontIn } from "../symbols.ts";
 import { countParts, edited, repack, xmlOf, type Parts } from "../zip.ts";
 import { readDocument } from "./document.ts";
+import { inherited, type Looks, type Style } from "./styles.ts";
 import { attribute, elements, escaped, withWords, wordsIn } from "./xml.ts";
 
 const asText = (words: string): string => `<w:t xml:space="preserve">${words}</w:t>`;
@@ -30,19 +31,25 @@ const withLooks = (xml: string): string =>
       Number(attribute(one, "w:val")) > 5 ? "<w:i/>" : "",
     );
 
-/** The ids of the styles that hide or strike out. */
-const markingIn = (styles: string): (string | undefined)[] =>
-  (styles.match(elements("w:style")) ?? [])
-    .filter((style) =>
-      ["w:vanish", "w:strike", "w:dstrike"].some((one) => isOn(valueOf(style, one))),
-    )
-    .map((style) => attribute(style, "w:styleId"));
+function styleOf(style: string): Style {
+  const hiding = valueOf(style, "w:vanish");
+  const lines = ["w:strike", "w:dstrike"].flatMap((one) => valueOf(style, one) ?? []);
+  return {
+    name: attribute(style, "w:styleId"),
+    parent: valueOf(style, "w:basedOn"),
+    own: {
+      ...(hiding && { hidden: isOn(hiding) }),
+      ...(lines.length > 0 && { struck: lines.some(isOn) }),
+    },
+  };
+}
 
-/** anydoc drops the looks that a heading has from its style, so a paragraph in one of those styles is made no heading. */
-const withMarkedHeadings = (xml: string, marking: (string | undefined)[]): string =>
-  xml.replace(elements("w:pStyle"), (named) =>
-    marking.includes(attribute(named, "w:val")) ? `<w:outlineLvl w:val="9"/>${named}` : named,
-  );
+/** anydoc drops the looks that a heading has from its style, so one that is hidden or struck out is made no heading. */
+const withMarkedHeadings = (xml: string, looks: Looks): string =>
+  xml.replace(elements("w:pStyle"), (named) => {
+    const look = looks.get(attribute(named, "w:val"));
+    return look?.hidden || look?.struck ? `<w:outlineLvl w:val="9"/>${named}` : named;
+  });
 
 const WHITE = /<w:color\b[^>]*w:val="FFFFFF"[^>]*>/gi;
 
@@ -133,10 +140,11 @@ export async function readDocx(parts: Parts, read: ReadPart): Promise<Extraction
     (included.get(attribute(chunk, "r:id") ?? "")?.text.split("\n") ?? [])
       .map((line) => `<w:p><w:r>${asText(escaped(line))}</w:r></w:p>`)
       .join("");
-  const marking = markingIn(xmlOf(parts, "word/styles.xml"));
+  const styles = xmlOf(parts, "word/styles.xml").match(elements("w:style")) ?? [];
+  const looks = inherited(styles.map(styleOf));
   const rewritten = edited(parts, /^word\/(document\d*|styles|footnotes|endnotes)\.xml$/, (xml) =>
     withComments(
-      withCharacters(withControls(withLooks(withMarkedHeadings(withWhiteHidden(xml), marking)))),
+      withCharacters(withControls(withLooks(withMarkedHeadings(withWhiteHidden(xml), looks)))),
       parts,
     ).replace(elements("w:altChunk"), paragraphsOf),
   );

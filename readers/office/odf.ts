@@ -5,7 +5,8 @@ import { comment, hidden, isUnseen, type Look } from "../runs.ts";
 import { inFont } from "../symbols.ts";
 import { countParts, edited, repack, xmlOf, type Parts } from "../zip.ts";
 import { readDocument, slideMark } from "./document.ts";
-import { BACKDROP, isRaised, looksIn, type Looks } from "./odf-styles.ts";
+import { BACKDROP, isRaised, looksIn } from "./odf-styles.ts";
+import type { Looks } from "./styles.ts";
 import { attribute, elements, escaped, withWords, wordsIn } from "./xml.ts";
 
 const withLooks = (xml: string): string =>

@@ -1,7 +1,8 @@
 // OpenDocument spreadsheets, whose cells hold their text as it is shown. The libraries lose its looks, and what is hidden.
 import { Parser } from "htmlparser2";
 import { leftOut, requireWithinLimit, type Extraction } from "../extraction.ts";
-import { looksIn, type Looks } from "../office/odf-styles.ts";
+import { looksIn } from "../office/odf-styles.ts";
+import type { Looks } from "../office/styles.ts";
 import { elements } from "../office/xml.ts";
 import { comment, marked, type Look, type Run } from "../runs.ts";
 import { countParts, xmlOf, type Parts } from "../zip.ts";

@@ -476,4 +476,47 @@ describe("a heading that its style hides or strikes out is marked", () => {
   ])("in %s", async (kind, file) => {
     expect((await read(`a.${kind}`, file())).text).toContain("[Hidden: Fees]\n\n~~Fees~~");
   });
+
+  const inheriting = (id, parent, own = "") => {
+    const { style, xml } = inWord(id, "noProof");
+    return {
+      style: style
+        .replace("<w:pPr>", `<w:basedOn w:val="${parent}"/>$&`)
+        .replace("<w:noProof/>", own),
+      xml,
+    };
+  };
+  const heirs = [
+    inheriting("Heading3", "Heading1"),
+    inheriting("Heading4", "Heading2"),
+    inheriting("Heading5", "Heading1", '<w:vanish w:val="0"/>'),
+  ];
+  const odfHeir = (name, parent) =>
+    `<style:style style:name="${name}" style:family="paragraph" style:parent-style-name="${parent}"/>`;
+
+  test.each([
+    [
+      "docx",
+      () => docx(heirs, { styles: [...heirs, ...headings].map(({ style }) => style).join("") }),
+    ],
+    [
+      "odt",
+      () =>
+        withPart("terms.odt", "content.xml", (xml) =>
+          xml
+            .replace(
+              "</office:automatic-styles>",
+              `${odfHeir("A", "Unseen")}${odfHeir("B", "Gone")}${odfHeir("C", "Standard")}${odfStyle("Unseen", 'text:display="none"')}${odfStyle("Gone", 'style:text-line-through-style="solid"')}$&`,
+            )
+            .replace("</office:text>", `${["A", "B", "C"].map(odfHeading).join("")}$&`),
+        ),
+    ],
+  ])(
+    "in %s, also if its style only inherits that, from one that comes later",
+    async (kind, file) => {
+      expect((await read(`a.${kind}`, file())).text).toMatch(
+        /\[Hidden: Fees\]\n\n~~Fees~~\n\n(# )?Fees/,
+      );
+    },
+  );
 });
