@@ -1,4 +1,5 @@
 // Rich Text Format.
+import { isAscii, isUtf8 } from "node:buffer";
 import { tick } from "../../core/evidence/legend.ts";
 import { leftOut, MARGINS, TRACKED, Unreadable, type Extraction } from "../extraction.ts";
 import { isUnseen, type Look } from "../runs.ts";
@@ -119,6 +120,10 @@ const withShownHeadingStyles = (source: string): string =>
     /\\outlinelevel.*;$/s.test(style) ? style.replace(/\\v(?![a-z])\d*/g, NOTHING) : style,
   );
 
+/** A program that fills in a template may write them so. */
+const RAW_UTF8 =
+  "It has letters in plain UTF-8. RTF is read by its own code page, so they may be garbled. Send it as DOCX or as text.";
+
 export function readRtf(bytes: Buffer): Extraction {
   const source = bytes.toString("latin1");
   if (!/\}[\s\0]*$/.test(source.slice(-1000)))
@@ -129,6 +134,7 @@ export function readRtf(bytes: Buffer): Extraction {
     .join("");
   return readDocument(Buffer.from(edited, "latin1"), "rtf", [
     ...(edited.includes("{[?] }") ? ["It does not say whether the boxes at [?] are ticked."] : []),
+    ...(isUtf8(bytes) && !isAscii(bytes) ? [RAW_UTF8] : []),
     ...leftOut(source.match(/\\annotation\b/g)?.length ?? 0, "comment"),
     ...(/\{\\(header|footer)[lrf]?\b/.test(source) ? [MARGINS] : []),
     ...(/\\(deleted|revised)\b/.test(source) ? [TRACKED] : []),

@@ -441,6 +441,18 @@ describe("words that are hidden or raised by other means", () => {
   });
 });
 
+test("letters that an RTF file has unescaped are read by its code page, with a note if they are UTF-8", async () => {
+  const reading = (letters) =>
+    read(
+      "a.rtf",
+      Buffer.concat([Buffer.from("{\\rtf1\\ansi\\ansicpg1251 "), letters, Buffer.from("}")]),
+    );
+  expect(await reading(Buffer.from("c4e0", "hex"))).toMatchObject({ text: "Да", notes: [] });
+  expect((await reading(Buffer.from("Да"))).notes).toEqual([
+    expect.stringContaining("plain UTF-8"),
+  ]);
+});
+
 describe("a heading that its style hides or strikes out is marked", () => {
   const inWord = (id, look) => ({
     style: `<w:style w:type="paragraph" w:styleId="${id}"><w:name w:val="heading ${id.at(-1)}"/><w:pPr><w:outlineLvl w:val="0"/></w:pPr><w:rPr><w:${look}/></w:rPr></w:style>`,
