@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
-/** Small files that take minutes. Vitest begins with the largest, and would leave a core idle at the end. */
+/** Small files that take long. Vitest begins with the largest, and would leave a core idle at the end. */
 const LONGEST =
   /(tools\/(package|crashes|postgres|python|serve|life)|released\/released|rate-limits)\.test/;
 

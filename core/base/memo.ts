@@ -20,3 +20,9 @@ export function memoByKey<Value extends object>(
     return value;
   };
 }
+
+/** Both: the last `most` keys of each object, for as long as that object lives. */
+export const memoByKeyOf = <Owner extends object, Value extends object>(
+  most: number,
+): ((owner: Owner) => (key: string, make: () => Value) => Value) =>
+  memo(() => memoByKey<Value>(most));

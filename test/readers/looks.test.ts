@@ -454,30 +454,28 @@ test("letters that an RTF file has unescaped are read by its code page, with a n
 });
 
 describe("a heading that its style hides or strikes out is marked", () => {
-  const inWord = (id, look) => ({
-    style: `<w:style w:type="paragraph" w:styleId="${id}"><w:name w:val="heading ${id.at(-1)}"/><w:pPr><w:outlineLvl w:val="0"/></w:pPr><w:rPr><w:${look}/></w:rPr></w:style>`,
+  const inWord = (id, look, parent) => ({
+    style: `<w:style w:type="paragraph" w:styleId="${id}"><w:name w:val="heading ${id.at(-1)}"/>${parent ? `<w:basedOn w:val="${parent}"/>` : ""}<w:pPr><w:outlineLvl w:val="0"/></w:pPr><w:rPr>${look}</w:rPr></w:style>`,
     xml: `<w:p><w:pPr><w:pStyle w:val="${id}"/></w:pPr><w:r><w:t>Fees</w:t></w:r></w:p>`,
   });
-  const headings = [inWord("Heading1", "vanish"), inWord("Heading2", "strike")];
+  const headings = [inWord("Heading1", "<w:vanish/>"), inWord("Heading2", "<w:strike/>")];
   const odfStyle = (name, look) =>
     `<style:style style:name="${name}" style:family="paragraph"><style:text-properties ${look}/></style:style>`;
   const odfHeading = (style) =>
     `<text:h text:style-name="${style}" text:outline-level="1">Fees</text:h>`;
+  const odtHeadedIn = (styles, earlierStyles = "") =>
+    withPart("terms.odt", "content.xml", (xml) =>
+      xml
+        .replace(
+          "</office:automatic-styles>",
+          `${earlierStyles}${odfStyle("Unseen", 'text:display="none"')}${odfStyle("Gone", 'style:text-line-through-style="solid"')}$&`,
+        )
+        .replace("</office:text>", `${styles.map(odfHeading).join("")}$&`),
+    );
 
   test.each([
     ["docx", () => docx(headings, { styles: headings.map(({ style }) => style).join("") })],
-    [
-      "odt",
-      () =>
-        withPart("terms.odt", "content.xml", (xml) =>
-          xml
-            .replace(
-              "</office:automatic-styles>",
-              `${odfStyle("Unseen", 'text:display="none"')}${odfStyle("Gone", 'style:text-line-through-style="solid"')}$&`,
-            )
-            .replace("</office:text>", `${odfHeading("Unseen")}${odfHeading("Gone")}$&`),
-        ),
-    ],
+    ["odt", () => odtHeadedIn(["Unseen", "Gone"])],
     [
       "rtf",
       () =>
@@ -489,19 +487,10 @@ describe("a heading that its style hides or strikes out is marked", () => {
     expect((await read(`a.${kind}`, file())).text).toContain("[Hidden: Fees]\n\n~~Fees~~");
   });
 
-  const inheriting = (id, parent, own = "") => {
-    const { style, xml } = inWord(id, "noProof");
-    return {
-      style: style
-        .replace("<w:pPr>", `<w:basedOn w:val="${parent}"/>$&`)
-        .replace("<w:noProof/>", own),
-      xml,
-    };
-  };
   const heirs = [
-    inheriting("Heading3", "Heading1"),
-    inheriting("Heading4", "Heading2"),
-    inheriting("Heading5", "Heading1", '<w:vanish w:val="0"/>'),
+    inWord("Heading3", "", "Heading1"),
+    inWord("Heading4", "", "Heading2"),
+    inWord("Heading5", '<w:vanish w:val="0"/>', "Heading1"),
   ];
   const odfHeir = (name, parent) =>
     `<style:style style:name="${name}" style:family="paragraph" style:parent-style-name="${parent}"/>`;
@@ -514,13 +503,9 @@ describe("a heading that its style hides or strikes out is marked", () => {
     [
       "odt",
       () =>
-        withPart("terms.odt", "content.xml", (xml) =>
-          xml
-            .replace(
-              "</office:automatic-styles>",
-              `${odfHeir("A", "Unseen")}${odfHeir("B", "Gone")}${odfHeir("C", "Standard")}${odfStyle("Unseen", 'text:display="none"')}${odfStyle("Gone", 'style:text-line-through-style="solid"')}$&`,
-            )
-            .replace("</office:text>", `${["A", "B", "C"].map(odfHeading).join("")}$&`),
+        odtHeadedIn(
+          ["A", "B", "C"],
+          odfHeir("A", "Unseen") + odfHeir("B", "Gone") + odfHeir("C", "Standard"),
         ),
     ],
   ])(

@@ -1,6 +1,6 @@
 // Reading the whole of a pack that does not fit. Readers go through it side by side, a stretch each. If they pick more than
 // a seat has room for, their picks are read again, in fewer stretches. It all follows from the pack and their replies.
-import { memo, memoByKey } from "../../base/memo.ts";
+import { memoByKeyOf } from "../../base/memo.ts";
 import { byteLength } from "../../base/text.ts";
 import { originOf, passageOf, type Pack, type PackItem } from "../../evidence/pack.ts";
 import type { Inputs, Prompt, Turn } from "../../protocols/protocol.ts";
@@ -58,7 +58,7 @@ function stretchesOf(places: Place[], most: number): Stretch[] {
   return stretches;
 }
 
-const firstPasses = memo<Pack, ReturnType<typeof memoByKey<Stretch[]>>>(() => memoByKey(4));
+const firstPasses = memoByKeyOf<Pack, Stretch[]>(4);
 
 const firstPass = (pack: Pack, { stretch }: Reading): Stretch[] =>
   firstPasses(pack)(String(stretch), () =>

@@ -1,6 +1,6 @@
 // How a turn is shown people's comments, and how a ruling answers them.
 import { z } from "zod";
-import { memo, memoByKey } from "../../base/memo.ts";
+import { memoByKeyOf } from "../../base/memo.ts";
 import type { Part } from "../../record/call.ts";
 import type { Comment, CommentAnswer } from "../../record/comments.ts";
 import type { Verdict } from "../../record/council.ts";
@@ -23,7 +23,7 @@ export const commentPart = (comment: Comment): Part => ({
   text: commentText(comment),
 });
 
-const extended = memo<z.ZodType, ReturnType<typeof memoByKey<z.ZodType>>>(() => memoByKey(4));
+const extended = memoByKeyOf<z.ZodType, z.ZodType>(4);
 
 function withAnswers(schema: z.ZodType, comments: Comment[]): z.ZodType {
   const answer = (id: string): z.ZodType =>

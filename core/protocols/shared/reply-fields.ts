@@ -1,6 +1,6 @@
 // The fields that replies share. A description is what the model is told about its field.
 import { z } from "zod";
-import { memo, memoByKey } from "../../base/memo.ts";
+import { memoByKeyOf } from "../../base/memo.ts";
 import type { Pack } from "../../evidence/pack.ts";
 import { OTHER } from "./positions.ts";
 
@@ -61,6 +61,6 @@ export function sharedSchema<Shape, Schema extends object>(
   build: SchemaFor<Shape, Schema>,
 ): SchemaFor<Shape, Schema> {
   // A panel's largest round has a schema for each seat.
-  const ofPack = memo<Pack, ReturnType<typeof memoByKey<Schema>>>(() => memoByKey(24));
+  const ofPack = memoByKeyOf<Pack, Schema>(24);
   return (pack, shape) => ofPack(pack)(JSON.stringify(shape), () => build(pack, shape));
 }
